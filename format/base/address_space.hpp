@@ -1,0 +1,119 @@
+// All that the structures know of the file beneath them.
+#pragma once
+
+#include <slab5/filter.hpp>
+#include <slab5/function_ref.hpp>
+
+#include "format/base/block.hpp"
+#include "format/base/buffer.hpp"
+#include "format/base/encoder.hpp"
+
+namespace slab5::internal {
+
+/// What the superblock and its extension say about the other structures.
+struct FileParameters {
+  /// The low bound for what is written.
+  Format format = Format::v18;
+  std::uint16_t group_leaf_k = 4;
+  std::uint16_t group_internal_k = 16;
+  std::uint16_t chunk_internal_k = 32;
+  Address shared_message_table{};
+  std::uint8_t shared_message_indexes = 0;
+};
+
+/// Each structure's walk() reports its extents to one of these, a parent before its children. The visitor may
+/// release what it is given: that is how a structure is deleted.
+using ExtentVisitor = FunctionRef<Result<void>(const Extent&)>;
+
+/// A chunk or a heap block after its filters.
+struct FilteredBytes {
+  Buffer<> bytes;
+  /// Bit n says that filter n was skipped.
+  std::uint32_t filter_mask = 0;
+};
+
+/// Structures live in blocks, and are read and edited there in their encoded form. The space verifies a block's
+/// checksum when it first loads it and computes it again when it writes it out. It also undoes the edits of a call
+/// that fails and orders the writes of a commit, so a structure may return an error at any point of an edit, and
+/// may change its blocks in any order.
+///
+/// Reading is safe from many threads; an edit runs alone.
+class AddressSpace {
+ public:
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+
+  [[nodiscard]] const DecodeContext& context() const { return context_; }
+  [[nodiscard]] Sizes sizes() const { return context_.sizes; }
+  [[nodiscard]] const Limits& limits() const { return context_.limits; }
+  [[nodiscard]] const FileParameters& parameters() const { return parameters_; }
+  [[nodiscard]] Format format() const { return parameters_.format; }
+  [[nodiscard]] Budget& budget() const { return *budget_; }
+
+  /// An error unless the extent lies within the file. Call it before a length from the file sizes a buffer.
+  virtual Result<void> check_bounds(const Extent& extent) = 0;
+
+  /// The block at an extent. One address holds one block: asking for another kind or size there is damage.
+  virtual Result<Block> load(const Extent& extent) = 0;
+
+  /// Tells an extent's size and checksum from the structure's first bytes.
+  using Measure = FunctionRef<Result<void>(Cursor& prefix, Extent& extent)>;
+  static constexpr std::size_t kMeasuredPrefix = 64;
+  /// Loads a structure that states its own size. Unless the block is cached, `measure` sees its first
+  /// kMeasuredPrefix bytes, or those that the file has left.
+  virtual Result<Block> load(Structure kind, Address address, Measure measure) = 0;
+
+  /// Bytes that are never loaded as a block: elements, chunks, huge objects.
+  virtual Result<void> read(Structure kind, Address address, MutableBytes target) = 0;
+
+  /// Undoes the filters of a heap's block, which must give exactly `plain.size()` bytes.
+  virtual Result<void> unfilter(std::span<const Filter> filters, std::uint32_t filter_mask, Bytes stored,
+                                MutableBytes plain) = 0;
+
+#if SLAB5_WRITE
+  /// Space with undefined content.
+  virtual Result<Address> allocate(Structure kind, std::uint64_t size) = 0;
+  /// A block of zeros over allocated space that holds none yet, such as an array's page on its first use.
+  virtual Result<Block> place(const Extent& extent) = 0;
+  /// Frees the space, and forgets the block that starts there, whose pins stay readable. So each block is released
+  /// by itself, even where several share one allocation.
+  virtual Result<void> release(const Extent& extent) = 0;
+
+  /// Part of a block for writing, valid while it is pinned. Asking for little keeps the undo record small.
+  virtual Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) = 0;
+  /// For a structure whose checksum follows its used part. The bytes at the new place must be free to overwrite.
+  virtual Result<void> move_checksum(const Block& block, Checksum checksum) = 0;
+
+  /// The counterpart of read(), for space that this call allocated and for plain values.
+  virtual Result<void> write(Structure kind, Address address, Bytes bytes) = 0;
+  virtual Result<FilteredBytes> filter(std::span<const Filter> filters, Bytes plain) = 0;
+
+  /// A new block of zeros.
+  Result<Block> create(Structure kind, std::uint64_t size, Checksum checksum = {}) {
+    SLAB5_TRY_ASSIGN(const Address address, allocate(kind, size));
+    return place({kind, address, size, checksum});
+  }
+  /// modify(), through an encoder.
+  Result<Encoder> encoder(const Block& block, std::uint64_t offset, std::uint64_t size) {
+    SLAB5_TRY_ASSIGN(const MutableBytes target, modify(block, offset, size));
+    return Encoder(target, sizes());
+  }
+  Result<Encoder> encoder(const Block& block) { return encoder(block, 0, block.size()); }
+  /// A visitor that deletes the structure which is walked.
+  auto releaser() {
+    return [this](const Extent& extent) { return release(extent); };
+  }
+#endif
+
+ protected:
+  AddressSpace(Budget& budget, const Limits& limits) : context_{.limits = limits}, budget_(&budget) {}
+  ~AddressSpace() = default;
+
+  DecodeContext context_;
+  FileParameters parameters_;
+
+ private:
+  Budget* budget_;
+};
+
+}  // namespace slab5::internal

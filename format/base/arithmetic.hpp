@@ -1,0 +1,34 @@
+// Arithmetic on sizes from a file. An overflow saturates, and no bound or budget admits the saturated value, so
+// one check after a whole formula covers each of its steps.
+#pragma once
+
+#include <cstdint>
+
+namespace slab5::internal {
+
+inline constexpr std::uint64_t kOverflow = ~std::uint64_t{0};
+
+constexpr std::uint64_t checked_add(std::uint64_t left, std::uint64_t right) {
+  std::uint64_t sum = 0;
+  return __builtin_add_overflow(left, right, &sum) ? kOverflow : sum;
+}
+
+constexpr std::uint64_t checked_multiply(std::uint64_t left, std::uint64_t right) {
+  std::uint64_t product = 0;
+  return __builtin_mul_overflow(left, right, &product) ? kOverflow : product;
+}
+
+constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
+  return checked_multiply(divide_up(value, multiple), multiple);
+}
+
+/// Whether [offset, offset + size) lies within [0, bound).
+constexpr bool fits_within(std::uint64_t offset, std::uint64_t size, std::uint64_t bound) {
+  return offset <= bound && size <= bound - offset;
+}
+
+}  // namespace slab5::internal

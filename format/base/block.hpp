@@ -1,0 +1,57 @@
+// A structure's bytes in the address space's cache.
+#pragma once
+
+#include <atomic>
+#include <utility>
+
+#include "format/base/cursor.hpp"
+
+namespace slab5::internal {
+
+/// What an address space keeps for each block. It extends this with its own bookkeeping.
+struct BlockState {
+  Extent extent{};
+  const std::byte* data = nullptr;
+  const DecodeContext* context = nullptr;
+  /// Runs when the last pin goes.
+  void (*destroy)(BlockState*) = nullptr;
+  std::atomic<std::uint32_t> pins = 0;
+};
+
+/// A pin: the bytes stay where they are while any copy of it lives, and show every edit. Pins must not outlive the
+/// call that took them.
+class Block {
+ public:
+  Block() = default;
+  explicit Block(BlockState* state) : state_(state) {
+    if (state_ != nullptr) state_->pins.fetch_add(1, std::memory_order_relaxed);
+  }
+  Block(const Block& other) : Block(other.state_) {}
+  Block(Block&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
+  Block& operator=(Block other) noexcept {
+    std::swap(state_, other.state_);
+    return *this;
+  }
+  ~Block() {
+    if (state_ != nullptr && state_->pins.fetch_sub(1, std::memory_order_acq_rel) == 1) state_->destroy(state_);
+  }
+
+  explicit operator bool() const { return state_ != nullptr; }
+  [[nodiscard]] const Extent& extent() const { return state_->extent; }
+  [[nodiscard]] Address address() const { return state_->extent.address; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(state_->extent.size); }
+  [[nodiscard]] Bytes bytes() const { return {state_->data, size()}; }
+  [[nodiscard]] Cursor cursor() const { return {bytes(), *state_->context, state_->extent.kind, address()}; }
+  /// A cursor over `count` bytes from `offset`.
+  [[nodiscard]] Cursor cursor(std::uint64_t offset, std::uint64_t count) const {
+    Cursor whole = cursor();
+    whole.seek(offset);
+    return whole.slice(count, "content");
+  }
+  [[nodiscard]] BlockState* state() const { return state_; }
+
+ private:
+  BlockState* state_ = nullptr;
+};
+
+}  // namespace slab5::internal

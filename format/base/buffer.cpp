@@ -1,0 +1,44 @@
+#include "format/base/buffer.hpp"
+
+#include <cstdlib>
+
+#include "format/base/failure.hpp"
+
+namespace slab5::internal {
+
+Result<void*> Budget::grow(void* memory, std::size_t size, std::uint64_t new_size) {
+  const auto extra = static_cast<std::size_t>(new_size - size);
+  if (new_size > limit_ || !charge(extra)) {
+    return fail(ErrorCode::limit,
+                {"needs ", new_size, " bytes, which the memory limit of ", limit_, " does not leave"});
+  }
+  void* const grown = std::realloc(memory, std::max<std::size_t>(size + extra, 1));
+  if (grown != nullptr) return grown;
+  used_.fetch_sub(extra, std::memory_order_relaxed);
+  return fail(ErrorCode::limit, {"out of memory for ", new_size, " bytes"});
+}
+
+void Budget::deallocate(void* memory, std::size_t size) {
+  std::free(memory);
+  used_.fetch_sub(size, std::memory_order_relaxed);
+}
+
+bool Budget::charge(std::size_t bytes) {
+  for (Reclaimer* reclaimer = reclaimers_;; reclaimer = reclaimer->next_) {
+    const std::size_t used = used_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+    if (used <= limit_) return true;
+    used_.fetch_sub(bytes, std::memory_order_relaxed);
+    if (reclaimer == nullptr) return false;
+    reclaimer->reclaim(used - limit_);
+  }
+}
+
+void Budget::add(Reclaimer& reclaimer) { reclaimer.next_ = std::exchange(reclaimers_, &reclaimer); }
+
+void Budget::remove(Reclaimer& reclaimer) {
+  Reclaimer** link = &reclaimers_;
+  while (*link != nullptr && *link != &reclaimer) link = &(*link)->next_;
+  if (*link != nullptr) *link = reclaimer.next_;
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,7 @@
+format_sources += files(
+  'buffer.cpp',
+  'checksum.cpp',
+  'cursor.cpp',
+  'failure.cpp',
+)
+format_editing_sources += files('encoder.cpp')

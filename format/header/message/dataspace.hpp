@@ -1,0 +1,21 @@
+// The Dataspace message.
+#pragma once
+
+#include <slab5/dataspace.hpp>
+
+#include "format/base/encoder.hpp"
+
+namespace slab5::internal {
+
+/// The result has its maximum shape in full, and its element count fits 64 bits.
+Result<Dataspace> decode_dataspace(Cursor& in);
+
+#if SLAB5_WRITE
+/// A caller's dataspace with its maximum shape in full, or what is wrong with it.
+Result<Dataspace> checked_dataspace(const Dataspace& space);
+
+/// The maximum shape is stored only if it differs from the shape.
+void encode_dataspace(Encoder& out, const Dataspace& space, Format format);
+#endif
+
+}  // namespace slab5::internal

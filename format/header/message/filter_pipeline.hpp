@@ -1,0 +1,16 @@
+// The Filter Pipeline message.
+#pragma once
+
+#include <slab5/filter.hpp>
+
+#include "format/base/encoder.hpp"
+
+namespace slab5::internal {
+
+Result<std::vector<Filter>> decode_filter_pipeline(Cursor& in);
+
+#if SLAB5_WRITE
+void encode_filter_pipeline(Encoder& out, std::span<const Filter> filters, Format format);
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,50 @@
+// The Data Layout message, versions 1 to 5.
+#pragma once
+
+#include <slab5/storage_layout.hpp>
+
+#include "format/base/encoder.hpp"
+
+namespace slab5::internal {
+
+/// The values are the format's; the version 1 B-tree is the only index before layout version 4.
+enum class ChunkIndexKind : std::uint8_t {
+  btree_v1 = 0,
+  single_chunk = 1,
+  implicit = 2,
+  fixed_array = 3,
+  extensible_array = 4,
+  btree_v2 = 5,
+};
+
+struct LayoutMessage {
+  std::uint8_t version = 3;
+  Layout layout = Layout::contiguous;
+  /// Contiguous: the elements. Chunked: the index. Virtual: the global heap collection with the mappings.
+  Address address{};
+  /// Compact and contiguous: bytes of the elements; versions 1 and 2 do not state it for contiguous data.
+  /// A filtered single chunk: its stored size.
+  std::uint64_t size = 0;
+  /// Compact: where the elements start in the message's body.
+  std::size_t compact_offset = 0;
+  /// Virtual: the mappings' object in the collection.
+  std::uint32_t heap_index = 0;
+
+  /// Without the element size, which the format appends as one more dimension.
+  Shape chunk_shape{};
+  std::uint32_t element_size = 0;
+  ChunkIndexKind index = ChunkIndexKind::btree_v1;
+  bool unfiltered_edge_chunks = false;
+
+  bool operator==(const LayoutMessage&) const = default;
+};
+
+/// A chunk shape that it returns has no zero, and its size in bytes meets Limits::chunk_size.
+Result<LayoutMessage> decode_layout(Cursor& in);
+
+#if SLAB5_WRITE
+/// Versions 1 and 2 are written as 3. `compact_data` has `layout.size` bytes, and only in a compact layout.
+void encode_layout(Encoder& out, const LayoutMessage& layout, Bytes compact_data = {});
+#endif
+
+}  // namespace slab5::internal

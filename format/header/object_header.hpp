@@ -1,0 +1,166 @@
+// Object headers, versions 1 and 2: a list of messages in one or more chunks.
+#pragma once
+
+#include <optional>
+
+#include "format/base/address_space.hpp"
+
+namespace slab5::internal {
+
+enum class MessageType : std::uint16_t {
+  nil = 0x00,
+  dataspace = 0x01,
+  link_info = 0x02,
+  datatype = 0x03,
+  old_fill_value = 0x04,
+  fill_value = 0x05,
+  link = 0x06,
+  external_files = 0x07,
+  layout = 0x08,
+  bogus = 0x09,
+  group_info = 0x0A,
+  filter_pipeline = 0x0B,
+  attribute = 0x0C,
+  comment = 0x0D,
+  old_modification_time = 0x0E,
+  shared_message_table = 0x0F,
+  continuation = 0x10,
+  symbol_table = 0x11,
+  modification_time = 0x12,
+  btree_k_values = 0x13,
+  driver_info = 0x14,
+  attribute_info = 0x15,
+  reference_count = 0x16,
+  file_space_info = 0x17,
+  cache_image = 0x18,
+};
+
+struct MessageFlags {
+  static constexpr std::uint8_t constant = 0x01;
+  /// The body is a pointer to the message, which lies in the shared message heap or in another header.
+  static constexpr std::uint8_t shared = 0x02;
+  static constexpr std::uint8_t never_share = 0x04;
+  static constexpr std::uint8_t fail_if_unknown_and_writing = 0x08;
+  static constexpr std::uint8_t mark_if_unknown = 0x10;
+  static constexpr std::uint8_t was_unknown = 0x20;
+  /// The body is the message itself, and the shared message table may list it.
+  static constexpr std::uint8_t shareable = 0x40;
+  static constexpr std::uint8_t fail_if_unknown = 0x80;
+};
+
+/// Where one message lies. It stays good until the header adds a message or is condensed.
+struct Message {
+  MessageType type = MessageType::nil;
+  std::uint8_t flags = 0;
+  std::uint16_t creation_order = 0;
+  /// Of the body, with any padding.
+  std::uint16_t size = 0;
+  std::uint32_t chunk = 0;
+  /// Of the body, within its chunk.
+  std::uint32_t offset = 0;
+
+  [[nodiscard]] bool is_shared() const { return (flags & MessageFlags::shared) != 0; }
+};
+
+/// A message to be added.
+struct NewMessage {
+  MessageType type = MessageType::nil;
+  Bytes body{};
+  std::uint8_t flags = 0;
+  std::uint16_t creation_order = 0;
+};
+
+/// What a version 2 prefix says of the object's attributes.
+struct AttributePolicy {
+  bool track_order = false;
+  bool index_order = false;
+  std::uint16_t max_compact = 8;
+  std::uint16_t min_dense = 6;
+
+  bool operator==(const AttributePolicy&) const = default;
+};
+
+struct HeaderOptions {
+  AttributePolicy attributes{};
+  /// Version 2 even in a file of the earliest format.
+  bool needs_version_2 = false;
+  /// Room for later messages, in bytes.
+  std::uint32_t spare = 0;
+};
+
+/// Seconds since 1970.
+struct HeaderTimes {
+  std::uint32_t access = 0;
+  std::uint32_t modification = 0;
+  std::uint32_t change = 0;
+  std::uint32_t birth = 0;
+};
+
+/// A header with its chunks pinned, for the length of one call. Two of these for one address do not see each
+/// other's added and removed messages.
+class ObjectHeader {
+ public:
+  /// The largest body that a header of either version takes.
+  static constexpr std::size_t kMaxMessageSize = 0xFFF8;
+
+  static Result<ObjectHeader> open(AddressSpace& space, Address address);
+
+  [[nodiscard]] AddressSpace& space() const { return *space_; }
+  [[nodiscard]] Address address() const { return chunks_[0].address(); }
+  [[nodiscard]] std::uint8_t version() const { return version_; }
+  [[nodiscard]] const AttributePolicy& attribute_policy() const { return attributes_; }
+  /// Those of a version 2 prefix.
+  [[nodiscard]] const std::optional<HeaderTimes>& times() const { return times_; }
+  Result<std::uint32_t> link_count() const;
+
+  /// In the file's order, null and continuation messages included. An edit invalidates the span.
+  [[nodiscard]] std::span<const Message> messages() const { return messages_.span(); }
+  /// The first of its type.
+  [[nodiscard]] std::optional<Message> find(MessageType type) const;
+  [[nodiscard]] bool has(MessageType type) const { return find(type).has_value(); }
+  [[nodiscard]] bool has_unknown_messages() const;
+  /// The body as it stands here; read_message() also follows a shared one.
+  [[nodiscard]] Bytes body(const Message& message) const {
+    return chunks_[message.chunk].bytes().subspan(message.offset, message.size);
+  }
+  [[nodiscard]] Cursor cursor(const Message& message) const {
+    return chunks_[message.chunk].cursor(message.offset, message.size);
+  }
+  [[nodiscard]] const Block& block(const Message& message) const { return chunks_[message.chunk]; }
+
+  /// The header's own chunks, not what its messages point to.
+  Result<void> walk(ExtentVisitor visit) const;
+
+#if SLAB5_WRITE
+  /// A header with a link count of 1.
+  static Result<ObjectHeader> create(AddressSpace& space, std::span<const NewMessage> messages,
+                                     const HeaderOptions& options = {});
+
+  /// Adding may move other messages, to make room for a continuation. Find them again after it.
+  Result<void> add(const NewMessage& message);
+  /// In place if it fits; else as remove() and add(). The body must not lie in this header.
+  Result<void> replace(const Message& message, const NewMessage& replacement);
+  /// Replaces the first message of its type, or adds it.
+  Result<void> set(const NewMessage& message);
+  /// Shared messages are the caller's to release. The other messages stay where they are.
+  Result<void> remove(const Message& message);
+  /// Frees the chunks that removals have emptied, and invalidates every Message.
+  Result<void> condense();
+  Result<void> set_link_count(std::uint32_t count);
+#endif
+
+ private:
+  class Reader;
+  class Editor;
+
+  explicit ObjectHeader(AddressSpace& space) : space_(&space), chunks_(space.budget()), messages_(space.budget()) {}
+
+  AddressSpace* space_;
+  Buffer<Block> chunks_;
+  Buffer<Message> messages_;
+  std::optional<HeaderTimes> times_;
+  AttributePolicy attributes_;
+  std::uint8_t version_ = 1;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,38 @@
+// Messages that stand once for several objects: in the shared message heap, or as a committed datatype.
+#pragma once
+
+#include "format/base/pinned_bytes.hpp"
+#include "format/header/object_header.hpp"
+
+namespace slab5::internal {
+
+/// A message's body, wherever it is kept.
+struct MessageBody {
+  PinnedBytes bytes;
+  /// The header of the committed datatype that holds it, if one does.
+  Address committed{};
+
+  [[nodiscard]] Cursor cursor() const { return bytes.cursor(); }
+};
+
+Result<MessageBody> read_message(const ObjectHeader& header, const Message& message);
+
+/// Follows the pointer that stands in place of a shared message, in a header or in an attribute.
+Result<MessageBody> read_shared_message(AddressSpace& space, MessageType type, Cursor& pointer);
+
+/// Reports the shared message table with its indexes and heaps, if the file has one.
+Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit);
+
+#if SLAB5_WRITE
+/// Told of each committed datatype that loses a user. The caller lowers its link count, and may delete it.
+using CommittedTypeVisitor = FunctionRef<Result<void>(Address)>;
+
+/// Call before a message of any type is removed or replaced, or its header deleted. Gives up the share that it has
+/// in the shared message table or in a committed datatype, and for an attribute those of its datatype and dataspace.
+Result<void> release_shares(const ObjectHeader& header, const Message& message, CommittedTypeVisitor released);
+
+/// The body of a datatype message that has MessageFlags::shared and names a committed datatype.
+void encode_committed_pointer(Encoder& out, Address committed_type);
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,80 @@
+// Why a call failed.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <slab5/config.hpp>
+#include <string_view>
+#include <utility>
+
+namespace slab5 {
+
+enum class ErrorCode : std::uint8_t {
+  not_found,         ///< No such file, object, attribute or member.
+  exists,            ///< The name is taken.
+  invalid_argument,  ///< The call makes no sense as given: a wrong shape, size or option.
+  wrong_type,        ///< Another kind of object, or datatypes that do not convert.
+  out_of_range,      ///< A selection outside the extent, or a value that does not fit its target.
+  not_hdf5,          ///< The file has no HDF5 signature.
+  damaged,           ///< The file breaks the format's rules.
+  unsupported,       ///< The file is valid, but needs something that this build lacks.
+  limit,             ///< A bound of Limits, of the format or of the machine's memory was reached.
+  io,                ///< The driver failed.
+  locked,            ///< Another reader or writer holds the file.
+  read_only,         ///< The file was not opened for writing.
+  closed,            ///< The handle's file has been closed.
+  denied,            ///< The file names another one outside the permitted directories.
+  cancelled,         ///< A callback of the caller's ended the call.
+};
+
+template <class T>
+class Result;
+
+/// A cause and one line of text. It is one pointer wide, and making one cannot fail.
+class SLAB5_API Error {
+ public:
+  /// Control characters in `message` are escaped, so names from a file are safe to print.
+  Error(ErrorCode code, std::string_view message) noexcept;
+  Error(const Error& other) noexcept : record_(other.record_ != nullptr ? share(other.record_) : nullptr) {}
+  Error(Error&& other) noexcept : record_(std::exchange(other.record_, nullptr)) {}
+  Error& operator=(Error other) noexcept {
+    std::swap(record_, other.record_);
+    return *this;
+  }
+  ~Error() {
+    if (record_ != nullptr) drop(record_);
+  }
+
+  [[nodiscard]] ErrorCode code() const noexcept;
+  /// "run.h5: /entry/frames: the cause". It lives as long as the error or a copy of it.
+  [[nodiscard]] std::string_view message() const noexcept;
+  [[nodiscard]] const char* c_str() const noexcept { return message().data(); }
+  /// The same error, with "`context`: " before its message.
+  [[nodiscard]] Error within(std::string_view context) const noexcept;
+
+ private:
+  template <class T>
+  friend class Result;
+  struct Record;
+
+  Error() noexcept = default;
+  static const Record* make(ErrorCode code, std::string_view context, std::string_view message) noexcept;
+  static const Record* share(const Record* record) noexcept;
+  static void drop(const Record* record) noexcept;
+
+  const Record* record_ = nullptr;
+};
+
+/// What Result::value() throws.
+class SLAB5_API Exception : public std::exception {
+ public:
+  explicit Exception(Error error) noexcept : error_(std::move(error)) {}
+
+  [[nodiscard]] const Error& error() const noexcept { return error_; }
+  [[nodiscard]] const char* what() const noexcept override { return error_.c_str(); }
+
+ private:
+  Error error_;
+};
+
+}  // namespace slab5

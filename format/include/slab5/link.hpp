@@ -1,0 +1,29 @@
+// A name in a group.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <slab5/structure.hpp>
+#include <string>
+
+namespace slab5 {
+
+/// The format's link types. Values from 65 up are user-defined.
+enum class LinkKind : std::uint8_t { hard = 0, soft = 1, external = 64 };
+
+struct Link {
+  std::string name{};
+  LinkKind kind = LinkKind::hard;
+  /// A hard link's object.
+  Address address{};
+  /// The path that a soft or an external link names, or the bytes of a user-defined one.
+  std::string target{};
+  /// An external link's file.
+  std::string file{};
+  /// Present if the group tracks it.
+  std::optional<std::int64_t> creation_order{};
+
+  bool operator==(const Link&) const = default;
+};
+
+}  // namespace slab5

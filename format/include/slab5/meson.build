@@ -1,0 +1,2 @@
+configure_file(input: 'config.hpp.in', output: 'config.hpp', install_dir: get_option('includedir') / 'slab5',
+  configuration: {'version': meson.project_version(), 'write': can_write.to_int(), 'max_rank': get_option('max_rank')})

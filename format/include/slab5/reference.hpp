@@ -1,0 +1,29 @@
+// A value that names an object, a region of a dataset or an attribute.
+#pragma once
+
+#include <cstdint>
+#include <slab5/selection.hpp>
+#include <slab5/structure.hpp>
+#include <string>
+
+namespace slab5 {
+
+/// Object::reference() and its kin make one, and Object::follow() opens what it names.
+struct Reference {
+  enum class Kind : std::uint8_t { null, object, region, attribute };
+
+  Kind kind = Kind::null;
+  /// The object's header.
+  Address address{};
+  /// The file that holds the object, if that is not the one which holds the reference.
+  std::string file{};
+  /// Kind::region.
+  Selection selection{};
+  /// Kind::attribute.
+  std::string attribute{};
+
+  [[nodiscard]] bool is_null() const noexcept { return kind == Kind::null; }
+  bool operator==(const Reference&) const = default;
+};
+
+}  // namespace slab5

@@ -1,0 +1,74 @@
+// Which elements of an array a transfer touches.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <slab5/dataspace.hpp>
+#include <span>
+#include <vector>
+
+namespace slab5 {
+
+/// Along each axis, `count` blocks of `block` elements, `stride` apart from `start`. An empty member means all
+/// zeros for `start` and all ones for the others.
+struct Hyperslab {
+  Shape start{};
+  Shape count{};
+  Shape stride{};
+  Shape block{};
+
+  bool operator==(const Hyperslab&) const = default;
+};
+
+/// All elements, none, hyperslabs or points. Points are visited in their given order, the others row-major.
+/// A selection knows no extent: a flaw in it, such as mixed ranks, is reported by the call that uses it.
+class SLAB5_API Selection {
+ public:
+  enum class Kind : std::uint8_t {
+    all,
+    none,
+    points,
+    hyperslab,  ///< One regular pattern.
+    blocks,     ///< What set operations leave when that is no regular pattern.
+  };
+
+  /// All elements.
+  Selection() noexcept = default;
+  Selection(const Hyperslab& slab);
+  static Selection all() noexcept { return {}; }
+  static Selection none() noexcept;
+  static Selection points(const std::vector<Shape>& points);
+  /// `rank` coordinates a point.
+  static Selection points(std::size_t rank, std::vector<std::uint64_t> coordinates);
+
+  [[nodiscard]] Kind kind() const noexcept { return kind_; }
+  /// 0 for all and none.
+  [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
+  /// Kind::hyperslab: the pattern, with all four members in full.
+  [[nodiscard]] Hyperslab hyperslab() const;
+  /// Kind::points: rank() numbers a point.
+  /// Kind::hyperslab: the starts, the counts, the strides and the blocks.
+  /// Kind::blocks: each block's first corner, then its last. The blocks are disjoint and in row-major order, and
+  /// two that agree on the axes before one either agree on that axis too or do not overlap along it.
+  [[nodiscard]] std::span<const std::uint64_t> coordinates() const noexcept { return coordinates_; }
+
+  /// The number of elements, or an error unless the selection is sound and lies within `space`.
+  Result<std::uint64_t> element_count(const Dataspace& space) const;
+  /// The shape of the selected elements: the extent, a hyperslab's count times block, or else a flat list.
+  Result<Shape> shape(const Dataspace& space) const;
+
+  bool operator==(const Selection&) const = default;
+
+ private:
+  Kind kind_ = Kind::all;
+  std::uint8_t rank_ = 0;
+  const char* flaw_ = nullptr;
+  std::vector<std::uint64_t> coordinates_;
+};
+
+/// Union, intersection and difference of hyperslabs and of the results of these.
+SLAB5_API Selection operator|(const Selection& left, const Selection& right);
+SLAB5_API Selection operator&(const Selection& left, const Selection& right);
+SLAB5_API Selection operator-(const Selection& left, const Selection& right);
+
+}  // namespace slab5

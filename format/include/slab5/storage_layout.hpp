@@ -1,0 +1,39 @@
+// How a dataset's elements are stored.
+#pragma once
+
+#include <cstdint>
+#include <slab5/selection.hpp>
+#include <string>
+
+namespace slab5 {
+
+/// The values are the format's layout classes.
+enum class Layout : std::uint8_t { compact = 0, contiguous = 1, chunked = 2, virtual_dataset = 3 };
+
+/// When file space is set aside for the elements. The values are the format's.
+enum class AllocationTime : std::uint8_t { early = 1, late = 2, incremental = 3 };
+
+/// When new space gets the fill value. The values are the format's.
+enum class FillTime : std::uint8_t { on_allocation = 0, never = 1, if_set = 2 };
+
+/// A stretch of a plain file that holds part of a contiguous dataset.
+struct ExternalFile {
+  std::string name{};
+  std::uint64_t offset = 0;
+  std::uint64_t size = unlimited;
+
+  bool operator==(const ExternalFile&) const = default;
+};
+
+/// Says that `selection` of a virtual dataset shows `source_selection` of another dataset.
+struct VirtualMapping {
+  Selection selection{};
+  /// "." is the virtual dataset's own file. In both names "%b" stands for the block's number and "%%" for "%".
+  std::string file{};
+  std::string dataset{};
+  Selection source_selection{};
+
+  bool operator==(const VirtualMapping&) const = default;
+};
+
+}  // namespace slab5

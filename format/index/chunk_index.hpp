@@ -1,0 +1,65 @@
+// Finds a dataset's chunks, through any of the six indexes.
+#pragma once
+
+#include <memory>
+
+#include "format/base/address_space.hpp"
+#include "format/header/message/layout.hpp"
+
+namespace slab5::internal {
+
+/// A chunk's coordinates on the grid of chunks: its element offsets divided by the chunk shape.
+using ChunkPosition = std::span<const std::uint64_t>;
+
+struct ChunkRecord {
+  /// Undefined for a chunk that has not been written.
+  Address address{};
+  /// Stored bytes, for an unfiltered chunk too.
+  std::uint64_t size = 0;
+  std::uint32_t filter_mask = 0;
+
+  bool operator==(const ChunkRecord&) const = default;
+};
+
+using ChunkVisitor = FunctionRef<Result<Step>(ChunkPosition, const ChunkRecord&)>;
+
+/// It pins nothing between calls, so it may live as long as its dataset is open, and its const calls are safe from
+/// many threads. After a failed edit, open it again from the header.
+class ChunkIndex {
+ public:
+  /// Does no I/O. An index whose address is undefined is empty, and is made by the first put.
+  static Result<std::unique_ptr<ChunkIndex>> open(AddressSpace& space, const LayoutMessage& layout,
+                                                  const Dataspace& dataspace, bool filtered);
+  virtual ~ChunkIndex() = default;
+
+  /// The records of `first` and of the chunks after it along the last axis, at the cost of about one lookup.
+  virtual Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const = 0;
+  Result<ChunkRecord> find_chunk(ChunkPosition position) const {
+    ChunkRecord record;
+    SLAB5_TRY(find_run(position, {&record, 1}));
+    return record;
+  }
+  /// Every written chunk, in the index's own order, in time that follows the index's size and not the grid's.
+  /// The visitor must not edit the index.
+  virtual Result<void> for_each(ChunkVisitor visit) const = 0;
+  /// The index's own structures, not the chunks.
+  virtual Result<void> walk(ExtentVisitor visit) const = 0;
+
+  /// The layout message as edits have left it. The caller stores it when it has changed.
+  [[nodiscard]] virtual const LayoutMessage& layout() const = 0;
+
+#if SLAB5_WRITE
+  /// Sets the records of a run, and leaves in `records` those that they replace, whose chunks the caller frees.
+  /// A record with an undefined address removes its chunk. An implicit index takes only the records that it has.
+  virtual Result<void> exchange_run(ChunkPosition first, std::span<ChunkRecord> records) = 0;
+#endif
+};
+
+#if SLAB5_WRITE
+/// The layout of a new chunked dataset, with the version and index that libhdf5 would choose, and no address yet.
+/// The caller allocates an implicit index's chunks: one block for the maximum shape's whole grid, in row-major order.
+Result<LayoutMessage> choose_chunked_layout(Format format, const Dataspace& dataspace, const Shape& chunk_shape,
+                                            std::uint32_t element_size, bool filtered, AllocationTime allocation);
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,51 @@
+// An object's attributes, compact or dense. Edits move them from one storage to the other as needed.
+#pragma once
+
+#include <slab5/dataspace.hpp>
+#include <slab5/datatype.hpp>
+
+#include "format/header/shared_message.hpp"
+
+namespace slab5::internal {
+
+/// An Attribute message. It borrows its name and its data.
+struct AttributeMessage {
+  std::string_view name{};
+  /// In stored form.
+  Datatype type{};
+  /// The header of the datatype, if it is a committed one.
+  Address committed_type{};
+  Dataspace dataspace{};
+  /// Exactly the elements.
+  Bytes data{};
+  /// Present if the object tracks it.
+  std::optional<std::uint32_t> creation_order{};
+};
+
+bool may_have_attributes(const ObjectHeader& header);
+
+/// False if there is none. Only the attribute of that name is decoded beyond its name.
+Result<bool> find_attribute(const ObjectHeader& header, std::string_view name,
+                            FunctionRef<Result<void>(const AttributeMessage&)> found);
+
+/// Names alone, so that one attribute of an unsupported type does not hide the others. In the storage's own order.
+using AttributeNameVisitor = FunctionRef<Result<void>(std::string_view name, std::optional<std::uint32_t> order)>;
+Result<void> for_each_attribute_name(const ObjectHeader& header, AttributeNameVisitor visit);
+/// The visitor must not edit the object.
+Result<void> for_each_attribute(const ObjectHeader& header, FunctionRef<Result<void>(const AttributeMessage&)> visit);
+Result<std::uint64_t> count_attributes(const ObjectHeader& header);
+/// The structures of dense storage.
+Result<void> walk_attributes(const ObjectHeader& header, ExtentVisitor visit);
+
+#if SLAB5_WRITE
+/// ErrorCode::exists if the name is taken. Without a creation order it gets the next. The caller raises the link
+/// count of a committed type.
+Result<void> insert_attribute(ObjectHeader& header, const AttributeMessage& attribute);
+/// False if there is none. Global heap objects that its data points to are the caller's.
+Result<bool> remove_attribute(ObjectHeader& header, std::string_view name, CommittedTypeVisitor released);
+/// For an object that is being deleted: gives up the shares of its dense attributes and frees their storage.
+/// Compact ones are messages like any other.
+Result<void> destroy_dense_attributes(const ObjectHeader& header, CommittedTypeVisitor released);
+#endif
+
+}  // namespace slab5::internal

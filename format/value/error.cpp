@@ -1,0 +1,81 @@
+#include <atomic>
+#include <cstdlib>
+#include <new>
+#include <slab5/error.hpp>
+
+namespace slab5 {
+
+/// The message follows it in the same allocation.
+struct Error::Record {
+  ErrorCode code;
+  std::string_view message;
+  /// 0 for the one record that is not allocated.
+  mutable std::atomic<std::uint32_t> owners;
+};
+
+namespace {
+
+/// C0, DEL, and both bytes of a C1 control in UTF-8.
+bool is_control_byte(std::string_view text, std::size_t at) {
+  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0U; };
+  const auto is_c1 = [&](std::size_t i) { return byte(i) == 0xC2 && byte(i + 1) >= 0x80 && byte(i + 1) < 0xA0; };
+  return byte(at) < 0x20 || byte(at) == 0x7F || is_c1(at) || is_c1(at - 1);
+}
+
+/// Returns the escaped size, and writes nothing if `out` is null.
+std::size_t escape_controls(std::string_view text, char* out) {
+  std::size_t size = 0;
+  const auto put = [&](unsigned character) {
+    if (out != nullptr) out[size] = static_cast<char>(character);
+    ++size;
+  };
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const unsigned byte = static_cast<unsigned char>(text[at]);
+    if (is_control_byte(text, at)) {
+      put('\\'), put('0' + (byte >> 6U)), put('0' + (byte >> 3U & 7U)), put('0' + (byte & 7U));
+    } else {
+      put(byte);
+    }
+  }
+  return size;
+}
+
+}  // namespace
+
+const Error::Record* Error::make(ErrorCode code, std::string_view context, std::string_view message) noexcept {
+  static constinit const Record kOutOfMemory{ErrorCode::limit, "out of memory", 0};
+  const std::initializer_list<std::string_view> parts{context, context.empty() ? "" : ": ", message};
+  std::size_t size = 0;
+  for (const std::string_view part : parts) size += escape_controls(part, nullptr);
+  void* const memory = std::malloc(sizeof(Record) + size + 1);
+  if (memory == nullptr) return &kOutOfMemory;
+
+  char* const text = static_cast<char*>(memory) + sizeof(Record);
+  char* end = text;
+  for (const std::string_view part : parts) end += escape_controls(part, end);
+  *end = '\0';
+  return ::new (memory) Record{code, {text, size}, 1};
+}
+
+const Error::Record* Error::share(const Record* record) noexcept {
+  if (record->owners != 0) ++record->owners;
+  return record;
+}
+
+void Error::drop(const Record* record) noexcept {
+  if (record->owners != 0 && --record->owners == 0) std::free(const_cast<Record*>(record));
+}
+
+Error::Error(ErrorCode code, std::string_view message) noexcept : record_(make(code, {}, message)) {}
+
+ErrorCode Error::code() const noexcept { return record_ != nullptr ? record_->code : ErrorCode::invalid_argument; }
+
+std::string_view Error::message() const noexcept { return record_ != nullptr ? record_->message : "no error"; }
+
+Error Error::within(std::string_view context) const noexcept {
+  Error outer;
+  outer.record_ = make(code(), context, message());
+  return outer;
+}
+
+}  // namespace slab5

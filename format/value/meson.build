@@ -1,0 +1,5 @@
+format_sources += files(
+  'error.cpp',
+  'shape.cpp',
+  'structure.cpp',
+)

@@ -1,0 +1,35 @@
+#include <algorithm>
+#include <slab5/shape.hpp>
+
+#include "format/base/arithmetic.hpp"
+#include "format/base/failure.hpp"
+
+namespace slab5 {
+
+std::uint64_t Shape::element_count() const noexcept {
+  std::uint64_t count = 1;
+  for (const std::uint64_t number : *this) count = internal::checked_multiply(count, number);
+  return count;
+}
+
+Result<void> Shape::check(std::string_view role) const {
+  if (flaw_ == Flaw::none) return {};
+  if (flaw_ == Flaw::negative)
+    return internal::fail(ErrorCode::invalid_argument, {"the ", role, " has a negative number"});
+  return internal::fail(ErrorCode::limit, {"the ", role, " has more than ", max_rank, " dimensions"});
+}
+
+bool Shape::operator==(const Shape& other) const noexcept {
+  return flaw_ == other.flaw_ && std::equal(begin(), end(), other.begin(), other.end());
+}
+
+std::string to_string(const Shape& shape) {
+  std::string text = "(";
+  for (const std::uint64_t number : shape) {
+    if (text.size() > 1) text += ',';
+    (number == unlimited ? internal::Piece("unlimited") : internal::Piece(number)).append_to(text);
+  }
+  return text + ')';
+}
+
+}  // namespace slab5

@@ -1,0 +1,129 @@
+// An n-dimensional array in a file.
+#pragma once
+
+#include <optional>
+#include <slab5/filter.hpp>
+#include <slab5/function_ref.hpp>
+#include <slab5/object.hpp>
+#include <slab5/storage_layout.hpp>
+
+namespace slab5 {
+
+struct DatasetOptions {
+  /// Empty for a scalar. Group::write() takes it from the value.
+  Shape shape{};
+  /// How far resize() and append() may go; `unlimited` lifts an axis's bound. Empty means `shape`.
+  Shape max_shape{};
+  /// Chosen if it is left out and the dataset can grow or has filters.
+  Shape chunks{};
+  std::vector<Filter> filters{};
+  /// What elements read as before they are written. By default, zero bytes.
+  Value fill{};
+  /// The type in the file, if it is not the element type.
+  std::optional<Datatype> datatype{};
+  /// By default the simplest that the other options allow.
+  std::optional<Layout> layout{};
+  /// A null dataspace: no shape and no elements.
+  bool is_null = false;
+  /// Its attributes can be listed in the order of their creation.
+  bool track_order = false;
+  /// By default early for a compact layout, late for a contiguous one and incremental for the others.
+  std::optional<AllocationTime> allocation_time{};
+  FillTime fill_time = FillTime::if_set;
+  /// Marks the fill value as undefined, so that unwritten elements have no value.
+  bool undefined_fill = false;
+  /// Chunks that reach past the extent skip the filters.
+  bool unfiltered_edge_chunks = false;
+  /// Keeps the elements in these plain files, one after another.
+  std::vector<ExternalFile> external_files{};
+  /// Makes it a virtual dataset.
+  std::vector<VirtualMapping> virtual_mappings{};
+  /// Stores it with this datatype of the same file. It is borrowed for the call.
+  const CommittedType* committed_type = nullptr;
+};
+
+/// The memory side of a read or a write.
+struct TransferOptions {
+  /// The shape of the caller's buffer, if only part of it takes part. Its rank need not be the dataset's.
+  Shape memory_shape{};
+  /// That part. It has as many elements as the selection in the file, and they are paired in order.
+  Selection memory{};
+  Overflow overflow = Overflow::error;
+};
+
+struct ChunkInfo {
+  /// The coordinates of its first element.
+  Shape offset{};
+  Address address{};
+  /// Stored bytes.
+  std::uint64_t size = 0;
+  /// Bit n says that filter n was skipped.
+  std::uint32_t filter_mask = 0;
+};
+
+/// A chunk as it is stored.
+struct RawChunk {
+  std::vector<std::byte> bytes{};
+  std::uint32_t filter_mask = 0;
+};
+
+class SLAB5_API Dataset : public Object {
+ public:
+  Result<Datatype> datatype() const;
+  /// The address of its datatype, if that is a committed one.
+  Result<Address> committed_type() const;
+  Result<Dataspace> dataspace() const;
+  Result<Shape> shape() const;
+  /// The options that would create a dataset like this one, each stated in full.
+  Result<DatasetOptions> options() const;
+  /// Bytes that the elements take in the file.
+  Result<std::uint64_t> stored_size() const;
+  /// Where contiguous elements start. Undefined for other layouts, and before the first write.
+  Result<Address> data_address() const;
+
+  /// The selected elements, converted to T: one element, a flat or a nested container, or an Array.
+  template <class T>
+  Result<T> read(const Selection& selection = {}, const TransferOptions& options = {}) const;
+  /// Reads into the caller's container or span, which must have exactly the right size.
+  template <class Target>
+  Result<void> read_into(Target&& target, const Selection& selection = {}, const TransferOptions& options = {}) const;
+  /// Overwrites the selected elements. A flat container must have as many; a nested one, their shape.
+  template <class T>
+  Result<void> write(const T& values, const Selection& selection = {}, const TransferOptions& options = {}) const;
+  /// Adds one or more whole slices along the first unlimited axis.
+  template <class T>
+  Result<void> append(const T& values, Overflow overflow = Overflow::error) const;
+
+  Result<void> read_elements(const Elements& target, const Selection& selection = {},
+                             const TransferOptions& options = {}) const;
+  Result<void> write_elements(const ConstElements& source, const Selection& selection = {},
+                              const TransferOptions& options = {}) const;
+  Result<void> append_elements(const ConstElements& source, Overflow overflow = Overflow::error) const;
+  /// Streams the selected elements, in order, in batches that keep to the memory budget. A batch and the parts that
+  /// it points to live until `receive` returns. `receive` must not throw; it may call the library.
+  Result<void> read_batches(const Datatype& type, FunctionRef<Result<void>(const Elements&)> receive,
+                            const Selection& selection = {}, Overflow overflow = Overflow::error) const;
+  /// The shape of the selected elements. ErrorCode::limit if, at `element_size` bytes each, they pass
+  /// Limits::result_size.
+  Result<Shape> result_shape(const Selection& selection, std::size_t element_size) const;
+
+  /// Grows or shrinks a chunked dataset within its maximum shape. What it exposes reads as the fill value.
+  Result<void> resize(const Shape& shape) const;
+  /// Catches up with a SWMR writer, or with the sources of a virtual dataset.
+  Result<void> refresh() const;
+
+  /// The chunks that are stored, in the order of the index.
+  Result<std::vector<ChunkInfo>> chunks() const;
+  /// The stored bytes of the chunk whose first element is at `offset`, whatever filters this build has.
+  Result<RawChunk> read_chunk(const Shape& offset) const;
+  /// Stores bytes that have been through the filters already, but for those in `filter_mask`.
+  Result<void> write_chunk(const Shape& offset, std::span<const std::byte> bytes, std::uint32_t filter_mask = 0) const;
+
+  /// A reference to some of its elements.
+  Result<Reference> region_reference(const Selection& selection) const;
+
+ private:
+  using Object::Object;
+};
+
+}  // namespace slab5

@@ -1,0 +1,57 @@
+// Where a file's bytes are kept.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <slab5/result.hpp>
+#include <span>
+#include <string_view>
+
+namespace slab5 {
+
+/// How a driver is asked to open its file.
+enum class Access : std::uint8_t {
+  read,
+  read_write,
+  create_new,      ///< ErrorCode::exists if it is there.
+  open_or_create,  ///< It keeps its content, so that the lock can be taken before anything is lost.
+};
+
+enum class Lock : std::uint8_t { none, shared, exclusive };
+
+/// An array of bytes. Derive from it to keep files anywhere; only read() and size() are needed for reading.
+/// Calls come one at a time, unless reads_concurrently() says that reads may overlap each other.
+/// A driver must not throw.
+class SLAB5_API Driver {
+ public:
+  virtual ~Driver() = default;
+
+  /// Fills all of `target`, with zeros for what lies past the end.
+  virtual Result<void> read(std::uint64_t offset, std::span<std::byte> target) = 0;
+  virtual Result<std::uint64_t> size() = 0;
+
+  /// Writes all of `bytes`. A gap between the old end and `offset` reads as zeros.
+  virtual Result<void> write(std::uint64_t offset, std::span<const std::byte> bytes);
+  /// Cuts the file, or extends it with zeros.
+  virtual Result<void> truncate(std::uint64_t size);
+  /// Returns once the earlier writes, the size and a new file's name would survive a power cut.
+  virtual Result<void> sync() { return {}; }
+  /// Does not wait: ErrorCode::locked if another process stands in the way.
+  virtual Result<void> lock(Lock /*kind*/) { return {}; }
+
+  [[nodiscard]] virtual bool reads_concurrently() const { return false; }
+  /// The whole content, if it lies in memory, good until the next write or truncate. It is then read with no copy.
+  [[nodiscard]] virtual std::span<const std::byte> view() const { return {}; }
+};
+
+/// Makes drivers from names: for the file that the caller opens, and for those that its links lead to.
+class SLAB5_API DriverFactory {
+ public:
+  virtual ~DriverFactory() = default;
+  virtual Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const = 0;
+};
+
+using DriverChoice = std::shared_ptr<const DriverFactory>;
+
+}  // namespace slab5

@@ -1,0 +1,78 @@
+// Elements in memory, as the untyped calls take them. The typed calls are thin templates over these.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <slab5/datatype.hpp>
+#include <slab5/reference.hpp>
+#include <span>
+#include <vector>
+
+namespace slab5 {
+
+/// What happens to a value that does not fit its target.
+enum class Overflow : std::uint8_t {
+  error,
+  clip,  ///< As in libhdf5: numbers clip, fractions and long strings are cut.
+};
+
+/// Owns what the VariableValues and reference pointers of read elements point to.
+class SLAB5_API Arena {
+ public:
+  Arena() noexcept;
+  Arena(Arena&& other) noexcept;
+  Arena& operator=(Arena&& other) noexcept;
+  ~Arena();
+
+  /// Aligned for any element.
+  Result<std::byte*> allocate(std::uint64_t size);
+  Result<Reference*> add(Reference reference);
+  /// Every reference that it holds, so that a copy can point them elsewhere.
+  [[nodiscard]] std::span<Reference* const> references() const noexcept;
+  /// Bytes handed out.
+  [[nodiscard]] std::uint64_t size() const noexcept;
+  /// Ends the life of all that it holds, and keeps some memory for the next use.
+  void clear() noexcept;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Elements to be written, one after another.
+struct ConstElements {
+  Datatype type{};
+  std::span<const std::byte> bytes{};
+};
+
+/// Room for elements to be read.
+struct Elements {
+  Datatype type{};
+  std::span<std::byte> bytes{};
+  /// Needed if the type has variable parts or references.
+  Arena* arena = nullptr;
+};
+
+/// One element of any type, such as a fill value. It owns all its parts; copies share them.
+class SLAB5_API Value {
+ public:
+  /// No value.
+  Value() noexcept = default;
+  /// From a C++ element: `-99`, `"n/a"`, a struct.
+  template <class T>
+  requires(!std::is_same_v<T, Value>) Value(const T& element);
+  /// Takes one element, and the arena that its parts lie in.
+  Value(Datatype type, std::span<const std::byte> element, Arena arena = {});
+
+  [[nodiscard]] bool has_value() const noexcept { return state_ != nullptr; }
+  /// No bytes, if there is no value.
+  [[nodiscard]] ConstElements elements() const noexcept;
+  template <class T>
+  Result<T> as() const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace slab5

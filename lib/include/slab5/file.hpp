@@ -1,0 +1,58 @@
+// An open HDF5 file, which is also its root group.
+#pragma once
+
+#include <slab5/file_options.hpp>
+#include <slab5/group.hpp>
+
+namespace slab5 {
+
+/// What the superblock and its extension state.
+struct FileInfo {
+  std::uint8_t superblock_version = 0;
+  /// The low bound that edits keep to.
+  Format format = Format::v18;
+  std::uint8_t size_of_offsets = 8;
+  std::uint8_t size_of_lengths = 8;
+  std::uint16_t group_leaf_k = 4;
+  std::uint16_t group_internal_k = 16;
+  std::uint16_t chunk_internal_k = 32;
+  std::uint64_t user_block = 0;
+  /// The format's file space strategy: 0 free-space managers and aggregators, 1 pages, 2 aggregators, 3 none.
+  std::uint8_t space_strategy = 0;
+  bool persistent_free_space = false;
+  std::uint64_t free_space_threshold = 1;
+  std::uint64_t page_size = 4096;
+  /// Bytes in use, the user block included.
+  std::uint64_t size = 0;
+};
+
+class SLAB5_API File : public Group {
+ public:
+  /// Paths are UTF-8.
+  static Result<File> open(std::string_view path, const FileOptions& options = {});
+  static Result<File> create(std::string_view path, const FileOptions& options = {});
+  /// On a driver of the caller's. `name` is for errors. Such a file leads only to `options.external`'s directories.
+  static Result<File> open(std::shared_ptr<Driver> driver, const FileOptions& options = {},
+                           std::string_view name = "(driver)");
+  static Result<File> create(std::shared_ptr<Driver> driver, const FileOptions& options = {},
+                             std::string_view name = "(driver)");
+  /// Reads a file that lies in memory, with no copy. The image must outlive the handles.
+  static Result<File> open_image(std::span<const std::byte> image, const FileOptions& options = {});
+
+  [[nodiscard]] Group root() const;
+  [[nodiscard]] const std::string& name() const noexcept;
+  Result<FileInfo> file_info() const;
+  Result<std::vector<std::byte>> user_block() const;
+  /// Writes from the start of the user block, which must have room.
+  Result<void> write_user_block(std::span<const std::byte> bytes) const;
+
+  /// Commits: once it returns, a kill, a power cut or a full disk loses nothing that was written before.
+  Result<void> flush() const;
+  /// Commits, and closes every handle of the file. Without it the last handle does that, and errors go unseen.
+  Result<void> close() const;
+
+ private:
+  using Group::Group;
+};
+
+}  // namespace slab5

@@ -1,0 +1,70 @@
+// How a file is opened or created.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <slab5/codec.hpp>
+#include <slab5/driver.hpp>
+#include <slab5/limits.hpp>
+#include <string>
+#include <vector>
+
+namespace slab5 {
+
+enum class Mode : std::uint8_t {
+  read_only,
+  read_write,
+  swmr_read,   ///< Follows a file that one writer is appending to; see Dataset::refresh().
+  swmr_write,  ///< Writes and appends to existing datasets while others read.
+};
+
+/// What a commit must survive.
+enum class Durability : std::uint8_t {
+  power_cut,
+  kill,  ///< The same order of writes without the syncs.
+};
+
+enum class Locking : std::uint8_t {
+  from_environment,  ///< HDF5_USE_FILE_LOCKING, or else best_effort.
+  required,
+  best_effort,  ///< Goes on without a lock where the file system has none.
+  off,
+};
+
+/// Which other files a file may lead to.
+struct ExternalAccess {
+  /// External links, external references and virtual sources are followed into these directory trees, besides the
+  /// file's own and those in HDF5_EXT_PREFIX or HDF5_VDS_PREFIX.
+  std::vector<std::string> directories{};
+  /// External raw storage is refused unless this names the directory tree that holds it.
+  std::string raw_directory{};
+  /// A fixed virtual source that is missing reads as the fill value, as in libhdf5, and not as an error.
+  bool fill_missing_sources = false;
+};
+
+struct FileOptions {
+  /// For open().
+  Mode mode = Mode::read_only;
+  /// For create(): replaces an existing file, unless another process holds it.
+  bool overwrite = false;
+  /// Format::v18 for a new file; an existing one keeps its own.
+  std::optional<Format> format{};
+  /// By default sec2, or the family, split or multi driver that the name and the superblock call for.
+  DriverChoice driver{};
+  Limits limits{};
+  /// The most threads that one transfer uses, the caller's included. 0 is the number of cores.
+  unsigned threads = 0;
+  Durability durability = Durability::power_cut;
+  Locking locking = Locking::from_environment;
+  bool verify_checksums = true;
+  ExternalAccess external{};
+  /// The caller's own filters. They come before the built-in ones.
+  std::vector<std::shared_ptr<const Codec>> codecs{};
+  /// For create(): bytes before the superblock, 0 or a power of two from 512.
+  std::uint64_t user_block = 0;
+  /// For create(): the root group's links and attributes can be listed in the order of their creation.
+  bool track_order = false;
+};
+
+}  // namespace slab5

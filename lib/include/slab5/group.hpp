@@ -1,0 +1,83 @@
+// Names for objects.
+#pragma once
+
+#include <slab5/dataset.hpp>
+#include <slab5/link.hpp>
+
+namespace slab5 {
+
+struct GroupOptions {
+  /// Its links and attributes can be listed in the order of their creation.
+  bool track_order = false;
+};
+
+/// Paths are relative to the group, or start with "/" at the root. Soft and external links on the way are followed.
+/// A call that creates a name also creates the groups that are missing above it, and fails if the name is taken.
+class SLAB5_API Group : public Object {
+ public:
+  Result<Object> object(std::string_view path) const;
+  Result<Group> group(std::string_view path) const;
+  Result<Dataset> dataset(std::string_view path) const;
+  Result<CommittedType> committed_type(std::string_view path) const;
+  /// The object whose header is at `address` in this group's file.
+  Result<Object> object_at(Address address) const;
+  /// The object that one of this group's links leads to. A hard link needs no lookup.
+  Result<Object> object(const Link& link) const;
+  /// Whether there is a link of that name, even a dangling one.
+  Result<bool> contains(std::string_view path) const;
+  /// The link itself, not what it leads to.
+  Result<Link> link(std::string_view path) const;
+
+  Result<std::vector<Link>> links(Order order = Order::name) const;
+  Result<std::uint64_t> link_count() const;
+  /// Streams the links to `visit(const Link&)`, in the order that is cheapest. It may return a Step or a Result,
+  /// throw, and call the library.
+  template <class Visitor>
+  Result<void> for_each_link(Visitor&& visit) const;
+  /// Calls `visit(std::string_view path, const Object&)`, as for_each_link() would, once for each object that hard
+  /// links lead to below this group: depth first, by name. Paths are relative to this group.
+  template <class Visitor>
+  Result<void> visit(Visitor&& visit) const;
+
+  /// A whole dataset.
+  template <class T>
+  Result<T> read(std::string_view path) const;
+  /// Creates a dataset with the value's type and shape, and writes it.
+  template <class T>
+  Result<Dataset> write(std::string_view path, const T& value, const DatasetOptions& options = {}) const;
+  /// The same in one transaction, for any type. `shape` is that of the elements; `options.shape` overrides it.
+  Result<Dataset> write_elements(std::string_view path, const Shape& shape, const ConstElements& elements,
+                                 const DatasetOptions& options = {}) const;
+  template <class Element>
+  Result<Dataset> create_dataset(std::string_view path, const DatasetOptions& options) const;
+  Result<Dataset> create_dataset(std::string_view path, const Datatype& type, const DatasetOptions& options) const;
+
+  Result<Group> create_group(std::string_view path, const GroupOptions& options = {}) const;
+  /// Opens the group, or creates it.
+  Result<Group> require_group(std::string_view path, const GroupOptions& options = {}) const;
+  Result<CommittedType> commit_type(std::string_view path, const Datatype& type) const;
+
+  /// One more name for an object of the same file.
+  Result<void> create_hard_link(std::string_view path, const Object& target) const;
+  Result<void> create_soft_link(std::string_view path, std::string_view target) const;
+  Result<void> create_external_link(std::string_view path, std::string_view file, std::string_view target) const;
+  /// A link of any kind; its own name and creation order are ignored.
+  Result<void> create_link(std::string_view path, const Link& link) const;
+  /// Renames a link, within one file.
+  Result<void> move(std::string_view from, std::string_view to) const;
+  /// Removes a link. An object that no link leads to any more is deleted, and its space is reused.
+  Result<void> remove(std::string_view path) const;
+
+  /// Until unmount(), paths through the group at `path` lead into the root of `child`. Nothing is written.
+  Result<void> mount(std::string_view path, const File& child) const;
+  Result<void> unmount(std::string_view path) const;
+
+ protected:
+  using Object::Object;
+
+ private:
+  Result<void> stream_links(FunctionRef<Result<Step>(const Link&)> visit) const;
+  Result<void> stream_objects(FunctionRef<Result<Step>(std::string_view, const Object&)> visit) const;
+};
+
+}  // namespace slab5

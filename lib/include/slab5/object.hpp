@@ -1,0 +1,145 @@
+// What groups, datasets and committed datatypes have in common: attributes, a comment, references.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <slab5/dataspace.hpp>
+#include <slab5/elements.hpp>
+#include <slab5/structure.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace slab5 {
+namespace internal {
+struct AttributeSnapshot;
+struct Handle;
+struct Handles;
+}  // namespace internal
+
+class Attribute;
+class CommittedType;
+class Dataset;
+class File;
+class Group;
+
+enum class ObjectKind : std::uint8_t { group, dataset, datatype };
+
+enum class Order : std::uint8_t {
+  name,      ///< By the names' bytes.
+  creation,  ///< An error unless the object tracks it.
+};
+
+/// Seconds since 1970, or 0 where the file does not say. slab5 itself stores no times.
+struct ObjectTimes {
+  std::int64_t access = 0;
+  std::int64_t modification = 0;
+  std::int64_t change = 0;
+  std::int64_t birth = 0;
+};
+
+struct ObjectInfo {
+  ObjectKind kind = ObjectKind::group;
+  Address address{};
+  /// Hard links to it, and for a committed datatype its users too.
+  std::uint32_t link_count = 0;
+  std::uint64_t attribute_count = 0;
+  bool tracks_link_order = false;
+  bool tracks_attribute_order = false;
+  ObjectTimes times{};
+};
+
+struct AttributeOptions {
+  /// The type in the file, if it is not that of the value.
+  std::optional<Datatype> datatype{};
+  Overflow overflow = Overflow::error;
+  /// Stores the attribute with this datatype of the same file. It is borrowed for the call.
+  const CommittedType* committed_type = nullptr;
+};
+
+/// A handle: cheap to copy, and it keeps its file open. After File::close(), or once the object has been deleted,
+/// its calls fail cleanly. Any number of threads may read at once; calls that change a file take turns.
+/// A call that fails leaves the file as it was.
+class SLAB5_API Object {
+ public:
+  [[nodiscard]] ObjectKind kind() const noexcept;
+  /// The path that it was opened by, or "#" and its address if it was opened by a reference.
+  [[nodiscard]] std::string path() const;
+  /// Identifies the object within its file.
+  [[nodiscard]] Address address() const noexcept;
+  [[nodiscard]] File file() const;
+  Result<ObjectInfo> info() const;
+  /// Whether both are handles of one object.
+  bool operator==(const Object& other) const noexcept;
+
+  /// ErrorCode::wrong_type for another kind of object.
+  Result<Group> as_group() const;
+  Result<Dataset> as_dataset() const;
+  Result<CommittedType> as_committed_type() const;
+
+  /// The attribute's value, as Dataset::read() would give it.
+  template <class T>
+  Result<T> attribute(std::string_view name) const;
+  /// Creates the attribute or replaces it. It takes what Group::write() takes.
+  template <class T>
+  Result<void> set_attribute(std::string_view name, const T& value, const AttributeOptions& options = {}) const;
+  Result<void> set_attribute_elements(std::string_view name, const Dataspace& dataspace, const ConstElements& elements,
+                                      const AttributeOptions& options = {}) const;
+  Result<Attribute> open_attribute(std::string_view name) const;
+  Result<bool> has_attribute(std::string_view name) const;
+  Result<std::vector<std::string>> attribute_names(Order order = Order::name) const;
+  Result<void> remove_attribute(std::string_view name) const;
+  Result<void> rename_attribute(std::string_view from, std::string_view to) const;
+
+  /// Empty if it has none.
+  Result<std::string> comment() const;
+  Result<void> set_comment(std::string_view comment) const;
+
+  /// A reference to this object, or to one of its attributes.
+  [[nodiscard]] Reference reference() const;
+  Result<Reference> attribute_reference(std::string_view name) const;
+  /// Opens the object that a reference read from this object's file names. A null or a dangling one is
+  /// ErrorCode::not_found. The reference itself has the region or the attribute's name.
+  Result<Object> follow(const Reference& reference) const;
+
+ protected:
+  friend struct internal::Handles;
+  explicit Object(std::shared_ptr<internal::Handle> handle) noexcept : handle_(std::move(handle)) {}
+
+ private:
+  std::shared_ptr<internal::Handle> handle_;
+};
+
+/// A datatype that is an object of its file.
+class SLAB5_API CommittedType : public Object {
+ public:
+  Result<Datatype> datatype() const;
+
+ private:
+  using Object::Object;
+};
+
+/// An attribute as it was when it was opened. If it is then replaced by one of another type or shape, reads fail.
+class SLAB5_API Attribute {
+ public:
+  [[nodiscard]] const std::string& name() const noexcept;
+  [[nodiscard]] const Datatype& datatype() const noexcept;
+  [[nodiscard]] const Dataspace& dataspace() const noexcept;
+  /// The address of its datatype, if that is a committed one.
+  [[nodiscard]] Address committed_type() const noexcept;
+
+  template <class T>
+  Result<T> read(Overflow overflow = Overflow::error) const;
+  /// `target` has room for exactly the attribute's elements.
+  Result<void> read_elements(const Elements& target, Overflow overflow = Overflow::error) const;
+
+ private:
+  friend struct internal::Handles;
+  explicit Attribute(std::shared_ptr<const internal::AttributeSnapshot> snapshot) noexcept
+      : snapshot_(std::move(snapshot)) {}
+
+  std::shared_ptr<const internal::AttributeSnapshot> snapshot_;
+};
+
+}  // namespace slab5

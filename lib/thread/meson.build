@@ -1,0 +1,3 @@
+threads_dep = dependency('threads', required: get_option('threads'))
+lib_dependencies += threads_dep
+feature_args += '-DSLAB5_THREADS=@0@'.format(threads_dep.found().to_int())

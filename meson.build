@@ -1,0 +1,20 @@
+project('slab5', 'cpp',
+  version: '0.1.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>= 1.0.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=3', 'default_library=static', 'unity_size=1000'])
+
+cpp = meson.get_compiler('cpp')
+can_write = get_option('write')
+
+# What the libraries, the tool and the tests all hold to.
+warning_args = ['-Wshadow', '-Wconversion', '-Wno-sign-conversion']
+library_args = warning_args + ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sections']
+
+# Internal headers are named from the project's root, as "format/base/cursor.hpp".
+internal_includes = include_directories('.')
+
+subdir('format')
+subdir('lib')
+subdir('tools')
+subdir('tests')

@@ -1,0 +1,96 @@
+#include <map>
+#include <random>
+
+#include "format/base/address_map.hpp"
+#include "format/base/checksum.hpp"
+#include "format/base/encoder.hpp"
+#include "tests/support/expect.hpp"
+
+namespace slab5::internal {
+namespace {
+
+TEST(Lookup3, MatchesJenkinsPublishedValues) {
+  EXPECT_EQ(lookup3({}), 0xdeadbeef);
+  EXPECT_EQ(lookup3(as_bytes("Four score and seven years ago")), 0x17770551U);
+  EXPECT_EQ(lookup3(as_bytes("Four score and seven years ago"), 1), 0xcd628161U);
+}
+
+TEST(Checksum, AnEmbeddedOneCountsItselfAsZeros) {
+  for (std::size_t size = 4; size < 60; ++size) {
+    for (std::size_t offset = 0; offset + 4 <= size; ++offset) {
+      std::vector<std::byte> bytes(size, std::byte{0x5A});
+      const Extent extent{.size = size, .checksum = {Checksum::Covers::everything, offset}};
+      seal(extent.checksum, bytes);
+      ASSERT_OK(verify_checksum(extent, bytes));
+      const auto sealed = load<std::uint32_t>(&bytes[offset]);
+      store(&bytes[offset], std::uint32_t{0});
+      ASSERT_EQ(sealed, lookup3(bytes));
+    }
+  }
+}
+
+TEST(Cursor, TheFirstFailureSticksAndNamesItsField) {
+  const DecodeContext context;
+  Cursor in(as_bytes("\x01\x02\x03"), context, Structure::local_heap, Address{680});
+  EXPECT_EQ(in.u16("first"), 0x0201);
+  EXPECT_EQ(in.u32("second"), 0U);
+  EXPECT_EQ(in.u8("third"), 0U);
+  EXPECT_ERROR(in.status(), ErrorCode::damaged, "local heap at address 680: it ends within the field \"second\"");
+}
+
+TEST(Encoder, NarrowUndefinedAddressesSurviveARoundTrip) {
+  Budget budget(kMiB);
+  const DecodeContext context{.sizes = {2, 4}};
+  GrowingEncoder out(budget, context.sizes);
+  out.address({}).length(unlimited).zeros(1000).c_string("end");
+  Cursor in(out.finish().value(), context, Structure::superblock, {});
+  EXPECT_FALSE(in.address("address").defined());
+  EXPECT_EQ(in.length_or_unlimited("length"), unlimited);
+  in.skip(1000);
+  EXPECT_EQ(in.c_string("text"), "end");
+  EXPECT_ERROR(out.address(Address{70000}).status(), ErrorCode::limit, "70000");
+}
+
+TEST(Buffer, KeepsToItsBudgetAndGivesItBack) {
+  Budget budget(1000);
+  {
+    Buffer<std::uint64_t> numbers(budget);
+    ASSERT_OK(numbers.assign(100, 7));
+    EXPECT_ERROR(numbers.resize(200), ErrorCode::limit);
+    EXPECT_ERROR(numbers.resize(std::uint64_t{1} << 61U), ErrorCode::limit);
+    EXPECT_EQ(numbers.back(), 7U);
+  }
+  EXPECT_EQ(budget.used(), 0U);
+}
+
+TEST(AddressMap, AgreesWithStdMap) {
+  Budget budget(kMiB);
+  AddressMap<int> map(budget);
+  std::map<std::uint64_t, int> model;
+  std::mt19937 random(1);
+  for (int step = 0; step < 20000; ++step) {
+    const Address key{random() % 500};
+    if (random() % 2 == 0) {
+      ASSERT_EQ(map.insert(key, step).value(), model.emplace(key.value, step).second);
+      ASSERT_EQ(*map.find(key), model[key.value]);
+    } else {
+      map.erase(key);
+      model.erase(key.value);
+    }
+    ASSERT_EQ(map.size(), model.size());
+  }
+}
+
+TEST(Error, EscapesControlCharacters) {
+  const Error error = fail(ErrorCode::not_found, {"no \"a\x1b[2J\n\xc2\x9b\" among ", -3, " ", Shape{1, unlimited}});
+  EXPECT_EQ(error.within("f.h5").message(), R"(f.h5: no "a\033[2J\012\302\233" among -3 (1,unlimited))");
+}
+
+TEST(Shape, ANegativeNumberIsReportedLater) {
+  const int negative = -1;
+  EXPECT_ERROR(Shape({std::size_t{2}, negative}).check("shape"), ErrorCode::invalid_argument, "negative");
+  EXPECT_EQ(Shape({2, 3U, 4L}).element_count(), 24U);
+}
+
+}  // namespace
+}  // namespace slab5::internal
