@@ -1,0 +1,43 @@
+// Decides which other files a file may lead to, and where they are.
+#pragma once
+
+#include <slab5/file_options.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace slab5::internal {
+
+/// Why a file names another one. Each use has its own environment variable.
+enum class ExternalUse : std::uint8_t {
+  link,  ///< An external link or an external reference.
+  virtual_source,
+};
+
+/// Made for a file that the caller opens, and copied unchanged to every file that it leads to, so that a chain of
+/// links cannot widen what is permitted.
+class ExternalPaths {
+ public:
+  /// Permits nothing.
+  ExternalPaths() = default;
+  /// `path` is that of the caller's file, or empty if it has none. Relative names are fixed against the working
+  /// directory now; the file system is not asked until a name is resolved.
+  ExternalPaths(std::string_view path, const ExternalAccess& access);
+
+  /// The absolute path of the caller's file, or empty.
+  [[nodiscard]] const std::string& origin() const { return origin_; }
+
+  /// Finds the file that `name` stands for in the file at `holder`, which is origin() or an earlier result.
+  /// Gives the path of a regular file, absolute and free of symlinks, or ErrorCode::denied or not_found.
+  Result<std::string> resolve(ExternalUse use, std::string_view holder, std::string_view name) const;
+
+  /// The same for external raw storage. With `may_be_new` the file need not exist yet, only its directory.
+  Result<std::string> resolve_raw(std::string_view name, bool may_be_new) const;
+
+ private:
+  std::string origin_;
+  std::vector<std::string> directories_;
+  std::string raw_directory_;
+};
+
+}  // namespace slab5::internal
