@@ -1,3 +1,4 @@
 format_sources += files(
   'message/dataspace.cpp',
+  'message/layout.cpp',
 )

@@ -1,2 +1,3 @@
 format_sources += files(
+  'symbol_table_entry.cpp',
 )

@@ -17,6 +17,23 @@ enum class ChunkIndexKind : std::uint8_t {
   btree_v2 = 5,
 };
 
+/// The defaults are those of libhdf5. An index that exists states its own, and those count.
+struct ChunkIndexParameters {
+  /// Both arrays: log2 of the elements in a page.
+  std::uint8_t page_bits = 10;
+  /// Extensible array.
+  std::uint8_t max_bits = 32;
+  std::uint8_t index_elements = 4;
+  std::uint8_t min_pointers = 4;
+  std::uint8_t min_elements = 16;
+  /// Version 2 B-tree.
+  std::uint8_t split_percent = 100;
+  std::uint8_t merge_percent = 40;
+  std::uint32_t node_size = 2048;
+
+  bool operator==(const ChunkIndexParameters&) const = default;
+};
+
 struct LayoutMessage {
   std::uint8_t version = 3;
   Layout layout = Layout::contiguous;
@@ -35,12 +52,20 @@ struct LayoutMessage {
   std::uint32_t element_size = 0;
   ChunkIndexKind index = ChunkIndexKind::btree_v1;
   bool unfiltered_edge_chunks = false;
+  /// A single chunk of a dataset with filters has `size` and `filter_mask`.
+  bool filtered_single_chunk = false;
+  std::uint32_t filter_mask = 0;
+  ChunkIndexParameters parameters{};
 
+  /// Bytes of one chunk before its filters.
+  [[nodiscard]] std::uint64_t chunk_size() const { return checked_multiply(chunk_shape.element_count(), element_size); }
   bool operator==(const LayoutMessage&) const = default;
 };
 
 /// A chunk shape that it returns has no zero, and its size in bytes meets Limits::chunk_size.
 Result<LayoutMessage> decode_layout(Cursor& in);
+
+Result<void> check_chunk_size(const LayoutMessage& layout, const Limits& limits);
 
 #if SLAB5_WRITE
 /// Versions 1 and 2 are written as 3. `compact_data` has `layout.size` bytes, and only in a compact layout.

@@ -1,0 +1,42 @@
+#include "format/index/symbol_table_entry.hpp"
+
+namespace slab5::internal {
+namespace {
+
+enum class EntryCache : std::uint32_t { nothing = 0, symbol_table = 1, soft_link = 2 };
+
+}  // namespace
+
+Result<SymbolTableEntry> decode_symbol_table_entry(Cursor& in) {
+  const std::size_t end = in.position() + symbol_table_entry_size(in.sizes());
+  SymbolTableEntry entry;
+  entry.name_offset = in.length("link name offset");
+  entry.header = in.address("object header address");
+  const auto cache = EntryCache{in.u32("cache type")};
+  in.skip(4);
+  in.require(cache <= EntryCache::soft_link, "a symbol table entry has an unknown cache type");
+  if (cache == EntryCache::soft_link) entry.target_offset = in.u32("offset to link value");
+  if (cache == EntryCache::symbol_table) {
+    SLAB5_TRY_ASSIGN(entry.cached_table, decode_symbol_table(in));
+  }
+  in.skip(end - in.position());
+  SLAB5_TRY(in.status());
+  return entry;
+}
+
+#if SLAB5_WRITE
+
+void encode_symbol_table_entry(Encoder& out, const SymbolTableEntry& entry) {
+  const std::size_t start = out.size();
+  const EntryCache cache = entry.target_offset  ? EntryCache::soft_link
+                           : entry.cached_table ? EntryCache::symbol_table
+                                                : EntryCache::nothing;
+  out.length(entry.name_offset).address(entry.header).u32(static_cast<std::uint32_t>(cache)).zeros(4);
+  if (cache == EntryCache::soft_link) out.u32(*entry.target_offset);
+  if (cache == EntryCache::symbol_table) encode_symbol_table(out, *entry.cached_table);
+  out.align(symbol_table_entry_size(out.sizes()), start);
+}
+
+#endif
+
+}  // namespace slab5::internal
