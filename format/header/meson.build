@@ -2,3 +2,5 @@ format_sources += files(
   'message/dataspace.cpp',
   'message/layout.cpp',
 )
+format_sources += files('object_header.cpp', 'message/modification_time.cpp')
+format_editing_sources += files('object_header_edit.cpp')

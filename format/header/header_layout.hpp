@@ -1,0 +1,51 @@
+// The bytes around an object header's messages, which its reader and its editor share.
+#pragma once
+
+#include "format/header/object_header.hpp"
+
+namespace slab5::internal {
+
+inline constexpr std::string_view kHeaderSignature = "OHDR";
+inline constexpr std::string_view kContinuationSignature = "OCHK";
+
+/// The version 2 prefix's flags.
+struct HeaderFlags {
+  static constexpr std::uint8_t size_width = 0x03;
+  static constexpr std::uint8_t attribute_order_tracked = 0x04;
+  static constexpr std::uint8_t attribute_order_indexed = 0x08;
+  static constexpr std::uint8_t has_phase_change = 0x10;
+  static constexpr std::uint8_t has_times = 0x20;
+  static constexpr std::uint8_t known = 0x3F;
+};
+
+/// The version 1 prefix, with the padding that aligns its first message.
+struct V1Prefix {
+  static constexpr std::size_t message_count_offset = 2;
+  static constexpr std::size_t link_count_offset = 4;
+  static constexpr std::size_t size = 16;
+};
+
+/// The sizes that differ between the two versions.
+struct HeaderLayout {
+  HeaderLayout(std::uint8_t version, const AttributePolicy& attributes)
+      : message_prefix(version == 1             ? 8
+                       : attributes.track_order ? 6
+                                                : 4),
+        alignment(version == 1 ? 8 : 1),
+        signature(version == 1 ? 0 : kContinuationSignature.size()),
+        checksum(version == 1 ? 0 : Checksum::size) {}
+
+  [[nodiscard]] Checksum checksum_of(std::uint64_t chunk_size) const {
+    return checksum == 0 ? Checksum{} : Checksum::ending(chunk_size);
+  }
+
+  std::size_t message_prefix;
+  std::size_t alignment;
+  /// Of a continuation chunk.
+  std::size_t signature;
+  std::size_t checksum;
+};
+
+inline bool is_known(MessageType type) { return type <= MessageType::cache_image && type != MessageType::bogus; }
+
+}  // namespace slab5::internal

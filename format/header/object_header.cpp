@@ -1,0 +1,156 @@
+#include "format/header/object_header.hpp"
+
+#include "format/base/address_map.hpp"
+#include "format/header/header_layout.hpp"
+
+namespace slab5::internal {
+
+class ObjectHeader::Reader {
+ public:
+  explicit Reader(ObjectHeader& header) : header_(header), seen_(header.space().budget()) {}
+
+  Result<void> read(Address address) {
+    constexpr std::size_t kUsualMessages = 10;
+    SLAB5_TRY(header_.messages_.reserve(kUsualMessages));
+    SLAB5_TRY_ASSIGN(Block first,
+                     header_.space().load(Structure::object_header, address, [&](Cursor& in, Extent& extent) {
+                       const std::uint64_t size = read_prefix(in);
+                       extent.size = checked_add(size, in.position() + layout().checksum);
+                       extent.checksum = layout().checksum_of(extent.size);
+                       return in.status();
+                     }));
+    Cursor in = first.cursor();
+    read_prefix(in);
+    SLAB5_TRY(read_chunk(std::move(first), in));
+    // The list grows as continuations are read.
+    for (std::size_t next = 0; next < header_.messages_.size(); ++next) {  // NOLINT(modernize-loop-convert)
+      const Message message = header_.messages_[next];
+      if (message.type == MessageType::continuation) SLAB5_TRY(read_continuation(message));
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] HeaderLayout layout() const { return {header_.version_, header_.attributes_}; }
+
+  /// Returns the bytes of the first chunk's messages.
+  std::uint64_t read_prefix(Cursor& in) {
+    if (as_text(in.all()).starts_with(kHeaderSignature)) return read_v2_prefix(in);
+    in.require(in.u8("version") == 1, "it starts with neither a signature nor version 1");
+    in.skip(1);
+    in.u16("total number of header messages");
+    in.u32("object reference count");
+    const std::uint64_t size = in.u32("object header size");
+    in.skip(V1Prefix::size - in.position());
+    return size;
+  }
+
+  std::uint64_t read_v2_prefix(Cursor& in) {
+    in.signature(kHeaderSignature);
+    in.version(2, 2);
+    header_.version_ = 2;
+    const std::uint8_t flags = in.u8("flags");
+    in.require((flags & ~HeaderFlags::known) == 0, "unknown flags");
+    if ((flags & HeaderFlags::has_times) != 0) {
+      header_.times_ = {in.u32("access time"), in.u32("modification time"), in.u32("change time"),
+                        in.u32("birth time")};
+    }
+    AttributePolicy& attributes = header_.attributes_;
+    attributes.track_order = (flags & HeaderFlags::attribute_order_tracked) != 0;
+    attributes.index_order = (flags & HeaderFlags::attribute_order_indexed) != 0;
+    if ((flags & HeaderFlags::has_phase_change) != 0) {
+      attributes.max_compact = in.u16("maximum number of compact attributes");
+      attributes.min_dense = in.u16("minimum number of dense attributes");
+    }
+    return in.uint(std::size_t{1} << (flags & HeaderFlags::size_width), "size of chunk 0");
+  }
+
+  Result<void> read_continuation(const Message& message) {
+    Cursor pointer = header_.cursor(message);
+    Extent extent{Structure::object_header_continuation, pointer.address("offset"), pointer.length("length")};
+    pointer.require(extent.size > layout().signature + layout().checksum, "a continuation is too short");
+    SLAB5_TRY(pointer.status());
+    extent.checksum = layout().checksum_of(extent.size);
+    SLAB5_TRY(seen_.visit(extent.kind, extent.address));
+    // Chunks that overlap could otherwise take far more memory than the file has bytes.
+    all_.address = std::min(all_.address, extent.address);
+    all_.size = checked_add(all_.size, extent.size);
+    SLAB5_TRY(header_.space().check_bounds(all_));
+
+    SLAB5_TRY_ASSIGN(Block chunk, header_.space().load(extent));
+    Cursor in = chunk.cursor();
+    if (header_.version_ == 2) in.signature(kContinuationSignature);
+    return read_chunk(std::move(chunk), in);
+  }
+
+  Result<void> read_chunk(Block chunk, Cursor& in) {
+    const HeaderLayout sizes = layout();
+    in.require(chunk.size() <= UINT32_MAX, "a chunk is larger than 4 GiB");
+    // What is left when no message's prefix fits is a gap.
+    while (in.ok() && in.remaining() >= sizes.message_prefix + sizes.checksum) {
+      const Message message = read_message(in);
+      in.require(in.remaining() >= sizes.checksum, "a message overlaps the checksum");
+      if (in.ok() && !is_known(message.type) && (message.flags & MessageFlags::fail_if_unknown) != 0) {
+        return fail(ErrorCode::unsupported, {"the object needs header message type ",
+                                             static_cast<unsigned>(message.type), ", which is unknown"});
+      }
+      SLAB5_TRY(header_.messages_.push_back(message));
+    }
+    SLAB5_TRY(in.status());
+    return header_.chunks_.push_back(std::move(chunk));
+  }
+
+  Message read_message(Cursor& in) const {
+    Message message;
+    const bool v1 = header_.version_ == 1;
+    message.type = MessageType{v1 ? in.u16("message type") : std::uint16_t{in.u8("message type")}};
+    message.size = in.u16("size of message data");
+    message.flags = in.u8("message flags");
+    if (v1) in.skip(3);
+    if (header_.attributes_.track_order) message.creation_order = in.u16("message creation order");
+    message.chunk = static_cast<std::uint32_t>(header_.chunks_.size());
+    message.offset = static_cast<std::uint32_t>(in.position());
+    in.slice(message.size, "message data");
+    return message;
+  }
+
+  ObjectHeader& header_;
+  VisitedSet seen_;
+  Extent all_{Structure::object_header_continuation};
+};
+
+Result<ObjectHeader> ObjectHeader::open(AddressSpace& space, Address address) {
+  ObjectHeader header(space);
+  SLAB5_TRY(Reader(header).read(address));
+  return header;
+}
+
+std::optional<Message> ObjectHeader::find(MessageType type) const {
+  for (const Message& message : messages_) {
+    if (message.type == type) return message;
+  }
+  return std::nullopt;
+}
+
+bool ObjectHeader::has_unknown_messages() const {
+  return std::any_of(messages_.begin(), messages_.end(),
+                     [](const Message& message) { return !is_known(message.type); });
+}
+
+Result<std::uint32_t> ObjectHeader::link_count() const {
+  if (version_ == 1) return chunks_[0].cursor(V1Prefix::link_count_offset, 4).u32("object reference count");
+  const std::optional<Message> message = find(MessageType::reference_count);
+  if (!message) return 1U;
+  Cursor in = cursor(*message);
+  in.version(0, 0);
+  const std::uint32_t count = in.u32("reference count");
+  SLAB5_TRY(in.status());
+  return count;
+}
+
+Result<void> ObjectHeader::walk(ExtentVisitor visit) const {
+  for (const Block& chunk : chunks_) SLAB5_TRY(visit(chunk.extent()));
+  return {};
+}
+
+}  // namespace slab5::internal

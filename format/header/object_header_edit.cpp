@@ -1,0 +1,387 @@
+// Creates object headers, and adds, replaces and removes their messages.
+//
+// A chunk is always tiled by messages, its free space being null messages. Space too small for one becomes padding
+// of the message before it, so no edit makes a gap.
+#include "format/header/header_layout.hpp"
+#include "format/header/object_header.hpp"
+
+namespace slab5::internal {
+
+class ObjectHeader::Editor {
+ public:
+  explicit Editor(ObjectHeader& header)
+      : header_(header),
+        messages_(header.messages_),
+        space_(header.space()),
+        layout_(header.version_, header.attributes_) {}
+
+  /// Runs `edit` between the duties that every change has.
+  template <class Edit>
+  static Result<void> run(ObjectHeader& header, Edit edit) {
+    Editor editor(header);
+    const std::size_t count = header.messages_.size();
+    SLAB5_TRY(editor.honour_unknown_messages());
+    SLAB5_TRY(edit(editor));
+    return header.messages_.size() == count ? Result<void>() : editor.store_message_count();
+  }
+
+  Result<void> create(std::span<const NewMessage> messages, std::size_t spare) {
+    std::size_t size = spare == 0 ? 0 : footprint(spare);
+    for (const NewMessage& message : messages) {
+      SLAB5_TRY(check_size(message));
+      size += footprint(message.body.size());
+    }
+    size = std::max(size, continuation_footprint());
+    GrowingEncoder prefix(space_.budget(), space_.sizes());
+    encode_prefix(prefix, size);
+    SLAB5_TRY_ASSIGN(const Bytes prefix_bytes, prefix.finish());
+    SLAB5_TRY(messages_.reserve(messages.size() + 4));
+    SLAB5_TRY(add_chunk(Structure::object_header, prefix_bytes, messages, size));
+    return store_message_count();
+  }
+
+  Result<void> add(const NewMessage& message) {
+    SLAB5_TRY(check_size(message));
+    for (std::size_t index = 0; index < messages_.size(); ++index) {
+      if (is_free(index) && messages_[index].size >= padded(message.body.size())) return put(index, message);
+    }
+    return continue_with(message);
+  }
+
+  Result<void> replace(const Message& old, const NewMessage& message) {
+    SLAB5_TRY(check_size(message));
+    SLAB5_TRY_ASSIGN(const std::size_t index, locate(old));
+    const std::size_t size = padded(message.body.size());
+    if (size <= old.size && old.size - size < layout_.message_prefix) return write(index, message);
+    SLAB5_TRY_ASSIGN(const std::size_t hole, erase(index));
+    return size <= messages_[hole].size ? put(hole, message) : add(message);
+  }
+
+  Result<void> remove(const Message& message) {
+    SLAB5_TRY_ASSIGN(const std::size_t index, locate(message));
+    SLAB5_TRY(erase(index));
+    return {};
+  }
+
+  /// Frees one continuation chunk that holds nothing, or nothing but the way to the next. False if there is none.
+  Result<bool> drop_idle_chunk() {
+    for (std::size_t first = 0, end = 0; first < messages_.size(); first = end) {
+      const std::uint32_t chunk = messages_[first].chunk;
+      std::size_t used = 0;
+      std::optional<Message> onward;
+      for (end = first; end < messages_.size() && messages_[end].chunk == chunk; ++end) {
+        if (!is_free(end)) ++used;
+        if (messages_[end].type == MessageType::continuation) onward = messages_[end];
+      }
+      if (chunk == 0 || used > (onward ? 1U : 0U)) continue;
+      SLAB5_TRY(bypass(header_.chunks_[chunk], onward));
+      return true;
+    }
+    return false;
+  }
+
+  Result<void> store_v1_field(std::size_t offset, std::uint64_t value, std::size_t width) {
+    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(header_.chunks_[0], offset, width));
+    return out.uint(value, width).status();
+  }
+
+ private:
+  /// Neighbouring messages of one chunk.
+  struct Window {
+    std::size_t first = 0;
+    std::size_t end = 0;
+  };
+
+  [[nodiscard]] std::size_t padded(std::size_t size) const {
+    return (size + layout_.alignment - 1) & ~(layout_.alignment - 1);
+  }
+  [[nodiscard]] std::size_t footprint(std::size_t size) const { return layout_.message_prefix + padded(size); }
+  [[nodiscard]] std::size_t continuation_size() const {
+    return std::size_t{space_.sizes().offset} + space_.sizes().length;
+  }
+  [[nodiscard]] std::size_t continuation_footprint() const { return footprint(continuation_size()); }
+  [[nodiscard]] bool is_free(std::size_t index) const { return messages_[index].type == MessageType::nil; }
+
+  static Result<void> check_size(const NewMessage& message) {
+    if (message.body.size() <= kMaxMessageSize) return {};
+    return fail(ErrorCode::limit,
+                {"a header message of ", message.body.size(), " bytes passes the format's ", kMaxMessageSize});
+  }
+
+  Result<std::size_t> locate(const Message& wanted) const {
+    for (std::size_t index = 0; index < messages_.size(); ++index) {
+      const Message& message = messages_[index];
+      if (message.chunk == wanted.chunk && message.offset == wanted.offset && message.type == wanted.type) return index;
+    }
+    return damaged(Structure::object_header, header_.address(), {"a message that is being edited has gone"});
+  }
+
+  Result<void> honour_unknown_messages() {
+    for (Message& message : messages_) {
+      if (is_known(message.type)) continue;
+      if ((message.flags & MessageFlags::fail_if_unknown_and_writing) != 0) {
+        return fail(ErrorCode::unsupported, {"the object may not be changed without knowing header message type ",
+                                             static_cast<unsigned>(message.type)});
+      }
+      if ((message.flags & MessageFlags::mark_if_unknown) == 0) continue;
+      message.flags |= MessageFlags::was_unknown;
+      SLAB5_TRY(write_prefix(message));
+    }
+    return {};
+  }
+
+  Result<void> store_message_count() {
+    return header_.version_ == 1 ? store_v1_field(V1Prefix::message_count_offset, messages_.size(), 2) : Result<void>();
+  }
+
+  void encode_prefix(Encoder& out, std::size_t size) const {
+    if (header_.version_ == 1) {
+      out.u8(1).zeros(3).u32(1).u32(size).align(V1Prefix::size);
+      return;
+    }
+    const AttributePolicy& attributes = header_.attributes_;
+    const bool has_phase_change =
+        attributes.max_compact != AttributePolicy{}.max_compact || attributes.min_dense != AttributePolicy{}.min_dense;
+    const unsigned width = std::bit_ceil(unsigned{bytes_for(size)});
+    out.text(kHeaderSignature).u8(2);
+    out.u8(std::countr_zero(width) | (attributes.track_order ? HeaderFlags::attribute_order_tracked : 0) |
+           (attributes.index_order ? HeaderFlags::attribute_order_indexed : 0) |
+           (has_phase_change ? HeaderFlags::has_phase_change : 0));
+    if (has_phase_change) out.u16(attributes.max_compact).u16(attributes.min_dense);
+    out.uint(size, width);
+  }
+
+  void encode_message_prefix(Encoder& out, const Message& message) const {
+    const bool v1 = header_.version_ == 1;
+    out.uint(static_cast<std::uint16_t>(message.type), v1 ? 2 : 1).u16(message.size).u8(message.flags);
+    if (v1) out.zeros(3);
+    if (header_.attributes_.track_order) out.u16(message.creation_order);
+  }
+
+  Result<Encoder> encoder_at(const Message& message, std::size_t body_size) {
+    return space_.encoder(header_.block(message), message.offset - layout_.message_prefix,
+                          layout_.message_prefix + body_size);
+  }
+
+  Result<void> write_prefix(const Message& message) {
+    SLAB5_TRY_ASSIGN(Encoder out, encoder_at(message, 0));
+    encode_message_prefix(out, message);
+    return out.status();
+  }
+
+  void encode_message(Encoder& out, Message& slot, const NewMessage& message) const {
+    slot.type = message.type;
+    slot.flags = message.flags;
+    slot.creation_order = message.creation_order;
+    encode_message_prefix(out, slot);
+    out.bytes(message.body).zeros(slot.size - message.body.size());
+  }
+
+  /// Fills the whole of a slot.
+  Result<void> write(std::size_t index, const NewMessage& message) {
+    SLAB5_TRY_ASSIGN(Encoder out, encoder_at(messages_[index], messages_[index].size));
+    encode_message(out, messages_[index], message);
+    return out.status();
+  }
+
+  /// Puts a message at the start of a free slot. What it leaves stays free.
+  Result<void> put(std::size_t index, const NewMessage& message) {
+    const Message slot = messages_[index];
+    const std::size_t taken = footprint(message.body.size());
+    if (slot.size >= taken) {
+      const Message rest{.size = static_cast<std::uint16_t>(slot.size - taken),
+                         .chunk = slot.chunk,
+                         .offset = static_cast<std::uint32_t>(slot.offset + taken)};
+      messages_[index].size = static_cast<std::uint16_t>(taken - layout_.message_prefix);
+      SLAB5_TRY(messages_.insert(index + 1, rest));
+      SLAB5_TRY(write_prefix(rest));
+    }
+    return write(index, message);
+  }
+
+  /// Frees a slot, and returns the index of the free slot that it has become part of.
+  Result<std::size_t> erase(std::size_t index) {
+    SLAB5_TRY(absorb_gap(index));
+    Window window{index, index + 1};
+    const auto joins = [&](std::size_t other, Window joined) {
+      return is_free(other) && messages_[other].chunk == messages_[index].chunk && room_in(joined) <= kMaxMessageSize;
+    };
+    if (window.end < messages_.size() && joins(window.end, {window.first, window.end + 1})) ++window.end;
+    if (window.first > 0 && joins(window.first - 1, {window.first - 1, window.end})) --window.first;
+    SLAB5_TRY(clear(window));
+    return window.first;
+  }
+
+  /// libhdf5 refuses a chunk that has both a gap and a null message, so the gap joins the chunk's last message.
+  Result<void> absorb_gap(std::size_t index) {
+    while (index + 1 < messages_.size() && messages_[index + 1].chunk == messages_[index].chunk) ++index;
+    Message& last = messages_[index];
+    const std::size_t size = header_.block(last).size() - layout_.checksum - last.offset;
+    if (size == last.size) return {};
+    if (size > UINT16_MAX) return fail(ErrorCode::limit, {"a header message is too large to take the gap after it"});
+    last.size = static_cast<std::uint16_t>(size);
+    return write_prefix(last);
+  }
+
+  [[nodiscard]] std::size_t room_in(Window window) const {
+    const Message& last = messages_[window.end - 1];
+    return last.offset + last.size - messages_[window.first].offset;
+  }
+
+  /// Makes one free slot of a window.
+  Result<void> clear(Window window) {
+    if (room_in(window) > UINT16_MAX) return fail(ErrorCode::limit, {"the object header has no room to continue"});
+    messages_[window.first].size = static_cast<std::uint16_t>(room_in(window));
+    for (std::size_t index = window.end - 1; index > window.first; --index) messages_.erase(index);
+    return write(window.first, {});
+  }
+
+  /// The place for a continuation message that displaces the fewest bytes.
+  Result<Window> find_continuation_window() const {
+    std::optional<Window> best;
+    std::size_t least = 0;
+    for (std::size_t first = 0; first < messages_.size(); ++first) {
+      std::size_t displaced = 0;
+      for (std::size_t last = first; last < messages_.size() && messages_[last].chunk == messages_[first].chunk;
+           ++last) {
+        if (!is_free(last)) displaced += footprint(messages_[last].size);
+        if (room_in({first, last + 1}) < padded(continuation_size())) continue;
+        if (!best || displaced <= least) best = {first, last + 1}, least = displaced;
+        break;
+      }
+    }
+    if (best) return *best;
+    return fail(ErrorCode::limit, {"the object header has no room to continue"});
+  }
+
+  /// Starts a chunk for the message, and for those that make way for the continuation message.
+  Result<void> continue_with(const NewMessage& message) {
+    SLAB5_TRY_ASSIGN(const Window window, find_continuation_window());
+    SLAB5_TRY(absorb_gap(window.first));
+    Buffer<NewMessage> content(space_.budget());
+    for (std::size_t index = window.first; index < window.end; ++index) {
+      const Message& moved = messages_[index];
+      if (!is_free(index))
+        SLAB5_TRY(content.push_back({moved.type, header_.body(moved), moved.flags, moved.creation_order}));
+    }
+    SLAB5_TRY(content.push_back(message));
+
+    std::size_t size = spare_for_new_chunk();
+    for (const NewMessage& each : content) size += footprint(each.body.size());
+    const Bytes signature = as_bytes(kContinuationSignature).first(layout_.signature);
+    SLAB5_TRY(add_chunk(Structure::object_header_continuation, signature, content.span(), size));
+
+    GrowingEncoder pointer(space_.budget(), space_.sizes());
+    const Block& chunk = header_.chunks_.back();
+    SLAB5_TRY_ASSIGN(const Bytes body, pointer.address(chunk.address()).length(chunk.size()).finish());
+    SLAB5_TRY(clear(window));
+    return put(window.first, {MessageType::continuation, body});
+  }
+
+  /// Grows with the header, so that one with many messages has few chunks.
+  [[nodiscard]] std::size_t spare_for_new_chunk() const {
+    constexpr std::size_t kMostSpare = 4096;
+    std::size_t total = 0;
+    for (const Block& chunk : header_.chunks_) total += chunk.size();
+    return std::max(continuation_footprint(), padded(std::min(total / 8, kMostSpare)));
+  }
+
+  /// A new chunk with `size` bytes for messages, of which what `content` leaves is free.
+  Result<void> add_chunk(Structure kind, Bytes prefix, std::span<const NewMessage> content, std::size_t size) {
+    const std::size_t end = prefix.size() + size;
+    SLAB5_TRY_ASSIGN(Block chunk,
+                     space_.create(kind, end + layout_.checksum, layout_.checksum_of(end + layout_.checksum)));
+    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(chunk));
+    out.bytes(prefix);
+    for (std::size_t index = 0; out.size() < end; ++index) {
+      const std::size_t room = end - out.size() - layout_.message_prefix;
+      const NewMessage message = index < content.size() ? content[index] : NewMessage{};
+      std::size_t body = index < content.size() ? padded(message.body.size()) : std::min(room, kMaxMessageSize);
+      if (room - body < layout_.message_prefix) body = room;
+      Message slot{.size = static_cast<std::uint16_t>(body),
+                   .chunk = static_cast<std::uint32_t>(header_.chunks_.size()),
+                   .offset = static_cast<std::uint32_t>(out.size() + layout_.message_prefix)};
+      encode_message(out, slot, message);
+      SLAB5_TRY(out.status());
+      SLAB5_TRY(messages_.push_back(slot));
+    }
+    return header_.chunks_.push_back(std::move(chunk));
+  }
+
+  /// Makes the continuation message that leads to `chunk` lead where `onward` does, or removes it.
+  Result<void> bypass(const Block& chunk, const std::optional<Message>& onward) {
+    const auto leads_there = [&](const Message& message) {
+      return message.type == MessageType::continuation && header_.cursor(message).address("offset") == chunk.address();
+    };
+    const auto index =
+        static_cast<std::size_t>(std::find_if(messages_.begin(), messages_.end(), leads_there) - messages_.begin());
+    if (index == messages_.size()) return damaged(Structure::object_header, header_.address(), {"a chunk is unlinked"});
+    if (onward) {
+      SLAB5_TRY(write(index, {MessageType::continuation, header_.body(*onward).first(continuation_size())}));
+    } else {
+      SLAB5_TRY(erase(index));
+    }
+    SLAB5_TRY(space_.release(chunk.extent()));
+    SLAB5_TRY_ASSIGN(header_, open(space_, header_.address()));
+    return {};
+  }
+
+  ObjectHeader& header_;
+  Buffer<Message>& messages_;
+  AddressSpace& space_;
+  HeaderLayout layout_;
+};
+
+Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const NewMessage> messages,
+                                          const HeaderOptions& options) {
+  ObjectHeader header(space);
+  header.attributes_ = options.attributes;
+  const bool v1 =
+      space.format() == Format::earliest && !options.needs_version_2 && options.attributes == AttributePolicy{};
+  header.version_ = v1 ? 1 : 2;
+  SLAB5_TRY(Editor(header).create(messages, options.spare));
+  return header;
+}
+
+Result<void> ObjectHeader::add(const NewMessage& message) {
+  return Editor::run(*this, [&](Editor& editor) { return editor.add(message); });
+}
+
+Result<void> ObjectHeader::replace(const Message& message, const NewMessage& replacement) {
+  return Editor::run(*this, [&, old = message](Editor& editor) { return editor.replace(old, replacement); });
+}
+
+Result<void> ObjectHeader::set(const NewMessage& message) {
+  const std::optional<Message> old = find(message.type);
+  return old ? replace(*old, message) : add(message);
+}
+
+Result<void> ObjectHeader::remove(const Message& message) {
+  return Editor::run(*this, [old = message](Editor& editor) { return editor.remove(old); });
+}
+
+Result<void> ObjectHeader::condense() {
+  if (chunks_.size() == 1) return {};
+  return Editor::run(*this, [](Editor& editor) -> Result<void> {
+    for (bool dropped = true; dropped;) {
+      SLAB5_TRY_ASSIGN(dropped, editor.drop_idle_chunk());
+    }
+    return {};
+  });
+}
+
+Result<void> ObjectHeader::set_link_count(std::uint32_t count) {
+  if (version_ == 1) {
+    return Editor::run(*this,
+                       [&](Editor& editor) { return editor.store_v1_field(V1Prefix::link_count_offset, count, 4); });
+  }
+  if (count == 1) {
+    const std::optional<Message> message = find(MessageType::reference_count);
+    return message ? remove(*message) : Result<void>();
+  }
+  std::array<std::byte, 1 + sizeof count> body{};
+  Encoder(body, {}).u8(0).u32(count);
+  return set({MessageType::reference_count, body, MessageFlags::never_share});
+}
+
+}  // namespace slab5::internal
