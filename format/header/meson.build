@@ -1,5 +1,6 @@
 format_sources += files(
   'message/dataspace.cpp',
+  'message/filter_pipeline.cpp',
   'message/layout.cpp',
 )
 format_sources += files('object_header.cpp', 'message/modification_time.cpp')

@@ -3,16 +3,123 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <slab5/datatype.hpp>
 #include <slab5/filter.hpp>
-#include <slab5/result.hpp>
+#include <span>
+#include <string_view>
+#include <vector>
 
 namespace slab5 {
 
-class Codec;
+/// What a new dataset's chunks hold, as they are stored. All of it is borrowed for one call.
+struct ChunkDescription {
+  const Datatype& datatype;
+  /// Stored bytes of one element. They differ from the datatype's size if it has variable parts or references.
+  std::uint32_t element_size;
+  const Shape& shape;
+  /// One stored element, or empty for zeros.
+  std::span<const std::byte> fill{};
+  bool undefined_fill = false;
+};
 
+/// What a codec keeps from one chunk to the next, such as a compressor's tables.
+class SLAB5_API CodecState {
+ public:
+  virtual ~CodecState() = default;
+};
+
+/// One run of one filter over one chunk.
+class SLAB5_API CodecCall {
+ public:
+  /// The filter's client data. They come from the file, so they are no more to be trusted than `input`.
+  std::span<const std::uint32_t> parameters{};
+  std::span<const std::byte> input{};
+  /// Room for the result, which never overlaps `input`.
+  std::span<std::byte> output{};
+  bool verify_checksums = true;
+
+  /// A parameter, or `otherwise` if the list is too short.
+  [[nodiscard]] std::uint32_t parameter(std::size_t index, std::uint32_t otherwise = 0) const {
+    return index < parameters.size() ? parameters[index] : otherwise;
+  }
+  /// Working memory within the file's budget. Asking again gives up the earlier span.
+  virtual Result<std::span<std::byte>> scratch(std::uint64_t size) = 0;
+  /// Null, or what this codec left here in an earlier call. No other thread uses it during this one.
+  virtual std::unique_ptr<CodecState>& state() = 0;
+
+ protected:
+  ~CodecCall() = default;
+};
+
+/// The code of a filter. List your own in FileOptions::codecs. Many threads call it at once, and it must not throw.
+class SLAB5_API Codec {
+ public:
+  /// What a call made: a part of its output or, to save a copy, of its input.
+  using Output = Result<std::span<const std::byte>>;
+
+  [[nodiscard]] virtual FilterId id() const = 0;
+  /// Undoes the filter. A stream that needs more room than `call.output` is damaged.
+  virtual Output decode(CodecCall& call) const = 0;
+  /// Applies the filter; `call.output` has encoded_bound() bytes. By default it fails as unsupported.
+  virtual Output encode(CodecCall& call) const;
+  /// The most bytes that any writer's encoding of `size` bytes takes. By default an eighth and 1 KiB more.
+  [[nodiscard]] virtual std::uint64_t encoded_bound(std::span<const std::uint32_t> parameters,
+                                                    std::uint64_t size) const;
+  /// Checks a new dataset's filter and completes its parameters. They may be those of another dataset.
+  virtual Result<void> configure(Filter& filter, const ChunkDescription& chunk) const;
+
+ protected:
+  /// A codec is owned through its own type, as std::make_shared does it.
+  ~Codec() = default;
+};
+
+/// `level` is 0 to 9.
 SLAB5_API Filter deflate(std::uint32_t level = 4);
+/// Groups the bytes of the elements by significance, which helps a compressor that follows.
 SLAB5_API Filter shuffle();
+/// A checksum of each chunk.
 SLAB5_API Filter fletcher32();
+/// Stores only the significant bits of the datatype.
 SLAB5_API Filter nbit();
+/// Stores integers less their minimum, in `bits` bits or by default in the fewest that lose nothing.
+SLAB5_API Filter scaleoffset_integer(std::uint32_t bits = 0);
+/// Stores floats rounded to `digits` decimal places. This loses precision.
+SLAB5_API Filter scaleoffset_decimal(std::int32_t digits);
+
+enum class SzipCoding : std::uint8_t { entropy = 4, nearest_neighbor = 32 };
+/// `pixels_per_block` is even and at most 32.
+SLAB5_API Filter szip(std::uint32_t pixels_per_block = 8, SzipCoding coding = SzipCoding::nearest_neighbor);
+
+SLAB5_API Filter lzf();
+/// A `block_size` of 0 makes each chunk one block, up to 1 GiB.
+SLAB5_API Filter lz4(std::uint32_t block_size = 0);
+/// `level` is at most 22; negative ones are faster.
+SLAB5_API Filter zstd(std::int32_t level = 3);
+/// `level` is 1 to 9.
+SLAB5_API Filter bzip2(std::uint32_t level = 9);
+
+enum class BitshuffleCompressor : std::uint8_t { none = 0, lz4 = 2, zstd = 3 };
+/// Groups the bits of the elements by significance and compresses them. `level` is zstd's.
+SLAB5_API Filter bitshuffle(BitshuffleCompressor compressor = BitshuffleCompressor::lz4, std::int32_t level = 3);
+
+enum class BloscCompressor : std::uint8_t { blosclz, lz4, lz4hc, snappy, zlib, zstd };
+enum class BloscShuffle : std::uint8_t { none, bytes, bits };
+/// `level` is 0 to 9.
+SLAB5_API Filter blosc(std::uint32_t level = 5, BloscCompressor compressor = BloscCompressor::lz4,
+                       BloscShuffle rearrange = BloscShuffle::bytes);
+
+/// The filter of a name that filter_name() gives. "gzip" is deflate, "bitshuffle" includes LZ4, and
+/// "bitshuffle-zstd" and "bitshuffle-plain" are its other forms. `level` is the first argument of the function of
+/// that name, or for "scaleoffset" the decimal places of floats, with integers kept whole. A filter that this build
+/// lacks is an error.
+SLAB5_API Result<Filter> make_filter(std::string_view name, std::optional<std::int32_t> level = {});
+
+/// "deflate", "zstd" and so on, whether or not this build has the codec. Empty for a number that is no FilterId.
+SLAB5_API std::string_view filter_name(FilterId id);
+
+/// The filters whose codecs this build has.
+SLAB5_API std::vector<FilterId> built_in_filters();
 
 }  // namespace slab5

@@ -1,0 +1,70 @@
+// Runs a list of filters over chunks.
+#pragma once
+
+#include <slab5/file_options.hpp>
+
+#include "format/base/buffer.hpp"
+#include "lib/thread/mutex.hpp"
+
+namespace slab5::internal {
+
+class FilterWorkspace;
+
+/// One file's codecs, and the buffers and codec states that its pipelines reuse. Each running call borrows a set of
+/// those, so all here is thread-safe; the budget takes the idle ones back. Making one allocates nothing.
+class Codecs final : private Reclaimer {
+ public:
+  /// Both must outlive it. Like Budget::add(), making and destroying it must not run beside an allocation.
+  Codecs(const FileOptions& options, Budget& budget);
+  Codecs(const Codecs&) = delete;
+  Codecs& operator=(const Codecs&) = delete;
+  ~Codecs();
+
+  /// The caller's codec, or else the built-in one, or else null.
+  [[nodiscard]] const Codec* find(FilterId id) const;
+
+#if SLAB5_WRITE
+  /// Checks a new dataset's filters and completes their parameters and names, also if they were another dataset's.
+  /// A filter without a codec stays as it is, so that raw chunks can be copied.
+  Result<void> configure(std::span<Filter> filters, const ChunkDescription& chunk) const;
+#endif
+
+ private:
+  friend class Pipeline;
+  class Loan;
+
+  void reclaim(std::size_t bytes) override;
+
+  const FileOptions& options_;
+  Budget& budget_;
+  Mutex mutex_;
+  FilterWorkspace* idle_ = nullptr;
+};
+
+/// A view of a filter list: it costs nothing to make or copy, and is thread-safe. Errors are worded to follow the
+/// chunk's name and a space: "needs filter 32015 (zstd), which this build lacks", "fails its fletcher32 checksum".
+class Pipeline {
+ public:
+  /// Both must outlive it.
+  Pipeline(Codecs& codecs, std::span<const Filter> filters) : codecs_(&codecs), filters_(filters) {}
+
+  [[nodiscard]] bool empty() const { return filters_.empty(); }
+  /// An error if a filter that `filter_mask` does not skip has no codec. decode() and encode() check this too.
+  Result<void> check_codecs(std::uint32_t filter_mask = 0) const;
+
+  /// Undoes the filters that the mask does not skip. They must give exactly `plain.size()` bytes. The last one
+  /// writes straight into `plain`, which must not overlap `stored` and is undefined after a failure.
+  Result<void> decode(Bytes stored, std::uint32_t filter_mask, MutableBytes plain) const;
+
+#if SLAB5_WRITE
+  /// Replaces the content of `stored`, whose capacity is worth keeping for the next chunk. Returns the filter mask:
+  /// the optional filters that failed or would have enlarged the chunk.
+  Result<std::uint32_t> encode(Bytes plain, Buffer<>& stored) const;
+#endif
+
+ private:
+  Codecs* codecs_;
+  std::span<const Filter> filters_;
+};
+
+}  // namespace slab5::internal
