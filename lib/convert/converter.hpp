@@ -2,41 +2,88 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <slab5/elements.hpp>
 
-#include "format/base/address_space.hpp"
+#include "format/heap/global_heap.hpp"
 
 namespace slab5::internal {
 
-/// One file's global heap, as transfers use it: a place for variable-length values and for references that need
-/// more than an address. It lives as long as the file is open.
-class ValueHeap;
+class Conversion;
 
-/// What a conversion needs besides the elements. One is made for each transfer and used by one thread.
-class ConversionContext;
+/// What a conversion needs besides the elements. Making one allocates nothing. It serves one transfer on one thread,
+/// under the file's lock: make a new one if the lock was let go in between.
+class ConversionContext {
+ public:
+  /// `arena` takes the variable parts and references of the elements that are read. Writing needs none.
+  explicit ConversionContext(ValueHeap& heap, Arena* arena = nullptr)
+      : heap_(&heap), arena_(arena), reader_(std::in_place, heap.space()) {}
+  /// For a conversion within memory.
+  explicit ConversionContext(Arena& arena) : arena_(&arena) {}
 
+  [[nodiscard]] ValueHeap& heap() const { return *heap_; }
+  [[nodiscard]] AddressSpace& space() const { return heap_->space(); }
+  [[nodiscard]] GlobalHeapReader& reader() { return *reader_; }
+  /// An error if the caller gave none.
+  Result<Arena*> arena() const;
+  /// Room in the arena, within Limits::result_size.
+  Result<std::byte*> allocate(std::uint64_t size) const;
+
+ private:
+  ValueHeap* heap_ = nullptr;
+  Arena* arena_;
+  std::optional<GlobalHeapReader> reader_;
+};
+
+/// Copies are cheap, and share the plan.
 class Converter {
  public:
   /// From a type in stored form to one in memory form.
   static Result<Converter> for_reading(const Datatype& stored, const Datatype& memory, Overflow overflow);
+  /// Between two types in memory form. The result may point into the source's variable parts.
+  static Result<Converter> in_memory(const Datatype& source, const Datatype& target, Overflow overflow);
+#if SLAB5_WRITE
   static Result<Converter> for_writing(const Datatype& memory, const Datatype& stored, Overflow overflow);
+#endif
 
-  [[nodiscard]] std::size_t source_size() const;
-  [[nodiscard]] std::size_t target_size() const;
-  /// A plain copy does the same, and the plan allocated nothing.
-  [[nodiscard]] bool is_identity() const;
+  [[nodiscard]] std::size_t source_size() const { return source_size_; }
+  [[nodiscard]] std::size_t target_size() const { return target_size_; }
+  /// A plain copy does the same, and the plan allocated nothing. Writing a type with gaps is not one: it zeroes them.
+  [[nodiscard]] bool is_identity() const { return plan_ == nullptr; }
   /// It leaves some members of the target as they are, so the target must hold the old elements.
-  [[nodiscard]] bool is_partial() const;
+  [[nodiscard]] bool is_partial() const { return traits_.partial; }
   /// It reads or writes heap ids or references: it runs on one thread, and its output is written held.
   /// Other plans may run on many threads at once, and need no context.
-  [[nodiscard]] bool needs_context() const;
+  [[nodiscard]] bool needs_context() const { return traits_.needs_context; }
   /// Some value may not fit, so a write must check() every element before it overwrites any.
-  [[nodiscard]] bool can_overflow() const;
+  [[nodiscard]] bool can_overflow() const { return traits_.can_overflow; }
 
+  /// For a source in memory form.
   Result<void> check(const std::byte* source, std::size_t count) const;
-  /// Neither side need be aligned. Unless the plan is partial it sets every byte of the target, padding included.
+  /// Neither side need be aligned, and they must not overlap. Unless the plan is partial it sets every byte of the
+  /// target, padding included. It makes the same checks as check(), so after an error the target is half written.
   Result<void> convert(const std::byte* source, std::byte* target, std::size_t count,
                        ConversionContext* context = nullptr) const;
+
+#if SLAB5_WRITE
+  /// Call on old stored elements before convert() overwrites them, if the plan needs a context. Releases the heap
+  /// objects of the parts that the plan writes.
+  Result<void> release_overwritten(const std::byte* target, std::size_t count, ConversionContext& context) const;
+#endif
+
+  struct Traits {
+    bool partial = false;
+    bool needs_context = false;
+    bool can_overflow = false;
+  };
+
+ private:
+  static Result<Converter> make(const Datatype& source, const Datatype& target, Overflow overflow, bool writing);
+
+  std::shared_ptr<const Conversion> plan_;
+  std::uint32_t source_size_ = 0;
+  std::uint32_t target_size_ = 0;
+  Traits traits_;
 };
 
 }  // namespace slab5::internal

@@ -1,0 +1,133 @@
+// The global heap: collections of objects that elements and virtual datasets point to.
+#pragma once
+
+#include "format/base/address_map.hpp"
+#include "format/base/address_space.hpp"
+
+namespace slab5::internal {
+
+struct GlobalHeapId {
+  Address collection{};
+  std::uint32_t index = 0;
+
+  static constexpr std::size_t encoded_size(Sizes sizes) { return sizes.offset + sizeof index; }
+  /// Elements mark a null value with address 0, and messages with the undefined address.
+  [[nodiscard]] bool is_null() const { return collection.value == 0 || !collection.defined(); }
+  auto operator<=>(const GlobalHeapId&) const = default;
+};
+
+inline GlobalHeapId decode_global_heap_id(Cursor& in) {
+  return {in.address("collection address"), in.u32("object index")};
+}
+
+/// Where an object's bytes lie.
+struct GlobalHeapObject {
+  Address address{};
+  std::uint64_t size = 0;
+};
+
+/// Finds objects for one transfer, on one thread. Objects that are asked for in the order of their collection cost one
+/// pass over it and no allocation. It must not be used across a removal.
+class GlobalHeapReader {
+ public:
+  explicit GlobalHeapReader(AddressSpace& space)
+      : space_(&space), window_buffer_(space.budget()), tables_(space.budget()), slots_(space.budget()) {}
+
+  Result<GlobalHeapObject> find(GlobalHeapId id);
+  /// The collection of the object that was found last.
+  [[nodiscard]] const Extent& collection() const { return collection_; }
+  /// The first bytes of the object that was found last. A large object goes straight from the file to `target`.
+  Result<void> read(const GlobalHeapObject& object, MutableBytes target);
+  /// A copy of a whole object.
+  Result<Buffer<>> read(GlobalHeapId id);
+
+  /// Forgets what it has seen, after the heap has changed.
+  void reset();
+
+ private:
+  struct Slot {
+    std::uint64_t offset;
+    std::uint64_t size;
+    std::uint16_t index;
+  };
+  /// One collection's slots, in the order of their indexes.
+  struct Table {
+    std::size_t first = 0;
+    std::size_t count = 0;
+    bool built = false;
+  };
+
+  Result<void> enter(Address address);
+  Result<void> move_window(std::uint64_t offset);
+  [[nodiscard]] bool in_window(std::uint64_t offset, std::uint64_t size) const;
+  Result<bool> next_slot(Slot& slot);
+  Result<void> build_table();
+
+  AddressSpace* space_;
+  Extent collection_{};
+  /// The part of the collection that is in memory: all of `block_`, or some of a large one in `window_buffer_`.
+  Bytes window_;
+  std::uint64_t window_offset_ = 0;
+  Block block_;
+  Buffer<> window_buffer_;
+  /// Where the pass over the collection stands.
+  std::uint64_t next_offset_ = 0;
+  Table table_;
+  /// The collections that have been left. One that is entered again gets a table.
+  AddressMap<Table> tables_;
+  Buffer<Slot> slots_;
+};
+
+/// One file's global heap. It lives as long as the file is open, and remembers which objects were written since.
+class ValueHeap {
+ public:
+  explicit ValueHeap(AddressSpace& space) : space_(&space), first_own_index_(space.budget()) {}
+
+  [[nodiscard]] AddressSpace& space() const { return *space_; }
+
+  /// Forgets which collections have room. Call it after a roll-back, and after a structure walk has freed space.
+  void forget_room() { roomy_count_ = 0; }
+
+#if SLAB5_WRITE
+  /// Stores each of `objects` and sets the id at the same position.
+  Result<void> insert(std::span<const Bytes> objects, std::span<GlobalHeapId> ids);
+  Result<GlobalHeapId> insert(Bytes object);
+
+  /// Whether the object was written since the file was opened. Only those are known to have a single user.
+  [[nodiscard]] bool is_unshared(GlobalHeapId id);
+  /// Tells the heap that each object has lost a user, and frees those that are unshared. Sorts `ids`.
+  Result<void> release(std::span<GlobalHeapId> ids);
+  Result<void> release(GlobalHeapId id) { return release({&id, 1}); }
+#endif
+
+ private:
+  /// The free end of a collection. Its size is 0 until the collection has been looked at.
+  struct Room {
+    Address collection{};
+    std::uint32_t size = 0;
+    std::uint32_t used = 0;
+    std::uint32_t next_index = 0;
+  };
+
+#if SLAB5_WRITE
+  Result<std::size_t> fill_room(std::span<const Bytes> objects, std::span<GlobalHeapId> ids);
+  Result<std::size_t> write_collection(std::span<const Bytes> objects, std::span<GlobalHeapId> ids, Buffer<>& image);
+  Result<void> remove(std::span<const GlobalHeapId> ids);
+  Result<void> note_own(Address collection, std::uint32_t first_index);
+  void note_room(const Room& room);
+  void drop_room(Address collection);
+#endif
+
+  AddressSpace* space_;
+  /// Indexes only rise within a collection, so the objects from this one on are ours.
+  AddressMap<std::uint32_t> first_own_index_;
+  /// The last is filled first.
+  std::array<Room, 8> roomy_{};
+  std::size_t roomy_count_ = 0;
+};
+
+#if SLAB5_WRITE
+inline void encode_global_heap_id(Encoder& out, GlobalHeapId id) { out.address(id.collection).u32(id.index); }
+#endif
+
+}  // namespace slab5::internal
