@@ -1,0 +1,160 @@
+#include "frame/command.hpp"
+
+#include <getopt.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace slab5::tool {
+namespace {
+
+constexpr Option kHelpOption{"help", 'h', "", "print this help"};
+
+/// What getopt_long returns for an operand, and the first code for options that have no letter.
+constexpr int kOperandCode = 1;
+constexpr int kFirstLongCode = 256;
+
+/// A command's options, in the forms that getopt_long takes.
+class OptionTable {
+ public:
+  explicit OptionTable(const Command& command) {
+    for (const Option& option : command.options) add(option);
+    add(kHelpOption);
+    names_.push_back({});
+  }
+
+  int next(std::span<char*> words) const {
+    return getopt_long(static_cast<int>(words.size()), words.data(), letters_.c_str(), names_.data(), nullptr);
+  }
+
+  [[nodiscard]] const Option* find(int code) const {
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      if (names_[i].val == code) return options_[i];
+    }
+    return nullptr;
+  }
+
+ private:
+  void add(const Option& option) {
+    const int takes = option.value.empty()       ? no_argument
+                      : option.value_is_optional ? optional_argument
+                                                 : required_argument;
+    const int code = option.letter != 0 ? option.letter : kFirstLongCode + static_cast<int>(names_.size());
+    options_.push_back(&option);
+    names_.push_back({option.name, takes, nullptr, code});
+    if (option.letter != 0) letters_.append(1, option.letter).append(takes, ':');
+  }
+
+  std::vector<const Option*> options_;
+  std::vector<::option> names_;
+  /// Keeps operands in their place, and leaves the error messages to us.
+  std::string letters_ = "-:";
+};
+
+Error usage_error(const Command& command, const std::string& problem) {
+  return {ErrorCode::invalid_argument, problem + "; see 'slab5 " + std::string(command.name) + " --help'"};
+}
+
+/// What is wrong with the option that getopt_long has just refused.
+std::string refusal(const OptionTable& table, int code, std::span<char*> words) {
+  if (const Option* option = table.find(optopt)) {
+    return "--" + std::string(option->name) + (code == ':' ? " needs a value" : " takes no value");
+  }
+  const std::string word = optopt != 0 ? std::string{'-', static_cast<char>(optopt)} : words[optind - 1];
+  return "the option " + word + " is not supported";
+}
+
+std::string take_value(const Option& option, std::span<char*> words) {
+  if (optarg != nullptr) return optarg;
+  const auto next = static_cast<std::size_t>(optind);
+  return option.value_is_optional && next + 1 < words.size() && words[next][0] != '-' ? words[optind++] : "";
+}
+
+std::string option_synopsis(const Option& option) {
+  std::string text = option.letter != 0 ? std::string{'-', option.letter, ',', ' '} : "    ";
+  text.append("--").append(option.name);
+  if (option.value_is_optional) return text.append("[=").append(option.value).append("]");
+  return option.value.empty() ? text : text.append("=").append(option.value);
+}
+
+}  // namespace
+
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+  const bool hexadecimal = text.starts_with("0x");
+  const char* const end = text.data() + text.size();
+  std::uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(text.data() + (hexadecimal ? 2 : 0), end, number, hexadecimal ? 16 : 10);
+  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+}
+
+Result<std::uint64_t> GivenOption::number() const {
+  if (const auto parsed = parse_number(value)) return *parsed;
+  return needs("a whole number");
+}
+
+Error GivenOption::needs(std::string_view expected) const {
+  return {ErrorCode::invalid_argument,
+          "--" + std::string(name) + " takes " + std::string(expected) + ", not \"" + value + "\""};
+}
+
+const GivenOption* Arguments::find(std::string_view name) const {
+  const auto last = std::find_if(options.rbegin(), options.rend(), [&](auto& given) { return given.name == name; });
+  return last == options.rend() ? nullptr : &*last;
+}
+
+std::string Arguments::value(std::string_view name, std::string_view fallback) const {
+  const GivenOption* given = find(name);
+  return given != nullptr ? given->value : std::string(fallback);
+}
+
+std::vector<std::string> Arguments::values(std::string_view name) const {
+  std::vector<std::string> found;
+  for (const GivenOption& given : options) {
+    if (given.name == name) found.push_back(given.value);
+  }
+  return found;
+}
+
+Result<std::uint64_t> Arguments::number(std::string_view name, std::uint64_t fallback) const {
+  const GivenOption* given = find(name);
+  return given != nullptr ? given->number() : fallback;
+}
+
+Result<Arguments> parse_arguments(const Command& command, std::span<char*> words) {
+  const OptionTable table(command);
+  Arguments arguments;
+  for (int code = table.next(words); code != -1; code = table.next(words)) {
+    if (code == kOperandCode) {
+      arguments.operands.emplace_back(optarg);
+    } else if (const Option* option = table.find(code)) {
+      arguments.options.push_back({option->name, take_value(*option, words)});
+    } else {
+      return usage_error(command, refusal(table, code, words));
+    }
+  }
+  arguments.operands.insert(arguments.operands.end(), words.begin() + optind, words.end());
+
+  const std::size_t count = arguments.operands.size();
+  if (arguments.has("help") || (count >= command.min_operands && count <= command.max_operands)) return arguments;
+  if (count > command.max_operands) {
+    return usage_error(command, "unexpected argument \"" + arguments.operands[command.max_operands] + "\"");
+  }
+  return usage_error(command, std::string(command.name) + " needs " + std::string(command.operands));
+}
+
+void print_help(const Command& command, Output& out) {
+  out << "usage: slab5 " << command.name << " [OPTIONS] " << command.operands << "\n\n";
+  out << command.summary << ".\n\nOptions:\n";
+  std::vector<Option> options(command.options.begin(), command.options.end());
+  options.push_back(kHelpOption);
+  std::size_t width = 0;
+  for (const Option& option : options) width = std::max(width, option_synopsis(option).size());
+  for (const Option& option : options) {
+    const std::string synopsis = option_synopsis(option);
+    out << "  " << synopsis << Spaces{width + 2 - synopsis.size()} << option.help << '\n';
+  }
+  if (!command.notes.empty()) out << '\n' << command.notes;
+  out << "\nExamples:\n" << command.examples;
+}
+
+}  // namespace slab5::tool

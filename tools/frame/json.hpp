@@ -1,0 +1,43 @@
+// JSON output that streams.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+
+#include "frame/output.hpp"
+
+namespace slab5::tool {
+
+/// Writes one value, in ASCII, with a newline after it: `json.begin_object().key("size").number(3).end_object()`.
+class JsonWriter {
+ public:
+  explicit JsonWriter(Output& out) : out_(out) {}
+
+  JsonWriter& begin_object() { return open('{'); }
+  JsonWriter& end_object() { return close('}'); }
+  JsonWriter& begin_array() { return open('['); }
+  JsonWriter& end_array() { return close(']'); }
+  JsonWriter& key(std::string_view name);
+  /// Bytes that are not UTF-8 become U+FFFD.
+  JsonWriter& string(std::string_view text);
+  JsonWriter& boolean(bool value) { return literal(value ? "true" : "false"); }
+  JsonWriter& null() { return literal("null"); }
+  /// NaN and the infinities, which JSON lacks, become null.
+  JsonWriter& number(double value);
+  template <std::integral Integer>
+  JsonWriter& number(Integer value) {
+    literal("").out_ << value;
+    return *this;
+  }
+
+ private:
+  JsonWriter& literal(std::string_view text);
+  JsonWriter& open(char bracket);
+  JsonWriter& close(char bracket);
+
+  Output& out_;
+  std::size_t depth_ = 0;
+  bool needs_comma_ = false;
+};
+
+}  // namespace slab5::tool

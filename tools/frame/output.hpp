@@ -1,0 +1,80 @@
+// Buffered text output, and messages on standard error.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <concepts>
+#include <cstddef>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <slab5/result.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace slab5::tool {
+
+struct Spaces {
+  std::size_t count;
+};
+
+/// Writes to a stream in large blocks. Into a pipe or a file the bytes pass unchanged. A terminal gets each control
+/// character other than a newline or a tab as an octal escape, so no text from a file can steer it.
+/// A closed pipe ends the program quietly; any other failure is kept for status().
+class Output {
+ public:
+  /// Standard output.
+  Output() : Output(Stream(stdout, std::fflush), "standard output") {}
+  /// Creates the file, or replaces it.
+  static Result<Output> create(const std::string& path);
+
+  Output& operator<<(std::string_view text) {
+    if (text.size() > buffer_.size() - used_) return write_long(text);
+    if (!text.empty()) std::memcpy(buffer_.data() + used_, text.data(), text.size());
+    used_ += text.size();
+    return *this;
+  }
+  Output& operator<<(char character) { return *this << std::string_view(&character, 1); }
+  Output& operator<<(Spaces spaces);
+  template <std::integral Integer>
+  Output& operator<<(Integer number) {
+    std::array<char, 24> digits{};
+    const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), +number).ptr;
+    return *this << std::string_view(digits.data(), end);
+  }
+
+  [[nodiscard]] bool is_terminal() const { return is_terminal_; }
+  /// The first write that failed, if any did.
+  Result<void> status() const { return status_; }
+  /// Nothing else writes the last block.
+  Result<void> flush();
+
+  /// Prints "slab5: MESSAGE" on standard error, after the output so far.
+  void report(const Error& error);
+  void warn(std::string_view message);
+
+ private:
+  using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  Output(Stream stream, std::string name);
+  Output& write_long(std::string_view text);
+  void emit(std::string_view text);
+
+  Stream stream_;
+  std::string name_;
+  bool is_terminal_;
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+  Result<void> status_;
+};
+
+/// `text` with octal escapes for control characters, except those in `keep`, and for bytes that are not UTF-8.
+/// Names from a file go through it wherever the output is one line an item.
+std::string printable(std::string_view text, std::string_view keep = {});
+
+/// "512 B", "1.5 MiB".
+std::string human_size(std::uint64_t bytes);
+
+}  // namespace slab5::tool
