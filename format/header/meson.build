@@ -1,5 +1,6 @@
 format_sources += files(
   'message/dataspace.cpp',
+  'message/selection.cpp',
   'message/filter_pipeline.cpp',
   'message/layout.cpp',
 )

@@ -1,5 +1,7 @@
 format_sources += files(
   'error.cpp',
+  'selection.cpp',
+  'selection_algebra.cpp',
   'shape.cpp',
   'structure.cpp',
 )

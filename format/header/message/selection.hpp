@@ -7,9 +7,11 @@
 
 namespace slab5::internal {
 
+/// Blocks that form a regular pattern come back as a hyperslab, as they do in libhdf5.
 Result<Selection> decode_selection(Cursor& in);
 
 #if SLAB5_WRITE
+/// The selection must be sound. It takes the oldest version, from that of `format` up, that states it well.
 void encode_selection(Encoder& out, const Selection& selection, Format format);
 #endif
 

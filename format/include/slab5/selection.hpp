@@ -2,15 +2,18 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <slab5/dataspace.hpp>
+#include <slab5/function_ref.hpp>
 #include <span>
 #include <vector>
 
 namespace slab5 {
+namespace internal {
+struct SelectionAlgebra;
+}
 
 /// Along each axis, `count` blocks of `block` elements, `stride` apart from `start`. An empty member means all
-/// zeros for `start` and all ones for the others.
+/// zeros for `start` and all ones for the others. In a virtual mapping one count or block may be `unlimited`.
 struct Hyperslab {
   Shape start{};
   Shape count{};
@@ -34,13 +37,19 @@ class SLAB5_API Selection {
 
   /// All elements.
   Selection() noexcept = default;
+  /// A hyperslab of no dimensions selects all, as suits a scalar.
   Selection(const Hyperslab& slab);
   static Selection all() noexcept { return {}; }
   static Selection none() noexcept;
   static Selection points(const std::vector<Shape>& points);
   /// `rank` coordinates a point.
   static Selection points(std::size_t rank, std::vector<std::uint64_t> coordinates);
+  /// The union of boxes, each given as its first corner and then its last. They may overlap and come in any order.
+  /// For n boxes this takes n log n steps, where a loop over `|` would take n squared.
+  static Selection blocks(std::size_t rank, const std::vector<std::uint64_t>& corners);
 
+  /// The selection's flaw, if it has one.
+  Result<void> check() const { return flaw_; }
   [[nodiscard]] Kind kind() const noexcept { return kind_; }
   /// 0 for all and none.
   [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
@@ -51,22 +60,30 @@ class SLAB5_API Selection {
   /// Kind::blocks: each block's first corner, then its last. The blocks are disjoint and in row-major order, and
   /// two that agree on the axes before one either agree on that axis too or do not overlap along it.
   [[nodiscard]] std::span<const std::uint64_t> coordinates() const noexcept { return coordinates_; }
+  /// The boxes of Kind::blocks, or those of a bounded hyperslab with blocks that touch joined, in row-major order.
+  void for_each_block(FunctionRef<Step(const Shape& first, const Shape& last)> visit) const;
 
   /// The number of elements, or an error unless the selection is sound and lies within `space`.
   Result<std::uint64_t> element_count(const Dataspace& space) const;
   /// The shape of the selected elements: the extent, a hyperslab's count times block, or else a flat list.
   Result<Shape> shape(const Dataspace& space) const;
 
-  bool operator==(const Selection&) const = default;
+  /// Whether both are stated alike. Results of set operations that hold the same elements are.
+  bool operator==(const Selection& other) const noexcept;
 
  private:
+  friend struct internal::SelectionAlgebra;
+  Selection(Kind kind, std::size_t rank, std::vector<std::uint64_t> coordinates) noexcept;
+  static Selection flawed(Error flaw) noexcept;
+
   Kind kind_ = Kind::all;
   std::uint8_t rank_ = 0;
-  const char* flaw_ = nullptr;
+  Result<void> flaw_;
   std::vector<std::uint64_t> coordinates_;
 };
 
-/// Union, intersection and difference of hyperslabs and of the results of these.
+/// Union, intersection and difference of hyperslabs and of the results of these. `all` and `none` take part too,
+/// but nothing can be taken from `all`, whose extent is not known. A result of millions of blocks is a flaw.
 SLAB5_API Selection operator|(const Selection& left, const Selection& right);
 SLAB5_API Selection operator&(const Selection& left, const Selection& right);
 SLAB5_API Selection operator-(const Selection& left, const Selection& right);
