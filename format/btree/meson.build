@@ -1,2 +1,6 @@
 format_sources += files(
+  'btree_v2.cpp',
+)
+format_editing_sources += files(
+  'btree_v2_edit.cpp',
 )

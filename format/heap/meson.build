@@ -1,2 +1,3 @@
 format_sources += files(
+  'free_space.cpp',
 )

@@ -1,0 +1,132 @@
+// Version 2 B-trees, over records of one fixed size whose meaning is the caller's.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "format/base/address_space.hpp"
+#include "format/base/pinned_bytes.hpp"
+
+namespace slab5::internal {
+
+enum class BTreeV2Type : std::uint8_t {
+  huge_objects = 1,
+  filtered_huge_objects = 2,
+  direct_huge_objects = 3,
+  filtered_direct_huge_objects = 4,
+  link_names = 5,
+  link_order = 6,
+  shared_messages = 7,
+  attribute_names = 8,
+  attribute_order = 9,
+  chunks = 10,
+  filtered_chunks = 11,
+};
+
+struct BTreeV2Parameters {
+  BTreeV2Type type{};
+  std::uint16_t record_size = 0;
+  std::uint32_t node_size = 512;
+  std::uint8_t split_percent = 100;
+  std::uint8_t merge_percent = 40;
+};
+
+/// Negative, zero or positive, as `left` sorts before, with or after `right`.
+constexpr int three_way(std::uint64_t left, std::uint64_t right) { return left < right ? -1 : left > right ? 1 : 0; }
+
+/// A tree with its header pinned, for the length of one call. Two of these for one address do not see each other's
+/// edits.
+class BTreeV2 {
+ public:
+  /// What is sought: three_way(key, record). The record has the tree's record size.
+  using Key = FunctionRef<Result<int>(Bytes record)>;
+  using RecordVisitor = FunctionRef<Result<Step>(Cursor& record)>;
+
+  /// A tree of another type, or with records smaller than `least_record_size`, is damaged.
+  static Result<BTreeV2> open(AddressSpace& space, Address address, BTreeV2Type type, std::size_t least_record_size);
+
+  [[nodiscard]] Address address() const { return header_.address(); }
+  [[nodiscard]] const BTreeV2Parameters& parameters() const { return parameters_; }
+  /// The number of records, as the header states it.
+  [[nodiscard]] std::uint64_t size() const { return root_.total; }
+
+  /// The record's bytes change with the next edit.
+  Result<std::optional<PinnedBytes>> find(Key key) const;
+  /// In order, from the first record that is not before `first`. The visitor must not edit the tree.
+  Result<void> for_each(Key first, RecordVisitor visit) const;
+  Result<void> for_each(RecordVisitor visit) const;
+  /// The header and the nodes.
+  Result<void> walk(ExtentVisitor visit) const;
+
+#if SLAB5_WRITE
+  using RecordWriter = FunctionRef<Result<void>(Encoder& record)>;
+
+  static Result<BTreeV2> create(AddressSpace& space, const BTreeV2Parameters& parameters);
+
+  /// False, and no change, if the key is there. Else `write` encodes the record; it may edit other structures.
+  Result<bool> insert(Key key, RecordWriter write);
+  /// Inserts `record`, or swaps it with the one of that key and returns true.
+  Result<bool> exchange(Key key, MutableBytes record);
+  /// False if the key is not there. The record is copied to `removed`, as far as that has room.
+  Result<bool> remove(Key key, MutableBytes removed = {});
+#endif
+
+ private:
+  class Editor;
+
+  /// With two children a node, 2^32 leaves.
+  static constexpr std::size_t kMaxDepth = 32;
+  /// Signature, version and type.
+  static constexpr std::size_t kNodePrefix = 6;
+
+  /// What a parent knows of a node.
+  struct Child {
+    Address address{};
+    /// Records in the node itself, and with those of all below it.
+    std::size_t count = 0;
+    std::uint64_t total = 0;
+  };
+  /// A node on the way down from the root, and a position among its records or its children.
+  struct Node : Child {
+    Block block{};
+    std::size_t depth = 0;
+    std::size_t index = 0;
+  };
+  using Path = Buffer<Node>;
+
+  BTreeV2(AddressSpace& space, Block header) : space_(&space), header_(std::move(header)) {}
+
+  static Extent header_extent(Address address, Sizes sizes);
+  Result<void> size_pointers();
+  [[nodiscard]] std::size_t pointer_size(std::size_t depth) const {
+    return depth == 0 ? 0 : std::size_t{space_->sizes().offset} + count_width_ + total_widths_[depth];
+  }
+  /// The records that a node has room for.
+  [[nodiscard]] std::size_t capacity(std::size_t depth) const;
+  [[nodiscard]] std::size_t record_offset(std::size_t index) const {
+    return kNodePrefix + index * parameters_.record_size;
+  }
+  [[nodiscard]] Bytes record(const Node& node, std::size_t index) const {
+    return node.block.bytes().subspan(record_offset(index), parameters_.record_size);
+  }
+  [[nodiscard]] Extent extent(const Child& node, std::size_t depth) const;
+
+  Result<Node> load(const Child& child, std::size_t depth) const;
+  Result<Child> child(const Node& parent, std::size_t index) const;
+  Result<Node> load_child(const Node& parent, std::size_t index) const;
+  /// Sets the node's index to the first record that is not before the key, and tells whether it is the key's.
+  Result<bool> search(Node& node, Key key) const;
+  /// Down to the key's record, or else to the leaf where it would be. The path of an empty tree is empty.
+  Result<bool> descend(Key key, Path& path) const;
+
+  AddressSpace* space_;
+  Block header_;
+  BTreeV2Parameters parameters_;
+  Child root_;
+  std::size_t depth_ = 0;
+  /// The widths of a child pointer's two counts. The second depends on the depth of the node that holds it.
+  std::uint8_t count_width_ = 0;
+  std::array<std::uint8_t, kMaxDepth + 1> total_widths_{};
+};
+
+}  // namespace slab5::internal
