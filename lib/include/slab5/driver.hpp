@@ -9,6 +9,9 @@
 #include <string_view>
 
 namespace slab5 {
+namespace internal {
+class FileSet;
+}
 
 /// How a driver is asked to open its file.
 enum class Access : std::uint8_t {
@@ -37,12 +40,15 @@ class SLAB5_API Driver {
   virtual Result<void> truncate(std::uint64_t size);
   /// Returns once the earlier writes, the size and a new file's name would survive a power cut.
   virtual Result<void> sync() { return {}; }
-  /// Does not wait: ErrorCode::locked if another process stands in the way.
+  /// Does not wait: ErrorCode::locked if another process stands in the way, ErrorCode::unsupported if the file
+  /// system has no locks.
   virtual Result<void> lock(Lock /*kind*/) { return {}; }
 
   [[nodiscard]] virtual bool reads_concurrently() const { return false; }
   /// The whole content, if it lies in memory, good until the next write or truncate. It is then read with no copy.
   [[nodiscard]] virtual std::span<const std::byte> view() const { return {}; }
+  /// Only the library's own family, split and multi drivers have one.
+  [[nodiscard]] virtual internal::FileSet* file_set() { return nullptr; }
 };
 
 /// Makes drivers from names: for the file that the caller opens, and for those that its links lead to.
@@ -50,6 +56,8 @@ class SLAB5_API DriverFactory {
  public:
   virtual ~DriverFactory() = default;
   virtual Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const = 0;
+  /// Deletes a member that a family no longer needs. By default it stays, empty.
+  virtual Result<void> remove(std::string_view /*path*/) const { return {}; }
 };
 
 using DriverChoice = std::shared_ptr<const DriverFactory>;

@@ -1,4 +1,5 @@
 // The whole public API.
 #pragma once
 
+#include <slab5/drivers.hpp>
 #include <slab5/file.hpp>

@@ -1,0 +1,46 @@
+// All that the library asks of the operating system. Each system_*.cpp implements the whole of it. Paths are UTF-8.
+#pragma once
+
+#include <cstdio>
+#include <optional>
+#include <slab5/driver.hpp>
+#include <string>
+
+namespace slab5::internal {
+
+/// Equal for two paths that lead to one file.
+struct FileIdentity {
+  std::uint64_t device = 0;
+  std::uint64_t number = 0;
+
+  bool operator==(const FileIdentity&) const = default;
+};
+
+/// Absolute, with '/' between its parts and no symbolic link, "." or "..". ErrorCode::not_found if nothing is there.
+Result<std::string> canonical_path(std::string_view path);
+Result<FileIdentity> file_identity(std::string_view path);
+std::optional<std::string> environment_variable(const char* name);
+
+/// Renames in one step, over any file at `to`, and returns once the new name would survive a power cut.
+Result<void> replace_file(std::string_view from, std::string_view to);
+/// A file that is not there is no error.
+Result<void> remove_file(std::string_view path);
+
+void sleep_microseconds(std::uint32_t count);
+
+/// The sec2 driver. Its errors do not name the path.
+Result<std::unique_ptr<Driver>> open_system_file(std::string_view path, Access access);
+
+/// A C stream, and a driver on the same open file for what streams cannot do.
+struct SystemStream {
+  std::FILE* stream = nullptr;
+  std::unique_ptr<Driver> file;
+};
+/// The caller closes the stream.
+Result<SystemStream> open_system_stream(std::string_view path, Access access);
+/// fseek with 64 bits.
+Result<void> seek_stream(std::FILE* stream, std::uint64_t offset);
+/// The error that errno holds: "cannot `action`: ...".
+Error system_error(const char* action);
+
+}  // namespace slab5::internal
