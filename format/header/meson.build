@@ -1,6 +1,7 @@
 format_sources += files(
   'message/dataspace.cpp',
   'message/selection.cpp',
+  'message/virtual_mappings.cpp',
   'message/filter_pipeline.cpp',
   'message/layout.cpp',
 )

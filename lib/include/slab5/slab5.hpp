@@ -1,5 +1,6 @@
 // The whole public API.
 #pragma once
 
+#include <slab5/dimension_scales.hpp>
 #include <slab5/drivers.hpp>
 #include <slab5/file.hpp>

@@ -1,0 +1,1 @@
+suites += {'selection': files('selection_test.cpp')}

@@ -1,0 +1,26 @@
+// Dimension scales: datasets that give the axes of other datasets their coordinates, as netCDF and h5py read them.
+#pragma once
+
+#include <slab5/dataset.hpp>
+
+namespace slab5 {
+
+SLAB5_API Result<bool> is_scale(const Dataset& dataset);
+/// The name that make_scale() gave it, which may be empty.
+SLAB5_API Result<std::string> scale_name(const Dataset& scale);
+/// The scales of one axis, in the order in which they were attached.
+SLAB5_API Result<std::vector<Dataset>> attached_scales(const Dataset& dataset, std::size_t axis);
+/// Empty if the axis has none.
+SLAB5_API Result<std::string> axis_label(const Dataset& dataset, std::size_t axis);
+
+/// Marks a dataset as a scale, or gives a scale another name. It must have no scales of its own.
+SLAB5_API Result<void> make_scale(const Dataset& scale, std::string_view name = {});
+/// Attaches a dataset of the same file, and makes it a scale if it is none yet. Attaching it again changes nothing.
+/// The lengths need not agree: in netCDF a variable may be shorter than its unlimited dimension.
+SLAB5_API Result<void> attach_scale(const Dataset& dataset, std::size_t axis, const Dataset& scale);
+/// ErrorCode::not_found if it is not attached. Detach before removing either dataset: each holds a reference to the
+/// other.
+SLAB5_API Result<void> detach_scale(const Dataset& dataset, std::size_t axis, const Dataset& scale);
+SLAB5_API Result<void> set_axis_label(const Dataset& dataset, std::size_t axis, std::string_view label);
+
+}  // namespace slab5
