@@ -1,5 +1,6 @@
 format_sources += files(
   'message/dataspace.cpp',
+  'message/fill_value.cpp',
   'message/selection.cpp',
   'message/virtual_mappings.cpp',
   'message/filter_pipeline.cpp',

@@ -1,0 +1,54 @@
+// The interface of a dataset's layouts.
+#pragma once
+
+#include <slab5/dataset.hpp>
+
+#include "lib/dataset/description.hpp"
+#include "lib/dataset/transfer.hpp"
+
+namespace slab5::internal {
+
+class DatasetContext;
+
+/// Sees whole elements in stored form.
+using ElementVisitor = FunctionRef<Result<void>(Bytes)>;
+
+/// Keeps one dataset's elements. Its const calls are safe from many threads; the others run alone, in a transaction.
+/// Regions are never empty, and lie within the dataset. Their extent may be smaller than its own, if it has grown.
+class ElementStore {
+ public:
+  ElementStore(const ElementStore&) = delete;
+  ElementStore& operator=(const ElementStore&) = delete;
+  virtual ~ElementStore() = default;
+
+  virtual Result<void> read(const Region& region, const ReadTransfer& transfer) const = 0;
+  virtual Result<std::uint64_t> stored_size() const = 0;
+  /// The extents that hold or index the elements, without the header and the heap.
+  virtual Result<void> walk(ExtentVisitor visit) const = 0;
+  /// Every element that it keeps, in no useful order.
+  virtual Result<void> scan(ElementVisitor visit) const = 0;
+  /// Sets the options that only this layout knows.
+  virtual Result<void> describe(DatasetOptions& /*options*/) const { return {}; }
+  /// Brings the dataspace up to date, where that does not come from the header alone. It runs alone, but in no
+  /// transaction, and also just after the store is opened.
+  virtual Result<void> refresh() { return {}; }
+
+#if SLAB5_WRITE
+  virtual Result<void> write(const Region& region, const WriteTransfer& transfer) = 0;
+  /// Follows the description's shape, which was `old_shape`. `overwritten` says that a write of all that it exposes
+  /// comes next.
+  virtual Result<void> resize(const Shape& old_shape, bool overwritten);
+  /// Frees what the dataset takes besides its header and its elements' heap objects: by default, what walk() reports.
+  virtual Result<void> destroy();
+#endif
+
+ protected:
+  /// Both must outlive it.
+  ElementStore(DatasetContext& context, DatasetDescription& description)
+      : context_(context), description_(description) {}
+
+  DatasetContext& context_;
+  DatasetDescription& description_;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,56 @@
+// Transfers to and from elements that lie row-major in a stretch of bytes: contiguous data, or an unfiltered chunk.
+#pragma once
+
+#include "lib/dataset/dataset_context.hpp"
+#include "lib/dataset/element_store.hpp"
+
+namespace slab5::internal {
+
+/// Where an array's bytes are. Reads may come from many threads at once.
+class ByteStore {
+ public:
+  virtual Result<void> read(std::uint64_t offset, MutableBytes target) const = 0;
+#if SLAB5_WRITE
+  /// `held` is as for Storage::write_held().
+  virtual Result<void> write(std::uint64_t offset, Bytes bytes, bool held) const = 0;
+#endif
+
+ protected:
+  ~ByteStore() = default;
+};
+
+/// Bytes of the HDF5 file itself.
+class FileBytes final : public ByteStore {
+ public:
+  FileBytes(Storage& storage, Structure kind, Address address) : storage_(storage), address_(address), kind_(kind) {}
+
+  Result<void> read(std::uint64_t offset, MutableBytes target) const override {
+    return storage_.read(kind_, address_ + offset, target);
+  }
+#if SLAB5_WRITE
+  Result<void> write(std::uint64_t offset, Bytes bytes, bool held) const override;
+#endif
+
+ private:
+  Storage& storage_;
+  Address address_;
+  Structure kind_;
+};
+
+/// The array has the region's extent. These stream through a window that keeps to the budget, or need none.
+Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                        const ReadTransfer& transfer);
+/// `size` bytes, in pieces of whole elements.
+Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
+                        ElementVisitor visit);
+
+#if SLAB5_WRITE
+Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                         const WriteTransfer& transfer);
+/// Gives the fill value to newly allocated space.
+Result<void> fill_array(DatasetContext& context, const DatasetDescription& description, const Extent& extent);
+/// The same for elements in memory that are about to be stored.
+Result<void> fill_elements(DatasetContext& context, const DatasetDescription& description, MutableBytes elements);
+#endif
+
+}  // namespace slab5::internal

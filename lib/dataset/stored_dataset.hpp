@@ -1,0 +1,108 @@
+// One open dataset: its description, its layout, and the changes that the file does not have yet.
+#pragma once
+
+#include <memory>
+
+#include "lib/dataset/element_store.hpp"
+#include "lib/dataset/intrusive_list.hpp"
+
+namespace slab5::internal {
+
+class ChunkedStore;
+
+/// What a new dataset is made from.
+struct NewDataset {
+  /// In memory form. The options' datatype, or else the committed one, comes before it.
+  const Datatype& element_type;
+  const DatasetOptions& options;
+  /// Counts unless the options have a shape.
+  const Shape* shape = nullptr;
+  /// All its elements, if they are known.
+  const ConstElements* elements = nullptr;
+  /// The header of the options' committed type. The caller raises its link count.
+  Address committed_type{};
+};
+
+/// Which buffered changes go to the file.
+enum class Settle : std::uint8_t {
+  finished,  ///< The chunks that have been written all over.
+  everything,
+};
+
+/// There must be at most one for a header, and it must not outlive its context. Const calls are safe from many
+/// threads. The others run alone, within a transaction that ends with DatasetContext::finish() or roll_back().
+/// One that is destroyed while is_pending() loses those changes.
+class StoredDataset {
+ public:
+  static Result<std::unique_ptr<StoredDataset>> open(DatasetContext& context, const ObjectHeader& header);
+  StoredDataset(const StoredDataset&) = delete;
+  StoredDataset& operator=(const StoredDataset&) = delete;
+  ~StoredDataset();
+
+  [[nodiscard]] DatasetContext& context() const { return context_; }
+  [[nodiscard]] Address address() const { return description_.header; }
+  [[nodiscard]] const DatasetDescription& description() const { return description_; }
+  [[nodiscard]] const Dataspace& dataspace() const { return description_.dataspace; }
+  [[nodiscard]] const ElementStore& store() const { return *store_; }
+  /// An error for any other layout.
+  Result<const ChunkedStore*> chunked() const;
+  /// All but `committed_type`, which needs a handle.
+  Result<DatasetOptions> options() const;
+
+  Result<void> read(const Elements& target, const Selection& selection, const TransferOptions& options) const;
+  /// The caller makes sure that the destination has a place for each of the region's ordinals.
+  Result<void> read(const Region& region, const Destination& destination) const;
+
+  /// The extents of the index and the elements. It needs the dataset settled.
+  Result<void> walk(ExtentVisitor visit) const { return store_->walk(visit); }
+  /// If the type points_elsewhere(): the fill value and every element that is kept, for visit_stored_parts().
+  Result<void> scan(ElementVisitor visit) const;
+
+  /// Reads the description again and drops the cached chunks. It runs alone but needs no transaction, and does
+  /// nothing to a dataset that is_pending().
+  Result<void> refresh(const ObjectHeader& header);
+  /// Whether it has changed chunks or a shape that are only in memory.
+  [[nodiscard]] bool is_pending() const { return pending_; }
+
+#if SLAB5_WRITE
+  /// The header has a link count of 1, and room for a few small attributes.
+  static Result<std::unique_ptr<StoredDataset>> create(DatasetContext& context, const NewDataset& dataset);
+
+  Result<void> write(const ConstElements& source, const Selection& selection, const TransferOptions& options);
+  Result<void> write(const Region& region, const Source& source);
+  Result<void> append(const ConstElements& source, Overflow overflow);
+  Result<void> resize(const Shape& shape);
+  Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
+  Result<void> settle(Settle which = Settle::everything);
+  /// Frees the elements, their index and their heap objects, but not the header. Once the transaction has finished
+  /// nothing is pending, and only the destructor may be called.
+  Result<void> destroy();
+#endif
+
+ private:
+  friend class DatasetContext;
+  struct EditState;
+
+  explicit StoredDataset(DatasetContext& context);
+  Result<void> open_store(const ObjectHeader& header);
+  [[nodiscard]] ChunkedStore* chunks() const;
+
+#if SLAB5_WRITE
+  Result<void> begin_edit();
+  Result<void> plan_write(const Datatype& memory, Overflow overflow);
+  Result<void> write(const Region& region, const Source& source, bool appends);
+  Result<void> grow_and_write(std::size_t axis, std::uint64_t slices, const ConstElements& source, Overflow overflow);
+  void end_edit(bool finished);
+#endif
+
+  DatasetContext& context_;
+  DatasetDescription description_;
+  std::unique_ptr<ElementStore> store_;
+  /// Made by the first edit.
+  std::unique_ptr<EditState> edit_;
+  ListLinks<StoredDataset> edited_links_;
+  ListLinks<StoredDataset> pending_links_;
+  bool pending_ = false;
+};
+
+}  // namespace slab5::internal

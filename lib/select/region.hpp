@@ -1,0 +1,122 @@
+// A selection within an array, as runs of elements.
+#pragma once
+
+#include <slab5/function_ref.hpp>
+#include <slab5/selection.hpp>
+
+namespace slab5::internal {
+
+/// Elements that follow each other both in their array and in the order of a transfer.
+struct Run {
+  /// Of the first element, counted row-major from the array's start.
+  std::uint64_t offset;
+  /// How many elements of the transfer come before the first. Equal ordinals pair the file's elements with memory's.
+  std::uint64_t ordinal;
+  std::uint64_t length;
+  /// In a Partition, the tile that `offset` counts from.
+  std::uint64_t tile;
+};
+
+/// `count` runs of one length, `stride` apart in the array and `pitch` apart in the transfer.
+struct Runs {
+  std::uint64_t offset = 0;
+  std::uint64_t ordinal = 0;
+  std::uint64_t length = 0;
+  std::uint64_t count = 1;
+  std::uint64_t stride = 0;
+  std::uint64_t pitch = 0;
+
+  [[nodiscard]] Runs at(std::uint64_t index) const {
+    return {offset + index * stride, ordinal + index * pitch, length};
+  }
+};
+
+using RunsVisitor = FunctionRef<Result<void>(const Runs&)>;
+
+/// The coordinates that a regular pattern selects along one axis: blocks with gaps between them.
+struct Axis {
+  std::uint64_t extent;
+  /// The first coordinate, and how many there are.
+  std::uint64_t start;
+  std::uint64_t size;
+  /// With a gap of 0 the coordinates are consecutive, and `block` and `phase` mean nothing.
+  std::uint64_t gap;
+  std::uint64_t block;
+  /// How many coordinates the first block lacks at its front.
+  std::uint64_t phase;
+  /// The step in ordinals from one selected coordinate to the next.
+  std::uint64_t pitch;
+
+  [[nodiscard]] std::uint64_t coordinate(std::uint64_t index) const {
+    return start + index + (gap == 0 ? 0 : (index + phase) / block * gap);
+  }
+  [[nodiscard]] std::uint64_t last() const { return coordinate(size - 1); }
+  /// How many selected coordinates are below `bound`.
+  [[nodiscard]] std::uint64_t count_below(std::uint64_t bound) const;
+};
+
+/// The elements from the lowest selected offset to the highest, and about how many runs lie among them.
+struct Hull {
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+  std::uint64_t runs = 0;
+};
+
+/// Selected elements of an array, each with its ordinal: a regular pattern, or a list that it borrows.
+class Region {
+ public:
+  /// An error unless the selection is sound and lies within the dataspace. It must outlive the region.
+  static Result<Region> select(const Selection& selection, const Dataspace& dataspace);
+  /// The whole array.
+  explicit Region(const Shape& extent);
+  /// These runs, in any order. They may cross rows, and their ordinals may leave gaps.
+  Region(const Shape& extent, std::span<const Run> runs);
+  Region(const Region& other) { *this = other; }
+  Region& operator=(const Region& other);
+
+  [[nodiscard]] std::size_t rank() const { return rank_; }
+  [[nodiscard]] Shape extent() const;
+  /// The number of elements. Those that a list names twice count twice.
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] bool is_pattern() const { return kind_ == Kind::pattern; }
+  /// Of a list, only the extents are set.
+  [[nodiscard]] std::span<const Axis> axes() const { return {axes_.data(), rank_}; }
+  /// Of a region that is not empty.
+  [[nodiscard]] Hull hull() const;
+  /// Its elements, if they are a pattern that makes one run.
+  [[nodiscard]] std::optional<Runs> single_run() const;
+
+  /// In the order of the ordinals, but for a list of runs, which keeps its own.
+  Result<void> for_each(RunsVisitor visit) const;
+
+  /// The calls from here on are for patterns. This is the ordinal of the first element.
+  [[nodiscard]] std::uint64_t ordinal() const { return ordinal_; }
+  /// Keeps the coordinates in [low, high) along one axis. The elements keep their ordinals.
+  void clip(std::size_t axis, std::uint64_t low, std::uint64_t high);
+  /// Moves to another array, in which the coordinate `from` of this axis is `to`. The elements must fit there.
+  void move(std::size_t axis, std::uint64_t from, std::uint64_t to, std::uint64_t extent);
+  /// The largest pattern of at most `count` elements that follow each other from the one at `index`.
+  [[nodiscard]] Region slice(std::uint64_t index, std::uint64_t count) const;
+
+ private:
+  friend class Placement;
+  enum class Kind : std::uint8_t { pattern, runs, points, blocks };
+  class PatternWalk;
+  class BlockWalk;
+
+  void keep(std::size_t axis, std::uint64_t first, std::uint64_t count);
+  void apply(std::span<const std::uint64_t> hyperslab);
+  [[nodiscard]] std::uint64_t point_offset(std::uint64_t index) const;
+
+  Kind kind_ = Kind::pattern;
+  std::size_t rank_ = 0;
+  std::uint64_t size_ = 0;
+  std::uint64_t ordinal_ = 0;
+  std::span<const Run> runs_;
+  std::span<const std::uint64_t> coordinates_;
+  /// Only `rank_` of them are ever set or copied.
+  std::array<Axis, max_rank> axes_;
+};
+
+}  // namespace slab5::internal
