@@ -18,7 +18,12 @@ struct FileIdentity {
 
 /// Absolute, with '/' between its parts and no symbolic link, "." or "..". ErrorCode::not_found if nothing is there.
 Result<std::string> canonical_path(std::string_view path);
+Result<std::string> working_directory();
 Result<FileIdentity> file_identity(std::string_view path);
+/// After following symbolic links.
+bool is_regular_file(std::string_view path);
+/// Whether anything has this name, be it a symbolic link that leads nowhere.
+bool name_exists(std::string_view path);
 std::optional<std::string> environment_variable(const char* name);
 
 /// Renames in one step, over any file at `to`, and returns once the new name would survive a power cut.
@@ -40,7 +45,5 @@ struct SystemStream {
 Result<SystemStream> open_system_stream(std::string_view path, Access access);
 /// fseek with 64 bits.
 Result<void> seek_stream(std::FILE* stream, std::uint64_t offset);
-/// The error that errno holds: "cannot `action`: ...".
-Error system_error(const char* action);
 
 }  // namespace slab5::internal

@@ -9,7 +9,7 @@ namespace slab5 {
 /// One file, through the operating system's positional calls.
 SLAB5_API DriverChoice sec2();
 
-/// One file, through the C library's buffered streams.
+/// One file, through the C library's streams.
 SLAB5_API DriverChoice stdio();
 
 struct CoreOptions {

@@ -1,0 +1,165 @@
+// The superblock extension and its messages.
+#include "format/superblock/extension.hpp"
+
+#include "format/header/object_header.hpp"
+#include "format/heap/free_space.hpp"
+
+namespace slab5::internal {
+namespace {
+
+struct FileSpaceMessage {
+  FileSpaceInfo info;
+  /// Where the addresses start that speak of persistent managers. They run to `addresses_end`.
+  std::size_t addresses_start = 0;
+  std::size_t addresses_end = 0;
+  /// One for each type of space, and in version 1 another for its sections of a page or more.
+  std::array<Address, 2 * kSpaceTypes> managers{};
+};
+
+Result<void> decode_btree_k_values(Cursor in, FileParameters& parameters) {
+  in.version(0, 0);
+  const std::uint16_t chunk_internal = in.u16("indexed storage internal node K");
+  const std::uint16_t group_internal = in.u16("group internal node K");
+  const std::uint16_t group_leaf = in.u16("group leaf node K");
+  in.require(chunk_internal > 0 && group_internal > 0 && group_leaf > 0, "a B-tree's K is 0");
+  SLAB5_TRY(in.status());
+  parameters.chunk_internal_k = chunk_internal;
+  parameters.group_internal_k = group_internal;
+  parameters.group_leaf_k = group_leaf;
+  return {};
+}
+
+Result<void> decode_shared_message_table_message(Cursor in, FileParameters& parameters) {
+  in.version(0, 0);
+  parameters.shared_message_table = in.address("shared object header message table address");
+  parameters.shared_message_indexes = in.u8("number of indices");
+  return in.status();
+}
+
+Result<Extent> decode_cache_image_message(Cursor in) {
+  in.version(0, 0);
+  const Address address = in.address("image address");
+  const std::uint64_t size = in.length("image length");
+  SLAB5_TRY(in.status());
+  return Extent{Structure::cache_image, address, size, Checksum::ending(size)};
+}
+
+Result<FileSpaceMessage> decode_file_space_info(Cursor in) {
+  using Strategy = FileSpaceInfo::Strategy;
+  FileSpaceMessage message;
+  FileSpaceInfo& info = message.info;
+  const std::uint8_t version = in.version(0, 1);
+  const std::uint8_t strategy = in.u8("strategy");
+  if (version == 0) {
+    // 1 and 2 are managers that do and do not persist; 3 and 4 are today's 2 and 3.
+    in.require(strategy <= 4, "unknown file space strategy");
+    info.strategy = strategy <= 2 ? Strategy::managers : static_cast<Strategy>(strategy - 1);
+    info.persistent = strategy == 1;
+  } else {
+    in.require(strategy <= static_cast<std::uint8_t>(Strategy::none), "unknown file space strategy");
+    info.strategy = static_cast<Strategy>(strategy);
+    info.persistent = in.u8("persisting free-space") != 0;
+  }
+  info.threshold = in.length("free-space section threshold");
+  if (version > 0) {
+    constexpr std::uint64_t kLargestPage = 1024 * kMiB;
+    info.page_size = in.length("file space page size");
+    in.require(info.strategy != Strategy::pages || (info.page_size > 0 && info.page_size <= kLargestPage),
+               "the file space page size is out of range");
+    in.u16("page-end metadata threshold");
+  }
+  message.addresses_start = in.position();
+  if (version > 0) in.address("end of file address before the managers");
+  const std::size_t managers = !info.persistent ? 0 : version == 0 ? kSpaceTypes : message.managers.size();
+  for (std::size_t index = 0; index < managers; ++index)
+    message.managers[index] = in.address("free-space manager address");
+  message.addresses_end = in.position();
+  SLAB5_TRY(in.status());
+  return message;
+}
+
+Result<void> read_extension_message(Cursor in, MessageType type, SuperblockExtension& extension,
+                                    FileParameters& parameters) {
+  if (type == MessageType::btree_k_values) return decode_btree_k_values(in, parameters);
+  if (type == MessageType::shared_message_table) return decode_shared_message_table_message(in, parameters);
+  if (type == MessageType::driver_info) {
+    SLAB5_TRY_ASSIGN(extension.driver, decode_driver_information_message(in));
+  } else if (type == MessageType::cache_image) {
+    SLAB5_TRY_ASSIGN(extension.cache_image, decode_cache_image_message(in));
+  } else if (type == MessageType::file_space_info) {
+    SLAB5_TRY_ASSIGN(const FileSpaceMessage message, decode_file_space_info(in));
+    extension.file_space = message.info;
+  }
+  return {};
+}
+
+/// A library that did not know the message has edited the file since, so what the message points to is stale.
+bool was_outdated(const Message& message) { return (message.flags & MessageFlags::was_unknown) != 0; }
+
+/// What only the extension's messages point to.
+Result<void> walk_extension_parts(const ObjectHeader& header, ExtentVisitor visit) {
+  if (const auto message = header.find(MessageType::cache_image)) {
+    SLAB5_TRY_ASSIGN(const Extent image, decode_cache_image_message(header.cursor(*message)));
+    if (image.address.defined()) SLAB5_TRY(visit(image));
+  }
+  const auto message = header.find(MessageType::file_space_info);
+  if (!message || was_outdated(*message)) return {};
+  SLAB5_TRY_ASSIGN(const FileSpaceMessage file_space, decode_file_space_info(header.cursor(*message)));
+  for (const Address address : file_space.managers) {
+    if (!address.defined()) continue;
+    SLAB5_TRY_ASSIGN(const FreeSpaceManager manager, FreeSpaceManager::open(header.space(), address));
+    SLAB5_TRY(manager.walk(visit));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<SuperblockExtension> read_extension(AddressSpace& space, Address address, FileParameters& parameters) {
+  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, address));
+  SuperblockExtension extension;
+  for (const Message& message : header.messages()) {
+    SLAB5_TRY(read_extension_message(header.cursor(message), message.type, extension, parameters));
+  }
+  return extension;
+}
+
+Result<void> walk_extension(AddressSpace& space, Address address, ExtentVisitor visit) {
+  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, address));
+  SLAB5_TRY(header.walk(visit));
+  return walk_extension_parts(header, visit);
+}
+
+#if SLAB5_WRITE
+
+Result<Address> set_driver_information_message(AddressSpace& space, Address address, const DriverInformation& driver) {
+  GrowingEncoder out(space.budget(), space.sizes());
+  encode_driver_information_message(out, driver);
+  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+  const NewMessage message{MessageType::driver_info, body, MessageFlags::never_share};
+  SLAB5_TRY_ASSIGN(ObjectHeader header,
+                   address.defined() ? ObjectHeader::open(space, address) : ObjectHeader::create(space, {&message, 1}));
+  if (address.defined()) SLAB5_TRY(header.set(message));
+  return header.address();
+}
+
+Result<void> drop_stale_extension_parts(AddressSpace& space, Address address) {
+  SLAB5_TRY_ASSIGN(ObjectHeader header, ObjectHeader::open(space, address));
+  // libhdf5 reads managers only when it needs them, so a damaged one must not stop an edit. Its space stays lost.
+  Result<void> freed = walk_extension_parts(header, space.releaser());
+  if (!freed && freed.error().code() != ErrorCode::damaged) return freed;
+
+  if (const auto message = header.find(MessageType::cache_image)) SLAB5_TRY(header.remove(*message));
+  const auto message = header.find(MessageType::file_space_info);
+  if (!message) return {};
+  SLAB5_TRY_ASSIGN(const FileSpaceMessage file_space, decode_file_space_info(header.cursor(*message)));
+  SLAB5_TRY_ASSIGN(const MutableBytes addresses,
+                   space.modify(header.block(*message), message->offset + file_space.addresses_start,
+                                file_space.addresses_end - file_space.addresses_start));
+  std::fill(addresses.begin(), addresses.end(), std::byte{0xFF});
+  return {};
+}
+
+#endif
+
+}  // namespace slab5::internal

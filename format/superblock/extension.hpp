@@ -1,0 +1,40 @@
+// The superblock extension: an object header with the messages that concern the whole file.
+#pragma once
+
+#include "format/superblock/driver_information.hpp"
+
+namespace slab5::internal {
+
+/// The File Space Info message.
+struct FileSpaceInfo {
+  enum class Strategy : std::uint8_t { managers, pages, aggregators, none };
+
+  Strategy strategy = Strategy::managers;
+  bool persistent = false;
+  std::uint64_t threshold = 1;
+  std::uint64_t page_size = 4096;
+};
+
+struct SuperblockExtension {
+  FileSpaceInfo file_space{};
+  DriverInformation driver{};
+  /// Its address is undefined if there is none.
+  Extent cache_image{Structure::cache_image};
+};
+
+/// Also stores the B-tree 'K' Values and Shared Message Table messages in `parameters`.
+Result<SuperblockExtension> read_extension(AddressSpace& space, Address address, FileParameters& parameters);
+
+/// The header, the cache image and the file's persistent free-space managers.
+Result<void> walk_extension(AddressSpace& space, Address address, ExtentVisitor visit);
+
+#if SLAB5_WRITE
+/// Makes the extension if `address` is undefined, and returns its address.
+Result<Address> set_driver_information_message(AddressSpace& space, Address address, const DriverInformation& driver);
+
+/// Frees the cache image and the persistent free-space managers, which any edit would leave wrong. The file keeps its
+/// strategy, so libhdf5 starts new managers.
+Result<void> drop_stale_extension_parts(AddressSpace& space, Address address);
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,78 @@
+// The core driver: a named file held in memory.
+#include <slab5/drivers.hpp>
+
+#include "format/base/bytes.hpp"
+#include "lib/driver/system.hpp"
+
+namespace slab5 {
+namespace internal {
+namespace {
+
+/// Loads the file on first use, which comes after the lock. A backing file gets each write and sync as it happens,
+/// so that a commit is as safe as on sec2.
+class CoreDriver final : public Driver {
+ public:
+  CoreDriver(std::unique_ptr<Driver> file, bool writes_through)
+      : file_(std::move(file)), writes_through_(writes_through) {}
+
+  Result<void> read(std::uint64_t offset, MutableBytes target) override {
+    SLAB5_TRY(load());
+    return memory_.read(offset, target);
+  }
+  Result<std::uint64_t> size() override {
+    SLAB5_TRY(load());
+    return memory_.size();
+  }
+  Result<void> write(std::uint64_t offset, Bytes bytes) override {
+    SLAB5_TRY(load());
+    SLAB5_TRY(memory_.write(offset, bytes));
+    return writes_through_ ? file_->write(offset, bytes) : Result<void>();
+  }
+  Result<void> truncate(std::uint64_t size) override {
+    SLAB5_TRY(load());
+    if (writes_through_) SLAB5_TRY(file_->truncate(size));
+    return memory_.truncate(size);
+  }
+  Result<void> sync() override { return writes_through_ ? file_->sync() : Result<void>(); }
+  Result<void> lock(Lock kind) override {
+    return file_->lock(kind == Lock::exclusive && !writes_through_ ? Lock::shared : kind);
+  }
+  [[nodiscard]] bool reads_concurrently() const override { return loaded_; }
+  [[nodiscard]] Bytes view() const override { return memory_.view(); }
+
+ private:
+  Result<void> load() {
+    if (loaded_) return {};
+    SLAB5_TRY(memory_.load(*file_));
+    loaded_ = true;
+    return {};
+  }
+
+  MemoryDriver memory_;
+  std::unique_ptr<Driver> file_;
+  bool writes_through_;
+  bool loaded_ = false;
+};
+
+class CoreFactory final : public DriverFactory {
+ public:
+  explicit CoreFactory(const CoreOptions& options) : backed_(options.backing_file) {}
+
+  Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
+    const bool creates = access == Access::create_new || access == Access::open_or_create;
+    if (creates && !backed_) return std::make_unique<MemoryDriver>();
+    SLAB5_TRY_ASSIGN(auto file, open_system_file(path, backed_ ? access : Access::read));
+    return std::make_unique<CoreDriver>(std::move(file), backed_);
+  }
+  Result<void> remove(std::string_view path) const override { return backed_ ? remove_file(path) : Result<void>(); }
+
+ private:
+  bool backed_;
+};
+
+}  // namespace
+}  // namespace internal
+
+DriverChoice core(const CoreOptions& options) { return std::make_shared<internal::CoreFactory>(options); }
+
+}  // namespace slab5

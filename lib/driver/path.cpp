@@ -1,0 +1,40 @@
+// Paths as text.
+#include "lib/driver/path.hpp"
+
+#include "format/base/failure.hpp"
+
+namespace slab5::internal {
+namespace {
+
+#ifdef _WIN32
+constexpr std::string_view kPathSeparators = "/\\:";
+#else
+constexpr std::string_view kPathSeparators = "/";
+#endif
+
+}  // namespace
+
+bool is_absolute(std::string_view path) {
+  const std::size_t first = path.find_first_of(kPathSeparators);
+  return first == 0 || (first == 1 && path[first] == ':');
+}
+
+Result<std::string> absolute_path(std::string_view path) {
+  if (is_absolute(path)) return std::string(path);
+  SLAB5_TRY_ASSIGN(const std::string directory, working_directory());
+  return join({directory, directory.ends_with('/') ? "" : "/", path});
+}
+
+std::string_view directory_of(std::string_view path) {
+  const std::size_t last = path.find_last_of(kPathSeparators);
+  if (last == std::string_view::npos) return ".";
+  const bool is_root = !is_absolute({path.data(), last}) && is_absolute(path);
+  return {path.data(), is_root ? last + 1 : last};
+}
+
+std::string_view last_component(std::string_view path) {
+  path.remove_prefix(path.find_last_of(kPathSeparators) + 1);
+  return path;
+}
+
+}  // namespace slab5::internal

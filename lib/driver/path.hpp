@@ -1,0 +1,18 @@
+// Paths as text. Nothing here looks at a file.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "lib/driver/system.hpp"
+
+namespace slab5::internal {
+
+bool is_absolute(std::string_view path);
+/// Against the working directory, unless it is absolute already.
+Result<std::string> absolute_path(std::string_view path);
+/// "a/b" for "a/b/c", "/" for "/c" and "." for "c".
+std::string_view directory_of(std::string_view path);
+std::string_view last_component(std::string_view path);
+
+}  // namespace slab5::internal
