@@ -8,3 +8,5 @@ format_sources += files(
 )
 format_sources += files('object_header.cpp', 'message/modification_time.cpp')
 format_editing_sources += files('object_header_edit.cpp')
+format_sources += files('message/datatype.cpp')
+format_editing_sources += files('message/datatype_edit.cpp')

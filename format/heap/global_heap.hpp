@@ -81,12 +81,17 @@ class GlobalHeapReader {
 /// One file's global heap. It lives as long as the file is open, and remembers which objects were written since.
 class ValueHeap {
  public:
-  explicit ValueHeap(AddressSpace& space) : space_(&space), first_own_index_(space.budget()) {}
+  explicit ValueHeap(AddressSpace& space)
+      : space_(&space), first_own_index_(space.budget()), thinned_(space.budget()) {}
 
   [[nodiscard]] AddressSpace& space() const { return *space_; }
 
   /// Forgets which collections have room. Call it after a roll-back, and after a structure walk has freed space.
-  void forget_room() { roomy_count_ = 0; }
+  void forget_room() {
+    room_ = {};
+    thinned_.clear();
+    foreign_ = {};
+  }
 
 #if SLAB5_WRITE
   /// Stores each of `objects` and sets the id at the same position.
@@ -101,29 +106,34 @@ class ValueHeap {
 #endif
 
  private:
-  /// The free end of a collection. Its size is 0 until the collection has been looked at.
+  /// The free end of a collection.
   struct Room {
-    Address collection{};
-    std::uint32_t size = 0;
+    Extent collection{};
     std::uint32_t used = 0;
     std::uint32_t next_index = 0;
   };
 
 #if SLAB5_WRITE
+  /// These two store some of the first objects, and return how many.
   Result<std::size_t> fill_room(std::span<const Bytes> objects, std::span<GlobalHeapId> ids);
-  Result<std::size_t> write_collection(std::span<const Bytes> objects, std::span<GlobalHeapId> ids, Buffer<>& image);
+  Result<std::size_t> add_collection(std::span<const Bytes> objects, std::span<GlobalHeapId> ids);
+  Result<void> add_empty_collection();
+  Result<void> enter_room(Address address);
+  Result<bool> enter_next_room();
+  /// Sorted ids of one collection.
   Result<void> remove(std::span<const GlobalHeapId> ids);
   Result<void> note_own(Address collection, std::uint32_t first_index);
-  void note_room(const Room& room);
-  void drop_room(Address collection);
 #endif
 
   AddressSpace* space_;
-  /// Indexes only rise within a collection, so the objects from this one on are ours.
+  /// New objects get indexes above all others of their collection, so those from this one on are ours.
+  /// A roll-back leaves this true: no other writer's collection can come to lie at an address that it names.
   AddressMap<std::uint32_t> first_own_index_;
-  /// The last is filled first.
-  std::array<Room, 8> roomy_{};
-  std::size_t roomy_count_ = 0;
+  /// New objects go here, then to the collections that have lost some, then to that of another writer's object
+  /// which was released.
+  Room room_;
+  Buffer<Address> thinned_;
+  Address foreign_{};
 };
 
 #if SLAB5_WRITE

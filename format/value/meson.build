@@ -5,3 +5,11 @@ format_sources += files(
   'shape.cpp',
   'structure.cpp',
 )
+format_sources += files(
+  'datatype.cpp',
+  'datatype_builders.cpp',
+  'datatype_ddl.cpp',
+  'datatype_text.cpp',
+  'number_bits.cpp',
+  'type_rules.cpp',
+)

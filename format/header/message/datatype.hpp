@@ -15,10 +15,9 @@ namespace slab5::internal {
 Result<Datatype> decode_datatype(Cursor& in);
 
 Result<Datatype> memory_form(const Datatype& stored);
-
-#if SLAB5_WRITE
 Result<Datatype> stored_form(const Datatype& memory, Sizes sizes);
 
+#if SLAB5_WRITE
 void encode_datatype(Encoder& out, const Datatype& stored, Format format);
 
 /// Whether libhdf5 refuses the type in a header without a checksum, as it does numbers with many unused bits.

@@ -102,6 +102,8 @@ class SLAB5_API Datatype {
   static Result<Datatype> floating_point(const BitLayout& bits, const FloatFields& fields);
   /// IEEE binary16, 32, 64 or 128, by `size` in bytes.
   static Result<Datatype> ieee_float(std::uint32_t size, ByteOrder order = native_order);
+  static Result<Datatype> bfloat16(ByteOrder order = native_order);
+  /// The format's own complex class, which only libhdf5 2.0 and later read.
   static Result<Datatype> complex(const Datatype& part);
   static Result<Datatype> time(const BitLayout& bits);
   static Result<Datatype> bitfield(const BitLayout& bits);
@@ -133,14 +135,14 @@ class SLAB5_API Datatype {
   /// In the order of their definition.
   [[nodiscard]] std::span<const Member> members() const noexcept;
   [[nodiscard]] std::span<const Enumerator> enumerators() const noexcept;
-  /// What an enumeration, an array, a sequence or a complex number is made of.
+  /// What an enumeration, an array, a sequence or a complex number is made of. Any other type gives itself.
   [[nodiscard]] const Datatype& base() const noexcept;
   [[nodiscard]] Shape array_shape() const noexcept;
   /// Whether a variable-length string or a sequence is anywhere inside.
   [[nodiscard]] bool has_variable_parts() const noexcept;
   [[nodiscard]] bool has_references() const noexcept;
 
-  /// The type in h5dump's DDL. Lines after the first start with `indent` spaces.
+  /// The type in h5dump's DDL. Lines after the first start with `indent` spaces. Names are not escaped.
   [[nodiscard]] std::string ddl(std::size_t indent = 0) const;
 
   bool operator==(const Datatype& other) const noexcept;
@@ -173,4 +175,15 @@ struct Enumerator {
 /// One line for people: "float32", "uint12 big-endian", "{time: int64, label: string}".
 SLAB5_API std::string to_string(const Datatype& type);
 
+namespace detail {
+
+enum class NumberKind : std::uint8_t { unsigned_integer, signed_integer, floating_point };
+
+/// Of 1, 2, 4 or 8 bytes.
+SLAB5_API Datatype native_number(NumberKind kind, std::size_t size) noexcept;
+SLAB5_API Result<Datatype> native_long_double();
+/// Lets a type that was just built live for ever, so that copies of it count nothing.
+SLAB5_API Datatype immortal(Result<Datatype> fresh) noexcept;
+
+}  // namespace detail
 }  // namespace slab5

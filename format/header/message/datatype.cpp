@@ -1,0 +1,248 @@
+#include "format/header/message/datatype.hpp"
+
+#include "format/header/message/datatype_fields.hpp"
+#include "format/value/number_bits.hpp"
+#include "format/value/type_rules.hpp"
+
+namespace slab5::internal {
+namespace datatype_message {
+namespace {
+
+/// What every class starts with.
+struct Prefix {
+  std::uint8_t version = 0;
+  std::uint32_t flags = 0;
+  TypeFacts facts{};
+
+  [[nodiscard]] bool has(std::uint32_t flag) const { return (flags & flag) == flag; }
+  [[nodiscard]] std::uint8_t field(unsigned position, unsigned size) const {
+    return static_cast<std::uint8_t>(flags >> position & low_bits(size));
+  }
+  [[nodiscard]] std::uint32_t member_count() const { return flags & 0xFFFFU; }
+};
+
+class Decoder {
+ public:
+  explicit Decoder(Cursor& in) : in_(in) {}
+
+  Result<Datatype> type() {
+    const std::uint8_t class_and_version = in_.u8("class and version");
+    Prefix prefix{.version = static_cast<std::uint8_t>(class_and_version >> 4U),
+                  .flags = static_cast<std::uint32_t>(in_.uint(3, "class bit field")),
+                  .facts = {.type_class = static_cast<TypeClass>(class_and_version & 0xFU), .bits = {in_.u32("size")}}};
+    in_.require(prefix.version >= kVersionOriginal, "a datatype has version 0");
+    SLAB5_TRY(in_.status());
+    if (prefix.version > kVersionComplex || prefix.facts.type_class > TypeClass::complex) {
+      return fail(ErrorCode::unsupported,
+                  {"unknown datatype: class ", class_and_version & 0xFU, ", version ", prefix.version});
+    }
+    switch (prefix.facts.type_class) {
+      case TypeClass::integer:
+      case TypeClass::floating_point:
+      case TypeClass::time:
+      case TypeClass::bitfield: return number(prefix);
+      case TypeClass::string: return string(prefix, 0);
+      case TypeClass::reference: return reference(prefix);
+      default: return with_parts(prefix);
+    }
+  }
+
+  /// Whether a variable part or a reference states a size that cannot be its own in this file.
+  [[nodiscard]] bool found_wrong_size() const { return found_wrong_size_; }
+
+ private:
+  Result<Datatype> checked(Result<Datatype> made) const {
+    SLAB5_TRY(in_.status());
+    if (made || made.error().code() == ErrorCode::limit) return made;
+    return in_.damaged({made.error().message()});
+  }
+
+  Result<Datatype> inner_type() {
+    const std::uint32_t nesting = in_.context().limits.nesting;
+    if (++depth_ > nesting) return fail(ErrorCode::limit, {"datatypes nest deeper than the limit of ", nesting});
+    Result<Datatype> inner = type();
+    --depth_;
+    return inner;
+  }
+
+  Result<Datatype> number(Prefix& prefix) {
+    TypeFacts& facts = prefix.facts;
+    facts.bits.order = prefix.has(kBigEndian) ? ByteOrder::big : ByteOrder::little;
+    facts.is_signed = facts.type_class == TypeClass::integer && prefix.has(kSigned);
+    if (facts.type_class != TypeClass::time) {
+      facts.bits.pad_low_with_ones = prefix.has(kPadLow);
+      facts.bits.pad_high_with_ones = prefix.has(kPadHigh);
+      facts.bits.offset = in_.u16("bit offset");
+    }
+    facts.bits.precision = in_.u16("bit precision");
+    if (facts.type_class == TypeClass::floating_point) {
+      if (prefix.version >= kVersionPacked && prefix.has(kVaxOrder)) facts.bits.order = ByteOrder::vax;
+      facts.float_fields = {.sign_position = prefix.field(8, 8),
+                            .exponent_position = in_.u8("exponent location"),
+                            .exponent_size = in_.u8("exponent size"),
+                            .mantissa_position = in_.u8("mantissa location"),
+                            .mantissa_size = in_.u8("mantissa size"),
+                            .exponent_bias = in_.u32("exponent bias"),
+                            .normalization = Normalization{prefix.field(4, 2)},
+                            .pad_inside_with_ones = prefix.has(kPadInside)};
+    }
+    return checked(make_type(facts));
+  }
+
+  Result<Datatype> string(Prefix& prefix, unsigned first_bit) {
+    prefix.facts.type_class = TypeClass::string;
+    prefix.facts.padding = StringPadding{prefix.field(first_bit, 4)};
+    prefix.facts.charset = Charset{prefix.field(first_bit + 4, 4)};
+    return checked(make_type(prefix.facts));
+  }
+
+  Result<Datatype> reference(Prefix& prefix) {
+    const std::uint8_t kind = prefix.field(0, 4);
+    if (kind > kLastRevisedReference || (kind >= kRevisedReference && prefix.field(4, 4) != kReferenceEncoding)) {
+      return fail(ErrorCode::unsupported, {"unknown kind of reference ", prefix.field(0, 8)});
+    }
+    TypeFacts& facts = prefix.facts;
+    facts.reference_format = kind >= kRevisedReference ? ReferenceFormat::revised : ReferenceFormat{kind};
+    facts.address_size = in_.sizes().offset;
+    // Before 1.12 libhdf5 gave references the room that 8-byte addresses need, whatever the file's.
+    found_wrong_size_ |= facts.bits.size < in_form(facts, facts.address_size).bits.size;
+    return checked(make_type(facts));
+  }
+
+  Result<Datatype> with_parts(Prefix& prefix) {
+    TypeFacts& facts = prefix.facts;
+    TypeParts parts;
+    if (facts.type_class == TypeClass::opaque) {
+      parts.tag = in_.text(prefix.field(0, 8), "tag");
+    } else if (facts.type_class == TypeClass::compound) {
+      for (std::uint32_t i = 0; i < prefix.member_count(); ++i) SLAB5_TRY(member(prefix, parts.members.emplace_back()));
+    } else {
+      if (facts.type_class == TypeClass::array) parts.dimensions = array_dimensions(prefix);
+      SLAB5_TRY_ASSIGN(parts.base, inner_type());
+    }
+    if (facts.type_class == TypeClass::enumeration) SLAB5_TRY(enumerators(prefix, parts));
+    if (facts.type_class == TypeClass::complex && prefix.field(0, 3) != kHomogeneousRectangular) {
+      return fail(ErrorCode::unsupported, {"complex numbers that are polar, or whose parts differ in type"});
+    }
+    if (facts.type_class == TypeClass::sequence) {
+      facts.is_variable = true;
+      facts.address_size = in_.sizes().offset;
+      found_wrong_size_ |= facts != in_form(facts, facts.address_size);
+      if (prefix.field(0, 4) == kVariableString) return string(prefix, 4);
+      in_.require(prefix.field(0, 4) == 0, "unknown kind of variable-length datatype");
+    }
+    return checked(make_type(facts, std::move(parts)));
+  }
+
+  std::string_view name(const Prefix& prefix) {
+    const std::size_t start = in_.position();
+    const std::string_view text = in_.c_string("name");
+    if (prefix.version < kVersionPacked) in_.align(kNameAlignment, start);
+    return text;
+  }
+
+  std::vector<std::uint32_t> dimensions(std::size_t rank) {
+    std::vector<std::uint32_t> lengths(rank);
+    for (std::uint32_t& length : lengths) length = in_.u32("dimension size");
+    return lengths;
+  }
+
+  std::vector<std::uint32_t> array_dimensions(const Prefix& prefix) {
+    const std::uint8_t rank = in_.u8("dimensionality");
+    if (prefix.version < kVersionPacked) in_.skip(3);
+    std::vector<std::uint32_t> lengths = dimensions(rank);
+    if (prefix.version < kVersionPacked) in_.bytes(rank * sizeof(std::uint32_t), "permutation");
+    return lengths;
+  }
+
+  std::vector<std::uint32_t> original_member_dimensions() {
+    const std::uint8_t rank = in_.u8("dimensionality");
+    in_.require(rank <= kMemberDimensions, "a member has more than 4 dimensions");
+    in_.skip(3);
+    in_.u32("permutation");
+    in_.skip(4);
+    std::vector<std::uint32_t> lengths = dimensions(kMemberDimensions);
+    lengths.erase(lengths.begin() + std::min<std::size_t>(rank, kMemberDimensions), lengths.end());
+    return lengths;
+  }
+
+  Result<void> member(const Prefix& prefix, Member& member) {
+    member.name = name(prefix);
+    const std::size_t width = prefix.version < kVersionPacked ? 4 : bytes_for(prefix.facts.bits.size);
+    member.offset = static_cast<std::uint32_t>(in_.uint(width, "member offset"));
+    std::vector<std::uint32_t> lengths;
+    if (prefix.version == kVersionOriginal) lengths = original_member_dimensions();
+    SLAB5_TRY_ASSIGN(member.type, inner_type());
+    if (lengths.empty()) return {};
+    SLAB5_TRY_ASSIGN(member.type, checked(array_of(member.type, std::move(lengths))));
+    return {};
+  }
+
+  Result<void> enumerators(const Prefix& prefix, TypeParts& parts) {
+    in_.require(parts.base.type_class() == TypeClass::integer, "an enumeration's base is not an integer");
+    for (std::uint32_t i = 0; i < prefix.member_count() && in_.ok(); ++i)
+      parts.enumerators.emplace_back().name = name(prefix);
+    for (Enumerator& enumerator : parts.enumerators) {
+      const Bytes element = in_.bytes(parts.base.size(), "value");
+      SLAB5_TRY(in_.status());
+      const std::optional<std::int64_t> value = load_integer(element.data(), parts.base);
+      if (!value)
+        return fail(ErrorCode::unsupported, {"the value of \"", enumerator.name, "\" needs more than 64 bits"});
+      enumerator.value = *value;
+    }
+    return {};
+  }
+
+  Cursor& in_;
+  std::uint32_t depth_ = 1;
+  bool found_wrong_size_ = false;
+};
+
+Result<Datatype> changed_form(const Datatype& type, std::uint8_t address_size);
+
+/// As in libhdf5, what follows a member moves by as much as that grows or shrinks, and the gaps stay.
+Result<std::uint64_t> change_members(std::vector<Member>& members, std::uint64_t size, std::uint8_t address_size) {
+  std::uint64_t shift = 0;
+  for (const Member* sorted : members_by_offset(members)) {
+    Member& member = members[sorted - members.data()];
+    member.offset = static_cast<std::uint32_t>(member.offset + shift);
+    shift -= member.type.size();
+    SLAB5_TRY_ASSIGN(member.type, changed_form(member.type, address_size));
+    shift += member.type.size();
+  }
+  return size + shift;
+}
+
+Result<Datatype> changed_form(const Datatype& type, std::uint8_t address_size) {
+  const TypeNode& node = TypeNode::of(type);
+  if (!node.has_variable_parts && !node.has_references) return type;
+  if (type.type_class() == TypeClass::string || type.type_class() == TypeClass::reference) {
+    return make_type(in_form(node.facts, address_size));
+  }
+  TypeParts parts = *node.parts;
+  if (type.type_class() == TypeClass::compound) {
+    SLAB5_TRY_ASSIGN(const std::uint64_t size, change_members(parts.members, type.size(), address_size));
+    return make_type(TypeClass::compound, size, std::move(parts));
+  }
+  SLAB5_TRY_ASSIGN(parts.base, changed_form(parts.base, address_size));
+  if (type.type_class() == TypeClass::array) return array_of(parts.base, std::move(parts.dimensions));
+  return make_type(in_form(node.facts, address_size), std::move(parts));
+}
+
+}  // namespace
+}  // namespace datatype_message
+
+Result<Datatype> decode_datatype(Cursor& in) {
+  datatype_message::Decoder decoder(in);
+  Result<Datatype> type = decoder.type();
+  if (!type || !decoder.found_wrong_size()) return type;
+  return stored_form(*type, in.sizes());
+}
+
+Result<Datatype> memory_form(const Datatype& stored) { return datatype_message::changed_form(stored, 0); }
+
+Result<Datatype> stored_form(const Datatype& memory, Sizes sizes) {
+  return datatype_message::changed_form(memory, sizes.offset);
+}
+
+}  // namespace slab5::internal

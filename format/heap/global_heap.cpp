@@ -1,0 +1,129 @@
+#include "format/heap/global_heap.hpp"
+
+#include "format/heap/global_heap_collection.hpp"
+
+namespace slab5::internal {
+
+Result<collection_layout::Collection> collection_layout::open_collection(AddressSpace& space, Address address) {
+  Extent large{Structure::global_heap, address};
+  Result<Block> block = space.load(large.kind, address, [&](Cursor& in, Extent& extent) -> Result<void> {
+    in.signature(kSignature);
+    in.version(kVersion, kVersion);
+    in.skip(3);
+    extent.size = in.length("collection size");
+    in.require(extent.size >= kHeaderSize, "it is smaller than its header");
+    SLAB5_TRY(in.status());
+    if (extent.size <= largest_block(space.budget())) return {};
+    large.size = extent.size;
+    return fail(ErrorCode::cancelled, {"too large for a block"});
+  });
+  if (block) return Collection{block->extent(), *block};
+  if (large.size == 0) return std::move(block).error();
+  SLAB5_TRY(space.check_bounds(large));
+  return Collection{large};
+}
+
+void GlobalHeapReader::reset() {
+  collection_ = {};
+  block_ = {};
+  tables_.clear();
+  slots_.clear();
+}
+
+Result<void> GlobalHeapReader::enter(Address address) {
+  constexpr std::size_t kBytesPerTable = 4 * (sizeof(Address) + sizeof(Table));
+  if (slots_.size() * sizeof(Slot) + tables_.size() * kBytesPerTable > space_->budget().share(16, 256 * kMiB)) reset();
+  if (collection_.address.defined()) {
+    tables_.erase(collection_.address);
+    SLAB5_TRY(tables_.insert(collection_.address, table_));
+  }
+  SLAB5_TRY_ASSIGN(auto opened, collection_layout::open_collection(*space_, address));
+  collection_ = opened.extent;
+  block_ = std::move(opened.block);
+  window_ = block_ ? block_.bytes() : Bytes();
+  window_offset_ = 0;
+  next_offset_ = collection_layout::kHeaderSize;
+  const Table* const known = tables_.find(address);
+  table_ = known != nullptr ? *known : Table();
+  return known != nullptr && !known->built ? build_table() : Result<void>();
+}
+
+bool GlobalHeapReader::in_window(std::uint64_t offset, std::uint64_t size) const {
+  return offset >= window_offset_ && fits_within(offset - window_offset_, size, window_.size());
+}
+
+Result<void> GlobalHeapReader::move_window(std::uint64_t offset) {
+  window_ = {};
+  SLAB5_TRY(window_buffer_.resize(std::min<std::uint64_t>(collection_layout::kSmallest, collection_.size - offset)));
+  SLAB5_TRY(space_->read(collection_.kind, collection_.address + offset, window_buffer_.span()));
+  window_ = window_buffer_.span();
+  window_offset_ = offset;
+  return {};
+}
+
+Result<bool> GlobalHeapReader::next_slot(Slot& slot) {
+  using namespace collection_layout;
+  while (fits_within(next_offset_, kHeaderSize, collection_.size)) {
+    if (!in_window(next_offset_, kHeaderSize)) SLAB5_TRY(move_window(next_offset_));
+    Cursor in({window_.data() + (next_offset_ - window_offset_), kHeaderSize}, space_->context(), collection_.kind,
+              collection_.address + next_offset_);
+    const ObjectPrefix prefix = decode_object_prefix(in);
+    if (prefix.footprint() < kHeaderSize) break;
+    slot = {next_offset_ + kHeaderSize, prefix.size, prefix.index};
+    next_offset_ = checked_add(next_offset_, prefix.footprint());
+    if (prefix.index == kFreeIndex) continue;
+    if (fits_within(slot.offset, slot.size, collection_.size)) return true;
+    return damaged(collection_.kind, collection_.address, {"object ", slot.index, " ends outside it"});
+  }
+  return false;
+}
+
+Result<void> GlobalHeapReader::build_table() {
+  const std::size_t first = slots_.size();
+  next_offset_ = collection_layout::kHeaderSize;
+  for (Slot slot{};;) {
+    SLAB5_TRY_ASSIGN(const bool found, next_slot(slot));
+    if (!found) break;
+    SLAB5_TRY(slots_.push_back(slot));
+  }
+  const auto by_index = [](const Slot& left, const Slot& right) { return left.index < right.index; };
+  if (!std::is_sorted(slots_.begin() + first, slots_.end(), by_index)) {
+    std::sort(slots_.begin() + first, slots_.end(), by_index);
+  }
+  table_ = {first, slots_.size() - first, true};
+  return {};
+}
+
+Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
+  if (id.is_null()) return damaged(Structure::global_heap, {}, {"an object's address is undefined"});
+  if (id.collection != collection_.address) SLAB5_TRY(enter(id.collection));
+  for (Slot slot{}; !table_.built;) {
+    SLAB5_TRY_ASSIGN(const bool found, next_slot(slot));
+    if (found && slot.index == id.index) return GlobalHeapObject{id.collection + slot.offset, slot.size};
+    if (!found) SLAB5_TRY(build_table());
+  }
+  const std::span<const Slot> table = slots_.span().subspan(table_.first, table_.count);
+  const auto slot =
+      std::partition_point(table.begin(), table.end(), [&](const Slot& at) { return at.index < id.index; });
+  if (slot != table.end() && slot->index == id.index) return GlobalHeapObject{id.collection + slot->offset, slot->size};
+  return damaged(collection_.kind, id.collection, {"it has no object ", id.index});
+}
+
+Result<void> GlobalHeapReader::read(const GlobalHeapObject& object, MutableBytes target) {
+  const std::uint64_t offset = object.address.value - collection_.address.value;
+  if (!in_window(offset, target.size())) {
+    if (target.size() >= collection_layout::kSmallest) return space_->read(collection_.kind, object.address, target);
+    SLAB5_TRY(move_window(offset));
+  }
+  copy_bytes({window_.data() + (offset - window_offset_), target.size()}, target.data());
+  return {};
+}
+
+Result<Buffer<>> GlobalHeapReader::read(GlobalHeapId id) {
+  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find(id));
+  SLAB5_TRY_ASSIGN(Buffer<> bytes, Buffer<>::make(space_->budget(), object.size));
+  SLAB5_TRY(read(object, bytes.span()));
+  return bytes;
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,47 @@
+// The layout of one global heap collection, as reading and editing share it.
+#pragma once
+
+#include "format/base/address_space.hpp"
+
+namespace slab5::internal::collection_layout {
+
+inline constexpr std::string_view kSignature = "GCOL";
+inline constexpr std::uint8_t kVersion = 1;
+inline constexpr std::size_t kAlignment = 8;
+/// The collection's header and each object's are padded to this, whatever the Size of Lengths.
+inline constexpr std::size_t kHeaderSize = 16;
+inline constexpr std::size_t kSmallest = 4096;
+/// The object with this index is the free space. Its size, unlike the others', includes its header.
+inline constexpr std::uint16_t kFreeIndex = 0;
+inline constexpr std::uint32_t kLastIndex = 0xFFFF;
+
+/// Larger collections are read in pieces and never edited.
+inline std::size_t largest_block(const Budget& budget) { return std::max(kSmallest, budget.share(8, 256 * kKiB)); }
+
+struct ObjectPrefix {
+  std::uint16_t index = kFreeIndex;
+  std::uint64_t size = 0;
+
+  /// The distance to the next header.
+  [[nodiscard]] std::uint64_t footprint() const {
+    return index == kFreeIndex ? size : checked_add(kHeaderSize, round_up(size, kAlignment));
+  }
+};
+
+inline ObjectPrefix decode_object_prefix(Cursor& in) {
+  ObjectPrefix prefix{in.u16("object index")};
+  in.u16("reference count");
+  in.skip(4);
+  prefix.size = in.length("object size");
+  return prefix;
+}
+
+struct Collection {
+  Extent extent{};
+  /// Empty for a large one.
+  Block block{};
+};
+
+Result<Collection> open_collection(AddressSpace& space, Address address);
+
+}  // namespace slab5::internal::collection_layout

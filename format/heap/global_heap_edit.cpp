@@ -1,0 +1,246 @@
+// Adds objects to the global heap and removes them. A collection keeps its objects together and its free space last.
+#include "format/heap/global_heap.hpp"
+#include "format/heap/global_heap_collection.hpp"
+
+namespace slab5::internal {
+namespace collection_layout {
+namespace {
+
+std::uint64_t footprint_of(Bytes object) { return ObjectPrefix{1, object.size()}.footprint(); }
+
+void encode_header(Encoder& out, std::uint64_t size) {
+  out.text(kSignature).u8(kVersion).zeros(3).length(size).align(kAlignment);
+}
+
+void encode_object_prefix(Encoder& out, std::uint32_t index, std::uint64_t size) {
+  // The index, then a reference count of 0 and the reserved bytes. The length's padding follows as its high bytes.
+  out.u64(index).u64(size);
+}
+
+/// Returns the index that follows theirs.
+std::uint32_t encode_objects(Encoder& out, std::span<const Bytes> objects, GlobalHeapId next, GlobalHeapId* ids) {
+  for (const Bytes object : objects) {
+    encode_object_prefix(out, next.index, object.size());
+    out.bytes(object).align(kAlignment);
+    *ids++ = next;
+    ++next.index;
+  }
+  return next.index;
+}
+
+/// A tail too small for a header is free without one.
+void encode_free_space(Encoder& out, std::uint64_t size) {
+  if (size >= kHeaderSize) encode_object_prefix(out, kFreeIndex, size);
+}
+
+struct Batch {
+  std::size_t count = 0;
+  std::uint64_t bytes = 0;
+};
+
+Batch leading_objects_within(std::span<const Bytes> objects, std::uint64_t room, std::uint32_t first_index) {
+  Batch batch;
+  while (batch.count < objects.size() && first_index + batch.count <= kLastIndex &&
+         footprint_of(objects[batch.count]) <= room - batch.bytes) {
+    batch.bytes += footprint_of(objects[batch.count++]);
+  }
+  return batch;
+}
+
+/// Calls `visit(prefix, offset)` for each object, and returns where the free space starts.
+template <class Visitor>
+Result<std::uint32_t> for_each_object(const Block& block, Visitor visit) {
+  std::uint64_t offset = kHeaderSize;
+  while (fits_within(offset, kHeaderSize, block.size())) {
+    Cursor in = block.cursor(offset, kHeaderSize);
+    const ObjectPrefix prefix = decode_object_prefix(in);
+    const std::uint64_t rest = block.size() - offset;
+    if (prefix.index == kFreeIndex ? prefix.size != rest : prefix.footprint() > rest) {
+      return damaged(Structure::global_heap, block.address(), {"its objects and free space do not add up to its size"});
+    }
+    if (prefix.index == kFreeIndex) break;
+    visit(prefix, static_cast<std::size_t>(offset));
+    offset += prefix.footprint();
+  }
+  return static_cast<std::uint32_t>(offset);
+}
+
+}  // namespace
+}  // namespace collection_layout
+
+bool ValueHeap::is_unshared(GlobalHeapId id) {
+  const std::uint32_t* const first = id.is_null() ? nullptr : first_own_index_.find(id.collection);
+  return first != nullptr && id.index >= *first;
+}
+
+Result<void> ValueHeap::note_own(Address collection, std::uint32_t first_index) {
+  // Past its share of the budget the heap stops taking notes, and so frees less.
+  constexpr std::size_t kBytesPerNote = 64;
+  first_own_index_.erase(collection);
+  if (first_own_index_.size() < space_->budget().share(16, 64 * kMiB) / kBytesPerNote) {
+    SLAB5_TRY(first_own_index_.insert(collection, first_index));
+  }
+  return {};
+}
+
+Result<void> ValueHeap::enter_room(Address address) {
+  using namespace collection_layout;
+  SLAB5_TRY_ASSIGN(const Collection collection, open_collection(*space_, address));
+  if (!collection.block || collection.extent.size < kSmallest) return {};
+  std::uint32_t next_index = 1;
+  SLAB5_TRY_ASSIGN(const std::uint32_t used, for_each_object(collection.block, [&](ObjectPrefix prefix, std::size_t) {
+                     next_index = std::max(next_index, prefix.index + 1U);
+                   }));
+  if (first_own_index_.find(address) == nullptr) SLAB5_TRY(note_own(address, next_index));
+  room_ = {collection.extent, used, next_index};
+  return {};
+}
+
+Result<bool> ValueHeap::enter_next_room() {
+  room_ = {};
+  while (!thinned_.empty()) {
+    const Address address = thinned_.back();
+    thinned_.pop_back();
+    if (first_own_index_.find(address) == nullptr) continue;
+    SLAB5_TRY(enter_room(address));
+    return true;
+  }
+  // Another writer's collection is only worth a try: an overwritten element may have held anything.
+  return foreign_.defined() && enter_room(std::exchange(foreign_, {})).has_value();
+}
+
+Result<std::size_t> ValueHeap::fill_room(std::span<const Bytes> objects, std::span<GlobalHeapId> ids) {
+  using namespace collection_layout;
+  const std::uint64_t free = room_.collection.size - room_.used;
+  const Batch batch = leading_objects_within(objects, free, room_.next_index);
+  if (batch.count == 0) return batch.count;
+  SLAB5_TRY_ASSIGN(const Block block, space_->load(room_.collection));
+  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block, room_.used, std::min(free, batch.bytes + kHeaderSize)));
+  room_.next_index = encode_objects(out, objects.first(batch.count), {block.address(), room_.next_index}, ids.data());
+  encode_free_space(out, free - batch.bytes);
+  room_.used += static_cast<std::uint32_t>(batch.bytes);
+  SLAB5_TRY(out.status());
+  return batch.count;
+}
+
+Result<void> ValueHeap::add_empty_collection() {
+  using namespace collection_layout;
+  SLAB5_TRY_ASSIGN(const Block block, space_->create(Structure::global_heap, kSmallest));
+  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block, 0, kHeaderSize));
+  encode_header(out, kSmallest);
+  room_ = {block.extent(), kHeaderSize, 1};
+  return note_own(block.address(), 1);
+}
+
+Result<std::size_t> ValueHeap::add_collection(std::span<const Bytes> objects, std::span<GlobalHeapId> ids) {
+  using namespace collection_layout;
+  // Removing one object moves half a collection, which speaks against larger ones.
+  const std::uint64_t room = std::min<std::uint64_t>(largest_block(space_->budget()), 32 * kKiB) - kHeaderSize;
+  const Batch batch = leading_objects_within(objects, room, 1);
+  const std::uint64_t size = kHeaderSize + (batch.count > 0 ? batch.bytes : footprint_of(objects[0]));
+  if (size < kSmallest) {
+    SLAB5_TRY(add_empty_collection());
+    return fill_room(objects, ids);
+  }
+  // A full collection goes straight to the file, and a large object without a copy.
+  SLAB5_TRY_ASSIGN(const Address address, space_->allocate(Structure::global_heap, size));
+  SLAB5_TRY_ASSIGN(Buffer<> image, Buffer<>::make(space_->budget(), batch.count > 0 ? size : 2 * kHeaderSize));
+  Encoder out(image.span(), space_->sizes());
+  encode_header(out, size);
+  if (batch.count > 0) {
+    encode_objects(out, objects.first(batch.count), {address, 1}, ids.data());
+  } else {
+    constexpr std::array<std::byte, kAlignment> kPadding{};
+    encode_object_prefix(out, 1, objects[0].size());
+    ids[0] = {address, 1};
+    SLAB5_TRY(space_->write(Structure::global_heap, address + (size - kAlignment), kPadding));
+    SLAB5_TRY(space_->write(Structure::global_heap, address + image.size(), objects[0]));
+  }
+  SLAB5_TRY(out.status());
+  SLAB5_TRY(space_->write(Structure::global_heap, address, image.span()));
+  SLAB5_TRY(note_own(address, 1));
+  return std::max<std::size_t>(batch.count, 1);
+}
+
+Result<void> ValueHeap::insert(std::span<const Bytes> objects, std::span<GlobalHeapId> ids) {
+  for (std::size_t done = 0; done < objects.size();) {
+    SLAB5_TRY_ASSIGN(std::size_t placed, fill_room(objects.subspan(done), ids.subspan(done)));
+    if (placed == 0 && objects[done].size() < collection_layout::kSmallest) {
+      SLAB5_TRY_ASSIGN(const bool has_room, enter_next_room());
+      if (has_room) continue;
+    }
+    if (placed == 0) {
+      SLAB5_TRY_ASSIGN(placed, add_collection(objects.subspan(done), ids.subspan(done)));
+    }
+    done += placed;
+  }
+  return {};
+}
+
+Result<GlobalHeapId> ValueHeap::insert(Bytes object) {
+  GlobalHeapId id;
+  SLAB5_TRY(insert({&object, 1}, {&id, 1}));
+  return id;
+}
+
+Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
+  using namespace collection_layout;
+  const Address address = ids[0].collection;
+  SLAB5_TRY_ASSIGN(const Collection collection, open_collection(*space_, address));
+  const auto is_removed = [&](ObjectPrefix prefix) {
+    return std::binary_search(ids.begin(), ids.end(), GlobalHeapId{address, prefix.index});
+  };
+  // A large collection of ours holds one object, so nothing is kept of it.
+  std::size_t first_hole = 0;
+  std::uint64_t kept = 0;
+  std::uint32_t used = 0;
+  if (collection.block) {
+    SLAB5_TRY_ASSIGN(used, for_each_object(collection.block, [&](ObjectPrefix prefix, std::size_t offset) {
+                       if (!is_removed(prefix))
+                         kept += prefix.footprint();
+                       else if (first_hole == 0)
+                         first_hole = offset;
+                     }));
+    if (first_hole == 0) return {};
+  }
+  if (room_.collection.address == address) room_ = {};
+  if (kept == 0) {
+    first_own_index_.erase(address);
+    return space_->release(collection.extent);
+  }
+
+  const std::size_t end = std::min(used + kHeaderSize, collection.block.size());
+  SLAB5_TRY_ASSIGN(const MutableBytes tail, space_->modify(collection.block, first_hole, end - first_hole));
+  std::size_t to = 0;
+  for (std::size_t from = 0; first_hole + from < used;) {
+    Cursor in = collection.block.cursor(first_hole + from, kHeaderSize);
+    const ObjectPrefix prefix = decode_object_prefix(in);
+    const auto footprint = static_cast<std::size_t>(prefix.footprint());
+    if (!is_removed(prefix)) std::memmove(&tail[std::exchange(to, to + footprint)], &tail[from], footprint);
+    from += footprint;
+  }
+  Encoder out(tail.subspan(to), space_->sizes());
+  encode_free_space(out, collection.block.size() - first_hole - to);
+  out.zeros(tail.size() - to - out.size());
+  const bool is_noted = !thinned_.empty() && thinned_.back() == address;
+  return is_noted || thinned_.size() > 2 * first_own_index_.size() ? Result<void>() : thinned_.push_back(address);
+}
+
+Result<void> ValueHeap::release(std::span<GlobalHeapId> ids) {
+  if (!std::is_sorted(ids.begin(), ids.end())) std::sort(ids.begin(), ids.end());
+  for (std::size_t at = 0; at < ids.size();) {
+    const Address collection = ids[at].collection;
+    if (!is_unshared(ids[at])) {
+      if (!ids[at].is_null() && first_own_index_.find(collection) == nullptr) foreign_ = collection;
+      ++at;
+      continue;
+    }
+    const std::size_t first = at;
+    while (at < ids.size() && ids[at].collection == collection) ++at;
+    SLAB5_TRY(remove(ids.subspan(first, at - first)));
+    if (foreign_ == collection) foreign_ = {};
+  }
+  return {};
+}
+
+}  // namespace slab5::internal

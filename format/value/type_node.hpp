@@ -1,0 +1,86 @@
+// What a Datatype points to.
+#pragma once
+
+#include <atomic>
+#include <slab5/datatype.hpp>
+
+namespace slab5::internal {
+
+/// All that a type says of itself, apart from the types and the names inside it.
+struct TypeFacts {
+  TypeClass type_class = TypeClass::integer;
+  bool is_signed = false;
+  /// A sequence or a variable-length string.
+  bool is_variable = false;
+  Charset charset = Charset::ascii;
+  StringPadding padding = StringPadding::null_terminated;
+  ReferenceFormat reference_format = ReferenceFormat::object;
+  /// For a variable part or a reference in stored form, the file's Size of Offsets. Otherwise 0.
+  std::uint8_t address_size = 0;
+  /// `size` holds for every class, and the rest for numbers.
+  BitLayout bits{};
+  FloatFields float_fields{};
+
+  bool operator==(const TypeFacts&) const = default;
+};
+
+struct TypeParts {
+  Datatype base{};
+  std::vector<Member> members{};
+  std::vector<Enumerator> enumerators{};
+  std::vector<std::uint32_t> dimensions{};
+  std::string tag{};
+
+  bool operator==(const TypeParts&) const = default;
+};
+
+struct TypeNode {
+  TypeFacts facts{};
+  /// Null in the nodes of the common types, which are constants.
+  const TypeParts* parts = nullptr;
+  /// Whether handles count as owners. Otherwise it lives for ever.
+  bool counted = false;
+  bool has_variable_parts = false;
+  bool has_references = false;
+  /// Some bytes belong to no member, or lie outside a float's precision as those of a long double do.
+  bool has_gaps = false;
+  /// Types within types: 1 for a number.
+  std::uint16_t depth = 1;
+
+  static const TypeNode& of(const Datatype& type) { return *type.node_; }
+  /// Takes over a share in the node, if it is counted.
+  [[nodiscard]] Datatype handle() const { return Datatype(this); }
+};
+
+inline const TypeFacts& facts_of(const Datatype& type) { return TypeNode::of(type).facts; }
+inline bool is_stored_form(const Datatype& part) { return facts_of(part).address_size != 0; }
+
+/// These check all that the library relies on, and fail with ErrorCode::invalid_argument. The first is for types
+/// without parts, and allocates nothing for the common ones.
+Result<Datatype> make_type(const TypeFacts& facts);
+Result<Datatype> make_type(const TypeFacts& facts, TypeParts parts);
+/// For the classes that have no facts but a size.
+Result<Datatype> make_type(TypeClass type_class, std::uint64_t size, TypeParts parts);
+Result<Datatype> array_of(const Datatype& base, std::vector<std::uint32_t> dimensions);
+
+/// The members, by rising offset.
+std::vector<const Member*> members_by_offset(std::span<const Member> members);
+
+/// Sign, exponent and mantissa from the top down, as IEEE 754 has them.
+constexpr FloatFields ieee_fields(std::uint32_t exponent_size, std::uint32_t mantissa_size) {
+  return {.sign_position = exponent_size + mantissa_size,
+          .exponent_position = mantissa_size,
+          .exponent_size = exponent_size,
+          .mantissa_size = mantissa_size,
+          .exponent_bias = (1U << (exponent_size - 1)) - 1};
+}
+
+/// The x87's 80 bits, whose mantissa includes its leading one.
+inline constexpr FloatFields kX87Fields{79, 64, 15, 0, 64, 16383, Normalization::none};
+
+constexpr BitLayout whole_bytes(std::uint32_t size, ByteOrder order = native_order) { return {size, order, 8 * size}; }
+
+/// Whether every bit is significant.
+constexpr bool fills_its_bytes(const BitLayout& bits) { return bits.precision == std::uint64_t{8} * bits.size; }
+
+}  // namespace slab5::internal
