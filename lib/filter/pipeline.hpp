@@ -34,6 +34,7 @@ class Codecs final : private Reclaimer {
   class Loan;
 
   void reclaim(std::size_t bytes) override;
+  void drop_idle();
 
   const FileOptions& options_;
   Budget& budget_;
@@ -42,7 +43,7 @@ class Codecs final : private Reclaimer {
 };
 
 /// A view of a filter list: it costs nothing to make or copy, and is thread-safe. Errors are worded to follow the
-/// chunk's name and a space: "needs filter 32015 (zstd), which this build lacks", "fails its fletcher32 checksum".
+/// chunk's name and a space: "needs filter 32015 (zstd), which this build lacks", "fails in filter 3 ...".
 class Pipeline {
  public:
   /// Both must outlive it.
@@ -63,6 +64,9 @@ class Pipeline {
 #endif
 
  private:
+  /// The most bytes that a chunk has when it reaches filter `end`.
+  [[nodiscard]] std::uint64_t bound_before(std::size_t end, std::uint32_t filter_mask, std::uint64_t plain_size) const;
+
   Codecs* codecs_;
   std::span<const Filter> filters_;
 };

@@ -39,6 +39,8 @@ class SLAB5_API CodecCall {
   /// Room for the result, which never overlaps `input`.
   std::span<std::byte> output{};
   bool verify_checksums = true;
+  /// When encoding: no earlier filter has changed `input`, so a codec may drop bits that mean little in an element.
+  bool holds_elements = true;
 
   /// A parameter, or `otherwise` if the list is too short.
   [[nodiscard]] std::uint32_t parameter(std::size_t index, std::uint32_t otherwise = 0) const {
@@ -56,7 +58,7 @@ class SLAB5_API CodecCall {
 /// The code of a filter. List your own in FileOptions::codecs. Many threads call it at once, and it must not throw.
 class SLAB5_API Codec {
  public:
-  /// What a call made: a part of its output or, to save a copy, of its input.
+  /// What a call made: the first part of its output or, to save a copy, any part of its input.
   using Output = Result<std::span<const std::byte>>;
 
   [[nodiscard]] virtual FilterId id() const = 0;
@@ -68,6 +70,7 @@ class SLAB5_API Codec {
   [[nodiscard]] virtual std::uint64_t encoded_bound(std::span<const std::uint32_t> parameters,
                                                     std::uint64_t size) const;
   /// Checks a new dataset's filter and completes its parameters. They may be those of another dataset.
+  /// ErrorCode::wrong_type says that the filter does not apply to such chunks.
   virtual Result<void> configure(Filter& filter, const ChunkDescription& chunk) const;
 
  protected:
@@ -83,9 +86,9 @@ SLAB5_API Filter shuffle();
 SLAB5_API Filter fletcher32();
 /// Stores only the significant bits of the datatype.
 SLAB5_API Filter nbit();
-/// Stores integers less their minimum, in `bits` bits or by default in the fewest that lose nothing.
+/// Stores integers less their minimum, in `bits` bits, or in more where a chunk needs them: nothing is lost.
 SLAB5_API Filter scaleoffset_integer(std::uint32_t bits = 0);
-/// Stores floats rounded to `digits` decimal places. This loses precision.
+/// Stores floats rounded to `digits` decimal places. This loses precision; integers stay whole.
 SLAB5_API Filter scaleoffset_decimal(std::int32_t digits);
 
 enum class SzipCoding : std::uint8_t { entropy = 4, nearest_neighbor = 32 };
@@ -111,9 +114,8 @@ SLAB5_API Filter blosc(std::uint32_t level = 5, BloscCompressor compressor = Blo
                        BloscShuffle rearrange = BloscShuffle::bytes);
 
 /// The filter of a name that filter_name() gives. "gzip" is deflate, "bitshuffle" includes LZ4, and
-/// "bitshuffle-zstd" and "bitshuffle-plain" are its other forms. `level` is the first argument of the function of
-/// that name, or for "scaleoffset" the decimal places of floats, with integers kept whole. A filter that this build
-/// lacks is an error.
+/// "bitshuffle-zstd" and "bitshuffle-plain" are its other forms. `level` is the compression level, szip's pixels
+/// per block, or scaleoffset's decimal places for floats. A filter that this build lacks is an error.
 SLAB5_API Result<Filter> make_filter(std::string_view name, std::optional<std::int32_t> level = {});
 
 /// "deflate", "zstd" and so on, whether or not this build has the codec. Empty for a number that is no FilterId.

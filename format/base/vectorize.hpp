@@ -1,0 +1,28 @@
+// Runs a plain loop with the widest vectors that the processor has.
+#pragma once
+
+namespace slab5::internal {
+
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(_WIN32)
+
+template <class Loop>
+[[gnu::target("avx2,bmi2"), gnu::flatten]] auto run_with_avx2(Loop loop) {
+  return loop();
+}
+
+/// Compiles `loop` twice. It should capture by value, so that its stores cannot seem to change what it captured.
+template <class Loop>
+auto vectorized(Loop loop) {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? run_with_avx2(loop) : loop();
+}
+
+#else
+
+template <class Loop>
+auto vectorized(Loop loop) {
+  return loop();
+}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,110 @@
+#include "lib/filter/built_in.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace slab5 {
+namespace internal {
+namespace {
+
+struct KnownFilter {
+  FilterId id;
+  const char* name;
+  const Codec& (*codec)();
+};
+
+constexpr std::array<KnownFilter, 12> kKnownFilters{{
+    {FilterId::deflate, "deflate", SLAB5_DEFLATE ? deflate_codec : nullptr},
+    {FilterId::shuffle, "shuffle", shuffle_codec},
+    {FilterId::fletcher32, "fletcher32", fletcher32_codec},
+    {FilterId::szip, "szip", SLAB5_SZIP ? szip_codec : nullptr},
+    {FilterId::nbit, "nbit", nbit_codec},
+    {FilterId::scaleoffset, "scaleoffset", SLAB5_SCALEOFFSET ? scaleoffset_codec : nullptr},
+    {FilterId::bzip2, "bzip2", SLAB5_BZIP2 ? bzip2_codec : nullptr},
+    {FilterId::lzf, "lzf", SLAB5_LZF ? lzf_codec : nullptr},
+    {FilterId::blosc, "blosc", SLAB5_BLOSC ? blosc_codec : nullptr},
+    {FilterId::lz4, "lz4", SLAB5_LZ4 ? lz4_codec : nullptr},
+    {FilterId::bitshuffle, "bitshuffle", SLAB5_BITSHUFFLE ? bitshuffle_codec : nullptr},
+    {FilterId::zstd, "zstd", SLAB5_ZSTD ? zstd_codec : nullptr},
+}};
+
+const KnownFilter* known_filter(FilterId id) {
+  for (const KnownFilter& known : kKnownFilters) {
+    if (known.id == id) return &known;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const Codec* built_in_codec(FilterId id) {
+  const KnownFilter* const known = known_filter(id);
+  return known != nullptr && known->codec != nullptr ? &known->codec() : nullptr;
+}
+
+std::string describe_filter(const Filter& filter) {
+  const std::string_view name = known_filter(filter.id) != nullptr ? filter_name(filter.id) : filter.name;
+  const auto number = static_cast<std::uint16_t>(filter.id);
+  return name.empty() ? join({"filter ", number}) : join({"filter ", number, " (", name, ")"});
+}
+
+Error missing_codec(const Filter& filter) {
+  const std::string_view option = filter.id == FilterId::deflate ? "zlib" : filter_name(filter.id);
+  const std::string remedy =
+      option.empty() ? "give its codec in FileOptions::codecs" : join({"configure it with -D", option, "=enabled"});
+  return fail(ErrorCode::unsupported, {"needs ", describe_filter(filter), ", which this build lacks; ", remedy});
+}
+
+Error damaged_stream() { return {ErrorCode::damaged, "the stream is damaged, or holds more than a chunk"}; }
+Error invalid_filter_parameters() { return {ErrorCode::damaged, "its parameters are invalid"}; }
+Error codec_out_of_memory() { return {ErrorCode::limit, "out of memory"}; }
+Error cannot_encode(std::string_view reason) { return {ErrorCode::invalid_argument, reason}; }
+Error outgrown_stream() { return cannot_encode("it would enlarge the chunk too much"); }
+
+Result<void> check_call_size(const CodecCall& call, std::uint64_t most) {
+  const std::size_t size = std::max(call.input.size(), call.output.size());
+  if (size <= most) return {};
+  return fail(ErrorCode::unsupported, {"it takes at most ", most, " bytes, not ", size});
+}
+
+#if SLAB5_WRITE
+
+Result<void> check_parameter(const Filter& filter, std::size_t index, const char* name, std::int32_t lowest,
+                             std::int32_t highest) {
+  if (index >= filter.parameters.size()) return fail(ErrorCode::invalid_argument, {"the ", name, " is missing"});
+  const auto value = static_cast<std::int32_t>(filter.parameters[index]);
+  if (value >= lowest && value <= highest) return {};
+  return fail(ErrorCode::invalid_argument, {"the ", name, " must be ", lowest, " to ", highest, ", not ", value});
+}
+
+Result<std::uint32_t> as_parameter(std::uint64_t count) {
+  if (count <= UINT32_MAX) return static_cast<std::uint32_t>(count);
+  return fail(ErrorCode::invalid_argument, {"a chunk's size of ", count, " passes its most of ", UINT32_MAX});
+}
+
+#endif
+
+}  // namespace internal
+
+std::string_view filter_name(FilterId id) {
+  const auto* const known = internal::known_filter(id);
+  return known != nullptr ? known->name : "";
+}
+
+std::vector<FilterId> built_in_filters() {
+  std::vector<FilterId> ids;
+  for (const auto& known : internal::kKnownFilters) {
+    if (known.codec != nullptr) ids.push_back(known.id);
+  }
+  return ids;
+}
+
+Codec::Output Codec::encode(CodecCall& /*call*/) const { return Error(ErrorCode::unsupported, "it only decodes"); }
+
+std::uint64_t Codec::encoded_bound(std::span<const std::uint32_t> /*parameters*/, std::uint64_t size) const {
+  return internal::checked_add(size, size / 8 + internal::kKiB);
+}
+
+Result<void> Codec::configure(Filter& /*filter*/, const ChunkDescription& /*chunk*/) const { return {}; }
+
+}  // namespace slab5

@@ -1,0 +1,208 @@
+#include "lib/filter/pipeline.hpp"
+
+#include <array>
+#include <functional>
+
+#include "format/header/message/filter_pipeline.hpp"
+#include "lib/filter/built_in.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// Keeps a long pipeline from a file from multiplying its filters' bounds into a vast buffer.
+constexpr std::uint64_t kMostPipelineGrowth = 16;
+
+bool is_skipped(std::uint32_t filter_mask, std::size_t index) { return (filter_mask >> index & 1U) != 0; }
+
+Error failure_in(const Filter& filter, const Error& error) {
+  return error.within(join({"fails in ", describe_filter(filter)}));
+}
+
+/// Room for `size` bytes, without the copy of the old content that growing would make.
+Result<MutableBytes> reuse_buffer(Buffer<>& buffer, std::uint64_t size) {
+  if (size > buffer.capacity()) buffer = Buffer<>(buffer.budget());
+  SLAB5_TRY(buffer.resize(size));
+  return buffer.span();
+}
+
+}  // namespace
+
+/// What one running call uses. Between two filters a chunk lies in one of two buffers.
+class FilterWorkspace final : public CodecCall {
+ public:
+  explicit FilterWorkspace(Budget& budget) : stages_{Buffer<>(budget), Buffer<>(budget)}, scratch_(budget) {}
+
+  void prepare(const Filter& filter, MutableBytes room) {
+    running_ = filter.id;
+    parameters = filter.parameters;
+    output = room;
+  }
+  /// The buffer that does not hold `input`.
+  Buffer<>& free_stage() {
+    const Buffer<>& first = stages_[0];
+    const bool is_taken =
+        std::less_equal()(first.begin(), input.data()) && std::less()(input.data(), first.begin() + first.capacity());
+    return stages_[is_taken ? 1 : 0];
+  }
+
+  Result<MutableBytes> scratch(std::uint64_t size) override { return reuse_buffer(scratch_, size); }
+  std::unique_ptr<CodecState>& state() override {
+    for (auto& [id, state] : states_) {
+      if (id == running_) return state;
+    }
+    return states_.emplace_back(running_, nullptr).second;
+  }
+
+  FilterWorkspace* next_idle = nullptr;
+
+ private:
+  std::array<Buffer<>, 2> stages_;
+  Buffer<> scratch_;
+  FilterId running_{};
+  std::vector<std::pair<FilterId, std::unique_ptr<CodecState>>> states_;
+};
+
+class Codecs::Loan {
+ public:
+  Loan(Codecs& codecs, Bytes input) : codecs_(codecs) {
+    const Guard guard(codecs.mutex_);
+    workspace_ = codecs.idle_ != nullptr ? codecs.idle_ : new FilterWorkspace(codecs.budget_);
+    codecs.idle_ = workspace_->next_idle;
+    workspace_->input = input;
+    workspace_->verify_checksums = codecs.options_.verify_checksums;
+  }
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    const Guard guard(codecs_.mutex_);
+    workspace_->next_idle = std::exchange(codecs_.idle_, workspace_);
+  }
+
+  FilterWorkspace& operator*() const { return *workspace_; }
+
+ private:
+  Codecs& codecs_;
+  FilterWorkspace* workspace_;
+};
+
+Codecs::Codecs(const FileOptions& options, Budget& budget) : options_(options), budget_(budget) { budget_.add(*this); }
+
+Codecs::~Codecs() {
+  budget_.remove(*this);
+  drop_idle();
+}
+
+void Codecs::reclaim(std::size_t /*bytes*/) {
+  if (!mutex_.try_lock()) return;
+  drop_idle();
+  mutex_.unlock();
+}
+
+void Codecs::drop_idle() {
+  while (idle_ != nullptr) delete std::exchange(idle_, idle_->next_idle);
+}
+
+const Codec* Codecs::find(FilterId id) const {
+  for (const auto& codec : options_.codecs) {
+    if (codec != nullptr && codec->id() == id) return codec.get();
+  }
+  return built_in_codec(id);
+}
+
+Result<void> Pipeline::check_codecs(std::uint32_t filter_mask) const {
+  for (std::size_t index = 0; index < filters_.size(); ++index) {
+    const Filter& filter = filters_[index];
+    if (!is_skipped(filter_mask, index) && codecs_->find(filter.id) == nullptr) return missing_codec(filter);
+  }
+  return {};
+}
+
+std::uint64_t Pipeline::bound_before(std::size_t end, std::uint32_t filter_mask, std::uint64_t plain_size) const {
+  std::uint64_t bound = plain_size;
+  for (std::size_t index = 0; index < end; ++index) {
+    const Filter& filter = filters_[index];
+    if (!is_skipped(filter_mask, index)) bound = codecs_->find(filter.id)->encoded_bound(filter.parameters, bound);
+  }
+  return std::min(bound, checked_multiply(kMostPipelineGrowth, plain_size + 4 * kKiB));
+}
+
+Result<void> Pipeline::decode(Bytes stored, std::uint32_t filter_mask, MutableBytes plain) const {
+  SLAB5_TRY(check_codecs(filter_mask));
+  const Codecs::Loan loan(*codecs_, stored);
+  FilterWorkspace& call = *loan;
+  const auto first = static_cast<std::size_t>(std::countr_one(filter_mask));
+  for (std::size_t index = filters_.size(); index-- > first;) {
+    if (is_skipped(filter_mask, index)) continue;
+    MutableBytes room = plain;
+    if (index != first) {
+      SLAB5_TRY_ASSIGN(room, reuse_buffer(call.free_stage(), bound_before(index, filter_mask, plain.size())));
+    }
+    const Filter& filter = filters_[index];
+    call.prepare(filter, room);
+    const Codec::Output decoded = codecs_->find(filter.id)->decode(call);
+    if (!decoded) return failure_in(filter, decoded.error());
+    call.input = *decoded;
+  }
+  if (call.input.size() != plain.size()) {
+    return fail(ErrorCode::damaged, {"decodes to ", call.input.size(), " bytes, not ", plain.size()});
+  }
+  if (call.input.data() != plain.data()) copy_bytes(call.input, plain.data());
+  return {};
+}
+
+#if SLAB5_WRITE
+
+Result<void> Codecs::configure(std::span<Filter> filters, const ChunkDescription& chunk) const {
+  if (filters.size() > kMaxFilters) {
+    return fail(ErrorCode::invalid_argument, {"a dataset takes ", kMaxFilters, " filters, not ", filters.size()});
+  }
+  for (Filter& filter : filters) {
+    if (filter.id == FilterId{}) return fail(ErrorCode::invalid_argument, {"0 is no filter's number"});
+    const Codec* const codec = find(filter.id);
+    if (codec == nullptr) continue;
+    if (auto done = codec->configure(filter, chunk); !done) return done.error().within(describe_filter(filter));
+    if (filter.name.empty()) filter.name = filter_name(filter.id);
+  }
+  return {};
+}
+
+namespace {
+
+bool should_skip(const Filter& filter, Bytes input, const Codec::Output& encoded) {
+  if (!filter.optional) return false;
+  // Skipping for want of memory would make the file's bytes depend on the machine.
+  if (!encoded) return encoded.error().code() != ErrorCode::limit;
+  return encoded->size() > input.size() && filter.id != FilterId::fletcher32;
+}
+
+}  // namespace
+
+Result<std::uint32_t> Pipeline::encode(Bytes plain, Buffer<>& stored) const {
+  SLAB5_TRY(check_codecs());
+  const Codecs::Loan loan(*codecs_, plain);
+  FilterWorkspace& call = *loan;
+  std::uint32_t filter_mask = 0;
+  for (std::size_t index = 0; index < filters_.size(); ++index) {
+    const Filter& filter = filters_[index];
+    const Codec& codec = *codecs_->find(filter.id);
+    Buffer<>& target = index + 1 == filters_.size() ? stored : call.free_stage();
+    SLAB5_TRY_ASSIGN(const auto room, reuse_buffer(target, codec.encoded_bound(filter.parameters, call.input.size())));
+    call.prepare(filter, room);
+    call.holds_elements = call.input.data() == plain.data() && call.input.size() == plain.size();
+    const Codec::Output encoded = codec.encode(call);
+    if (should_skip(filter, call.input, encoded)) {
+      filter_mask |= 1U << index;
+    } else if (encoded) {
+      call.input = *encoded;
+    } else {
+      return failure_in(filter, encoded.error());
+    }
+  }
+  SLAB5_TRY(stored.resize(call.input.size()));
+  if (call.input.data() != stored.data()) copy_bytes(call.input, stored.data());
+  return filter_mask;
+}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,105 @@
+#include "lib/filter/transpose.hpp"
+
+#include <algorithm>
+#include <array>
+#include <slab5/config.hpp>
+
+namespace slab5::internal {
+namespace {
+
+enum class Transposition : std::uint8_t { split, merge };
+
+#if (defined(__SSE2__) || defined(__ARM_NEON)) && !defined(__OPTIMIZE_SIZE__)
+
+constexpr std::size_t kTileElements = 16;
+using TileRow = std::uint8_t __attribute__((vector_size(kTileElements)));
+
+/// Interleaves the two halves of a tile, which rotates the bits of each byte's index left by one. An index is
+/// (element, place) or (place, element), so a few rotations turn one into the other.
+template <std::size_t Size>
+[[gnu::always_inline]] inline std::array<TileRow, Size> interleaved(const std::array<TileRow, Size>& tile) {
+  std::array<TileRow, Size> result;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < Size / 2; ++i) {
+    const TileRow a = tile[i];
+    const TileRow b = tile[i + Size / 2];
+    result[2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    result[2 * i + 1] = __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+  }
+  return result;
+}
+
+template <Transposition Way, std::size_t Size>
+std::size_t transpose_tiles(const std::byte* from, std::byte* to, std::size_t count) {
+  constexpr bool kSplits = Way == Transposition::split;
+  std::size_t first = 0;
+  for (; first + kTileElements <= count; first += kTileElements) {
+    const auto offset = [&](bool of_elements, std::size_t row) {
+      return of_elements ? first * Size + row * kTileElements : row * count + first;
+    };
+    std::array<TileRow, Size> tile;
+#pragma GCC unroll 16
+    for (std::size_t row = 0; row < Size; ++row) std::memcpy(&tile[row], from + offset(kSplits, row), kTileElements);
+#pragma GCC unroll 4
+    for (std::size_t span = kSplits ? kTileElements : Size; span > 1; span /= 2) tile = interleaved(tile);
+#pragma GCC unroll 16
+    for (std::size_t row = 0; row < Size; ++row) std::memcpy(to + offset(!kSplits, row), &tile[row], kTileElements);
+  }
+  return first;
+}
+
+/// Returns how many elements it has done.
+template <Transposition Way>
+std::size_t transpose_with_vectors(const std::byte* from, std::byte* to, std::size_t count, std::size_t size) {
+  switch (size) {
+    case 2: return transpose_tiles<Way, 2>(from, to, count);
+    case 4: return transpose_tiles<Way, 4>(from, to, count);
+    case 8: return transpose_tiles<Way, 8>(from, to, count);
+    case 16: return transpose_tiles<Way, 16>(from, to, count);
+    default: return 0;
+  }
+}
+
+#else
+
+template <Transposition Way>
+std::size_t transpose_with_vectors(const std::byte* /*from*/, std::byte* /*to*/, std::size_t /*count*/,
+                                   std::size_t /*size*/) {
+  return 0;
+}
+
+#endif
+
+template <Transposition Way>
+void transpose_bytes(Bytes source, std::size_t size, std::byte* to) {
+  // Few enough that their bytes stay in the cache from one plane to the next.
+  constexpr std::size_t kBatch = 256;
+  const std::byte* const from = source.data();
+  const std::size_t count = size == 1 ? 0 : source.size() / size;
+  for (std::size_t first = transpose_with_vectors<Way>(from, to, count, size); first < count; first += kBatch) {
+    const std::size_t end = std::min(first + kBatch, count);
+    for (std::size_t place = 0; place < size; ++place) {
+      for (std::size_t element = first; element < end; ++element) {
+        if constexpr (Way == Transposition::split) to[place * count + element] = from[element * size + place];
+        if constexpr (Way == Transposition::merge) to[element * size + place] = from[place * count + element];
+      }
+    }
+  }
+  copy_bytes(source.subspan(count * size), to + count * size);
+}
+
+}  // namespace
+
+void merge_from_planes(Bytes planes, std::size_t element_size, std::byte* elements) {
+  transpose_bytes<Transposition::merge>(planes, element_size, elements);
+}
+
+#if SLAB5_WRITE
+
+void split_into_planes(Bytes elements, std::size_t element_size, std::byte* planes) {
+  transpose_bytes<Transposition::split>(elements, element_size, planes);
+}
+
+#endif
+
+}  // namespace slab5::internal
