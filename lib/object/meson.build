@@ -1,2 +1,3 @@
 lib_sources += files(
+  'external_path.cpp',
 )

@@ -1,0 +1,1 @@
+suites += {'external_path': files('external_path_test.cpp')}
