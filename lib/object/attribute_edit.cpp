@@ -1,0 +1,123 @@
+// Setting, renaming and removing attributes.
+#include "format/header/message/dataspace.hpp"
+#include "format/header/message/datatype.hpp"
+#include "lib/convert/stored_parts.hpp"
+#include "lib/object/attribute.hpp"
+#include "lib/object/link_count.hpp"
+
+namespace slab5 {
+
+using namespace internal;
+
+namespace {
+
+Result<void> check_attribute_name(std::string_view name) {
+  if (!name.empty() && name.find('\0') == std::string_view::npos) return {};
+  return Error(ErrorCode::invalid_argument, "the name is empty or holds a NUL");
+}
+
+/// Takes attributes off one object. The committed datatypes that they used lose their link at the end, since such a
+/// type may be the very object whose header is being edited.
+class AttributeRemover {
+ public:
+  AttributeRemover(OpenFile& file, ObjectHeader& header) : file_(file), header_(header) {}
+
+  /// False if there is none.
+  Result<bool> remove(std::string_view name) {
+    SLAB5_TRY_ASSIGN(const bool found, find_attribute(header_, name, [&](const AttributeMessage& old) -> Result<void> {
+                       if (!points_elsewhere(old.type)) return {};
+                       ConversionContext context(file_.datasets().heap());
+                       return release_stored_parts(old.type, old.data, context);
+                     }));
+    return found ? remove_keeping_values(name) : false;
+  }
+
+  Result<bool> remove_keeping_values(std::string_view name) {
+    return internal::remove_attribute(header_, name, [&](Address type) {
+      committed_type_ = type;
+      return Result<void>();
+    });
+  }
+
+  /// The header must not be used after this.
+  Result<void> finish() {
+    return committed_type_.defined() ? lower_link_count(file_, committed_type_) : Result<void>();
+  }
+
+ private:
+  OpenFile& file_;
+  ObjectHeader& header_;
+  Address committed_type_;
+};
+
+/// The elements in stored form: the caller's own bytes if they are that already, or else `converted`.
+Result<Bytes> stored_elements(OpenFile& file, const ConstElements& elements, const Datatype& stored, Overflow overflow,
+                              Buffer<>& converted) {
+  SLAB5_TRY_ASSIGN(const Converter converter, Converter::for_writing(elements.type, stored, overflow));
+  if (converter.is_identity() || elements.bytes.empty()) return elements.bytes;
+  const std::size_t count = elements.bytes.size() / elements.type.size();
+  SLAB5_TRY(converted.assign(checked_multiply(count, stored.size()), std::byte{0}));
+  ConversionContext context(file.datasets().heap());
+  SLAB5_TRY(converter.convert(elements.bytes.data(), converted.data(), count, &context));
+  return Bytes(converted.span());
+}
+
+Result<void> put_attribute(const Handle& owner, std::string_view name, const Dataspace& dataspace,
+                           const ConstElements& elements, const AttributeOptions& options) {
+  OpenFile& file = *owner.file;
+  SLAB5_TRY(check_attribute_name(name));
+  AttributeMessage message{.name = name};
+  SLAB5_TRY_ASSIGN(message.dataspace, checked_dataspace(dataspace));
+  SLAB5_TRY(check_attribute_buffer(dataspace, elements.type, elements.bytes.size()));
+  SLAB5_TRY_ASSIGN(message.committed_type, use_committed_type(file, options.committed_type));
+  SLAB5_TRY_ASSIGN(const Datatype type, options.committed_type != nullptr ? options.committed_type->datatype()
+                                                                          : options.datatype.value_or(elements.type));
+  SLAB5_TRY_ASSIGN(message.type, stored_form(type, file.storage().sizes()));
+
+  SLAB5_TRY_ASSIGN(ObjectHeader header, owner.header());
+  AttributeRemover remover(file, header);
+  SLAB5_TRY(remover.remove(name));
+  Buffer<> converted(file.budget());
+  SLAB5_TRY_ASSIGN(message.data, stored_elements(file, elements, message.type, options.overflow, converted));
+  SLAB5_TRY(insert_attribute(header, message));
+  return remover.finish();
+}
+
+}  // namespace
+
+Result<void> Object::set_attribute_elements(std::string_view name, const Dataspace& dataspace,
+                                            const ConstElements& elements, const AttributeOptions& options) const {
+  return handle_->edit([&]() -> Result<void> {
+    const Result<void> put = put_attribute(*handle_, name, dataspace, elements, options);
+    return put ? put : about_attribute(put.error(), name);
+  });
+}
+
+Result<void> Object::remove_attribute(std::string_view name) const {
+  return handle_->edit([&]() -> Result<void> {
+    SLAB5_TRY_ASSIGN(ObjectHeader header, handle_->header());
+    AttributeRemover remover(*handle_->file, header);
+    SLAB5_TRY_ASSIGN(const bool found, remover.remove(name));
+    return found ? remover.finish() : fail(ErrorCode::not_found, {"no attribute \"", name, "\""});
+  });
+}
+
+Result<void> Object::rename_attribute(std::string_view from, std::string_view to) const {
+  return handle_->edit([&]() -> Result<void> {
+    SLAB5_TRY(check_attribute_name(to));
+    SLAB5_TRY_ASSIGN(ObjectHeader header, handle_->header());
+    AttributeMessage renamed;
+    Buffer<> data(handle_->file->budget());
+    SLAB5_TRY(with_attribute(header, from, [&](const AttributeMessage& old) {
+      renamed = old;
+      return data.append(old.data);
+    }));
+    renamed.name = to;
+    renamed.data = data.span();
+    // The committed type, if any, passes to the new attribute with its count, so the remover is not finished.
+    SLAB5_TRY(AttributeRemover(*handle_->file, header).remove_keeping_values(from));
+    return insert_attribute(header, renamed);
+  });
+}
+
+}  // namespace slab5

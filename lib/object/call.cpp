@@ -1,0 +1,72 @@
+#include "lib/object/call.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// The last lock that this thread has taken, on any file.
+#if SLAB5_THREADS
+thread_local
+#endif
+    const FileLock* innermost_lock = nullptr;
+
+}  // namespace
+
+FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchange(innermost_lock, this)), kind_(kind) {
+  for (const FileLock* outer = outer_; outer != nullptr; outer = outer->outer_) {
+    if (&outer->file_ != &file || !outer->owns_) continue;
+    owns_ = false;
+    refused_ = kind == Kind::exclusive && outer->kind_ == Kind::shared;
+    return;
+  }
+  kind == Kind::shared ? file.mutex_.lock_shared() : file.mutex_.lock();
+}
+
+FileLock::~FileLock() {
+  innermost_lock = outer_;
+  if (owns_) kind_ == Kind::shared ? file_.mutex_.unlock_shared() : file_.mutex_.unlock();
+}
+
+Error FileLock::refusal() const {
+  if (refused_) return {ErrorCode::locked, "the file cannot be changed from within a call that reads it"};
+  return {ErrorCode::closed, "the file is closed"};
+}
+
+#if SLAB5_WRITE
+
+Result<void> Transaction::begin(Change change) {
+  SLAB5_TRY(lock_.status());
+  if (!file_.storage().writable()) return Error(ErrorCode::read_only, "the file is open for reading only");
+  if (change != Change::elements && file_.options().mode == Mode::swmr_write) {
+    return Error(ErrorCode::unsupported, "a SWMR writer may only write and append to existing datasets");
+  }
+  if (file_.transaction_ == nullptr) SLAB5_TRY(file_.keep_to_budget());
+  return start();
+}
+
+Result<void> Transaction::start() {
+  if (file_.transaction_ == nullptr) {
+    SLAB5_TRY(file_.storage().begin());
+    file_.transaction_ = this;
+    ++file_.transactions_;
+  }
+  running_ = true;
+  return {};
+}
+
+Result<void> Transaction::finish() {
+  if (inner_failed_) return Error(ErrorCode::cancelled, "a part of the call has failed");
+  running_ = false;
+  ++file_.generation_;
+  if (file_.transaction_ == this) file_.end_transaction(true);
+  return {};
+}
+
+void Transaction::abandon() {
+  ++file_.generation_;
+  if (file_.transaction_ == this) return file_.end_transaction(false);
+  file_.transaction_->inner_failed_ = true;
+}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,96 @@
+// The calls of File.
+#include <slab5/drivers.hpp>
+
+#include "lib/object/handle.hpp"
+
+namespace slab5 {
+
+using internal::Budget;
+using internal::Handle;
+using internal::Handles;
+using internal::OpenFile;
+using internal::Storage;
+
+Result<File> File::open(std::string_view path, const FileOptions& options) {
+  const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::open(path, kept, budget); };
+  return OpenFile::open(path, path, options, storage).transform(Handles::root_of);
+}
+
+Result<File> File::open(std::shared_ptr<Driver> driver, const FileOptions& options, std::string_view name) {
+  if (driver == nullptr) return Error(ErrorCode::invalid_argument, "the driver is null").within(name);
+  const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::open(driver, kept, budget); };
+  return OpenFile::open(name, {}, options, storage).transform(Handles::root_of);
+}
+
+Result<File> File::open_image(std::span<const std::byte> image, const FileOptions& options) {
+  constexpr std::string_view kName = "(image)";
+  if (options.mode != Mode::read_only) {
+    return Error(ErrorCode::read_only, "a borrowed image is read-only; edit one through a MemoryDriver").within(kName);
+  }
+  return open(std::make_shared<MemoryDriver>(image), options, kName);
+}
+
+Group File::root() const { return *this; }
+
+const std::string& File::name() const noexcept { return Handles::of(*this).file->name(); }
+
+Result<FileInfo> File::file_info() const {
+  const Handle& handle = Handles::of(*this);
+  return handle.read([&]() -> Result<FileInfo> { return handle.file->storage().info(); });
+}
+
+Result<std::vector<std::byte>> File::user_block() const {
+  const Handle& handle = Handles::of(*this);
+  return handle.read([&]() -> Result<std::vector<std::byte>> {
+    const std::uint64_t size = handle.file->storage().info().user_block;
+    if (size > std::min<std::uint64_t>(handle.file->options().limits.result_size, PTRDIFF_MAX)) {
+      return internal::fail(ErrorCode::limit, {"the user block of ", size, " bytes passes the limit for a result"});
+    }
+    std::vector<std::byte> bytes(static_cast<std::size_t>(size));
+    SLAB5_TRY(handle.file->storage().read_user_block(bytes));
+    return bytes;
+  });
+}
+
+Result<void> File::close() const { return Handles::of(*this).file->close(); }
+
+#if SLAB5_WRITE
+
+namespace {
+
+FileOptions for_new_file(FileOptions options) {
+  options.mode = Mode::read_write;
+  return options;
+}
+
+Result<void> check_mode_of_new_file(const FileOptions& options, std::string_view name) {
+  if (options.mode != Mode::swmr_read && options.mode != Mode::swmr_write) return {};
+  return Error(ErrorCode::invalid_argument, "SWMR needs an existing file: create its datasets, close it and open it")
+      .within(name);
+}
+
+}  // namespace
+
+Result<File> File::create(std::string_view path, const FileOptions& options) {
+  SLAB5_TRY(check_mode_of_new_file(options, path));
+  const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::create(path, kept, budget); };
+  return OpenFile::open(path, path, for_new_file(options), storage).transform(Handles::root_of);
+}
+
+Result<File> File::create(std::shared_ptr<Driver> driver, const FileOptions& options, std::string_view name) {
+  SLAB5_TRY(check_mode_of_new_file(options, name));
+  if (driver == nullptr) return Error(ErrorCode::invalid_argument, "the driver is null").within(name);
+  const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::create(driver, kept, budget); };
+  return OpenFile::open(name, {}, for_new_file(options), storage).transform(Handles::root_of);
+}
+
+Result<void> File::write_user_block(std::span<const std::byte> bytes) const {
+  const Handle& handle = Handles::of(*this);
+  return handle.edit([&] { return handle.file->storage().write_user_block(bytes); });
+}
+
+Result<void> File::flush() const { return Handles::of(*this).file->flush(); }
+
+#endif
+
+}  // namespace slab5

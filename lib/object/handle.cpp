@@ -1,0 +1,48 @@
+#include "lib/object/handle.hpp"
+
+namespace slab5::internal {
+
+void extend_path(std::string& path, std::string_view below) {
+  if (below.empty()) return;
+  if (below.front() == '/') {
+    path.clear();
+  } else if (!path.ends_with('/')) {
+    path += '/';
+  }
+  path += below;
+}
+
+Error locate_error(const Error& error, const OpenFile& file, std::string_view path) {
+  const Error lead = Error(error.code(), "").within(file.name());
+  return error.message().starts_with(lead.message()) ? error : error.within(path).within(file.name());
+}
+
+Error Handle::locate(const Error& error, std::string_view below) const {
+  std::string whole = path;
+  extend_path(whole, below);
+  return locate_error(error, *file, whole);
+}
+
+Result<void> Handles::require_kind(const Handle& handle, ObjectKind kind) {
+  if (handle.object->kind == kind) return {};
+  constexpr std::array kNames{"a group", "a dataset", "a committed datatype"};
+  const auto name = [&](ObjectKind each) { return kNames[static_cast<std::size_t>(each)]; };
+  return handle.locate(fail(ErrorCode::wrong_type, {"it is ", name(handle.object->kind), ", not ", name(kind)}));
+}
+
+File Handles::root_of(std::shared_ptr<OpenFile> file) {
+  std::shared_ptr<OpenObject> root = file->root();
+  return make<File>(std::move(file), std::move(root), "/");
+}
+
+Result<Object> Handles::open(std::shared_ptr<OpenFile> file, Address address, std::string path) {
+  auto object = [&]() -> Result<std::shared_ptr<OpenObject>> {
+    const FileLock lock(*file, FileLock::Kind::shared);
+    SLAB5_TRY(lock.status());
+    return file->open_object(address);
+  }();
+  if (!object) return locate_error(object.error(), *file, path);
+  return make(std::move(file), *std::move(object), std::move(path));
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,100 @@
+// What a public Object holds, and the two ways to run a call on it.
+#pragma once
+
+#include <string>
+
+#include "lib/object/call.hpp"
+
+namespace slab5::internal {
+
+/// It does not change, so threads may share it.
+struct Handle {
+  [[nodiscard]] Address address() const { return object->address; }
+  /// These two need the lock.
+  Result<ObjectHeader> header() const { return file->header(address()); }
+  [[nodiscard]] StoredDataset& dataset() const { return *object->dataset; }
+
+  /// Runs `work()`, which returns a Result, under the shared lock. An error gets the file and the path in front;
+  /// `below` extends that path.
+  template <class Work>
+  auto read(Work&& work, std::string_view below = {}) const -> decltype(work()) {
+    const FileLock lock(*file, FileLock::Kind::shared);
+    if (const Result<void> usable = check(lock.status()); !usable) return locate(usable.error(), below);
+    auto result = work();
+    if (!result) result = locate(result.error(), below);
+    return result;
+  }
+
+#if SLAB5_WRITE
+  /// The same in a transaction, which is rolled back if `work()` fails.
+  template <class Work>
+  auto edit(Work&& work, std::string_view below = {}, Change change = Change::anything) const -> decltype(work()) {
+    Transaction transaction(*file);
+    if (const Result<void> usable = check(transaction.begin(change)); !usable) return locate(usable.error(), below);
+    auto result = work();
+    if (const Result<void> ended = result ? finish(transaction) : result.error(); !ended)
+      result = locate(ended.error(), below);
+    return result;
+  }
+#endif
+
+  /// `ready`, or else an error if the object has been deleted.
+  Result<void> check(Result<void> ready) const {
+    if (ready && object->deleted) return Error(ErrorCode::not_found, "the object has been deleted");
+    return ready;
+  }
+  [[nodiscard, gnu::cold]] Error locate(const Error& error, std::string_view below = {}) const;
+
+  std::shared_ptr<OpenFile> file;
+  /// After the file, which must outlive it.
+  std::shared_ptr<OpenObject> object;
+  /// Within this file.
+  std::string path;
+
+ private:
+#if SLAB5_WRITE
+  Result<void> finish(Transaction& transaction) const {
+    SLAB5_TRY(file->retain_if_pending(object));
+    return transaction.finish();
+  }
+#endif
+};
+
+/// Appends `below` to `path`, or replaces the path if `below` is absolute.
+void extend_path(std::string& path, std::string_view below);
+
+/// "run.h5: /entry: ...". An error that an inner call has located in this file already stays as it is.
+[[gnu::cold]] Error locate_error(const Error& error, const OpenFile& file, std::string_view path);
+
+/// The way between the public classes and their insides.
+struct Handles {
+  static const Handle& of(const Object& object) { return *object.handle_; }
+
+  /// `Public` is Object, or the class for the object's kind.
+  template <class Public = Object>
+  static Public make(std::shared_ptr<OpenFile> file, std::shared_ptr<OpenObject> object, std::string path) {
+    return Public(std::make_shared<Handle>(Handle{std::move(file), std::move(object), std::move(path)}));
+  }
+  template <class Public>
+  static Public cast(Object object) {
+    return Public(std::move(object.handle_));
+  }
+  /// cast(), or ErrorCode::wrong_type.
+  template <class Public>
+  static Result<Public> narrow(Result<Object> object, ObjectKind kind) {
+    if (!object) return std::move(object).error();
+    SLAB5_TRY(require_kind(of(*object), kind));
+    return cast<Public>(*std::move(object));
+  }
+  static Result<void> require_kind(const Handle& handle, ObjectKind kind);
+
+  static File root_of(std::shared_ptr<OpenFile> file);
+  /// Takes the file's lock. Errors are located.
+  static Result<Object> open(std::shared_ptr<OpenFile> file, Address address, std::string path);
+
+  static Attribute make_attribute(std::shared_ptr<const AttributeSnapshot> snapshot) {
+    return Attribute(std::move(snapshot));
+  }
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,57 @@
+#include "lib/object/new_link.hpp"
+
+#include "format/index/group_links.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// Opens a subgroup, or makes one that tracks what its parent does. Another thread may have made it since the walk.
+Result<ObjectHeader> require_subgroup(OpenFile& file, ObjectHeader& parent, std::string_view name) {
+  SLAB5_TRY_ASSIGN(const std::optional<Link> link, find_link(parent, name));
+  if (link) {
+    if (link->kind == LinkKind::hard) {
+      SLAB5_TRY_ASSIGN(ObjectHeader existing, file.header(link->address));
+      if (is_group(existing)) return existing;
+    }
+    return fail(ErrorCode::exists, {"\"", name, "\" is taken, and not by a group"});
+  }
+  SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(parent));
+  const bool tracked = policy.track_order;
+  SLAB5_TRY_ASSIGN(ObjectHeader group, create_group(file.storage(), {tracked, tracked}, {tracked, tracked}));
+  SLAB5_TRY(insert_link(parent, {.name = std::string(name), .address = group.address()}));
+  return group;
+}
+
+}  // namespace
+
+Result<NewLink> NewLink::find(const Group& start, std::string_view path) {
+  const auto [parent, name] = split_path(path);
+  if (name.empty() || path.find('\0') != std::string_view::npos) {
+    return Handles::of(start).locate(fail(ErrorCode::invalid_argument, {"\"", path, "\" cannot be a new name"}));
+  }
+  if (parent.empty()) return NewLink(start, name);
+  PathWalk walk(Handles::of(start));
+  SLAB5_TRY_ASSIGN(const std::string_view missing, walk.follow_existing(parent));
+  SLAB5_TRY_ASSIGN(Group ancestor, Handles::narrow<Group>(walk.open(), ObjectKind::group));
+  return NewLink(std::move(ancestor), {missing.empty() ? name.data() : missing.data(), name.data() + name.size()});
+}
+
+std::string NewLink::path() const {
+  std::string path = ancestor().path;
+  for (std::string_view rest = below_; !rest.empty();) extend_path(path, take_name(rest));
+  return path;
+}
+
+Result<void> NewLink::insert(Link link) const {
+  SLAB5_TRY_ASSIGN(ObjectHeader group, ancestor().header());
+  std::string_view rest = below_;
+  std::string_view name = take_name(rest);
+  for (; !rest.empty(); name = take_name(rest)) {
+    SLAB5_TRY_ASSIGN(group, require_subgroup(file(), group, name));
+  }
+  link.name = name;
+  link.creation_order.reset();
+  return insert_link(group, link);
+}
+
+}  // namespace slab5::internal

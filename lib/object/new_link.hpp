@@ -1,0 +1,44 @@
+// Where a new name goes.
+#pragma once
+
+#include "lib/object/path_walk.hpp"
+
+namespace slab5::internal {
+
+/// The deepest existing group on a path, which may lie in another file, and what is still to be made below it.
+/// It borrows the path.
+class NewLink {
+ public:
+  static Result<NewLink> find(const Group& start, std::string_view path);
+
+  [[nodiscard]] const Handle& ancestor() const { return Handles::of(ancestor_); }
+  [[nodiscard]] OpenFile& file() const { return *ancestor().file; }
+  /// The new name's path in file().
+  [[nodiscard]] std::string path() const;
+
+  /// Runs `work()` as an edit of file(), with this path in its errors.
+  template <class Work>
+  auto edit(Work&& work) const {
+    return ancestor().edit(work, below_);
+  }
+
+  /// Within an edit: makes the missing groups, and adds the link under its new name. A hard link's count is the
+  /// caller's.
+  Result<void> insert(Link link) const;
+
+  /// Within an edit: names an object whose header has just been made.
+  template <class Public>
+  Result<Public> adopt(Address header, ObjectKind kind, std::unique_ptr<StoredDataset> dataset = nullptr) const {
+    SLAB5_TRY_ASSIGN(auto object, file().adopt(header, kind, std::move(dataset)));
+    SLAB5_TRY(insert({.address = header}));
+    return Handles::make<Public>(ancestor().file, std::move(object), path());
+  }
+
+ private:
+  NewLink(Group ancestor, std::string_view below) : ancestor_(std::move(ancestor)), below_(below) {}
+
+  Group ancestor_;
+  std::string_view below_;
+};
+
+}  // namespace slab5::internal

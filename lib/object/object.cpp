@@ -1,0 +1,111 @@
+// The calls of Object that are not about attributes, and those of CommittedType.
+#include "format/header/message/comment.hpp"
+#include "format/header/message/datatype.hpp"
+#include "format/header/message/modification_time.hpp"
+#include "format/index/group_links.hpp"
+#include "format/index/object_attributes.hpp"
+#include "lib/object/handle.hpp"
+
+namespace slab5 {
+
+using namespace internal;
+
+namespace {
+
+Result<ObjectTimes> times_of(const ObjectHeader& header) {
+  if (const auto& times = header.times())
+    return ObjectTimes{times->access, times->modification, times->change, times->birth};
+  const std::optional<Message> recent = header.find(MessageType::modification_time);
+  const std::optional<Message> message = recent ? recent : header.find(MessageType::old_modification_time);
+  if (!message) return ObjectTimes{};
+  Cursor in = header.cursor(*message);
+  SLAB5_TRY_ASSIGN(const std::int64_t time, recent ? decode_modification_time(in) : decode_old_modification_time(in));
+  return ObjectTimes{.modification = time, .change = time};
+}
+
+}  // namespace
+
+ObjectKind Object::kind() const noexcept { return handle_->object->kind; }
+std::string Object::path() const { return handle_->path; }
+Address Object::address() const noexcept { return handle_->address(); }
+File Object::file() const { return Handles::root_of(handle_->file); }
+bool Object::operator==(const Object& other) const noexcept { return handle_->object == other.handle_->object; }
+
+Result<Group> Object::as_group() const { return Handles::narrow<Group>(*this, ObjectKind::group); }
+Result<Dataset> Object::as_dataset() const { return Handles::narrow<Dataset>(*this, ObjectKind::dataset); }
+Result<CommittedType> Object::as_committed_type() const {
+  return Handles::narrow<CommittedType>(*this, ObjectKind::datatype);
+}
+
+Result<ObjectInfo> Object::info() const {
+  return handle_->read([&]() -> Result<ObjectInfo> {
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
+    ObjectInfo info{
+        .kind = kind(), .address = address(), .tracks_attribute_order = header.attribute_policy().track_order};
+    SLAB5_TRY_ASSIGN(info.link_count, header.link_count());
+    SLAB5_TRY_ASSIGN(info.attribute_count, count_attributes(header));
+    SLAB5_TRY_ASSIGN(info.times, times_of(header));
+    if (kind() == ObjectKind::group) {
+      SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header));
+      info.tracks_link_order = policy.track_order;
+    }
+    return info;
+  });
+}
+
+Result<std::string> Object::comment() const {
+  return handle_->read([&]() -> Result<std::string> {
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
+    const std::optional<Message> message = header.find(MessageType::comment);
+    if (!message) return std::string();
+    Cursor in = header.cursor(*message);
+    return std::string(decode_comment(in));
+  });
+}
+
+Reference Object::reference() const { return {.kind = Reference::Kind::object, .address = address()}; }
+
+Result<Object> Object::follow(const Reference& reference) const {
+  SLAB5_TRY_ASSIGN(auto file, handle_->read([&]() -> Result<std::shared_ptr<OpenFile>> {
+    if (reference.is_null()) return Error(ErrorCode::not_found, "the reference is null");
+    if (reference.file.empty()) return handle_->file;
+    return handle_->file->set().open(ExternalUse::link, *handle_->file, reference.file);
+  }));
+  Result<Object> target = Handles::open(std::move(file), reference.address, join({"#", reference.address}));
+  if (target || target.error().code() != ErrorCode::damaged) return target;
+  return handle_->locate(fail(ErrorCode::not_found, {"the reference to address ", reference.address, " dangles (",
+                                                     target.error().message(), ")"}));
+}
+
+Result<Datatype> CommittedType::datatype() const {
+  const Handle& handle = Handles::of(*this);
+  return handle.read([&]() -> Result<Datatype> {
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
+    SLAB5_TRY_ASSIGN(const MessageBody body,
+                     read_message(header, header.find(MessageType::datatype).value_or(Message{})));
+    Cursor in = body.cursor();
+    return decode_datatype(in).and_then(memory_form);
+  });
+}
+
+#if SLAB5_WRITE
+
+Result<void> Object::set_comment(std::string_view comment) const {
+  return handle_->edit([&]() -> Result<void> {
+    if (comment.find('\0') != std::string_view::npos)
+      return Error(ErrorCode::invalid_argument, "a comment cannot hold a NUL");
+    SLAB5_TRY_ASSIGN(ObjectHeader header, handle_->header());
+    if (const std::optional<Message> old = header.find(MessageType::comment)) SLAB5_TRY(header.remove(*old));
+    if (!comment.empty()) {
+      GrowingEncoder out(header.space().budget(), header.space().sizes());
+      encode_comment(out, comment);
+      SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+      SLAB5_TRY(header.add({MessageType::comment, body}));
+    }
+    return header.condense();
+  });
+}
+
+#endif
+
+}  // namespace slab5

@@ -1,0 +1,131 @@
+#include "lib/object/path_walk.hpp"
+
+#include "format/index/group_links.hpp"
+
+namespace slab5::internal {
+
+std::string_view take_name(std::string_view& path) {
+  while (!path.empty()) {
+    const std::string_view name(path.data(), std::min(path.find('/'), path.size()));
+    path.remove_prefix(std::min(name.size() + 1, path.size()));
+    if (!name.empty() && name != ".") return name;
+  }
+  return {};
+}
+
+SplitPath split_path(std::string_view path) {
+  SplitPath split{path, {}};
+  for (std::string_view rest = path, name; !(name = take_name(rest)).empty();)
+    split = {{path.data(), name.data()}, name};
+  return split;
+}
+
+PathWalk::PathWalk(const Handle& start)
+    : file_(start.file),
+      lock_(std::in_place, *file_, FileLock::Kind::shared),
+      usable_(start.check(lock_->status())),
+      address_(start.address()),
+      path_(start.path) {}
+
+Error PathWalk::locate(const Error& error, std::string_view name) const {
+  std::string path = path_;
+  extend_path(path, name);
+  return locate_error(error, *file_, path);
+}
+
+Result<std::optional<Link>> PathWalk::look_up(std::string_view name) {
+  SLAB5_TRY(enter_mount());
+  const auto find = [&]() -> Result<std::optional<Link>> {
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, file_->header(address_));
+    if (!is_group(header)) return fail(ErrorCode::wrong_type, {"it is not a group, so it cannot hold \"", name, "\""});
+    return find_link(header, name);
+  };
+  auto link = find();
+  if (!link) link = locate(link.error());
+  return link;
+}
+
+Result<std::string_view> PathWalk::follow_existing(std::string_view path) {
+  if (!usable_) return locate(usable_.error());
+  if (path.starts_with('/')) address_ = file_->root()->address, path_ = "/";
+  for (std::string_view rest = path, name; !(name = take_name(rest)).empty();) {
+    SLAB5_TRY_ASSIGN(const std::optional<Link> link, look_up(name));
+    if (!link) return std::string_view(name.data(), path.data() + path.size());
+    SLAB5_TRY(follow(*link));
+  }
+  return std::string_view();
+}
+
+Result<void> PathWalk::follow(std::string_view path) {
+  SLAB5_TRY_ASSIGN(std::string_view missing, follow_existing(path));
+  if (missing.empty()) return {};
+  return locate(Error(ErrorCode::not_found, "no such object"), take_name(missing));
+}
+
+Result<void> PathWalk::follow(const Link& link) {
+  if (!usable_) return locate(usable_.error());
+  if (link.kind != LinkKind::hard) return follow_symbolic(link);
+  address_ = link.address;
+  extend_path(path_, link.name);
+  return {};
+}
+
+Result<void> PathWalk::follow_symbolic(const Link& link) {
+  const std::shared_ptr<OpenFile> holder = file_;
+  std::string path = path_;
+  extend_path(path, link.name);
+  const auto cross = [&]() -> Result<void> {
+    if (++hops_ > holder->options().limits.link_hops) {
+      return fail(ErrorCode::limit,
+                  {"more than ", hops_ - 1, " soft and external links in one path, or a cycle of them"});
+    }
+    if (link.kind == LinkKind::external) {
+      SLAB5_TRY_ASSIGN(auto file, holder->set().open(ExternalUse::link, *holder, link.file));
+      SLAB5_TRY(enter_root(std::move(file)));
+    } else if (link.kind != LinkKind::soft) {
+      return fail(ErrorCode::unsupported,
+                  {"a user-defined link of type ", static_cast<unsigned>(link.kind), " cannot be followed"});
+    }
+    return follow(link.target);
+  };
+  const Result<void> crossed = cross();
+  if (crossed && file_ == holder) path_ = std::move(path);
+  if (crossed) return {};
+  if (crossed.error().code() != ErrorCode::not_found || link.kind != LinkKind::soft)
+    return locate_error(crossed.error(), *holder, path);
+  return locate_error(fail(ErrorCode::not_found, {"the soft link to \"", link.target, "\" dangles"}), *holder, path);
+}
+
+Result<void> PathWalk::enter_mount() {
+  if (!usable_) return locate(usable_.error());
+  std::shared_ptr<OpenFile> child = file_->mounted_on(address_);
+  return child == nullptr ? Result<void>() : enter_root(std::move(child));
+}
+
+Result<void> PathWalk::enter_root(std::shared_ptr<OpenFile> file) {
+  lock_.reset();
+  file_ = std::move(file);
+  usable_ = lock_.emplace(*file_, FileLock::Kind::shared).status();
+  address_ = file_->root()->address;
+  path_ = "/";
+  return usable_ ? usable_ : locate(usable_.error());
+}
+
+Result<Object> PathWalk::open() {
+  SLAB5_TRY(enter_mount());
+  return open_beneath_mount();
+}
+
+Result<Object> PathWalk::open_beneath_mount() {
+  auto object = usable_ ? file_->open_object(address_) : usable_.error();
+  if (!object) return locate(object.error());
+  return Handles::make(file_, *std::move(object), std::move(path_));
+}
+
+Result<Object> open_path(const Handle& start, std::string_view path) {
+  PathWalk walk(start);
+  SLAB5_TRY(walk.follow(path));
+  return walk.open();
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,53 @@
+// Follows paths and links from a group, through mounts and into other files.
+#pragma once
+
+#include "lib/object/handle.hpp"
+
+namespace slab5::internal {
+
+/// Takes the first name off a path. Empty when none is left; "." and doubled slashes count for nothing.
+std::string_view take_name(std::string_view& path);
+
+/// A path's last name, and what is before it. The name is empty if the path means the group itself or the root.
+struct SplitPath {
+  std::string_view parent;
+  std::string_view name;
+};
+SplitPath split_path(std::string_view path);
+
+/// Moves from one object to the next. It holds the lock of the file that it is in, and of no other, so that nothing on
+/// its way can be deleted under it. Errors name the file, and the path as far as the walk came.
+class PathWalk {
+ public:
+  explicit PathWalk(const Handle& start);
+
+  Result<void> follow(std::string_view path);
+  /// Stops at the first name that is missing, and returns the rest of the path from that name on.
+  Result<std::string_view> follow_existing(std::string_view path);
+  /// One of the present group's links.
+  Result<void> follow(const Link& link);
+  /// A link of the present group, without following it.
+  Result<std::optional<Link>> look_up(std::string_view name);
+
+  /// Ends the walk.
+  Result<Object> open();
+  /// The same, but at a mount point it gives the group that the mount hides.
+  Result<Object> open_beneath_mount();
+  [[nodiscard]] Error locate(const Error& error, std::string_view name = {}) const;
+
+ private:
+  Result<void> follow_symbolic(const Link& link);
+  Result<void> enter_mount();
+  Result<void> enter_root(std::shared_ptr<OpenFile> file);
+
+  std::shared_ptr<OpenFile> file_;
+  std::optional<FileLock> lock_;
+  Result<void> usable_;
+  Address address_;
+  std::string path_;
+  std::uint32_t hops_ = 0;
+};
+
+Result<Object> open_path(const Handle& start, std::string_view path);
+
+}  // namespace slab5::internal
