@@ -1,8 +1,7 @@
 // Messages that stand once for several objects: in the shared message heap, or as a committed datatype.
 #pragma once
 
-#include "format/base/pinned_bytes.hpp"
-#include "format/header/object_header.hpp"
+#include "format/header/shared_message_table.hpp"
 
 namespace slab5::internal {
 
@@ -17,11 +16,16 @@ struct MessageBody {
 
 Result<MessageBody> read_message(const ObjectHeader& header, const Message& message);
 
-/// Follows the pointer that stands in place of a shared message, in a header or in an attribute.
-Result<MessageBody> read_shared_message(AddressSpace& space, MessageType type, Cursor& pointer);
+/// What stands in place of a shared message, in a header or in an attribute.
+struct SharedPointer {
+  /// Without one, the message lies in the header at `committed`.
+  std::optional<SharedId> id{};
+  Address committed{};
+};
 
-/// Reports the shared message table with its indexes and heaps, if the file has one.
-Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit);
+Result<SharedPointer> decode_shared_pointer(Cursor& in);
+
+Result<MessageBody> read_shared_message(AddressSpace& space, MessageType type, Cursor& pointer);
 
 #if SLAB5_WRITE
 /// Told of each committed datatype that loses a user. The caller lowers its link count, and may delete it.
@@ -31,6 +35,11 @@ using CommittedTypeVisitor = FunctionRef<Result<void>(Address)>;
 /// in the shared message table or in a committed datatype, and for an attribute those of its datatype and dataspace.
 Result<void> release_shares(const ObjectHeader& header, const Message& message, CommittedTypeVisitor released);
 
+/// The same for an attribute, given by its message and by whether that lies in the shared message heap.
+Result<void> release_attribute_shares(AddressSpace& space, Cursor message, bool is_shared,
+                                      CommittedTypeVisitor released);
+
+void encode_heap_pointer(Encoder& out, const SharedId& id);
 /// The body of a datatype message that has MessageFlags::shared and names a committed datatype.
 void encode_committed_pointer(Encoder& out, Address committed_type);
 #endif

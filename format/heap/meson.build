@@ -1,5 +1,10 @@
 format_sources += files(
+  'fractal_heap.cpp',
+  'fractal_heap_header.cpp',
   'free_space.cpp',
 )
 format_sources += files('global_heap.cpp')
-format_editing_sources += files('global_heap_edit.cpp')
+format_editing_sources += files(
+  'fractal_heap_edit.cpp',
+  'global_heap_edit.cpp',
+)

@@ -1,26 +1,10 @@
 // An object's attributes, compact or dense. Edits move them from one storage to the other as needed.
 #pragma once
 
-#include <slab5/dataspace.hpp>
-#include <slab5/datatype.hpp>
-
+#include "format/header/message/attribute.hpp"
 #include "format/header/shared_message.hpp"
 
 namespace slab5::internal {
-
-/// An Attribute message. It borrows its name and its data.
-struct AttributeMessage {
-  std::string_view name{};
-  /// In stored form.
-  Datatype type{};
-  /// The header of the datatype, if it is a committed one.
-  Address committed_type{};
-  Dataspace dataspace{};
-  /// Exactly the elements.
-  Bytes data{};
-  /// Present if the object tracks it.
-  std::optional<std::uint32_t> creation_order{};
-};
 
 bool may_have_attributes(const ObjectHeader& header);
 

@@ -1,0 +1,88 @@
+#include "format/header/message/attribute.hpp"
+
+#include "format/header/message/dataspace.hpp"
+#include "format/header/message/datatype.hpp"
+#include "format/header/message/name.hpp"
+#include "format/header/shared_message.hpp"
+
+namespace slab5::internal {
+namespace {
+
+constexpr std::uint8_t kAttributeSharesType = 0x01;
+constexpr std::uint8_t kAttributeSharesDataspace = 0x02;
+
+constexpr std::uint8_t attribute_alignment(std::uint8_t version) { return version == 1 ? 8 : 1; }
+
+}  // namespace
+
+Result<AttributePrefix> decode_attribute_prefix(Cursor& in) {
+  const std::uint8_t version = in.version(1, 3);
+  const std::uint8_t flags = in.u8("flags") & (version == 1 ? 0x00U : 0xFFU);
+  in.require(flags <= (kAttributeSharesType | kAttributeSharesDataspace), "an attribute has unknown flags");
+  const std::uint16_t name_size = in.u16("name size");
+  AttributePrefix prefix{.type_size = in.u16("datatype size"),
+                         .dataspace_size = in.u16("dataspace size"),
+                         .shares_type = (flags & kAttributeSharesType) != 0,
+                         .shares_dataspace = (flags & kAttributeSharesDataspace) != 0,
+                         .alignment = attribute_alignment(version)};
+  if (version == 3) in.u8("name character set encoding");
+  prefix.name = in.text(name_size, "name");
+  SLAB5_TRY(in.status());
+  return prefix;
+}
+
+Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space) {
+  SLAB5_TRY_ASSIGN(const AttributePrefix prefix, decode_attribute_prefix(in));
+  Cursor type = prefix.next_part(in, prefix.type_size);
+  Cursor dataspace = prefix.next_part(in, prefix.dataspace_size);
+  in.align(prefix.alignment);
+
+  std::optional<MessageBody> shared_type;
+  std::optional<MessageBody> shared_dataspace;
+  if (prefix.shares_type) {
+    SLAB5_TRY_ASSIGN(shared_type, read_shared_message(space, MessageType::datatype, type));
+    type = shared_type->cursor();
+  }
+  if (prefix.shares_dataspace) {
+    SLAB5_TRY_ASSIGN(shared_dataspace, read_shared_message(space, MessageType::dataspace, dataspace));
+    dataspace = shared_dataspace->cursor();
+  }
+  SLAB5_TRY_ASSIGN(Datatype stored, decode_datatype(type));
+  SLAB5_TRY_ASSIGN(const Dataspace& extent, decode_dataspace(dataspace));
+  const Bytes data = in.bytes(checked_multiply(extent.element_count(), stored.size()), "data");
+  SLAB5_TRY(in.status());
+  return AttributeMessage{prefix.name, std::move(stored), shared_type ? shared_type->committed : Address{}, extent,
+                          data};
+}
+
+#if SLAB5_WRITE
+
+void encode_attribute(Encoder& out, const AttributeMessage& attribute, Format format) {
+  const bool is_committed = attribute.committed_type.defined();
+  const Charset charset = is_ascii(attribute.name) ? Charset::ascii : Charset::utf8;
+  const std::uint8_t version = format != Format::earliest || charset != Charset::ascii ? 3 : is_committed ? 2 : 1;
+  const std::size_t origin = out.size();
+  out.u8(version).u8(is_committed ? kAttributeSharesType : 0).u16(attribute.name.size() + 1);
+  const std::size_t part_sizes = out.size();
+  out.u16(0).u16(0);
+  if (version == 3) out.u8(static_cast<std::uint8_t>(charset));
+  out.c_string(attribute.name);
+
+  const auto next_part = [&] { return out.align(attribute_alignment(version), origin).size(); };
+  const std::size_t type_start = next_part();
+  if (is_committed) {
+    encode_committed_pointer(out, attribute.committed_type);
+  } else {
+    encode_datatype(out, attribute.type, format);
+  }
+  out.patch(part_sizes, out.size() - type_start, 2);
+  const std::size_t dataspace_start = next_part();
+  encode_dataspace(out, attribute.dataspace, format);
+  out.patch(part_sizes + 2, out.size() - dataspace_start, 2);
+  next_part();
+  out.bytes(attribute.data);
+}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,50 @@
+// The Attribute message.
+#pragma once
+
+#include <slab5/dataspace.hpp>
+#include <slab5/datatype.hpp>
+
+#include "format/base/address_space.hpp"
+
+namespace slab5::internal {
+
+/// It borrows its name and its data.
+struct AttributeMessage {
+  std::string_view name{};
+  /// In stored form.
+  Datatype type{};
+  /// The header of the datatype, if it is a committed one.
+  Address committed_type{};
+  Dataspace dataspace{};
+  /// Exactly the elements.
+  Bytes data{};
+  /// Present if the object tracks it.
+  std::optional<std::uint32_t> creation_order{};
+};
+
+/// The fields up to the name, which is borrowed.
+struct AttributePrefix {
+  std::string_view name{};
+  std::uint16_t type_size = 0;
+  std::uint16_t dataspace_size = 0;
+  bool shares_type = false;
+  bool shares_dataspace = false;
+  /// Of the start of each later part.
+  std::uint8_t alignment = 1;
+
+  /// A cursor over the datatype or the dataspace, whichever is next.
+  Cursor next_part(Cursor& in, std::uint16_t size) const {
+    in.align(alignment);
+    return in.slice(size, "datatype or dataspace");
+  }
+};
+
+Result<AttributePrefix> decode_attribute_prefix(Cursor& in);
+/// Follows a shared datatype or dataspace. The message itself has no creation order.
+Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space);
+
+#if SLAB5_WRITE
+void encode_attribute(Encoder& out, const AttributeMessage& attribute, Format format);
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,25 @@
+// The Link message.
+#pragma once
+
+#include <slab5/link.hpp>
+
+#include "format/base/encoder.hpp"
+
+namespace slab5::internal {
+
+/// The fields up to the name, which is borrowed.
+struct LinkPrefix {
+  LinkKind kind = LinkKind::hard;
+  std::optional<std::int64_t> creation_order{};
+  std::string_view name{};
+};
+
+Result<LinkPrefix> decode_link_prefix(Cursor& in);
+Result<Link> decode_link(Cursor& in);
+
+#if SLAB5_WRITE
+/// With `creation_order` in place of the link's own.
+void encode_link(Encoder& out, const Link& link, std::optional<std::uint64_t> creation_order);
+#endif
+
+}  // namespace slab5::internal

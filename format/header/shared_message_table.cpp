@@ -1,0 +1,265 @@
+#include "format/header/shared_message_table.hpp"
+
+#include "format/base/checksum.hpp"
+#include "format/heap/fractal_heap.hpp"
+
+namespace slab5::internal {
+namespace {
+
+constexpr std::size_t kSharedSignatureSize = 4;
+
+/// One index's entry in the table.
+struct SharedIndex {
+  static std::size_t encoded_size(Sizes sizes) { return 14 + 2U * sizes.offset; }
+  /// A location and a hash, then a count and a heap ID, or a message's place in a header.
+  static std::size_t record_size(Sizes sizes) { return 5 + std::max<std::size_t>(12, 4U + sizes.offset); }
+
+  std::size_t position = 0;
+  bool is_btree = false;
+  /// A bit for each type of message that it holds.
+  std::uint16_t types = 0;
+  std::uint32_t smallest_message = 0;
+  std::uint16_t list_cutoff = 0;
+  std::uint16_t btree_cutoff = 0;
+  std::uint16_t count = 0;
+  Address address{};
+  Address heap{};
+
+  [[nodiscard]] Extent list_extent(Sizes sizes) const {
+    return {Structure::shared_message_list, address,
+            kSharedSignatureSize + list_cutoff * record_size(sizes) + Checksum::size,
+            Checksum::after(kSharedSignatureSize + count * record_size(sizes))};
+  }
+};
+
+Result<Block> load_shared_table(AddressSpace& space) {
+  const FileParameters& file = space.parameters();
+  if (!file.shared_message_table.defined()) {
+    return damaged(Structure::shared_message_table, {}, {"a message is shared, but the file has no table"});
+  }
+  const std::size_t used = kSharedSignatureSize + file.shared_message_indexes * SharedIndex::encoded_size(space.sizes());
+  return space.load(
+      {Structure::shared_message_table, file.shared_message_table, used + Checksum::size, Checksum::after(used)});
+}
+
+Result<SharedIndex> decode_shared_index(const Block& table, std::size_t number) {
+  Cursor in = table.cursor();
+  in.signature("SMTB");
+  SharedIndex index{kSharedSignatureSize + number * SharedIndex::encoded_size(in.sizes())};
+  in.seek(index.position);
+  in.version(0, 0);
+  index.is_btree = in.u8("index type") != 0;
+  index.types = in.u16("message type flags");
+  index.smallest_message = in.u32("minimum message size");
+  index.list_cutoff = in.u16("list cutoff");
+  index.btree_cutoff = in.u16("B-tree cutoff");
+  index.count = in.u16("number of messages");
+  index.address = in.address("index address");
+  index.heap = in.address("fractal heap address");
+  in.require(index.is_btree || index.count <= index.list_cutoff, "a list has more messages than room");
+  SLAB5_TRY(in.status());
+  return index;
+}
+
+Result<SharedIndex> find_shared_index(AddressSpace& space, const Block& table, MessageType type) {
+  const auto bit = static_cast<unsigned>(type == MessageType::old_fill_value ? MessageType::fill_value : type);
+  for (std::size_t number = 0; bit < 16 && number < space.parameters().shared_message_indexes; ++number) {
+    SLAB5_TRY_ASSIGN(const SharedIndex index, decode_shared_index(table, number));
+    if ((index.types >> bit & 1U) != 0) return index;
+  }
+  return table.cursor().damaged({"it has no index for a shared message of type ", bit});
+}
+
+Result<Block> load_shared_list(AddressSpace& space, const SharedIndex& index) {
+  SLAB5_TRY_ASSIGN(Block list, space.load(index.list_extent(space.sizes())));
+  Cursor in = list.cursor();
+  in.signature("SMLI");
+  SLAB5_TRY(in.status());
+  return list;
+}
+
+Result<BTreeV2> open_shared_tree(AddressSpace& space, const SharedIndex& index) {
+  return BTreeV2::open(space, index.address, BTreeV2Type::shared_messages, SharedIndex::record_size(space.sizes()));
+}
+
+Result<void> walk_shared_index(AddressSpace& space, const SharedIndex& index, ExtentVisitor visit) {
+  if (!index.address.defined()) return {};
+  if (index.is_btree) {
+    SLAB5_TRY_ASSIGN(const BTreeV2 tree, open_shared_tree(space, index));
+    SLAB5_TRY(tree.walk(visit));
+  } else {
+    SLAB5_TRY_ASSIGN(const Block list, load_shared_list(space, index));
+    SLAB5_TRY(visit(list.extent()));
+  }
+  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, index.heap));
+  return heap.walk(visit);
+}
+
+}  // namespace
+
+Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type, const SharedId& id) {
+  SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
+  SLAB5_TRY_ASSIGN(const SharedIndex index, find_shared_index(space, table, type));
+  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, index.heap));
+  return heap.read(id);
+}
+
+Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit) {
+  if (!space.parameters().shared_message_table.defined()) return {};
+  SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
+  SLAB5_TRY(visit(table.extent()));
+  for (std::size_t number = 0; number < space.parameters().shared_message_indexes; ++number) {
+    SLAB5_TRY_ASSIGN(const SharedIndex index, decode_shared_index(table, number));
+    SLAB5_TRY(walk_shared_index(space, index, visit));
+  }
+  return {};
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+/// Takes a user from one message of one index.
+class SharedIndexEditor {
+ public:
+  SharedIndexEditor(AddressSpace& space, SharedIndex& index, FractalHeap heap, MessageType type)
+      : space_(space), index_(index), heap_(std::move(heap)), type_(type) {}
+
+  enum class Outcome : std::uint8_t { not_listed, still_used, removed, emptied };
+
+  Result<Outcome> drop_user(Bytes message) {
+    message_ = message;
+    hash_ = lookup3(message, static_cast<std::uint32_t>(type_));
+    return index_.is_btree ? drop_from_tree() : drop_from_list();
+  }
+
+ private:
+  static constexpr std::size_t kCountOffset = 5;
+
+  struct Record {
+    bool in_heap = false;
+    std::uint32_t hash = 0;
+    std::uint32_t users = 1;
+    Bytes id{};
+    MessageType type{};
+    Address header{};
+  };
+
+  [[nodiscard]] Record decode(Bytes bytes) const {
+    Cursor in(bytes, space_.context(), Structure::shared_message_list, {});
+    Record record{in.u8("message location") == 0, in.u32("hash")};
+    if (record.in_heap) {
+      record.users = in.u32("reference count");
+      record.id = in.bytes(sizeof(SharedId), "heap ID");
+    } else {
+      in.skip(1);
+      record.type = MessageType{in.u8("message type")};
+      in.u16("creation index");
+      record.header = in.address("object header address");
+    }
+    return record;
+  }
+
+  /// By hash, then by size, then by content.
+  Result<int> compare(Bytes bytes) {
+    const Record record = decode(bytes);
+    if (record.hash != hash_) return three_way(hash_, record.hash);
+    if (record.in_heap) {
+      SLAB5_TRY_ASSIGN(const PinnedBytes stored, heap_.read(record.id));
+      return compare_content(stored.bytes());
+    }
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space_, record.header));
+    const std::optional<Message> message = header.find(record.type);
+    if (!message) return damaged(Structure::object_header, record.header, {"it lacks a message that it shares"});
+    const Bytes padded = header.body(*message);
+    return as_text(padded).starts_with(as_text(message_)) ? 0 : compare_content(padded);
+  }
+
+  [[nodiscard]] int compare_content(Bytes stored) const {
+    if (stored.size() != message_.size()) return three_way(message_.size(), stored.size());
+    return as_text(message_).compare(as_text(stored));
+  }
+
+  Result<Outcome> lower_count(MutableBytes bytes) {
+    const Record record = decode(bytes);
+    if (record.users > 1) {
+      store(bytes.data() + kCountOffset, record.users - 1);
+      return Outcome::still_used;
+    }
+    if (record.in_heap) SLAB5_TRY(heap_.remove(record.id));
+    --index_.count;
+    return Outcome::removed;
+  }
+
+  Result<Outcome> drop_from_tree() {
+    const auto key = [&](Bytes record) { return compare(record); };
+    SLAB5_TRY_ASSIGN(BTreeV2 tree, open_shared_tree(space_, index_));
+    SLAB5_TRY_ASSIGN(auto record, Buffer<>::make(space_.budget(), tree.parameters().record_size));
+    SLAB5_TRY_ASSIGN(const bool found, tree.remove(key, record.span()));
+    if (!found) return Outcome::not_listed;
+    SLAB5_TRY_ASSIGN(const Outcome outcome, lower_count(record.span()));
+    if (outcome == Outcome::still_used) SLAB5_TRY(tree.exchange(key, record.span()));
+    return tree.size() == 0 ? Outcome::emptied : outcome;
+  }
+
+  Result<Outcome> drop_from_list() {
+    const std::size_t size = SharedIndex::record_size(space_.sizes());
+    SLAB5_TRY_ASSIGN(const Block list, load_shared_list(space_, index_));
+    for (std::size_t at = 0; at < index_.count; ++at) {
+      const std::size_t offset = kSharedSignatureSize + at * size;
+      SLAB5_TRY_ASSIGN(const int order, compare(list.bytes().subspan(offset, size)));
+      if (order != 0) continue;
+      SLAB5_TRY_ASSIGN(const MutableBytes tail,
+                       space_.modify(list, offset, (index_.count - at) * size + Checksum::size));
+      SLAB5_TRY_ASSIGN(const Outcome outcome, lower_count(tail.first(size)));
+      if (outcome == Outcome::still_used) return outcome;
+      std::fill(std::copy(tail.begin() + size, tail.end(), tail.begin()), tail.end(), std::byte{});
+      SLAB5_TRY(space_.move_checksum(list, index_.list_extent(space_.sizes()).checksum));
+      return index_.count == 0 ? Outcome::emptied : outcome;
+    }
+    return Outcome::not_listed;
+  }
+
+  AddressSpace& space_;
+  SharedIndex& index_;
+  FractalHeap heap_;
+  MessageType type_;
+  Bytes message_;
+  std::uint32_t hash_ = 0;
+};
+
+Result<void> store_shared_index(AddressSpace& space, const Block& table, const SharedIndex& index) {
+  SLAB5_TRY_ASSIGN(Encoder out, space.encoder(table, index.position, SharedIndex::encoded_size(space.sizes())));
+  out.u8(0).u8(index.is_btree ? 1 : 0).u16(index.types).u32(index.smallest_message);
+  out.u16(index.list_cutoff).u16(index.btree_cutoff).u16(index.count);
+  return out.address(index.address).address(index.heap).status();
+}
+
+}  // namespace
+
+Result<bool> drop_shared_message_user(AddressSpace& space, MessageType type, Bytes message) {
+  using Outcome = SharedIndexEditor::Outcome;
+  // A header's copy may have been padded, by less than the prefix of a message.
+  constexpr std::size_t kMostPadding = 7;
+  SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
+  SLAB5_TRY_ASSIGN(SharedIndex index, find_shared_index(space, table, type));
+  if (!index.address.defined()) return false;
+  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, index.heap));
+  SharedIndexEditor editor(space, index, std::move(heap), type);
+  Outcome outcome = Outcome::not_listed;
+  for (std::size_t padding = 0; outcome == Outcome::not_listed && padding <= kMostPadding && padding < message.size();
+       ++padding) {
+    SLAB5_TRY_ASSIGN(outcome, editor.drop_user(message.first(message.size() - padding)));
+  }
+  if (outcome == Outcome::emptied) {
+    SLAB5_TRY(walk_shared_index(space, index, space.releaser()));
+    index.address = index.heap = {};
+    index.is_btree = index.list_cutoff == 0;
+  }
+  SLAB5_TRY(store_shared_index(space, table, index));
+  return outcome >= Outcome::removed;
+}
+
+#endif
+
+}  // namespace slab5::internal

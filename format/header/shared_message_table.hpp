@@ -1,0 +1,25 @@
+// The shared message table: heaps of messages that several objects use, and indexes that count their users.
+#pragma once
+
+#include <array>
+
+#include "format/base/pinned_bytes.hpp"
+#include "format/header/object_header.hpp"
+
+namespace slab5::internal {
+
+/// An object's ID in the heap of an index.
+using SharedId = std::array<std::byte, 8>;
+
+Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type, const SharedId& id);
+
+/// Reports the table with its indexes and heaps, if the file has one.
+Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit);
+
+#if SLAB5_WRITE
+/// Takes one user from the message that has these bytes, and removes it with its last user, which returns true.
+/// An index also counts the first user, whose header keeps a copy.
+Result<bool> drop_shared_message_user(AddressSpace& space, MessageType type, Bytes message);
+#endif
+
+}  // namespace slab5::internal

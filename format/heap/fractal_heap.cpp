@@ -1,0 +1,256 @@
+// Reads fractal heaps.
+#include "format/heap/fractal_heap.hpp"
+
+#include "format/base/checksum.hpp"
+#include "format/heap/free_space.hpp"
+
+namespace slab5::internal {
+
+Result<FractalHeap> FractalHeap::open(AddressSpace& space, Address address) {
+  const auto measure = [](Cursor& prefix, Extent& extent) {
+    prefix.signature("FRHP");
+    prefix.version(0, 0);
+    const FractalHeapHeader start{prefix.u16("heap ID length"), prefix.u16("I/O filters' encoded length")};
+    extent.size = start.encoded_size(prefix.sizes());
+    extent.checksum = Checksum::ending(extent.size);
+    return prefix.status();
+  };
+  SLAB5_TRY_ASSIGN(Block block, space.load(Structure::fractal_heap_header, address, measure));
+  Cursor in = block.cursor();
+  SLAB5_TRY_ASSIGN(FractalHeapHeader header, decode_fractal_heap_header(in));
+  return FractalHeap(space, std::move(block), std::move(header));
+}
+
+Result<FractalHeap::Id> FractalHeap::decode_id(Bytes id) const {
+  constexpr unsigned kTinyLengthMask = 0x0F;
+  Cursor in(id, space_->context(), Structure::fractal_heap_header, {});
+  const unsigned first = in.u8("heap ID type");
+  Id found{IdType{static_cast<std::uint8_t>(first >> kIdTypeShift)}};
+  if (found.type == IdType::managed) {
+    found.position = in.uint(header_.table.offset_width(), "object offset");
+    found.size = in.uint(header_.length_width(), "object length");
+  } else if (found.type == IdType::tiny) {
+    found.size = first & kTinyLengthMask;
+    if (header_.has_extended_tiny_ids()) found.size = found.size << 8U | in.u8("extended length");
+    found.tiny = in.bytes(++found.size, "tiny object");
+  } else if (has_direct_huge_ids()) {
+    decode_huge_place(in, found);
+    found.position = found.huge.address.value;
+  } else {
+    found.position = in.uint(huge_key_width(), "huge object key");
+  }
+  if (!in.ok() || found.type > IdType::tiny) return damage({"an object's ID is malformed"});
+  if (found.type != IdType::huge || has_direct_huge_ids()) return found;
+
+  SLAB5_TRY_ASSIGN(const BTreeV2 index, open_huge_index());
+  SLAB5_TRY_ASSIGN(const auto record, index.find(huge_key(found.position)));
+  if (!record) return damage({"it has no huge object ", found.position});
+  Cursor place = record->cursor();
+  decode_huge_place(place, found);
+  return found;
+}
+
+Result<PinnedBytes> FractalHeap::read(Bytes id) {
+  SLAB5_TRY_ASSIGN(const Id found, decode_id(id));
+  if (found.type == IdType::huge) {
+    constexpr Structure kKind = Structure::fractal_heap_huge_object;
+    SLAB5_TRY_ASSIGN(Buffer<> bytes, read_plain(kKind, found.huge, found.size));
+    return PinnedBytes(std::move(bytes), space_->context(), kKind,
+                       header_.is_filtered() ? Address{} : found.huge.address);
+  }
+  Bytes object = found.tiny;
+  if (found.type == IdType::managed) {
+    SLAB5_TRY_ASSIGN(const DirectBlock direct, locate(found.position, found.size));
+    const auto start = static_cast<std::size_t>(found.position - direct.offset);
+    const auto size = static_cast<std::size_t>(found.size);
+    if (!header_.is_filtered()) {
+      SLAB5_TRY_ASSIGN(Block block, load_direct(direct));
+      return PinnedBytes(std::move(block), start, size);
+    }
+    SLAB5_TRY_ASSIGN(const Bytes plain, unfilter_direct(direct));
+    object = plain.subspan(start, size);
+  }
+  Buffer<> copy(space_->budget());
+  SLAB5_TRY(copy.append(object));
+  return PinnedBytes(std::move(copy), space_->context(), Structure::fractal_heap_direct_block, {});
+}
+
+StoredHeapBytes FractalHeap::decode_stored(Cursor& in, std::uint64_t plain_size) const {
+  const Address address = in.address("child block address");
+  if (!header_.is_filtered()) return {address, plain_size};
+  return {address, in.length("size of filtered direct block"), in.u32("filter mask")};
+}
+
+Result<Buffer<>> FractalHeap::read_plain(Structure kind, const StoredHeapBytes& stored, std::uint64_t size) const {
+  // Twice what deflate can reach, which is the only compression that libhdf5 sets up for a heap.
+  constexpr std::uint64_t kMostExpansion = 2048;
+  SLAB5_TRY(space_->check_bounds({kind, stored.address, stored.size}));
+  if (size > std::max(64 * kKiB, checked_multiply(stored.size, kMostExpansion))) {
+    return damaged(kind, stored.address, {"its ", stored.size, " bytes are said to hold ", size});
+  }
+  SLAB5_TRY_ASSIGN(auto bytes, Buffer<>::make(space_->budget(), stored.size));
+  SLAB5_TRY(space_->read(kind, stored.address, bytes.span()));
+  if (!header_.is_filtered()) return bytes;
+  SLAB5_TRY_ASSIGN(auto plain, Buffer<>::make(space_->budget(), size));
+  SLAB5_TRY(space_->unfilter(header_.filters, stored.filter_mask, bytes.span(), plain.span()));
+  return plain;
+}
+
+std::uint64_t FractalHeap::entry_offset(std::uint64_t entry) const {
+  const std::uint64_t direct = std::min(entry, std::uint64_t{header_.table.direct_rows()} * header_.table.width);
+  return header_.block_prefix(sizes()) + direct * header_.entry_size(sizes()) + (entry - direct) * sizes().offset;
+}
+
+Extent FractalHeap::indirect_extent(Address address, unsigned rows) const {
+  const std::uint64_t used = entry_offset(std::uint64_t{rows} * header_.table.width);
+  return {Structure::fractal_heap_indirect_block, address, used + Checksum::size, Checksum::after(used)};
+}
+
+Extent FractalHeap::direct_extent(const DirectBlock& block) const {
+  const Checksum checksum{Checksum::Covers::everything, header_.block_prefix(sizes())};
+  return {Structure::fractal_heap_direct_block, block.stored.address, block.size,
+          header_.has_block_checksums() ? checksum : Checksum{}};
+}
+
+// A block states its own offset, so none can be reached twice.
+Result<void> FractalHeap::check_prefix(Cursor in, std::string_view signature, std::uint64_t offset) const {
+  in.signature(signature);
+  in.version(0, 0);
+  in.require(in.address("heap header address") == address(), "it belongs to another heap");
+  in.require(in.uint(header_.table.offset_width(), "block offset") == offset, "it belongs at another offset");
+  return in.status();
+}
+
+Result<FractalHeap::IndirectBlock> FractalHeap::load_indirect(Address address, std::uint64_t offset,
+                                                              unsigned rows) const {
+  SLAB5_TRY_ASSIGN(Block block, space_->load(indirect_extent(address, rows)));
+  SLAB5_TRY(check_prefix(block.cursor(), "FHIB", offset));
+  return IndirectBlock{std::move(block), offset, rows};
+}
+
+Result<FractalHeap::DirectBlock> FractalHeap::child(const IndirectBlock& parent,
+                                                    const DoublingTable::Slot& slot) const {
+  if (slot.row >= parent.rows) return damage({"an object lies beyond its blocks"});
+  DirectBlock found{{}, parent.offset + slot.offset, header_.table.block_size(slot.row), parent.block, slot.entry};
+  Cursor in = parent.block.cursor();
+  in.seek(entry_offset(slot.entry));
+  found.stored = slot.row < header_.table.direct_rows() ? decode_stored(in, found.size)
+                                                        : StoredHeapBytes{in.address("child indirect block address")};
+  SLAB5_TRY(in.status());
+  return found;
+}
+
+Result<FractalHeap::DirectBlock> FractalHeap::locate(std::uint64_t offset, std::uint64_t size) const {
+  const DoublingTable& table = header_.table;
+  DirectBlock found{header_.root, 0, table.starting_size};
+  for (unsigned rows = header_.root_rows; rows > 0;) {
+    SLAB5_TRY_ASSIGN(const IndirectBlock parent, load_indirect(found.stored.address, found.offset, rows));
+    const DoublingTable::Slot slot = table.slot_at(offset - parent.offset);
+    SLAB5_TRY_ASSIGN(found, child(parent, slot));
+    if (slot.row < table.direct_rows()) break;
+    rows = table.rows_of_child(slot.row);
+    if (rows == 0) return damage({"one of its indirect blocks has no rows"});
+  }
+  const std::uint64_t start = offset - found.offset;
+  if (found.stored.address.defined() && start >= header_.direct_prefix(sizes()) &&
+      fits_within(start, size, found.size)) {
+    return found;
+  }
+  return damage({"no block holds the ", size, " bytes at offset ", offset});
+}
+
+Result<Block> FractalHeap::load_direct(const DirectBlock& block) const {
+  SLAB5_TRY_ASSIGN(Block loaded, space_->load(direct_extent(block)));
+  SLAB5_TRY(check_prefix(loaded.cursor(), "FHDB", block.offset));
+  return loaded;
+}
+
+Result<MutableBytes> FractalHeap::unfilter_direct(const DirectBlock& block) {
+  constexpr std::size_t kMostBlocks = 256;
+  std::uint64_t held = block.size;
+  for (UnfilteredBlock& known : unfiltered_) {
+    if (known.offset == block.offset && known.bytes.size() == block.size) return known.bytes.span();
+    held += known.bytes.size();
+  }
+  if (held > space_->budget().share(8, 16 * kMiB) || unfiltered_.size() == kMostBlocks) unfiltered_.clear();
+
+  const Extent extent = direct_extent(block);
+  SLAB5_TRY_ASSIGN(Buffer<> plain, read_plain(extent.kind, block.stored, block.size));
+  SLAB5_TRY(verify_checksum(extent, plain.span()));
+  const DecodeContext unobserved{sizes(), space_->limits()};
+  SLAB5_TRY(check_prefix({plain.span(), unobserved, extent.kind, extent.address}, "FHDB", block.offset));
+  SLAB5_TRY(unfiltered_.push_back({block.offset, std::move(plain)}));
+  return unfiltered_.back().bytes.span();
+}
+
+Result<void> FractalHeap::walk_direct(const DirectBlock& block, ExtentVisitor visit) {
+  if (header_.is_filtered()) {
+    SLAB5_TRY(unfilter_direct(block));
+    return visit({Structure::fractal_heap_direct_block, block.stored.address, block.stored.size});
+  }
+  SLAB5_TRY_ASSIGN(const Block loaded, load_direct(block));
+  return visit(loaded.extent());
+}
+
+// A child has fewer rows than its parent, which bounds the recursion.
+Result<void> FractalHeap::walk_indirect(Address address, std::uint64_t offset, unsigned rows, ExtentVisitor visit) {
+  const DoublingTable& table = header_.table;
+  SLAB5_TRY_ASSIGN(const IndirectBlock parent, load_indirect(address, offset, rows));
+  SLAB5_TRY(visit(parent.block.extent()));
+  for (unsigned row = 0; row < rows; ++row) {
+    for (unsigned column = 0; column < table.width; ++column) {
+      const std::uint64_t start = table.row_offset(row) + column * table.block_size(row);
+      SLAB5_TRY_ASSIGN(const DirectBlock next, child(parent, table.slot_at(start)));
+      if (!next.stored.address.defined()) continue;
+      SLAB5_TRY(row < table.direct_rows()
+                    ? walk_direct(next, visit)
+                    : walk_indirect(next.stored.address, next.offset, table.rows_of_child(row), visit));
+    }
+  }
+  return {};
+}
+
+Result<void> FractalHeap::walk(ExtentVisitor visit) {
+  SLAB5_TRY(visit(block_.extent()));
+  if (header_.root.address.defined()) {
+    SLAB5_TRY(header_.root_rows == 0 ? walk_direct({header_.root, 0, header_.table.starting_size}, visit)
+                                     : walk_indirect(header_.root.address, 0, header_.root_rows, visit));
+  }
+  if (header_.free_space_manager.defined()) {
+    SLAB5_TRY_ASSIGN(const FreeSpaceManager manager, FreeSpaceManager::open(*space_, header_.free_space_manager));
+    SLAB5_TRY(manager.walk(visit));
+  }
+  if (!header_.huge_index.defined()) return {};
+  SLAB5_TRY_ASSIGN(const BTreeV2 index, open_huge_index());
+  SLAB5_TRY(index.for_each([&](Cursor& record) -> Result<Step> {
+    Id id;
+    decode_huge_place(record, id);
+    SLAB5_TRY(visit({Structure::fractal_heap_huge_object, id.huge.address, id.huge.size}));
+    return Step::proceed;
+  }));
+  return index.walk(visit);
+}
+
+std::size_t FractalHeap::huge_place_size() const { return header_.entry_size(sizes()) + sizes().length; }
+
+BTreeV2Parameters FractalHeap::huge_index_parameters() const {
+  const unsigned type = static_cast<unsigned>(BTreeV2Type::huge_objects) + (header_.is_filtered() ? 1 : 0) +
+                        (has_direct_huge_ids() ? 2 : 0);
+  return {static_cast<BTreeV2Type>(type),
+          static_cast<std::uint16_t>(huge_place_size() + (has_direct_huge_ids() ? 0 : sizes().length))};
+}
+
+Result<BTreeV2> FractalHeap::open_huge_index() const {
+  const BTreeV2Parameters parameters = huge_index_parameters();
+  return BTreeV2::open(*space_, header_.huge_index, parameters.type, parameters.record_size);
+}
+
+void FractalHeap::decode_huge_place(Cursor& in, Id& id) const {
+  id.huge = {in.address("huge object address"), in.length("huge object length")};
+  id.size = id.huge.size;
+  if (!header_.is_filtered()) return;
+  id.huge.filter_mask = in.u32("filter mask");
+  id.size = in.length("huge object memory size");
+}
+
+}  // namespace slab5::internal

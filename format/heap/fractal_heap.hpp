@@ -1,0 +1,121 @@
+// Fractal heaps, which hold dense links, dense attributes and shared messages.
+#pragma once
+
+#include "format/btree/btree_v2.hpp"
+#include "format/heap/fractal_heap_header.hpp"
+
+namespace slab5::internal {
+
+struct FractalHeapParameters {
+  std::uint16_t id_length = 0;
+  std::uint16_t starting_size = 0;
+  std::uint16_t address_bits = 0;
+  std::span<const Filter> filters{};
+};
+
+/// A heap with its header pinned, for the length of one call on one thread. Two of these for one address do not see
+/// each other's edits.
+class FractalHeap {
+ public:
+  static Result<FractalHeap> open(AddressSpace& space, Address address);
+
+  [[nodiscard]] Address address() const { return block_.address(); }
+  [[nodiscard]] const FractalHeapHeader& header() const { return header_; }
+
+  /// The bytes stay as they are until the next insert, even if the object is removed.
+  Result<PinnedBytes> read(Bytes id);
+  /// The header, the blocks, the huge objects with their index, and the free-space manager.
+  Result<void> walk(ExtentVisitor visit);
+
+#if SLAB5_WRITE
+  static Result<FractalHeap> create(AddressSpace& space, const FractalHeapParameters& parameters);
+
+  /// Appends the new object's ID to `id`. The object must not be empty.
+  Result<void> insert(Bytes object, Encoder& id);
+  Result<void> remove(Bytes id);
+  /// Only the largest holes are remembered, so that an edit takes constant time. This tells when so much has been
+  /// lost that the objects should move to a new heap, which the removals before it have then paid for.
+  [[nodiscard]] bool is_sparse() const;
+#endif
+
+ private:
+  class Editor;
+
+  /// An ID's first byte is a version of 0, this, and the high bits of a tiny object's length.
+  enum class IdType : std::uint8_t { managed = 0, huge = 1, tiny = 2 };
+  static constexpr unsigned kIdTypeShift = 4;
+
+  struct Id {
+    IdType type = IdType::managed;
+    /// Managed: where it lies in the heap. Huge: its key in the index.
+    std::uint64_t position = 0;
+    std::uint64_t size = 0;
+    Bytes tiny{};
+    StoredHeapBytes huge{};
+  };
+  struct IndirectBlock {
+    Block block{};
+    std::uint64_t offset = 0;
+    unsigned rows = 0;
+  };
+  struct DirectBlock {
+    StoredHeapBytes stored{};
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+    /// Empty for the root.
+    Block parent{};
+    std::uint64_t entry = 0;
+  };
+  struct UnfilteredBlock {
+    std::uint64_t offset = 0;
+    Buffer<> bytes;
+  };
+
+  FractalHeap(AddressSpace& space, Block block, FractalHeapHeader header)
+      : space_(&space), block_(std::move(block)), header_(std::move(header)), unfiltered_(space.budget()) {}
+
+  [[nodiscard]] Sizes sizes() const { return space_->sizes(); }
+  [[nodiscard]] Error damage(Pieces problem) const { return damaged(block_.extent().kind, address(), problem); }
+  /// With a huge object's place and size, from the index if the ID lacks them.
+  Result<Id> decode_id(Bytes id) const;
+  StoredHeapBytes decode_stored(Cursor& in, std::uint64_t plain_size) const;
+  Result<Buffer<>> read_plain(Structure kind, const StoredHeapBytes& stored, std::uint64_t size) const;
+
+  [[nodiscard]] std::uint64_t entry_offset(std::uint64_t entry) const;
+  [[nodiscard]] Extent indirect_extent(Address address, unsigned rows) const;
+  [[nodiscard]] Extent direct_extent(const DirectBlock& block) const;
+  Result<void> check_prefix(Cursor in, std::string_view signature, std::uint64_t offset) const;
+  Result<IndirectBlock> load_indirect(Address address, std::uint64_t offset, unsigned rows) const;
+  /// The entry of a child of either kind, whose address is undefined if there is none.
+  Result<DirectBlock> child(const IndirectBlock& parent, const DoublingTable::Slot& slot) const;
+  /// The block that holds these bytes of the heap.
+  Result<DirectBlock> locate(std::uint64_t offset, std::uint64_t size) const;
+  Result<Block> load_direct(const DirectBlock& block) const;
+  /// A filtered block's content, until the next call.
+  Result<MutableBytes> unfilter_direct(const DirectBlock& block);
+  Result<void> walk_direct(const DirectBlock& block, ExtentVisitor visit);
+  Result<void> walk_indirect(Address address, std::uint64_t offset, unsigned rows, ExtentVisitor visit);
+
+  /// Of a huge object's address, stored size, and any filter mask and plain size.
+  [[nodiscard]] std::size_t huge_place_size() const;
+  [[nodiscard]] bool has_direct_huge_ids() const { return huge_place_size() < header_.id_length; }
+  [[nodiscard]] std::size_t huge_key_width() const { return std::min<std::size_t>(header_.id_length - 1U, 8); }
+  [[nodiscard]] BTreeV2Parameters huge_index_parameters() const;
+  /// Orders the huge objects by their keys, or by their addresses where IDs are direct.
+  [[nodiscard]] auto huge_key(std::uint64_t position) const {
+    return [position, at = has_direct_huge_ids() ? 0 : huge_place_size(),
+            width = has_direct_huge_ids() ? sizes().offset : sizes().length](Bytes record) -> Result<int> {
+      return three_way(position, load_uint(record.data() + at, width));
+    };
+  }
+  Result<BTreeV2> open_huge_index() const;
+  void decode_huge_place(Cursor& in, Id& id) const;
+
+  AddressSpace* space_;
+  Block block_;
+  FractalHeapHeader header_;
+  /// The address space caches only what is stored plainly.
+  Buffer<UnfilteredBlock> unfiltered_;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,214 @@
+#include "format/index/dense_storage.hpp"
+
+namespace slab5::internal {
+namespace {
+
+constexpr std::uint16_t kLinkIdLength = 7;
+constexpr std::uint16_t kAttributeIdLength = sizeof(SharedId);
+/// An attribute's records have its ID, its message flags, its creation order and, by name, its hash.
+constexpr std::size_t kAttributeOrderOffset = kAttributeIdLength + 1;
+constexpr std::size_t kAttributeHashOffset = kAttributeOrderOffset + 4;
+
+}  // namespace
+
+BTreeV2Parameters DenseStorage::name_index_parameters(StorageKind kind) {
+  if (kind == StorageKind::links) return {BTreeV2Type::link_names, 4 + kLinkIdLength};
+  return {BTreeV2Type::attribute_names, kAttributeHashOffset + 4};
+}
+
+BTreeV2Parameters DenseStorage::order_index_parameters(StorageKind kind) {
+  if (kind == StorageKind::links) return {BTreeV2Type::link_order, 8 + kLinkIdLength};
+  return {BTreeV2Type::attribute_order, kAttributeHashOffset};
+}
+
+Result<DenseStorage> DenseStorage::open(AddressSpace& space, StorageKind kind, const StorageInfo& info) {
+  const BTreeV2Parameters parameters = name_index_parameters(kind);
+  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, info.heap));
+  SLAB5_TRY_ASSIGN(BTreeV2 names, BTreeV2::open(space, info.name_index, parameters.type, parameters.record_size));
+  return DenseStorage(space, kind, info, std::move(heap), std::move(names));
+}
+
+Result<BTreeV2> DenseStorage::open_order_index() const {
+  const BTreeV2Parameters parameters = order_index_parameters(kind_);
+  return BTreeV2::open(*space_, info_.order_index, parameters.type, parameters.record_size);
+}
+
+DenseStorage::Record DenseStorage::decode_name_record(Cursor& in) const {
+  if (!holds_links()) {
+    return {in.bytes(kAttributeIdLength, "heap ID"), in.u8("message flags"), in.u32("creation order"),
+            in.u32("hash of name")};
+  }
+  const std::uint32_t hash = in.u32("hash of name");
+  return {.id = in.bytes(kLinkIdLength, "heap ID"), .hash = hash};
+}
+
+Result<PinnedMessage> DenseStorage::read(const Record& record) {
+  std::optional<SharedId> shared;
+  if ((record.flags & MessageFlags::shared) != 0) copy_bytes(record.id, shared.emplace().data());
+  SLAB5_TRY_ASSIGN(PinnedBytes bytes,
+                   shared ? read_from_shared_heap(*space_, MessageType::attribute, *shared) : heap_.read(record.id));
+  return PinnedMessage::decode(kind_, std::move(bytes), record.creation_order, shared);
+}
+
+Result<int> DenseStorage::compare_name(const NameKey& key, Bytes record, std::optional<PinnedMessage>& match) {
+  const auto hash = load<std::uint32_t>(record.data() + (holds_links() ? 0 : kAttributeHashOffset));
+  if (key.hash != hash) return three_way(key.hash, hash);
+  Cursor in(record, space_->context(), Structure::btree_v2_leaf, {});
+  SLAB5_TRY_ASSIGN(PinnedMessage message, read(decode_name_record(in)));
+  const int order = key.name.compare(message.name);
+  if (order == 0) match.emplace(std::move(message));
+  return order;
+}
+
+int DenseStorage::compare_order(std::uint64_t creation_order, Bytes record) const {
+  return three_way(creation_order, holds_links() ? load<std::uint64_t>(record.data())
+                                                 : load<std::uint32_t>(record.data() + kAttributeOrderOffset));
+}
+
+Result<std::optional<PinnedMessage>> DenseStorage::find(std::string_view name) {
+  std::optional<PinnedMessage> match;
+  SLAB5_TRY(names_.find([&, key = NameKey(name)](Bytes record) { return compare_name(key, record, match); }));
+  return match;
+}
+
+Result<void> DenseStorage::for_each(std::optional<std::string_view> after, NamedMessageVisitor visit) {
+  const NameKey key(after.value_or(""));
+  const auto first = [&](Bytes record) -> Result<int> {
+    if (!after) return -1;
+    std::optional<PinnedMessage> match;
+    SLAB5_TRY_ASSIGN(const int order, compare_name(key, record, match));
+    return order == 0 ? 1 : order;
+  };
+  // A strict order proves that no message comes twice, and that a caller who resumes will come to an end.
+  std::optional<NameKey> previous = after ? std::optional(key) : std::nullopt;
+  std::optional<PinnedMessage> current;
+  return names_.for_each(first, [&](Cursor& in) -> Result<Step> {
+    const Record record = decode_name_record(in);
+    SLAB5_TRY_ASSIGN(PinnedMessage message, read(record));
+    const NameKey next(message.name);
+    if (next.hash != record.hash) return in.damaged({"the name \"", message.name, "\" has a wrong hash"});
+    if (previous && !(*previous < next)) return in.damaged({"the name \"", message.name, "\" is out of order"});
+    previous = next;
+    return visit(current.emplace(std::move(message)));
+  });
+}
+
+Result<void> DenseStorage::walk(ExtentVisitor visit) {
+  SLAB5_TRY(names_.walk(visit));
+  if (info_.order_index.defined()) {
+    SLAB5_TRY_ASSIGN(const BTreeV2 orders, open_order_index());
+    SLAB5_TRY(orders.walk(visit));
+  }
+  return heap_.walk(visit);
+}
+
+Result<void> DenseStorage::verify() {
+  std::optional<BTreeV2> orders;
+  if (info_.order_index.defined()) {
+    SLAB5_TRY_ASSIGN(orders, open_order_index());
+  }
+  std::uint64_t messages = 0;
+  std::uint64_t unshared = 0;
+  SLAB5_TRY(for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
+    ++messages;
+    if (!message.shared) ++unshared;
+    if (!orders) return Step::proceed;
+    SLAB5_TRY_ASSIGN(const auto record, orders->find([&](Bytes other) -> Result<int> {
+      return compare_order(message.creation_order, other);
+    }));
+    if (record) return Step::proceed;
+    return damaged(Structure::btree_v2_header, orders->address(), {"it lacks \"", message.name, "\""});
+  }));
+  for (const BTreeV2* index : {&names_, orders ? &*orders : &names_}) {
+    if (index->size() == messages) continue;
+    return damaged(Structure::btree_v2_header, index->address(), {"it counts ", index->size(), " of ", messages});
+  }
+  const FractalHeapHeader& heap = heap_.header();
+  const std::uint64_t objects = heap.managed_objects + heap.huge.objects + heap.tiny.objects;
+  if (objects == unshared) return {};
+  return damaged(Structure::fractal_heap_header, heap_.address(), {"it counts ", objects, " objects of ", unshared});
+}
+
+#if SLAB5_WRITE
+
+Result<DenseStorage> DenseStorage::create(AddressSpace& space, StorageKind kind, StorageInfo info,
+                                          std::span<const Filter> filters) {
+  const FractalHeapParameters for_links{kLinkIdLength, 512, 32, filters};
+  const FractalHeapParameters for_attributes{kAttributeIdLength, 1024, 40};
+  SLAB5_TRY_ASSIGN(FractalHeap heap,
+                   FractalHeap::create(space, kind == StorageKind::links ? for_links : for_attributes));
+  SLAB5_TRY_ASSIGN(BTreeV2 names, BTreeV2::create(space, name_index_parameters(kind)));
+  info.heap = heap.address();
+  info.name_index = names.address();
+  if (info.index_order) {
+    SLAB5_TRY_ASSIGN(const BTreeV2 orders, BTreeV2::create(space, order_index_parameters(kind)));
+    info.order_index = orders.address();
+  }
+  return DenseStorage(space, kind, info, std::move(heap), std::move(names));
+}
+
+void DenseStorage::encode_record(Encoder& out, const Record& record, bool by_name) const {
+  if (holds_links()) {
+    (by_name ? out.u32(record.hash) : out.u64(record.creation_order)).bytes(record.id);
+    return;
+  }
+  out.bytes(record.id).u8(record.flags).u32(record.creation_order);
+  if (by_name) out.u32(record.hash);
+}
+
+Result<bool> DenseStorage::insert(const NamedMessage& message) {
+  const NameKey key(message.name);
+  std::optional<PinnedMessage> match;
+  SharedId id = message.shared.value_or(SharedId{});
+  const Record record{Bytes(id).first(holds_links() ? kLinkIdLength : kAttributeIdLength),
+                      message.shared ? MessageFlags::shared : std::uint8_t{0}, message.creation_order, key.hash};
+  const auto by_name = [&](Bytes other) { return compare_name(key, other, match); };
+  SLAB5_TRY_ASSIGN(const bool is_new, names_.insert(by_name, [&](Encoder& out) -> Result<void> {
+    Encoder new_id(MutableBytes(id).first(record.id.size()), space_->sizes());
+    if (!message.shared) SLAB5_TRY(heap_.insert(message.body, new_id));
+    encode_record(out, record, true);
+    return {};
+  }));
+  if (!is_new || !info_.order_index.defined()) return is_new;
+
+  SLAB5_TRY_ASSIGN(BTreeV2 orders, open_order_index());
+  const auto by_order = [&](Bytes other) -> Result<int> { return compare_order(message.creation_order, other); };
+  SLAB5_TRY_ASSIGN(const bool is_free, orders.insert(by_order, [&](Encoder& out) {
+    encode_record(out, record, false);
+    return Result<void>();
+  }));
+  if (is_free) return true;
+  return damaged(Structure::btree_v2_header, orders.address(), {"it has the order ", message.creation_order, " twice"});
+}
+
+Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name) {
+  const NameKey key(name);
+  std::optional<PinnedMessage> match;
+  std::array<std::byte, kAttributeHashOffset + 4> record{};
+  SLAB5_TRY(names_.remove([&](Bytes other) { return compare_name(key, other, match); }, record));
+  if (!match) return match;
+  if (info_.order_index.defined()) {
+    SLAB5_TRY_ASSIGN(BTreeV2 orders, open_order_index());
+    SLAB5_TRY(orders.remove([&](Bytes other) -> Result<int> { return compare_order(match->creation_order, other); }));
+  }
+  if (match->shared) return match;
+  Cursor in(record, space_->context(), Structure::btree_v2_leaf, {});
+  SLAB5_TRY(heap_.remove(decode_name_record(in).id));
+  if (heap_.is_sparse()) SLAB5_TRY(move_to_new_heap());
+  return match;
+}
+
+Result<void> DenseStorage::move_to_new_heap() {
+  SLAB5_TRY_ASSIGN(DenseStorage fresh, create(*space_, kind_, info_, heap_.header().filters));
+  SLAB5_TRY(for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
+    SLAB5_TRY(fresh.insert(message));
+    return Step::proceed;
+  }));
+  SLAB5_TRY(walk(space_->releaser()));
+  *this = std::move(fresh);
+  return {};
+}
+
+#endif
+
+}  // namespace slab5::internal

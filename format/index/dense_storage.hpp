@@ -1,0 +1,70 @@
+// Links or attributes outside the header: a fractal heap of their messages, indexed by name and by creation order.
+#pragma once
+
+#include "format/heap/fractal_heap.hpp"
+#include "format/index/named_message.hpp"
+
+namespace slab5::internal {
+
+/// Lives for one call. Its order is that of NameKey.
+class DenseStorage {
+ public:
+  static Result<DenseStorage> open(AddressSpace& space, StorageKind kind, const StorageInfo& info);
+
+  /// A removal may move the structures.
+  [[nodiscard]] const StorageInfo& info() const { return info_; }
+  [[nodiscard]] std::uint64_t count() const { return names_.size(); }
+
+  Result<std::optional<PinnedMessage>> find(std::string_view name);
+  Result<void> for_each(std::optional<std::string_view> after, NamedMessageVisitor visit);
+  Result<void> walk(ExtentVisitor visit);
+  /// An error unless a lookup finds each message, and the indexes and the heap agree on how many there are.
+  Result<void> verify();
+
+#if SLAB5_WRITE
+  /// With the order that `info` asks for.
+  static Result<DenseStorage> create(AddressSpace& space, StorageKind kind, StorageInfo info,
+                                     std::span<const Filter> filters);
+
+  /// False if the name is taken.
+  Result<bool> insert(const NamedMessage& message);
+  /// Shares are the caller's to release.
+  Result<std::optional<PinnedMessage>> remove(std::string_view name);
+  [[nodiscard]] bool fits_in_header() const { return heap_.header().huge.bytes <= ObjectHeader::kMaxMessageSize; }
+#endif
+
+ private:
+  /// A record of either index. A link's has no flags, and only what its index sorts by.
+  struct Record {
+    Bytes id{};
+    std::uint8_t flags = 0;
+    std::uint64_t creation_order = 0;
+    std::uint32_t hash = 0;
+  };
+
+  DenseStorage(AddressSpace& space, StorageKind kind, const StorageInfo& info, FractalHeap heap, BTreeV2 names)
+      : space_(&space), kind_(kind), info_(info), heap_(std::move(heap)), names_(std::move(names)) {}
+
+  static BTreeV2Parameters name_index_parameters(StorageKind kind);
+  static BTreeV2Parameters order_index_parameters(StorageKind kind);
+  [[nodiscard]] bool holds_links() const { return kind_ == StorageKind::links; }
+  Result<BTreeV2> open_order_index() const;
+  Record decode_name_record(Cursor& in) const;
+  Result<PinnedMessage> read(const Record& record);
+  /// Compares with a record of the name index, and keeps its message in `match` if the names are equal.
+  Result<int> compare_name(const NameKey& key, Bytes record, std::optional<PinnedMessage>& match);
+  [[nodiscard]] int compare_order(std::uint64_t creation_order, Bytes record) const;
+
+#if SLAB5_WRITE
+  void encode_record(Encoder& out, const Record& record, bool by_name) const;
+  Result<void> move_to_new_heap();
+#endif
+
+  AddressSpace* space_;
+  StorageKind kind_;
+  StorageInfo info_;
+  FractalHeap heap_;
+  BTreeV2 names_;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,167 @@
+#include "format/index/group_links.hpp"
+
+#include "format/header/message/group_info.hpp"
+#include "format/header/message/link.hpp"
+#include "format/index/message_storage.hpp"
+#include "format/index/symbol_table.hpp"
+
+namespace slab5::internal {
+namespace {
+
+Result<Link> link_of(const PinnedMessage& message) {
+  Cursor in = message.bytes.cursor();
+  return decode_link(in);
+}
+
+/// The links of a group of the newer style, compact or dense.
+class LinkMessages final : public LinkIndex {
+ public:
+  /// Edits need `edited`, the header that the storage was opened on.
+  LinkMessages(const MessageStorage& storage, ObjectHeader* edited) : storage_(storage), edited_(edited) {}
+
+  Result<std::optional<Link>> find(std::string_view name) override {
+    SLAB5_TRY_ASSIGN(const auto& message, storage_.find(name));
+    if (!message) return std::nullopt;
+    SLAB5_TRY_ASSIGN(Link && link, link_of(*message));
+    return std::move(link);
+  }
+  Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit) override {
+    return storage_.for_each(after, [&](const PinnedMessage& message) { return link_of(message).and_then(visit); });
+  }
+  Result<std::uint64_t> count() override { return storage_.count(); }
+  Result<void> walk(ExtentVisitor visit) override { return storage_.walk(visit); }
+
+#if SLAB5_WRITE
+  Result<void> insert(const Link& link) override {
+    const StorageInfo& info = storage_.info();
+    const std::uint64_t order = info.next_order;
+    GrowingEncoder out(edited_->space().budget(), edited_->space().sizes());
+    encode_link(out, link, info.track_order ? std::optional(order) : std::nullopt);
+    SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+    SLAB5_TRY_ASSIGN(const bool is_new, storage_.insert(*edited_, {link.name, body, order}));
+    return is_new ? Result<void>() : fail(ErrorCode::exists, {"the name \"", link.name, "\" is taken"});
+  }
+  Result<std::optional<Link>> remove(std::string_view name) override {
+    std::optional<Link> removed;
+    SLAB5_TRY(storage_.remove(*edited_, name, [&](const PinnedMessage& message) -> Result<void> {
+      SLAB5_TRY_ASSIGN(removed, link_of(message));
+      return {};
+    }));
+    return removed;
+  }
+#endif
+
+ private:
+  MessageStorage storage_;
+  [[maybe_unused]] ObjectHeader* edited_;
+};
+
+Result<SymbolTable> open_group_table(const ObjectHeader& group) {
+  const std::optional<Message> message = group.find(MessageType::symbol_table);
+  if (!message) return fail(ErrorCode::wrong_type, {"not a group"});
+  Cursor in = group.cursor(*message);
+  SLAB5_TRY_ASSIGN(const SymbolTableMessage table, decode_symbol_table(in));
+  return SymbolTable(group.space(), table);
+}
+
+/// Runs `action` on the group's index. `edited` is the group again, if the action edits it.
+template <class Action>
+std::invoke_result_t<Action, LinkIndex&> with_link_index(const ObjectHeader& group, ObjectHeader* edited,
+                                                         Action action) {
+  if (!group.has(MessageType::link_info)) {
+    SLAB5_TRY_ASSIGN(SymbolTable table, open_group_table(group));
+    return action(table);
+  }
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, MessageStorage::open(group, StorageKind::links));
+  LinkMessages links(storage, edited);
+  return action(links);
+}
+
+}  // namespace
+
+bool is_group(const ObjectHeader& header) {
+  return header.has(MessageType::link_info) || header.has(MessageType::symbol_table);
+}
+
+Result<LinkPolicy> link_policy(const ObjectHeader& group) {
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, MessageStorage::open(group, StorageKind::links));
+  GroupInfo limits;
+  if (const std::optional<Message> message = group.find(MessageType::group_info)) {
+    Cursor in = group.cursor(*message);
+    SLAB5_TRY_ASSIGN(limits, decode_group_info(in));
+  }
+  return LinkPolicy{storage.info().track_order, storage.info().index_order, limits.max_compact, limits.min_dense};
+}
+
+Result<std::optional<Link>> find_link(const ObjectHeader& group, std::string_view name) {
+  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.find(name); });
+}
+
+Result<void> for_each_link(const ObjectHeader& group, std::optional<std::string_view> after, LinkVisitor visit) {
+  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.for_each(after, visit); });
+}
+
+Result<std::uint64_t> count_links(const ObjectHeader& group) {
+  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.count(); });
+}
+
+Result<void> walk_links(const ObjectHeader& group, ExtentVisitor visit) {
+  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.walk(visit); });
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+/// The two messages that make a header an empty group of the newer style. `out` holds their bodies.
+Result<std::array<NewMessage, 2>> encode_group_messages(Encoder& out, const LinkPolicy& policy) {
+  encode_storage_info(out, {policy.track_order || policy.index_order, policy.index_order}, StorageKind::links);
+  const std::size_t split = out.size();
+  encode_group_info(out, {policy.max_compact, policy.min_dense});
+  SLAB5_TRY_ASSIGN(const Bytes bodies, out.finish());
+  return std::array<NewMessage, 2>{{{MessageType::link_info, bodies.first(split)},
+                                    {MessageType::group_info, bodies.subspan(split), MessageFlags::constant}}};
+}
+
+Result<void> convert_symbol_table(ObjectHeader& group) {
+  SLAB5_TRY_ASSIGN(SymbolTable table, open_group_table(group));
+  GrowingEncoder out(group.space().budget(), group.space().sizes());
+  SLAB5_TRY_ASSIGN(const auto messages, encode_group_messages(out, {}));
+  SLAB5_TRY(group.remove(*group.find(MessageType::symbol_table)));
+  for (const NewMessage& message : messages) SLAB5_TRY(group.set(message));
+  SLAB5_TRY(table.for_each(std::nullopt, [&](const Link& link) -> Result<Step> {
+    SLAB5_TRY(insert_link(group, link));
+    return Step::proceed;
+  }));
+  return table.walk(group.space().releaser());
+}
+
+}  // namespace
+
+Result<ObjectHeader> create_group(AddressSpace& space, const LinkPolicy& policy, const AttributePolicy& attributes) {
+  // Four links with names of eight letters, as libhdf5 expects.
+  constexpr std::uint32_t kRoomForLinks = 88;
+  GrowingEncoder out(space.budget(), space.sizes());
+  if (space.format() != Format::earliest || policy != LinkPolicy{}) {
+    SLAB5_TRY_ASSIGN(const auto messages, encode_group_messages(out, policy));
+    return ObjectHeader::create(space, messages, {.attributes = attributes, .spare = kRoomForLinks});
+  }
+  SLAB5_TRY_ASSIGN(const SymbolTableMessage table, SymbolTable::create(space));
+  encode_symbol_table(out, table);
+  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+  const NewMessage message{MessageType::symbol_table, body};
+  return ObjectHeader::create(space, {&message, 1}, {.attributes = attributes});
+}
+
+Result<void> insert_link(ObjectHeader& group, const Link& link) {
+  if (!SymbolTable::can_hold(link) && !group.has(MessageType::link_info)) SLAB5_TRY(convert_symbol_table(group));
+  return with_link_index(group, &group, [&](LinkIndex& index) { return index.insert(link); });
+}
+
+Result<std::optional<Link>> remove_link(ObjectHeader& group, std::string_view name) {
+  return with_link_index(group, &group, [&](LinkIndex& index) { return index.remove(name); });
+}
+
+#endif
+
+}  // namespace slab5::internal

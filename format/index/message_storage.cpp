@@ -1,0 +1,113 @@
+// Reads an object's link or attribute messages.
+#include "format/index/message_storage.hpp"
+
+#include "format/header/shared_message.hpp"
+#include "format/index/dense_storage.hpp"
+
+namespace slab5::internal {
+
+Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageKind kind) {
+  MessageStorage storage(header, kind);
+  if (const std::optional<Message> message = header.find(storage.info_type())) {
+    Cursor in = header.cursor(*message);
+    SLAB5_TRY_ASSIGN(storage.info_, decode_storage_info(in, kind));
+  } else if (kind == StorageKind::attributes) {
+    storage.info_ = {header.attribute_policy().track_order, header.attribute_policy().index_order};
+  }
+  return storage;
+}
+
+Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const {
+  SharedPointer pointer;
+  if (message.is_shared()) {
+    Cursor in = header_->cursor(message);
+    SLAB5_TRY_ASSIGN(pointer, decode_shared_pointer(in));
+    if (!pointer.id || holds_links()) return in.damaged({"a message is shared in a way that its type cannot be"});
+  }
+  SLAB5_TRY_ASSIGN(MessageBody body, read_message(*header_, message));
+  return PinnedMessage::decode(kind_, std::move(body.bytes), message.creation_order, pointer.id);
+}
+
+Result<std::optional<PinnedMessage>> MessageStorage::find_compact(std::string_view name, Message& place) const {
+  for (const Message& message : header_->messages()) {
+    if (message.type != message_type()) continue;
+    SLAB5_TRY_ASSIGN(PinnedMessage&& found, read_compact(message));
+    if (found.name != name) continue;
+    place = message;
+    return std::move(found);
+  }
+  return std::nullopt;
+}
+
+Result<std::optional<PinnedMessage>> MessageStorage::find(std::string_view name) const {
+  if (Message place; !info_.is_dense()) return find_compact(name, place);
+  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  return dense.find(name);
+}
+
+Result<void> MessageStorage::for_each_compact(NamedMessageVisitor visit) const {
+  for (const Message& message : header_->messages()) {
+    if (message.type != message_type()) continue;
+    SLAB5_TRY_ASSIGN(const PinnedMessage& found, read_compact(message));
+    SLAB5_TRY_ASSIGN(const Step step, visit(found));
+    if (step == Step::stop) break;
+  }
+  return {};
+}
+
+// Links are never shared, so their names lie in the header's pinned chunks.
+Result<void> MessageStorage::for_each_sorted(std::optional<std::string_view> after, NamedMessageVisitor visit) const {
+  struct Entry {
+    NameKey key;
+    const Message* message;
+    bool operator<(const Entry& other) const { return other.key < key; }
+  };
+  Buffer<Entry> entries(header_->space().budget());
+  for (const Message& message : header_->messages()) {
+    if (message.type != MessageType::link) continue;
+    SLAB5_TRY_ASSIGN(const PinnedMessage& found, read_compact(message));
+    const NameKey key(found.name);
+    if (after && !(NameKey(*after) < key)) continue;
+    SLAB5_TRY(entries.push_back({key, &message}));
+    std::push_heap(entries.begin(), entries.end());
+  }
+  for (Step step = Step::proceed; step == Step::proceed && !entries.empty(); entries.pop_back()) {
+    std::pop_heap(entries.begin(), entries.end());
+    SLAB5_TRY_ASSIGN(const PinnedMessage& found, read_compact(*entries.back().message));
+    if (entries.size() > 1 && entries[0].key.name == found.name) {
+      return found.bytes.cursor().damaged({"it has two links named \"", found.name, "\""});
+    }
+    SLAB5_TRY_ASSIGN(step, visit(found));
+  }
+  return {};
+}
+
+Result<void> MessageStorage::for_each(std::optional<std::string_view> after, NamedMessageVisitor visit) const {
+  if (!info_.is_dense()) return holds_links() ? for_each_sorted(after, visit) : for_each_compact(visit);
+  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  return dense.for_each(after, visit);
+}
+
+Result<std::uint64_t> MessageStorage::count() const {
+  if (!info_.is_dense()) {
+    const std::span<const Message> messages = header_->messages();
+    return static_cast<std::uint64_t>(std::count_if(
+        messages.begin(), messages.end(), [&](const Message& message) { return message.type == message_type(); }));
+  }
+  SLAB5_TRY_ASSIGN(const DenseStorage& dense, DenseStorage::open(header_->space(), kind_, info_));
+  return dense.count();
+}
+
+Result<void> MessageStorage::walk(ExtentVisitor visit) const {
+  if (!info_.is_dense()) return {};
+  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  return dense.walk(visit);
+}
+
+Result<void> MessageStorage::verify() const {
+  if (!info_.is_dense()) return {};
+  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  return dense.verify();
+}
+
+}  // namespace slab5::internal

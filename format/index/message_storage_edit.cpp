@@ -1,0 +1,165 @@
+// Inserts and removes link and attribute messages, and moves them between compact and dense storage.
+#include "format/header/message/attribute.hpp"
+#include "format/header/message/filter_pipeline.hpp"
+#include "format/header/message/link.hpp"
+#include "format/header/shared_message.hpp"
+#include "format/index/dense_storage.hpp"
+#include "format/index/group_links.hpp"
+#include "format/index/message_storage.hpp"
+
+namespace slab5::internal {
+
+/// One insert or removal.
+class MessageStorage::Editor {
+ public:
+  Editor(MessageStorage& storage, ObjectHeader& header)
+      : storage_(storage), header_(header), space_(header.space()), info_(storage.info_), stored_info_(info_) {}
+
+  Result<bool> insert(const NamedMessage& message) {
+    if (!info_.is_dense()) {
+      Message place;
+      SLAB5_TRY_ASSIGN(const auto& taken, storage_.find_compact(message.name, place));
+      if (taken) return false;
+      SLAB5_TRY_ASSIGN(const bool stays_compact, has_compact_room(message));
+      SLAB5_TRY(stays_compact ? add_to_header(message) : move_to_dense());
+    }
+    if (info_.is_dense()) {
+      SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(space_, storage_.kind_, info_));
+      SLAB5_TRY_ASSIGN(const bool is_new, dense.insert(message));
+      if (!is_new) return false;
+    }
+    if (info_.track_order) info_.next_order = std::max(info_.next_order, message.creation_order + 1);
+    SLAB5_TRY(store_info());
+    return true;
+  }
+
+  Result<bool> remove(std::string_view name, FunctionRef<Result<void>(const PinnedMessage&)> removing) {
+    if (!info_.is_dense()) {
+      Message place;
+      SLAB5_TRY_ASSIGN(const auto& found, storage_.find_compact(name, place));
+      if (!found) return false;
+      SLAB5_TRY(removing(*found));
+      SLAB5_TRY(header_.remove(place));
+      SLAB5_TRY(header_.condense());
+      return true;
+    }
+    SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(space_, storage_.kind_, info_));
+    SLAB5_TRY_ASSIGN(const auto& found, dense.remove(name));
+    if (!found) return false;
+    SLAB5_TRY(removing(*found));
+    info_ = dense.info();
+    SLAB5_TRY_ASSIGN(const PhaseChange limits, phase_change());
+    if (dense.count() == 0 || (dense.count() < limits.min_dense && dense.fits_in_header())) {
+      SLAB5_TRY(move_to_header(dense));
+    }
+    SLAB5_TRY(store_info());
+    return true;
+  }
+
+ private:
+  struct PhaseChange {
+    std::uint16_t max_compact = 0;
+    std::uint16_t min_dense = 0;
+  };
+
+  /// libhdf5 looks for no Attribute Info message in a version 1 header.
+  [[nodiscard]] bool has_info() const { return storage_.holds_links() || header_.version() > 1; }
+
+  Result<PhaseChange> phase_change() const {
+    if (!storage_.holds_links()) {
+      return PhaseChange{header_.attribute_policy().max_compact, header_.attribute_policy().min_dense};
+    }
+    SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header_));
+    return PhaseChange{policy.max_compact, policy.min_dense};
+  }
+
+  Result<bool> has_compact_room(const NamedMessage& message) const {
+    const bool fits = message.body.size() <= ObjectHeader::kMaxMessageSize;
+    if (!has_info()) {
+      if (fits) return true;
+      return fail(ErrorCode::limit, {"attribute \"", message.name, "\" takes ", message.body.size(),
+                                     " bytes, and an object of the earliest format holds none over ",
+                                     ObjectHeader::kMaxMessageSize});
+    }
+    SLAB5_TRY_ASSIGN(const PhaseChange limits, phase_change());
+    SLAB5_TRY_ASSIGN(const std::uint64_t count, storage_.count());
+    return fits && count < limits.max_compact;
+  }
+
+  Result<void> store_info() {
+    if (!has_info() || (info_ == stored_info_ && header_.has(storage_.info_type()))) return {};
+    GrowingEncoder out(space_.budget(), space_.sizes());
+    encode_storage_info(out, info_, storage_.kind_);
+    SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+    return header_.set({storage_.info_type(), body, storage_.holds_links() ? std::uint8_t{0} : MessageFlags::never_share});
+  }
+
+  Result<void> add_to_header(const NamedMessage& message) {
+    const auto order = static_cast<std::uint16_t>(storage_.holds_links() ? 0 : message.creation_order);
+    if (!message.shared) return header_.add({storage_.message_type(), message.body, 0, order});
+    GrowingEncoder out(space_.budget(), space_.sizes());
+    encode_heap_pointer(out, *message.shared);
+    SLAB5_TRY_ASSIGN(const Bytes pointer, out.finish());
+    return header_.add({storage_.message_type(), pointer, MessageFlags::shared, order});
+  }
+
+  /// A header may pad a message, and the padding must not pile up over many moves. What cannot be decoded stays whole.
+  [[nodiscard]] NamedMessage without_padding(const PinnedMessage& padded) const {
+    NamedMessage message = padded;
+    Cursor in = padded.bytes.cursor();
+    if (storage_.holds_links() ? decode_link(in).has_value() : decode_attribute(in, space_).has_value()) {
+      message.body = message.body.first(in.position());
+    }
+    return message;
+  }
+
+  /// A group may ask for its heap to be filtered.
+  Result<std::vector<Filter>> heap_filters() const {
+    const std::optional<Message> message = header_.find(MessageType::filter_pipeline);
+    if (!message || !storage_.holds_links()) return std::vector<Filter>();
+    SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header_, *message));
+    Cursor in = body.cursor();
+    return decode_filter_pipeline(in);
+  }
+
+  Result<void> move_to_dense() {
+    SLAB5_TRY_ASSIGN(const std::vector<Filter> filters, heap_filters());
+    SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::create(space_, storage_.kind_, info_, filters));
+    SLAB5_TRY(storage_.for_each_compact([&](const PinnedMessage& message) -> Result<Step> {
+      SLAB5_TRY_ASSIGN(const bool is_new, dense.insert(without_padding(message)));
+      if (is_new) return Step::proceed;
+      return message.bytes.cursor().damaged({"it has the name \"", message.name, "\" twice"});
+    }));
+    while (const std::optional<Message> message = header_.find(storage_.message_type())) {
+      SLAB5_TRY(header_.remove(*message));
+    }
+    info_ = dense.info();
+    return header_.condense();
+  }
+
+  Result<void> move_to_header(DenseStorage& dense) {
+    SLAB5_TRY(dense.for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
+      SLAB5_TRY(add_to_header(message));
+      return Step::proceed;
+    }));
+    info_.heap = info_.name_index = info_.order_index = {};
+    return dense.walk(space_.releaser());
+  }
+
+  MessageStorage& storage_;
+  ObjectHeader& header_;
+  AddressSpace& space_;
+  StorageInfo& info_;
+  StorageInfo stored_info_;
+};
+
+Result<bool> MessageStorage::insert(ObjectHeader& header, const NamedMessage& message) {
+  return Editor(*this, header).insert(message);
+}
+
+Result<bool> MessageStorage::remove(ObjectHeader& header, std::string_view name,
+                                    FunctionRef<Result<void>(const PinnedMessage&)> removing) {
+  return Editor(*this, header).remove(name, removing);
+}
+
+}  // namespace slab5::internal

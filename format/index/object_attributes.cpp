@@ -1,0 +1,118 @@
+#include "format/index/object_attributes.hpp"
+
+#include "format/header/message/datatype.hpp"
+#include "format/index/message_storage.hpp"
+
+namespace slab5::internal {
+namespace {
+
+Result<MessageStorage> open_attribute_storage(const ObjectHeader& header) {
+  return MessageStorage::open(header, StorageKind::attributes);
+}
+
+std::optional<std::uint32_t> tracked_order(const MessageStorage& storage, const NamedMessage& message) {
+  if (!storage.info().track_order) return std::nullopt;
+  return static_cast<std::uint32_t>(message.creation_order);
+}
+
+Result<void> decode_and_visit(const ObjectHeader& header, const MessageStorage& storage, const PinnedMessage& message,
+                              FunctionRef<Result<void>(const AttributeMessage&)> visit) {
+  Cursor in = message.bytes.cursor();
+  SLAB5_TRY_ASSIGN(AttributeMessage && attribute, decode_attribute(in, header.space()));
+  attribute.creation_order = tracked_order(storage, message);
+  return visit(attribute);
+}
+
+Result<void> for_each_attribute_message(const MessageStorage& storage,
+                                        FunctionRef<Result<void>(const PinnedMessage&)> visit) {
+  return storage.for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
+    SLAB5_TRY(visit(message));
+    return Step::proceed;
+  });
+}
+
+}  // namespace
+
+bool may_have_attributes(const ObjectHeader& header) {
+  return header.has(MessageType::attribute) || header.has(MessageType::attribute_info);
+}
+
+Result<bool> find_attribute(const ObjectHeader& header, std::string_view name,
+                            FunctionRef<Result<void>(const AttributeMessage&)> found) {
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
+  SLAB5_TRY_ASSIGN(const auto& message, storage.find(name));
+  if (message) SLAB5_TRY(decode_and_visit(header, storage, *message, found));
+  return message.has_value();
+}
+
+Result<void> for_each_attribute_name(const ObjectHeader& header, AttributeNameVisitor visit) {
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
+  return for_each_attribute_message(
+      storage, [&](const PinnedMessage& message) { return visit(message.name, tracked_order(storage, message)); });
+}
+
+Result<void> for_each_attribute(const ObjectHeader& header, FunctionRef<Result<void>(const AttributeMessage&)> visit) {
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
+  return for_each_attribute_message(
+      storage, [&](const PinnedMessage& message) { return decode_and_visit(header, storage, message, visit); });
+}
+
+Result<std::uint64_t> count_attributes(const ObjectHeader& header) {
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
+  return storage.count();
+}
+
+Result<void> walk_attributes(const ObjectHeader& header, ExtentVisitor visit) {
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
+  return storage.walk(visit);
+}
+
+#if SLAB5_WRITE
+
+Result<void> insert_attribute(ObjectHeader& header, const AttributeMessage& attribute) {
+  constexpr std::uint64_t kLastCreationOrder = 0xFFFE;
+  AddressSpace& space = header.space();
+  if (header.version() == 1 && !attribute.committed_type.defined() && needs_checksummed_header(attribute.type)) {
+    return fail(ErrorCode::unsupported, {"libhdf5 refuses a number with so many unused bits in an attribute of an "
+                                         "object of the earliest format"});
+  }
+  SLAB5_TRY_ASSIGN(MessageStorage && storage, open_attribute_storage(header));
+  const StorageInfo& info = storage.info();
+  const std::uint64_t order = info.track_order ? attribute.creation_order.value_or(info.next_order) : 0;
+  if (order > kLastCreationOrder) {
+    return fail(ErrorCode::limit, {"an object that tracks creation order takes ", order, " attributes in its life"});
+  }
+  GrowingEncoder out(space.budget(), space.sizes());
+  encode_attribute(out, attribute, space.format());
+  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+  SLAB5_TRY_ASSIGN(const bool is_new, storage.insert(header, {attribute.name, body, order}));
+  return is_new ? Result<void>() : fail(ErrorCode::exists, {"attribute \"", attribute.name, "\" exists"});
+}
+
+Result<bool> remove_attribute(ObjectHeader& header, std::string_view name, CommittedTypeVisitor released) {
+  SLAB5_TRY_ASSIGN(MessageStorage && storage, open_attribute_storage(header));
+  // The caller hears of the type last, since its header may be this one.
+  Address committed_type;
+  SLAB5_TRY_ASSIGN(const bool found, storage.remove(header, name, [&](const PinnedMessage& message) {
+    return release_attribute_shares(header.space(), message.bytes.cursor(), message.shared.has_value(),
+                                    [&](Address type) {
+                                      committed_type = type;
+                                      return Result<void>();
+                                    });
+  }));
+  if (committed_type.defined()) SLAB5_TRY(released(committed_type));
+  return found;
+}
+
+Result<void> destroy_dense_attributes(const ObjectHeader& header, CommittedTypeVisitor released) {
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
+  if (!storage.info().is_dense()) return {};
+  SLAB5_TRY(for_each_attribute_message(storage, [&](const PinnedMessage& message) {
+    return release_attribute_shares(header.space(), message.bytes.cursor(), message.shared.has_value(), released);
+  }));
+  return storage.walk(header.space().releaser());
+}
+
+#endif
+
+}  // namespace slab5::internal
