@@ -18,3 +18,6 @@ subdir('format')
 subdir('lib')
 subdir('tools')
 subdir('tests')
+if gtest_dep.found() and can_write
+  subdir('docs/examples')
+endif

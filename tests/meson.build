@@ -4,6 +4,7 @@ if not gtest_dep.found()
 endif
 
 # Each directory names its suites here: one program each, from the sources given.
+# Those with "thread" in their name also run under ThreadSanitizer.
 suites = {}
 foreach directory : ['format/base', 'format/superblock', 'format/header', 'format/btree', 'format/heap', 'format/index',
                      'format/value', 'lib/thread', 'lib/driver', 'lib/storage', 'lib/filter', 'lib/convert',
@@ -12,7 +13,15 @@ foreach directory : ['format/base', 'format/superblock', 'format/header', 'forma
 endforeach
 
 test_args = ['-Wshadow', '-DSLAB5_TESTDATA="@0@"'.format(meson.project_source_root() / 'testdata')]
+# The time goes into compiling the tests, and into running the library.
+quick_to_compile = ['optimization=0']
 foreach name, sources : suites
-  program = executable(name + '_test', sources, dependencies: [slab5_internal_dep, gtest_dep], cpp_args: test_args)
-  test(name, program, timeout: 300)
+  program = executable(name + '_test', sources, dependencies: [slab5_internal_dep, gtest_dep], cpp_args: test_args,
+    override_options: quick_to_compile)
+  test(name, program, timeout: 300, suite: name.contains('thread') ? 'threads' : 'unit')
 endforeach
+
+in_scratch_directory = find_program('support/in_scratch_directory')
+if can_write
+  subdir('interop')
+endif

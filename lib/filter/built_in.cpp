@@ -99,12 +99,4 @@ std::vector<FilterId> built_in_filters() {
   return ids;
 }
 
-Codec::Output Codec::encode(CodecCall& /*call*/) const { return Error(ErrorCode::unsupported, "it only decodes"); }
-
-std::uint64_t Codec::encoded_bound(std::span<const std::uint32_t> /*parameters*/, std::uint64_t size) const {
-  return internal::checked_add(size, size / 8 + internal::kKiB);
-}
-
-Result<void> Codec::configure(Filter& /*filter*/, const ChunkDescription& /*chunk*/) const { return {}; }
-
 }  // namespace slab5

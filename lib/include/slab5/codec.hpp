@@ -65,13 +65,15 @@ class SLAB5_API Codec {
   /// Undoes the filter. A stream that needs more room than `call.output` is damaged.
   virtual Output decode(CodecCall& call) const = 0;
   /// Applies the filter; `call.output` has encoded_bound() bytes. By default it fails as unsupported.
-  virtual Output encode(CodecCall& call) const;
+  virtual Output encode(CodecCall& /*call*/) const { return Error(ErrorCode::unsupported, "it only decodes"); }
   /// The most bytes that any writer's encoding of `size` bytes takes. By default an eighth and 1 KiB more.
-  [[nodiscard]] virtual std::uint64_t encoded_bound(std::span<const std::uint32_t> parameters,
-                                                    std::uint64_t size) const;
+  [[nodiscard]] virtual std::uint64_t encoded_bound(std::span<const std::uint32_t> /*parameters*/,
+                                                    std::uint64_t size) const {
+    return size > UINT64_MAX / 2 ? UINT64_MAX : size + size / 8 + 1024;
+  }
   /// Checks a new dataset's filter and completes its parameters. They may be those of another dataset.
   /// ErrorCode::wrong_type says that the filter does not apply to such chunks.
-  virtual Result<void> configure(Filter& filter, const ChunkDescription& chunk) const;
+  virtual Result<void> configure(Filter& /*filter*/, const ChunkDescription& /*chunk*/) const { return {}; }
 
  protected:
   /// A codec is owned through its own type, as std::make_shared does it.

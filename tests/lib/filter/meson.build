@@ -1,0 +1,1 @@
+suites += {'filter': files('pipeline_test.cpp')}

@@ -1,0 +1,1 @@
+suites += {'thread_pool': files('thread_pool_test.cpp')}

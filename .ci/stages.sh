@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# The stages of .ci/run. Every build is a unity build with warnings as errors, optimised only where speed matters.
+
+out=$PWD/build-ci
+shared=$PWD/../shared
+
+install_for() {
+  local packages=("${build_packages[@]}") stage
+  for stage in "$@"; do
+    case $stage in
+      interop | conformance)
+        packages+=(hdf5-tools python3-h5py)
+        export HDF5_REFERENCE=${HDF5_REFERENCE:-$("$shared/reference-env")}
+        ;;
+      style) packages+=(git clang-format shellcheck flake8 mypy) ;;
+      sanitizers | threads) packages+=(clang libclang-rt-dev) ;;
+      tidy) packages+=(clang clang-tidy) ;;
+    esac
+  done
+  install_packages "${packages[@]}"
+}
+
+# usage: configure NAME [MESON_OPTION...]
+configure() {
+  [[ -f $out/$1/build.ninja ]] || meson setup "$out/$1" --unity=on -Dwerror=true -Dbuildtype=plain "${@:2}"
+}
+
+# usage: run_tests NAME [MESON_TEST_ARGUMENT...]
+run_tests() {
+  meson test -C "$out/$1" --print-errorlogs "${@:2}"
+  show_counts "$1"
+}
+
+show_counts() {
+  grep -ah '^\[  PASSED  \]' "$out/$1"/meson-logs/testlog*.txt
+}
+
+# The README's command: GCC, optimised, every feature.
+stage_release() {
+  SLAB5_BUILD=$out/release tools/bootstrap test -Dwerror=true -Dauto_features=enabled
+  show_counts release
+  SLAB5_BUILD=$out/release tools/bootstrap demo
+}
+
+# This and the next use the release stage's build.
+stage_interop() {
+  SLAB5_BUILD=$out/release "$HDF5_REFERENCE/bin/python" -m unittest discover -s tests/interop
+}
+
+stage_conformance() {
+  local options=("$out/release/tools/slab5" --known tests/interop/known_differences.txt) check status=0
+  for check in values bytes write edit; do "$shared/conformance" "$check" "${options[@]}" || status=1; done
+  "$shared/conformance" handoff "${options[@]}" --only producers/ || status=1
+  return "$status"
+}
+
+# With zlib in place of libdeflate. The libraries have no RTTI, which the vptr check needs.
+stage_sanitizers() {
+  CXX=clang++ configure sanitizers -Db_sanitize=address,undefined -Db_lundef=false -Dlibdeflate=disabled \
+    -Dcpp_args='-gline-tables-only -fno-sanitize=vptr,function -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+  run_tests sanitizers
+}
+
+stage_threads() {
+  CXX=clang++ configure threads -Db_sanitize=thread -Db_lundef=false -Dcpp_args=-gline-tables-only
+  TSAN_OPTIONS=halt_on_error=1 run_tests threads --suite threads
+}
+
+stage_minimal() {
+  CXX=clang++ configure minimal -Dauto_features=disabled -Dzlib=disabled -Dtests=enabled
+  run_tests minimal
+}
+
+stage_read_only() {
+  configure read_only -Dwrite=false
+  run_tests read_only
+}
+
+stage_style() {
+  git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run -Werror
+  git grep -lzE '^#(!/(usr/bin/env ba|bin/)sh| shellcheck)' | xargs -0 shellcheck -x
+  git ls-files -z '*.py' | xargs -0 flake8
+  git ls-files -z '*.py' | xargs -0 mypy --cache-dir "$out/mypy" --ignore-missing-imports --scripts-are-modules
+}
+
+# Over the unity units, which parse the standard library once for many files.
+stage_tidy() {
+  CXX=clang++ configure tidy
+  run-clang-tidy -quiet -p "$out/tidy"
+}

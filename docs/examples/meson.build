@@ -1,0 +1,9 @@
+# The manual's programs. The tests run each in an empty directory.
+examples = [
+]
+
+foreach name : examples
+  program = executable(name, name + '.cpp', dependencies: slab5_dep, cpp_args: warning_args,
+    override_options: quick_to_compile)
+  test('example_' + name, in_scratch_directory, args: program, suite: 'examples')
+endforeach

@@ -1,0 +1,92 @@
+#include "lib/thread/thread_pool.hpp"
+
+#include <atomic>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "tests/support/expect.hpp"
+
+namespace slab5::internal {
+namespace {
+
+struct CountingTask final : BackgroundTask {
+  void run() override { ++runs; }
+  int runs = 0;
+};
+
+/// Counts the indexes of one loop in a slot for each worker, which only holds if no two share a number.
+void expect_whole_loop(ThreadPool& pool, std::size_t count, unsigned max_workers) {
+  std::vector<std::size_t> sums(std::min(pool.workers(), max_workers));
+  const auto add = [&](std::size_t index, unsigned worker) -> Result<void> {
+    sums.at(worker) += index + 1;
+    return {};
+  };
+  EXPECT_OK(pool.parallel_for(count, add, max_workers));
+  std::size_t total = 0;
+  for (const std::size_t sum : sums) total += sum;
+  EXPECT_EQ(total, count * (count + 1) / 2);
+}
+
+TEST(ThreadPool, RunsEachIndexOnce) {
+  for (const unsigned threads : {0U, 1U, 2U, 5U}) {
+    ThreadPool pool(threads);
+    for (const std::size_t count : {0, 1, 2, 3, 20000}) {
+      for (const unsigned max_workers : {1U, 2U, 100U}) expect_whole_loop(pool, count, max_workers);
+    }
+  }
+}
+
+TEST(ThreadPool, ReturnsTheErrorOfTheLowestIndex) {
+  ThreadPool pool(4);
+  const auto task = [](std::size_t index, unsigned /*worker*/) -> Result<void> {
+    if (index == 40) std::this_thread::yield();
+    if (index >= 40) return Error(ErrorCode::io, "<" + std::to_string(index) + ">");
+    return {};
+  };
+  for (int round = 0; round < 200; ++round) EXPECT_ERROR(pool.parallel_for(100, task), ErrorCode::io, "<40>");
+}
+
+TEST(ThreadPool, RunsABackgroundTaskOnceOrDropsIt) {
+  for (const unsigned threads : {1U, 3U}) {
+    ThreadPool pool(threads);
+    CountingTask task;
+    pool.finish(task);
+    int expected = 0;
+    for (int round = 0; round < 100; ++round) {
+      pool.start(task);
+      pool.finish(task);
+      EXPECT_EQ(task.runs, ++expected);
+      pool.start(task);
+      expected += pool.cancel(task) ? 0 : 1;
+      EXPECT_EQ(task.runs, expected);
+    }
+  }
+}
+
+#if SLAB5_THREADS
+
+TEST(ThreadPool, RunsTasksSideBySide) {
+  ThreadPool pool(3);
+  std::atomic<int> arrived = 0;
+  EXPECT_OK(pool.parallel_for(3, [&](std::size_t /*index*/, unsigned /*worker*/) -> Result<void> {
+    for (++arrived; arrived < 3;) std::this_thread::yield();
+    return {};
+  }));
+}
+
+TEST(ThreadPool, TakesNestedLoopsFromSeveralThreads) {
+  ThreadPool pool(3);
+  const auto inner = [&](std::size_t /*index*/, unsigned /*worker*/) -> Result<void> {
+    expect_whole_loop(pool, 100, 3);
+    return {};
+  };
+  std::vector<std::thread> callers(4);
+  for (auto& caller : callers) caller = std::thread([&] { EXPECT_OK(pool.parallel_for(50, inner)); });
+  for (auto& caller : callers) caller.join();
+}
+
+#endif
+
+}  // namespace
+}  // namespace slab5::internal
