@@ -1,0 +1,3 @@
+if can_write
+  suites += {'heap': files('fractal_heap_test.cpp')}
+endif

@@ -1,0 +1,3 @@
+if can_write
+  suites += {'index': files('message_storage_test.cpp')}
+endif
