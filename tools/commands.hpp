@@ -8,11 +8,13 @@
 
 namespace slab5::tool {
 
+extern const Command kDiffCommand;
+extern const Command kDumpCommand;
 extern const Command kLsCommand;
 
 /// In the order of the help.
 inline constexpr std::array kCommands {
-  &kLsCommand,
+  &kLsCommand, &kDumpCommand, &kDiffCommand,
 #if SLAB5_WRITE
 #endif
 };

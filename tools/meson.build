@@ -6,11 +6,32 @@ if not json_dep.found()
 endif
 
 tool_sources = files(
+  'diff/diff.cpp',
+  'diff/element_comparison.cpp',
+  'diff/values.cpp',
+  'dump/binary.cpp',
+  'dump/catalog.cpp',
+  'dump/contents.cpp',
+  'dump/data.cpp',
+  'dump/data_lines.cpp',
+  'dump/dump.cpp',
+  'dump/objects.cpp',
+  'dump/properties.cpp',
+  'dump/references.cpp',
+  'dump/requests.cpp',
+  'dump/settings.cpp',
   'frame/command.cpp',
   'frame/json.cpp',
   'frame/output.cpp',
   'frame/progress.cpp',
+  'frame/walk.cpp',
+  'ls.cpp',
   'main.cpp',
+  'values/element_format.cpp',
+  'values/element_json.cpp',
+  'values/float_format.cpp',
+  'values/native_type.cpp',
+  'values/source.cpp',
 )
 
 # These are left out with -Dwrite=false.

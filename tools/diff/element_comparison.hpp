@@ -1,0 +1,75 @@
+// Whether two types can be compared, and whether two elements differ.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <slab5/file.hpp>
+#include <string>
+#include <unordered_map>
+
+#include "frame/walk.hpp"
+
+namespace slab5::tool {
+
+/// Numbers differ only if they pass each bound that is set.
+struct Tolerance {
+  std::optional<double> absolute{};
+  /// As a share of the first file's value.
+  std::optional<double> relative{};
+};
+
+/// As in h5diff, the types must be built alike, with members paired by position; widths and byte orders may differ.
+bool are_comparable(const Datatype& left, const Datatype& right);
+
+/// Names what the references of one file lead to, since addresses mean nothing in another.
+class ReferencePaths {
+ public:
+  /// The path, or the address if no link leads there.
+  std::string of(const Object& holder, const Reference& reference);
+
+ private:
+  /// By the files' names.
+  std::unordered_map<std::string, Walk> walks_;
+};
+
+/// One of the two things being compared.
+struct ComparedSide {
+  const Object& holder;
+  ReferencePaths& paths;
+  /// What its elements are read as; see shared_native_type().
+  Datatype type;
+};
+
+class ElementComparison {
+ public:
+  ElementComparison(const ComparedSide& left, const ComparedSide& right, Tolerance tolerance)
+      : left_(left), right_(right), tolerance_(tolerance) {}
+
+  /// `stored` is the type of either side in its file.
+  [[nodiscard]] bool differ(const Datatype& stored, const std::byte* left, const std::byte* right) const {
+    return differ({stored, left_.type, right_.type}, left, right);
+  }
+
+ private:
+  struct Types {
+    const Datatype& stored;
+    const Datatype& left;
+    const Datatype& right;
+  };
+
+  bool differ(const Types& types, const std::byte* left, const std::byte* right) const;
+  bool members_differ(const Types& types, const std::byte* left, const std::byte* right) const;
+  bool items_differ(const Types& types, const std::byte* left, const std::byte* right) const;
+  bool integers_differ(const Datatype& type, const std::byte* left, const std::byte* right) const;
+  template <class Float>
+  bool floats_differ(const std::byte* left, const std::byte* right) const;
+  bool references_differ(const Reference* left, const Reference* right) const;
+  template <class Float>
+  bool exceeds_tolerance(Float distance, Float base) const;
+
+  const ComparedSide& left_;
+  const ComparedSide& right_;
+  Tolerance tolerance_;
+};
+
+}  // namespace slab5::tool

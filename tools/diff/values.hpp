@@ -1,0 +1,43 @@
+// Compares the values of two datasets or attributes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "diff/element_comparison.hpp"
+#include "frame/progress.hpp"
+#include "values/source.hpp"
+
+namespace slab5::tool {
+
+/// It keeps its buffers from one pair to the next.
+class ValueComparer {
+ public:
+  /// Gets the position and the two values as text.
+  using Reporter = FunctionRef<void(const Shape& position, const std::string& left, const std::string& right)>;
+
+  /// It stops at `most` differences in each pair.
+  ValueComparer(Tolerance tolerance, std::uint64_t most) : tolerance_(tolerance), most_(most) {}
+
+  /// The number of elements that differ. The shapes must be equal and the types comparable. `report` may be null.
+  Result<std::uint64_t> compare(const Source& left, const Source& right, const Reporter* report);
+
+ private:
+  struct Side {
+    ReferencePaths paths;
+    std::vector<std::byte> bytes;
+    Arena arena;
+
+    Result<void> read(const Source& source, const Datatype& type, const Hyperslab& box);
+  };
+
+  Tolerance tolerance_;
+  std::uint64_t most_;
+  Side left_;
+  Side right_;
+  Progress progress_;
+};
+
+}  // namespace slab5::tool

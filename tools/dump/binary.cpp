@@ -1,0 +1,48 @@
+#include "dump/binary.hpp"
+
+#include "dump/session.hpp"
+#include "values/native_type.hpp"
+
+namespace slab5::tool {
+namespace {
+
+Result<Datatype> binary_type(const Datatype& type, BinaryForm form) {
+  switch (form) {
+    case BinaryForm::file: return type;
+    case BinaryForm::little_endian: return native_type(type, ByteOrder::little);
+    case BinaryForm::big_endian: return native_type(type, ByteOrder::big);
+    default: return native_type(type);
+  }
+}
+
+void write_binary_elements(const Datatype& type, std::span<const std::byte> bytes, Output& target) {
+  const TypeClass type_class = type.type_class();
+  const bool has_items = type_class == TypeClass::array || type_class == TypeClass::sequence;
+  if (!has_items && type_class != TypeClass::string && type_class != TypeClass::compound) {
+    target << std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return;
+  }
+  for (; !bytes.empty(); bytes = bytes.subspan(type.size())) {
+    if (type_class == TypeClass::string) target << load_string(type, bytes.data());
+    if (has_items) write_binary_elements(type.base(), load_items(type, bytes.data()), target);
+    for (const Member& member : type.members()) {
+      write_binary_elements(member.type, bytes.subspan(member.offset, member.type.size()), target);
+    }
+  }
+}
+
+}  // namespace
+
+Result<void> write_binary(const Source& source, const Selection& selection, BinaryForm form, Output& target) {
+  if (source.type().has_references()) {
+    return error_at(source.object(), ErrorCode::wrong_type, "references have no binary form");
+  }
+  SLAB5_TRY_ASSIGN(const Datatype type, binary_type(source.type(), form));
+  const auto receive = [&](const Elements& batch) {
+    write_binary_elements(type, batch.bytes, target);
+    return target.status();
+  };
+  return source.read(type, receive, selection);
+}
+
+}  // namespace slab5::tool

@@ -1,0 +1,41 @@
+// What dump has to know of a whole file to print a part of it.
+#pragma once
+
+#include <optional>
+#include <slab5/file.hpp>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "frame/walk.hpp"
+
+namespace slab5::tool {
+
+/// The paths of one file's objects. It walks the file when it is first asked for one, and does not keep the file open:
+/// each call takes an object of the file.
+class Catalog {
+ public:
+  /// The first path in order of names, which is how h5dump names a repeated object or a committed type. A committed
+  /// type that only datasets lead to is "/#ADDRESS". Empty for any other object that no link leads to.
+  std::string path_of(const Object& any, Address address);
+  /// The first path in stored order, which is how libhdf5 names the target of a reference.
+  std::string stored_path_of(const Object& object);
+  /// The committed types that only datasets lead to.
+  const std::vector<Address>& unnamed_types(const Object& any);
+
+  /// Notes that `request` prints the object, and says whether it is to be a HARDLINK instead.
+  bool is_repeat(const Object& object, std::size_t request);
+
+ private:
+  const Walk& by_name(const Object& any);
+
+  std::optional<Walk> by_name_;
+  std::optional<Walk> as_stored_;
+  std::vector<Address> unnamed_types_;
+  /// The last request that printed each object.
+  std::unordered_map<std::uint64_t, std::size_t> printed_;
+  std::unordered_set<std::uint64_t> used_types_;
+};
+
+}  // namespace slab5::tool

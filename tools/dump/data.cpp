@@ -1,0 +1,185 @@
+#include "dump/data.hpp"
+
+#include <algorithm>
+
+#include "dump/binary.hpp"
+#include "dump/data_lines.hpp"
+#include "dump/references.hpp"
+#include "values/native_type.hpp"
+
+namespace slab5::tool {
+namespace {
+
+/// Prints the elements of one DATA block.
+class ValuePrinter {
+ public:
+  /// Lines after an element's first stand at `element_indent`.
+  ValuePrinter(DumpSession& session, const Source& source, ElementFormat format, Output& target, LineStyle style,
+               std::size_t element_indent)
+      : session_(session),
+        source_(source),
+        format_(std::move(format)),
+        target_(target),
+        lines_(target, style),
+        element_indent_(element_indent),
+        as_text_(session.settings.bytes_as_text && source.type().type_class() == TypeClass::integer &&
+                 source.type().size() == 1),
+        shows_progress_(!source.is_attribute() && !target.is_terminal()) {}
+
+  /// `more_follow` says that the selection's last element is not the block's.
+  Result<void> print(const Selection& selection, GridPosition position, bool more_follow) {
+    SLAB5_TRY_ASSIGN(const std::uint64_t total, selection.element_count(source_.space()));
+    const std::size_t size = format_.memory_type().size();
+    std::uint64_t done = 0;
+    const auto receive = [&](const Elements& batch) {
+      for (std::size_t at = 0; at < batch.bytes.size(); at += size) {
+        print_element(batch.bytes.data() + at, position, more_follow);
+        position.advance();
+      }
+      done += batch.bytes.size() / size;
+      if (shows_progress_ && done < total) session_.progress.update(source_.object().path(), done, total);
+      return target_.status();
+    };
+    return source_.read(format_.memory_type(), receive, selection);
+  }
+
+ private:
+  void print_element(const std::byte* element, const GridPosition& position, bool more_follow) {
+    text_.clear();
+    if (as_text_) {
+      append_character(load<char>(element), session_.settings.style.text, text_);
+      return lines_.add_character(text_, position);
+    }
+    format_.append(element, element_indent_, text_);
+    if (more_follow || position.takes_comma()) text_ += ',';
+    lines_.add(text_, position);
+  }
+
+  DumpSession& session_;
+  const Source& source_;
+  ElementFormat format_;
+  Output& target_;
+  DataLines lines_;
+  std::size_t element_indent_;
+  bool as_text_;
+  bool shows_progress_;
+  std::string text_;
+};
+
+void warn_of_missing_sources(DumpSession& session, const Source& source) {
+  if (source.is_attribute()) return;
+  for (const Error& missing : source.object().as_dataset()->missing_sources().value_or(std::vector<Error>())) {
+    session.out.warn(std::string(missing.message()) + "; fill values stand for it");
+  }
+}
+
+Result<void> print_values(DumpSession& session, const Source& source, const Hyperslab* subset, Output& target) {
+  const Selection selection = subset != nullptr ? Selection(*subset) : Selection::all();
+  warn_of_missing_sources(session, source);
+  const bool is_redirected = &target != &session.out;
+  if (is_redirected && session.settings.binary)
+    return write_binary(source, selection, *session.settings.binary, target);
+  if (contains_class(source.type(), TypeClass::time)) {
+    session.out.warn(error_at(source.object(), ErrorCode::unsupported, "the DDL has no notation for times").message());
+    return {};
+  }
+  if (source.type().type_class() == TypeClass::reference) return print_references(session, source, selection);
+
+  SLAB5_TRY_ASSIGN(ElementFormat format, element_format(session, source.object(), source.type()));
+  const std::uint64_t element_size = source.is_attribute() ? 0 : libhdf5_size(format.memory_type());
+  const LineStyle style{session.indent - kIndentStep, session.settings.width, session.settings.indices, is_redirected};
+  ValuePrinter printer(session, source, std::move(format), target, style, session.indent);
+  return printer.print(
+      selection, subset != nullptr ? GridPosition(*subset) : GridPosition(source.space().shape, element_size), false);
+}
+
+void print_data_block(DumpSession& session, const Source& source, const Hyperslab* subset, Output& target) {
+  session.open("DATA {");
+  session.check(print_values(session, source, subset, target));
+  session.close();
+}
+
+Result<void> print_region_values(DumpSession& session, const Source& source, const Selection& region) {
+  SLAB5_TRY_ASSIGN(std::uint64_t left, region.element_count(source.space()));
+  SLAB5_TRY_ASSIGN(ElementFormat format, element_format(session, source.object(), source.type()));
+  const LineStyle style{.indent = session.indent - kIndentStep, .width = session.settings.width, .indices = false};
+  ValuePrinter printer(session, source, std::move(format), session.out, style, session.indent + kIndentStep);
+  Result<void> status;
+  for_each_box(region, [&](const Shape& first, const Shape& last) {
+    Shape count = last;
+    for (std::size_t axis = 0; axis < count.rank(); ++axis) count[axis] += 1 - first[axis];
+    left -= count.element_count();
+    status = printer.print(Hyperslab{.start = first, .count = count}, GridPosition(count, 0), left != 0);
+    return status ? Step::proceed : Step::stop;
+  });
+  return status;
+}
+
+Result<Hyperslab> complete_subset(Hyperslab subset, const Source& source) {
+  const std::size_t rank = source.space().rank();
+  for (Shape* const part : {&subset.start, &subset.stride, &subset.count, &subset.block}) {
+    if (part->rank() > rank || rank == 0) {
+      return error_at(source.object(), ErrorCode::invalid_argument,
+                      "the subset has rank " + std::to_string(std::max<std::size_t>(part->rank(), 1)) +
+                          ", but the dataset has rank " + std::to_string(rank));
+    }
+    while (part->rank() < rank) part->push_back(part == &subset.start ? 0 : 1);
+  }
+  const Result<std::uint64_t> count = Selection(subset).element_count(source.space());
+  if (!count) return error_at(source.object(), count.error().code(), count.error().message());
+  return subset;
+}
+
+}  // namespace
+
+std::string join_numbers(const Shape& numbers, std::string_view separator) {
+  std::string text;
+  for (const std::uint64_t number : numbers) {
+    text.append(text.empty() ? "" : separator).append(number == unlimited ? "H5S_UNLIMITED" : std::to_string(number));
+  }
+  return text;
+}
+
+Result<ElementFormat> element_format(DumpSession& session, const Object& holder, const Datatype& type) {
+  return ElementFormat::make(type, session.settings.style, [&](const Reference& reference, ReferenceFormat format) {
+    return nested_reference_text(session, holder, reference, format);
+  });
+}
+
+void print_datatype(DumpSession& session, const Source& source) {
+  const Address committed = source.committed_type();
+  const std::string path =
+      committed.defined() ? session.catalog(source.object()).path_of(source.object(), committed) : "";
+  if (path.empty()) return session.line("DATATYPE  ", source.type().ddl(session.indent));
+  session.line("DATATYPE  \"", path, '"');
+}
+
+void print_dataspace(DumpSession& session, const Dataspace& space) {
+  if (space.rank() == 0) return session.line("DATASPACE  ", space.is_null ? "NULL" : "SCALAR");
+  session.line("DATASPACE  SIMPLE { ( ", join_numbers(space.shape, ", "), " ) / ( ",
+               join_numbers(space.max_shape, ", "), " ) }");
+}
+
+void print_data(DumpSession& session, const Source& source, Output& target) {
+  print_data_block(session, source, nullptr, target);
+}
+
+void print_subset(DumpSession& session, const Source& source, const Hyperslab& subset) {
+  const Result<Hyperslab> slab = complete_subset(subset, source);
+  if (!session.check(slab)) return;
+  session.open("SUBSET {");
+  session.line("START ( ", join_numbers(slab->start, ", "), " );");
+  session.line("STRIDE ( ", join_numbers(slab->stride, ", "), " );");
+  session.line("COUNT ( ", join_numbers(slab->count, ", "), " );");
+  session.line("BLOCK ( ", join_numbers(slab->block, ", "), " );");
+  print_data_block(session, source, &*slab, session.values);
+  session.close();
+}
+
+void print_region_data(DumpSession& session, const Source& source, const Selection& region) {
+  session.open("DATA {");
+  session.check(print_region_values(session, source, region));
+  session.close();
+}
+
+}  // namespace slab5::tool

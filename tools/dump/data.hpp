@@ -1,0 +1,27 @@
+// The DATATYPE, DATASPACE and DATA of a dataset or an attribute.
+#pragma once
+
+#include <optional>
+
+#include "dump/session.hpp"
+#include "values/source.hpp"
+
+namespace slab5::tool {
+
+void print_datatype(DumpSession& session, const Source& source);
+void print_dataspace(DumpSession& session, const Dataspace& space);
+
+/// The DATA block. `target` takes the values, if they are text.
+void print_data(DumpSession& session, const Source& source, Output& target);
+/// The SUBSET block. The members of `subset` may be short or empty.
+void print_subset(DumpSession& session, const Source& source, const Hyperslab& subset);
+/// The DATA block of a region reference.
+void print_region_data(DumpSession& session, const Source& source, const Selection& region);
+
+/// The format of values of `type` that `holder` has.
+Result<ElementFormat> element_format(DumpSession& session, const Object& holder, const Datatype& type);
+
+/// The numbers with `separator` between them, and H5S_UNLIMITED where that is meant.
+std::string join_numbers(const Shape& numbers, std::string_view separator);
+
+}  // namespace slab5::tool

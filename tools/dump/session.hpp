@@ -1,0 +1,77 @@
+// The state of one file's dump, which the printers share.
+#pragma once
+
+#include <cstddef>
+#include <slab5/file.hpp>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "dump/catalog.hpp"
+#include "dump/settings.hpp"
+#include "frame/output.hpp"
+#include "frame/progress.hpp"
+#include "values/source.hpp"
+
+namespace slab5::tool {
+
+/// What each level of the DDL is indented by.
+inline constexpr std::size_t kIndentStep = 3;
+
+/// Groups within groups, and references to references. It bounds the recursion; h5dump gives up near 25.
+inline constexpr std::size_t kMaxDumpIndent = 256 * kIndentStep;
+
+struct DumpSession {
+  const DumpSettings& settings;
+  const File& file;
+  Output& out;
+  /// Where the datasets' values go: `out`, or the file of --output.
+  Output& values;
+
+  std::size_t indent = 0;
+  /// Counts the options that name something to print.
+  std::size_t request = 0;
+  bool failed = false;
+  /// The datasets and attributes whose references are being followed.
+  std::vector<const Source*> referrers{};
+  /// By the files' names.
+  std::unordered_map<std::string, Catalog> catalogs{};
+  Progress progress{};
+
+  Catalog& catalog(const Object& object) { return catalogs[object.file().name()]; }
+
+  /// Prints one line at the current indent.
+  template <class... Parts>
+  void line(const Parts&... parts) {
+    ((out << Spaces{indent}) << ... << parts) << '\n';
+  }
+
+  /// Prints a line, and indents the following ones until close().
+  template <class... Parts>
+  void open(const Parts&... parts) {
+    line(parts...);
+    indent += kIndentStep;
+  }
+  void close() {
+    indent -= kIndentStep;
+    line('}');
+  }
+
+  /// Reports a failure, which does not end the dump, and says whether there was none.
+  template <class T>
+  bool check(const Result<T>& result) {
+    if (!result) fail(result.error());
+    return result.has_value();
+  }
+  void fail(const Error& error) {
+    out.report(error);
+    failed = true;
+  }
+};
+
+/// An error about `object`, with its file and its path in front as the library puts them.
+inline Error error_at(const Object& object, ErrorCode code, std::string_view message) {
+  return Error(code, message).within(object.path()).within(object.file().name());
+}
+
+}  // namespace slab5::tool

@@ -1,0 +1,219 @@
+#include "values/element_format.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdio>
+
+#include "frame/output.hpp"
+#include "values/native_type.hpp"
+
+namespace slab5::tool {
+namespace {
+
+constexpr std::size_t kNestingIndent = 3;
+
+/// What h5dump puts after a newline or a carriage return inside a string.
+constexpr std::size_t kStringContinuationIndent = 11;
+
+template <class Integer>
+void append_integer(Integer value, std::string& text) {
+  std::array<char, 20> digits{};
+  const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  text.append(digits.data(), end - digits.data());
+}
+
+/// "0x7f" for one byte, "7f:00" for more.
+void append_bytes(std::span<const std::byte> bytes, std::string& text) {
+  constexpr std::string_view kHexadecimal = "0123456789abcdef";
+  if (bytes.size() == 1) text += "0x";
+  for (const std::byte& byte : bytes) {
+    if (&byte != bytes.data()) text += ':';
+    text += kHexadecimal[std::to_integer<unsigned>(byte) >> 4U];
+    text += kHexadecimal[std::to_integer<unsigned>(byte) & 0xFU];
+  }
+}
+
+/// The lowest byte comes first, whatever the host.
+void append_bits(std::uint64_t bits, std::uint32_t size, std::string& text) {
+  std::array<std::byte, sizeof bits> bytes{};
+  for (std::uint32_t i = 0; i < size; ++i) bytes[i] = static_cast<std::byte>(bits >> (8 * i));
+  append_bytes({bytes.data(), size}, text);
+}
+
+bool is_printable_ascii(char character) { return character >= ' ' && character <= '~'; }
+
+void append_octal(unsigned code, std::string& text) {
+  std::array<char, 16> escape{};
+  text.append(escape.data(), std::snprintf(escape.data(), escape.size(), "\\%03o", code));
+}
+
+/// Appends C's escape for `character` if that is one of `escaped`, and says whether it was.
+bool append_escape(char character, std::string_view escaped, std::string& text) {
+  constexpr std::string_view kControls = "\a\b\f\n\r\t\v";
+  constexpr std::string_view kLetters = "abfnrtv";
+  if (escaped.find(character) == std::string_view::npos) return false;
+  const std::size_t control = kControls.find(character);
+  text += '\\';
+  text += control == std::string_view::npos ? character : kLetters[control];
+  return true;
+}
+
+/// h5dump leaves the character after each escape as it is, and so must we.
+std::string enumerator_text(std::string_view name) {
+  std::string text;
+  bool follows_escape = false;
+  for (const char character : name) {
+    if (!follows_escape && append_escape(character, "'\"\\?\a\b\f\n\r\t\v", text)) {
+      follows_escape = true;
+    } else if (!follows_escape && !is_printable_ascii(character)) {
+      append_octal(static_cast<unsigned char>(character), text);
+      follows_escape = true;
+    } else {
+      text += character;
+      follows_escape = false;
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string brief_reference_text(const Reference& reference, ReferenceFormat /*format*/) {
+  std::string text = reference.file + '#' + std::to_string(reference.address.value);
+  if (reference.kind == Reference::Kind::attribute) text.append("@").append(reference.attribute);
+  return reference.kind == Reference::Kind::region ? text + " (region)" : text;
+}
+
+void append_character(char character, TextStyle style, std::string& text) {
+  if (style == TextStyle::escaped_ddl && append_escape(character, "\"\\\b\f\n\r\t", text)) return;
+  if (is_printable_ascii(character) || character == '\b' || character == '\f' || character == '\t') {
+    text += character;
+  } else if (character == '\n' || character == '\r') {
+    text.append(1, character).append(kStringContinuationIndent, ' ');
+  } else {
+    // h5dump widens the byte with its sign, so 0xC3 becomes \37777777703.
+    append_octal(static_cast<unsigned>(static_cast<signed char>(character)), text);
+  }
+}
+
+Result<ElementFormat> ElementFormat::make(const Datatype& type, const ElementStyle& style,
+                                          ReferenceNamer name_reference) {
+  SLAB5_TRY_ASSIGN(const Datatype native, native_type(type));
+  return ElementFormat(type, native, style, std::move(name_reference));
+}
+
+ElementFormat::Node ElementFormat::plan(const Datatype& stored, const Datatype& native, TextStyle style) {
+  Node node{native, stored.type_class(), native.size(), native.is_signed()};
+  for (std::size_t i = 0; i < stored.members().size(); ++i) {
+    node.parts.push_back(plan(stored.members()[i].type, native.members()[i].type, style));
+    node.parts.back().offset = native.members()[i].offset;
+  }
+  switch (node.type_class) {
+    case TypeClass::array: node.row_length = *(stored.array_shape().end() - 1); [[fallthrough]];
+    case TypeClass::sequence:
+    case TypeClass::complex: node.parts.push_back(plan(stored.base(), native.base(), style)); break;
+    case TypeClass::enumeration: {
+      for (const auto& [name, value] : stored.enumerators()) {
+        node.names.emplace(value, style == TextStyle::one_line ? printable(name) : enumerator_text(name));
+      }
+      const BitLayout& bits = stored.base().bits();
+      const bool is_native =
+          bits.order == ByteOrder::little && bits.size == node.size && bits.precision == 8 * bits.size;
+      node.loses_unnamed_values = style != TextStyle::one_line && !is_native;
+      break;
+    }
+    default: break;
+  }
+  return node;
+}
+
+void ElementFormat::append(const Node& node, const std::byte* element, std::size_t indent, std::string& text) {
+  switch (node.type_class) {
+    case TypeClass::integer:
+      if (node.is_signed) return append_integer(load_signed(element, node.size), text);
+      return append_integer(load_unsigned(element, node.size), text);
+    case TypeClass::floating_point: return append_float(node, element, /*with_sign=*/false, text);
+    case TypeClass::complex:
+      append_float(node.parts[0], element, /*with_sign=*/false, text);
+      append_float(node.parts[0], element + node.parts[0].size, /*with_sign=*/true, text);
+      return text.push_back('i');
+    case TypeClass::string: return append_string(node, element, text);
+    case TypeClass::bitfield: return append_bits(load_unsigned(element, node.size), node.size, text);
+    case TypeClass::time:
+    case TypeClass::opaque: return append_bytes({element, node.size}, text);
+    case TypeClass::enumeration: return append_enumeration(node, element, text);
+    case TypeClass::compound: return append_compound(node, element, indent, text);
+    case TypeClass::array:
+    case TypeClass::sequence: return append_items(node, element, indent, text);
+    case TypeClass::reference:
+      const Reference* const reference = load_reference(element);
+      text += reference != nullptr ? name_reference_(*reference, node.type.reference_format()) : "NULL";
+  }
+}
+
+void ElementFormat::append_float(const Node& node, const std::byte* element, bool with_sign, std::string& text) const {
+  if (node.size == sizeof(float)) return style_->floats.append(load<float>(element), with_sign, text);
+  if (node.size == sizeof(double)) return style_->floats.append(load<double>(element), with_sign, text);
+  style_->long_floats.append(load<long double>(element), with_sign, text);
+}
+
+void ElementFormat::append_string(const Node& node, const std::byte* element, std::string& text) const {
+  const std::string_view value = load_string(node.type, element);
+  if (value.data() == nullptr) return void(text += "NULL");
+  text += '"';
+  if (style_->text == TextStyle::one_line) {
+    text += printable(without_padding(value, node.type));
+  } else {
+    for (const char character : value) append_character(character, style_->text, text);
+  }
+  text += '"';
+}
+
+void ElementFormat::append_enumeration(const Node& node, const std::byte* element, std::string& text) {
+  const std::int64_t value = load_integer(element, node.size, node.is_signed);
+  const auto name = node.names.find(value);
+  if (name != node.names.end()) return void(text += name->second);
+  append_bits(static_cast<std::uint64_t>(node.loses_unnamed_values ? -1 : value), node.size, text);
+}
+
+void ElementFormat::append_compound(const Node& node, const std::byte* element, std::size_t indent, std::string& text) {
+  text += '{';
+  for (const Node& member : node.parts) {
+    if (&member != node.parts.data()) text += ',';
+    break_line(indent + kNestingIndent, text);
+    append(member, element + member.offset, indent + kNestingIndent, text);
+  }
+  break_line(indent, text);
+  text += '}';
+}
+
+void ElementFormat::append_items(const Node& node, const std::byte* element, std::size_t indent, std::string& text) {
+  const bool is_array = node.type_class == TypeClass::array;
+  const std::span<const std::byte> items = load_items(node.type, element);
+  const Node& item = node.parts[0];
+  const std::size_t count = items.size() / item.size;
+  indent += kNestingIndent;
+  text += is_array ? "[ " : "(";
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t arrays_before = arrays_printed_;
+    append(item, items.data() + i * item.size, indent, text);
+    if (i + 1 == count) break;
+    text += ',';
+    if (is_array && (i + 1) % node.row_length == 0) {
+      break_line(indent, text);
+    } else if (is_array && arrays_printed_ != arrays_before) {
+      break_line(indent + 1, text);
+    } else {
+      text += ' ';
+    }
+  }
+  text += is_array ? " ]" : ")";
+  if (is_array) ++arrays_printed_;
+}
+
+void ElementFormat::break_line(std::size_t indent, std::string& text) const {
+  if (style_->text == TextStyle::one_line) return text.push_back(' ');
+  text.append(1, '\n').append(indent, ' ');
+}
+
+}  // namespace slab5::tool

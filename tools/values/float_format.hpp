@@ -1,0 +1,35 @@
+// A printf format for one floating-point number.
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace slab5::tool {
+
+/// It prints what printf would, several times as fast.
+class FloatFormat {
+ public:
+  /// "%g".
+  FloatFormat() = default;
+  /// Nothing unless `format` has exactly one conversion, of a floating-point number. An "L" or "l" in it is ignored.
+  static std::optional<FloatFormat> parse(std::string_view format);
+  /// The fewest digits that tell the value from all others of its type.
+  static FloatFormat exact();
+
+  /// `with_sign` puts a "+" before what is not negative.
+  template <class Float>
+  void append(Float value, bool with_sign, std::string& text) const;
+
+ private:
+  /// The format up to its length modifier, and from its conversion on.
+  std::string head_ = "%";
+  std::string tail_ = "g";
+  /// Set if the format says no more than std::to_chars can.
+  std::optional<std::chars_format> notation_ = std::chars_format::general;
+  int precision_ = 6;
+  bool is_exact_ = false;
+};
+
+}  // namespace slab5::tool
