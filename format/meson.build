@@ -14,3 +14,5 @@ format_library = static_library('slab5_format', format_sources, can_write ? form
   gnu_symbol_visibility: 'inlineshidden')
 
 format_dep = declare_dependency(link_with: format_library, include_directories: [internal_includes, format_includes])
+
+install_subdir('include/slab5', install_dir: get_option('includedir'), exclude_files: ['config.hpp.in', 'meson.build'])

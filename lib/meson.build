@@ -9,16 +9,40 @@ foreach directory : ['thread', 'driver', 'storage', 'filter', 'convert', 'select
   subdir(directory)
 endforeach
 
-slab5_library = static_library('slab5', lib_sources, can_write ? lib_editing_sources : [],
+# The sources are compiled once. The tests of the library's parts link this archive, whatever is installed.
+library_kind = get_option('default_library')
+slab5_archive = static_library('slab5', lib_sources, can_write ? lib_editing_sources : [],
   include_directories: [internal_includes, public_includes],
   cpp_args: library_args + feature_args,
   dependencies: lib_dependencies,
-  link_with: format_library,
-  gnu_symbol_visibility: 'inlineshidden')
+  link_whole: format_library,
+  gnu_symbol_visibility: 'inlineshidden',
+  install: library_kind != 'shared')
+
+slab5_library = slab5_archive
+if library_kind != 'static'
+  exports = '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
+  slab5_library = shared_library('slab5',
+    link_whole: slab5_archive,
+    dependencies: lib_dependencies,
+    link_args: host_machine.system() in ['darwin', 'windows'] ? [] : exports,
+    link_depends: 'exports.map',
+    version: meson.project_version(),
+    install: true)
+endif
 
 slab5_dep = declare_dependency(link_with: slab5_library, include_directories: public_includes)
+meson.override_dependency('slab5', slab5_dep)
 
-# For the tests of the library's parts.
 slab5_internal_dep = declare_dependency(
-  dependencies: [slab5_dep, format_dep, lib_dependencies],
+  link_with: slab5_archive,
+  include_directories: [internal_includes, public_includes],
+  dependencies: lib_dependencies,
   compile_args: feature_args)
+
+install_subdir('include/slab5', install_dir: get_option('includedir'))
+import('pkgconfig').generate(slab5_library, description: 'Reads and writes HDF5 files')
+foreach name : ['slab5Config.cmake', 'slab5ConfigVersion.cmake']
+  configure_file(input: name + '.in', output: name, configuration: {'version': meson.project_version()},
+    install_dir: get_option('libdir') / 'cmake/slab5')
+endforeach

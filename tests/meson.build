@@ -1,6 +1,12 @@
-gtest_dep = dependency('gtest', main: true, required: get_option('tests'))
+gtest_dep = dependency('gtest', main: true, required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if not gtest_dep.found()
   subdir_done()
+endif
+if gtest_dep.type_name() == 'system'
+  # Meson may have found only GoogleTest's sources, as it does for a cross build. One copy serves all suites.
+  gtest_dep = declare_dependency(
+    link_with: static_library('gtest', dependencies: gtest_dep, override_options: ['optimization=0', 'werror=false']),
+    dependencies: gtest_dep.partial_dependency(compile_args: true, includes: true))
 endif
 
 # Each directory names its suites here: one program each, from the sources given.

@@ -1,5 +1,5 @@
 # The slab5 command. It sees the public headers only.
-json_dep = dependency('nlohmann_json', required: get_option('tool'))
+json_dep = dependency('nlohmann_json', required: get_option('tool').disable_auto_if(meson.is_subproject()))
 if not json_dep.found()
   slab5_tool = disabler()
   subdir_done()

@@ -1,8 +1,9 @@
-// The C library's errno as an Error.
+// The system's refusals as Errors.
 #pragma once
 
 #include <cerrno>
 #include <cstring>
+#include <slab5/driver.hpp>
 
 #include "format/base/failure.hpp"
 
@@ -15,6 +16,10 @@ namespace slab5::internal {
   if (number == ENOENT || number == ENOTDIR) code = ErrorCode::not_found;
   if (number == EEXIST) code = ErrorCode::exists;
   return fail(code, {"cannot ", action, ": ", std::strerror(number)});
+}
+
+[[gnu::cold]] inline Error lock_refusal(Lock wanted) {
+  return fail(ErrorCode::locked, {"it is locked by ", wanted == Lock::shared ? "a writer" : "a reader or a writer"});
 }
 
 }  // namespace slab5::internal

@@ -8,5 +8,8 @@ lib_sources += files(
   'path.cpp',
   'sec2.cpp',
   'stdio.cpp',
-  host_machine.system() == 'none' ? 'system_none.cpp' : 'system_posix.cpp',
 )
+
+has_file_system = get_option('file_system') and host_machine.system() != 'none'
+system_layer = host_machine.system() == 'windows' ? 'system_windows.cpp' : 'system_posix.cpp'
+lib_sources += files(has_file_system ? system_layer : 'system_none.cpp')

@@ -85,9 +85,7 @@ class PosixFile final : public Driver {
   Result<void> lock(Lock kind) override {
     const int operation = kind == Lock::none ? LOCK_UN : kind == Lock::shared ? LOCK_SH : LOCK_EX;
     if (uninterrupted([&] { return ::flock(descriptor_, operation | LOCK_NB); }) == 0) return {};
-    if (errno == EWOULDBLOCK) {
-      return fail(ErrorCode::locked, {"it is locked by ", kind == Lock::shared ? "a writer" : "a reader or a writer"});
-    }
+    if (errno == EWOULDBLOCK) return lock_refusal(kind);
     return Error(ErrorCode::unsupported, errno_error("lock it").message());
   }
 
