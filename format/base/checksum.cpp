@@ -81,12 +81,17 @@ std::uint32_t compute_checksum(Checksum checksum, Bytes bytes) {
 
 std::uint32_t lookup3(Bytes bytes, std::uint32_t seed) { return Lookup3(bytes.size(), seed).finish(bytes); }
 
+Result<void> check_checksum_place(const Extent& extent) {
+  const Checksum checksum = extent.checksum;
+  if (checksum.covers == Checksum::Covers::nothing || fits_within(checksum.offset, Checksum::size, extent.size))
+    return {};
+  return damaged(extent.kind, extent.address, {"its checksum lies outside it"});
+}
+
 Result<void> verify_checksum(const Extent& extent, Bytes bytes) {
   const Checksum checksum = extent.checksum;
   if (checksum.covers == Checksum::Covers::nothing) return {};
-  if (!fits_within(checksum.offset, Checksum::size, bytes.size())) {
-    return damaged(extent.kind, extent.address, {"its checksum lies outside it"});
-  }
+  SLAB5_TRY(check_checksum_place({extent.kind, extent.address, bytes.size(), checksum}));
   if (load<std::uint32_t>(bytes.data() + checksum.offset) == compute_checksum(checksum, bytes)) return {};
   return damaged(extent.kind, extent.address, {"wrong checksum"});
 }

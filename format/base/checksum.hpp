@@ -10,6 +10,9 @@ namespace slab5::internal {
 
 std::uint32_t lookup3(Bytes bytes, std::uint32_t seed = 0);
 
+/// An error unless the extent has room for its checksum.
+Result<void> check_checksum_place(const Extent& extent);
+
 /// An error unless `bytes`, the content of `extent`, match their checksum.
 Result<void> verify_checksum(const Extent& extent, Bytes bytes);
 

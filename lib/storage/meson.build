@@ -1,3 +1,18 @@
 lib_sources += files(
+  'block_cache.cpp',
+  'device.cpp',
+  'journal.cpp',
+  'overlay.cpp',
+  'read_windows.cpp',
   'storage.cpp',
+  'storage_open.cpp',
+)
+lib_editing_sources += files(
+  'allocator.cpp',
+  'editor.cpp',
+  'editor_commit.cpp',
+  'range_set.cpp',
+  'storage_commit.cpp',
+  'storage_edit.cpp',
+  'undo_log.cpp',
 )

@@ -1,1 +1,197 @@
-#include "lib/storage/storage.hpp"
+// Reading blocks and bytes.
+#include "format/base/checksum.hpp"
+#include "lib/driver/system.hpp"
+#include "lib/storage/storage_parts.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// A SWMR reader can meet a block that the writer is in the middle of. It waits about a second for it in all.
+template <class Attempt>
+Result<Block> with_retries(Mode mode, Attempt attempt) {
+  constexpr std::uint32_t kLongestWait = 1U << 19U;
+  for (std::uint32_t microseconds = 1;; microseconds *= 2) {
+    Result<Block> block = attempt();
+    if (block || mode != Mode::swmr_read || block.error().code() != ErrorCode::damaged || microseconds > kLongestWait)
+      return block;
+    sleep_microseconds(microseconds);
+  }
+}
+
+Result<Block> expect_block(Block block, Structure kind, std::uint64_t size) {
+  if (block.extent().kind == kind && block.extent().size == size) return block;
+  return damaged(kind, block.address(), {"a ", block.extent().kind, " of ", block.size(), " bytes is there"});
+}
+
+}  // namespace
+
+Storage::Storage(std::shared_ptr<Driver> driver, const FileOptions& options, Budget& budget, Mode mode)
+    : AddressSpace(budget, options.limits),
+      options_(options),
+      mode_(mode),
+      parts_(std::make_unique<Parts>(std::move(driver), options, budget, context_)) {}
+
+Storage::~Storage() { let_go(); }
+
+void Storage::let_go() {
+  // A driver that the caller holds too will not be closed yet.
+  const std::shared_ptr<Driver>& driver = parts_->device.driver();
+  if (parts_->is_locked && driver.use_count() > 1) static_cast<void>(driver->lock(Lock::none));
+  parts_->device.close();
+}
+
+Address Storage::root() const { return parts_->superblock.root.header; }
+
+FileInfo Storage::info() const {
+  const FileSpaceInfo& space = parts_->extension.file_space;
+  FileInfo info{.superblock_version = parts_->superblock.version,
+                .format = format(),
+                .size_of_offsets = sizes().offset,
+                .size_of_lengths = sizes().length,
+                .group_leaf_k = parameters_.group_leaf_k,
+                .group_internal_k = parameters_.group_internal_k,
+                .chunk_internal_k = parameters_.chunk_internal_k,
+                .user_block = parts_->device.base(),
+                .space_strategy = static_cast<std::uint8_t>(space.strategy),
+                .persistent_free_space = space.persistent,
+                .free_space_threshold = space.threshold,
+                .page_size = space.page_size,
+                .size = parts_->device.base()};
+  for (const Member& member : parts_->device.members()) info.size += member.end - member.start;
+  return info;
+}
+
+std::vector<Extent> Storage::used_extents() const {
+  std::vector<Extent> extents;
+  for (const Member& member : parts_->device.members())
+    extents.push_back({Structure::raw_data, {member.start}, member.end - member.start});
+  return extents;
+}
+
+Result<void> Storage::read_user_block(MutableBytes target) {
+  const std::uint64_t size = parts_->device.base();
+  if (target.size() <= size) return parts_->device.read_at_offset(0, target);
+  return fail(ErrorCode::out_of_range, {"the user block has ", size, " bytes, not ", target.size()});
+}
+
+Result<void> Storage::walk(ExtentVisitor visit) {
+  const Superblock& superblock = parts_->superblock;
+  SLAB5_TRY_ASSIGN(const Block block, load(superblock.extent()));
+  SLAB5_TRY(visit(block.extent()));
+  // Decoding them again is for an observer.
+  Cursor fields = block.cursor();
+  if (context_.observer != nullptr) SLAB5_TRY(decode_superblock(fields));
+  if (superblock.driver_information.defined()) {
+    SLAB5_TRY_ASSIGN(const Block driver, load_driver_information_block(*this, superblock.driver_information));
+    SLAB5_TRY(visit(driver.extent()));
+    fields = driver.cursor();
+    if (context_.observer != nullptr) SLAB5_TRY(decode_driver_information_block(fields));
+  }
+  return superblock.extension.defined() ? walk_extension(*this, superblock.extension, visit) : Result<void>();
+}
+
+Result<void> Storage::refresh() {
+  if (mode_ != Mode::swmr_read) return {};
+  parts_->cache.clear();
+  return parts_->device.survey(parts_->device.base());
+}
+
+Result<void> Storage::close() {
+  if (!parts_->device.is_open()) return {};
+  Result<void> result;
+#if SLAB5_WRITE
+  if (mode_ == Mode::swmr_write && parts_->superblock.flags != 0) {
+    parts_->superblock.flags = 0;
+    parts_->editor->set_changed(true);
+  }
+  result = commit();
+#endif
+  let_go();
+  return result;
+}
+
+Result<void> Storage::check_bounds(const Extent& extent) {
+  const Member& member = parts_->device.member_at(extent.address.value);
+  std::uint64_t end = member.end;
+  if (fits_within(extent.address.value, extent.size, end)) [[likely]]
+    return {};
+  if (!extent.address.defined()) return damaged(extent.kind, extent.address, {"its address is undefined"});
+  if (mode_ == Mode::swmr_read) {
+    SLAB5_TRY_ASSIGN(end, parts_->device.stored_end(member));
+    if (fits_within(extent.address.value, extent.size, end)) return {};
+  }
+  return damaged(extent.kind, extent.address, {"its ", extent.size, " bytes pass the file's end at ", end});
+}
+
+Result<Block> Storage::load(const Extent& extent) {
+  if (Block cached = parts_->cache.find(extent.address))
+    return expect_block(std::move(cached), extent.kind, extent.size);
+  return with_retries(mode_, [&] { return fetch(extent); });
+}
+
+Result<Block> Storage::load(Structure kind, Address address, Measure measure) {
+  if (Block cached = parts_->cache.find(address)) {
+    const std::uint64_t size = cached.size();
+    return expect_block(std::move(cached), kind, size);
+  }
+  return with_retries(mode_, [&]() -> Result<Block> {
+    Extent extent{kind, address};
+    SLAB5_TRY(measure_extent(extent, measure));
+    return fetch(extent);
+  });
+}
+
+Result<void> Storage::measure_extent(Extent& extent, Measure measure) {
+  SLAB5_TRY(check_bounds({extent.kind, extent.address, 1}));
+  const std::uint64_t address = extent.address.value;
+  const std::uint64_t left =
+      mode_ == Mode::swmr_read ? kMeasuredPrefix : parts_->device.member_at(address).end - address;
+  std::array<std::byte, kMeasuredPrefix> buffer{};
+  const MutableBytes prefix(buffer.data(), static_cast<std::size_t>(std::min<std::uint64_t>(left, buffer.size())));
+  SLAB5_TRY(read_bytes(address, prefix, true));
+  Cursor cursor(prefix, context_, extent.kind, extent.address);
+  return measure(cursor, extent);
+}
+
+Result<Block> Storage::fetch(const Extent& extent) {
+  SLAB5_TRY(check_bounds(extent));
+  SLAB5_TRY(check_checksum_place(extent));
+  const Bytes borrowed = borrow(extent);
+  SLAB5_TRY_ASSIGN(Block block, parts_->cache.make(extent, borrowed));
+  if (borrowed.empty()) SLAB5_TRY(read_bytes(extent.address.value, CachedBlock::of(block).bytes(), true));
+  if (options_.verify_checksums) SLAB5_TRY(verify_checksum(extent, block.bytes()));
+  SLAB5_TRY_ASSIGN(block, parts_->cache.insert(std::move(block), CachedBlock::State::clean));
+  return expect_block(std::move(block), extent.kind, extent.size);
+}
+
+Bytes Storage::borrow(const Extent& extent) const {
+  const Range range{extent.address.value, extent.size};
+  return parts_->overlay.first_in(range) == nullptr ? parts_->device.view(range) : Bytes();
+}
+
+Result<Bytes> Storage::view(Structure kind, Address address, std::uint64_t size) {
+  SLAB5_TRY(check_bounds({kind, address, size}));
+  return borrow({kind, address, size});
+}
+
+Result<void> Storage::read(Structure kind, Address address, MutableBytes target) {
+  SLAB5_TRY(check_bounds({kind, address, target.size()}));
+  return target.empty() ? Result<void>() : read_bytes(address.value, target, false);
+}
+
+Result<void> Storage::read_bytes(std::uint64_t address, MutableBytes target, bool is_metadata) {
+  SLAB5_TRY(parts_->device.read(address, target, is_metadata ? Locality::clustered : Locality::scattered));
+  if (!parts_->overlay.empty()) SLAB5_TRY(parts_->overlay.cover(address, target));
+#if SLAB5_WRITE
+  if (parts_->editor) return parts_->editor->held_by_call().cover(address, target);
+#endif
+  return {};
+}
+
+Result<void> Storage::unfilter(std::span<const Filter> filters, std::uint32_t filter_mask, Bytes stored,
+                               MutableBytes plain) {
+  const Result<void> result = Pipeline(parts_->codecs, filters).decode(stored, filter_mask, plain);
+  return result ? result : fail(result.error().code(), {"a filtered block ", result.error().message()});
+}
+
+}  // namespace slab5::internal

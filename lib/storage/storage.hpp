@@ -3,62 +3,148 @@
 
 #include <memory>
 #include <slab5/file.hpp>
+#include <vector>
 
 #include "format/base/address_space.hpp"
 
 namespace slab5::internal {
 
-/// Reads are safe from many threads. The caller runs each edit alone, between begin() and finish() or roll_back().
-class Storage : public AddressSpace {
- public:
-  /// `options` and `budget` must outlive the storage. Both take the file's lock.
-  static Result<std::unique_ptr<Storage>> open(std::shared_ptr<Driver> driver, const FileOptions& options,
-                                               Budget& budget);
-  /// The same on the driver that `options` names, or else on the one that the path and the superblock call for.
-  static Result<std::unique_ptr<Storage>> open(std::string_view path, const FileOptions& options, Budget& budget);
-  virtual ~Storage() = default;
+class Editor;
 
-  [[nodiscard]] virtual Address root() const = 0;
-  [[nodiscard]] virtual FileInfo info() const = 0;
-  [[nodiscard]] virtual bool writable() const = 0;
-  virtual Result<void> read_user_block(MutableBytes target) = 0;
-  /// Raw bytes with no copy, if the driver has them in memory; else an empty span.
-  virtual Result<Bytes> view(Structure kind, Address address, std::uint64_t size) = 0;
-  /// The superblock, its extension and the file-wide structures that only these point to.
-  virtual Result<void> walk(ExtentVisitor visit) = 0;
-  /// Commits if there are changes, and lets go of the driver and its lock.
-  virtual Result<void> close() = 0;
+/// Why a file is opened.
+enum class Purpose : std::uint8_t {
+  use,
+  inspect,   ///< Read-only, as far as it goes: the file may be truncated, and its extension damaged.
+  recover,   ///< Read-write, though the superblock says that a writer has the file.
+  snapshot,  ///< The last commit of a file that this process is editing.
+};
+
+/// Reads are safe from many threads. The caller runs each edit alone, between begin() and finish() or roll_back(),
+/// and within an edit only reads may overlap each other.
+class Storage final : public AddressSpace {
+ public:
+  /// `options` and `budget` must outlive the storage. Both take the file's lock, and finish an interrupted commit.
+  static Result<std::unique_ptr<Storage>> open(std::shared_ptr<Driver> driver, const FileOptions& options,
+                                               Budget& budget, Purpose purpose = Purpose::use);
+  /// The same on the driver that `options` names, or else on the one that the path calls for.
+  static Result<std::unique_ptr<Storage>> open(std::string_view path, const FileOptions& options, Budget& budget,
+                                               Purpose purpose = Purpose::use);
+  ~Storage();
+
+  [[nodiscard]] Address root() const;
+  [[nodiscard]] FileInfo info() const;
+  [[nodiscard]] bool writable() const { return mode_ == Mode::read_write || mode_ == Mode::swmr_write; }
+  [[nodiscard]] Mode mode() const { return mode_; }
+  /// The addresses in use, as raw data: one extent, or one for each member of a multi file.
+  [[nodiscard]] std::vector<Extent> used_extents() const;
+  Result<void> read_user_block(MutableBytes target);
+  /// Raw bytes with no copy, if the file is read-only and its driver has them in memory; else an empty span.
+  Result<Bytes> view(Structure kind, Address address, std::uint64_t size);
+  /// The superblock, its extension and the file-wide structures that only these point to, except the shared
+  /// message table.
+  Result<void> walk(ExtentVisitor visit);
+  /// Cursors that are made from here on report to `observer`, which may be null. It runs alone.
+  void observe(FieldObserver* observer) { context_.observer = observer; }
+  /// For a SWMR reader: forgets all that it has read. It runs alone.
+  Result<void> refresh();
+  /// Commits if there are changes, and lets go of the driver and its lock. Only the destructor may follow.
+  Result<void> close();
+
+  Result<void> check_bounds(const Extent& extent) override;
+  Result<Block> load(const Extent& extent) override;
+  Result<Block> load(Structure kind, Address address, Measure measure) override;
+  /// It sees held bytes.
+  Result<void> read(Structure kind, Address address, MutableBytes target) override;
+  Result<void> unfilter(std::span<const Filter> filters, std::uint32_t filter_mask, Bytes stored,
+                        MutableBytes plain) override;
 
 #if SLAB5_WRITE
   /// An empty file. The caller makes the root group in a first transaction and gives it to set_root().
   static Result<std::unique_ptr<Storage>> create(std::shared_ptr<Driver> driver, const FileOptions& options,
                                                  Budget& budget);
   static Result<std::unique_ptr<Storage>> create(std::string_view path, const FileOptions& options, Budget& budget);
-  virtual Result<void> set_root(Address root) = 0;
-  virtual Result<void> write_user_block(Bytes bytes) = 0;
+  using AddressSpace::create;
+  Result<void> set_root(Address root);
+  Result<void> write_user_block(Bytes bytes);
 
   /// Starts a call's transaction. It costs a few stores, as does finish().
-  virtual Result<void> begin() = 0;
-  virtual void finish() = 0;
+  Result<void> begin();
+  void finish();
   /// Metadata, held writes and allocations are again as at begin().
-  virtual void roll_back() = 0;
+  void roll_back();
 
+  Result<Address> allocate(Structure kind, std::uint64_t size) override;
+  Result<Block> place(const Extent& extent) override;
+  Result<void> release(const Extent& extent) override;
+  Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) override;
+  Result<void> move_checksum(const Block& block, Checksum checksum) override;
+  [[nodiscard]] bool must_move(const Block& block) const override;
+  /// It wins over held bytes.
+  Result<void> write(Structure kind, Address address, Bytes bytes) override;
+  Result<FilteredBytes> filter(std::span<const Filter> filters, Bytes plain) override;
+
+  /// write() of zeros, which leaves what lies past the driver's end unwritten.
+  Result<void> write_zeros(Structure kind, Address address, std::uint64_t size);
   /// write() for bytes that must change with the metadata or not at all: heap ids, references, the fill that a
   /// shrink writes. They are undone with the transaction, and do not touch committed bytes before the commit.
-  virtual Result<void> write_held(Structure kind, Address address, Bytes bytes) = 0;
+  Result<void> write_held(Structure kind, Address address, Bytes bytes);
   /// Whether this space was allocated in the running transaction, so that nothing else can point to it.
-  [[nodiscard]] virtual bool is_new(Address address) const = 0;
+  [[nodiscard]] bool is_new(Address address) const;
+
+  /// Reports every extent that a file uses, or fails if it cannot be sure of that.
+  using StructureWalk = Result<void> (*)(Storage& file, ExtentVisitor visit);
+  /// Lets allocations find the holes that the file was opened with. The walk is given a read-only view of the file as
+  /// it was then, and only as much time as the bytes written so far pay for.
+  void find_holes_with(StructureWalk walk);
 
   /// Whether the changes that are held back have outgrown their part of the budget. The caller then commits, once
   /// the file is in a state between two calls.
-  [[nodiscard]] virtual bool needs_commit() const = 0;
-  virtual Result<void> commit() = 0;
+  [[nodiscard]] bool needs_commit() const;
+  Result<void> commit();
   /// A commit that also makes a new file durable, now and from then on.
-  virtual Result<void> flush() = 0;
+  Result<void> flush();
+  /// Flushes, marks the superblock, and lets readers in. Opening with Mode::swmr_write does this.
+  Result<void> start_swmr();
 #endif
 
- protected:
-  using AddressSpace::AddressSpace;
+ private:
+  struct Parts;
+
+  Storage(std::shared_ptr<Driver> driver, const FileOptions& options, Budget& budget, Mode mode);
+
+  Result<void> lock(Lock kind);
+  void let_go();
+  Result<void> open_existing(Purpose purpose);
+  Result<void> find_superblock();
+  Result<void> read_superblock(Purpose purpose);
+  Result<void> read_file_wide_messages();
+  Result<void> set_ends(Purpose purpose);
+  /// False if there is no journal.
+  Result<bool> finish_interrupted_commit();
+
+  Result<Block> fetch(const Extent& extent);
+  Result<void> measure_extent(Extent& extent, Measure measure);
+  Result<void> read_bytes(std::uint64_t address, MutableBytes target, bool is_metadata);
+  [[nodiscard]] Bytes borrow(const Extent& extent) const;
+
+#if SLAB5_WRITE
+  Result<void> start_new_file();
+  Result<void> start_editing(Purpose purpose);
+  void make_editor(bool is_new_file);
+  Result<Editor*> editor();
+  /// Also checks the extent's bounds.
+  Result<Editor*> editor(const Extent& extent);
+  Result<void> transact(FunctionRef<Result<void>()> edit);
+  Result<void> commit(bool protect);
+  Result<void> write_superblock();
+  Result<void> write_driver_information();
+  void find_holes(std::uint64_t written);
+#endif
+
+  const FileOptions& options_;
+  Mode mode_;
+  /// Behind a pointer so that those who use a storage need not compile its parts.
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace slab5::internal

@@ -1,0 +1,208 @@
+// Decides where new structures and elements go.
+#include "lib/storage/allocator.hpp"
+
+namespace slab5::internal {
+namespace {
+
+constexpr std::size_t kMetadataArena = 0;
+constexpr std::size_t kRawArena = 1;
+
+Address take_front(Range& arena, std::uint64_t size) {
+  return {std::exchange(arena, Range::between(arena.start + size, arena.end())).start};
+}
+
+}  // namespace
+
+Allocator::Allocator(Device& device, Budget& budget, std::uint64_t page_size)
+    : device_(device),
+      page_size_(device.members().size() == 1 ? page_size : 0),
+      new_holes_(budget),
+      fresh_holes_(budget),
+      released_fresh_(budget),
+      released_committed_(budget),
+      free_after_commit_(budget) {
+  for (const Member& member : device.members()) {
+    spaces_.push_back({RangeSet(budget, RangeSet::Index::also_by_size), member.end, member.end});
+  }
+}
+
+Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
+  const SpaceType type = space_type(kind);
+  const std::size_t member = device_.member_index(type);
+  requested_ = checked_add(requested_, size);
+  if (size == 0) return extend(member, 0);
+  if (page_size_ > 0) return allocate_in_pages(member, type == SpaceType::raw_data, size);
+  if (type == SpaceType::raw_data || spaces_.size() > 1) return take_hole_or_extend(member, size);
+  return allocate_metadata(size);
+}
+
+Result<Address> Allocator::allocate_metadata(std::uint64_t size) {
+  metadata_requested_ = checked_add(metadata_requested_, size);
+  if (const Address hole = take_hole(0, size); hole.defined()) return hole;
+  Range& arena = arenas_[kMetadataArena];
+  if (arena.size < size) {
+    // The arena grows with the metadata, and what may stay unused of it is a small part of the file.
+    const Member& member = device_.members()[0];
+    const std::uint64_t spare = std::min({member.end / 64, std::max(metadata_requested_ / 4, 2 * kKiB), kMiB,
+                                          Range::between(checked_add(member.end, size), member.limit).size});
+    if (arena.end() != member.end) release(std::exchange(arena, {member.end, 0}));
+    SLAB5_TRY(extend(0, size - arena.size + spare));
+    arena.size = size + spare;
+  }
+  return take_front(arena, size);
+}
+
+/// As in libhdf5, a thing of a page or more starts a page, and a smaller one lies within a page of its own sort.
+Result<Address> Allocator::allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size) {
+  if (size >= page_size_) {
+    const std::uint64_t whole_pages = round_up(size, page_size_);
+    SLAB5_TRY_ASSIGN(const Address address, take_hole_or_extend(member, whole_pages));
+    release({address.value + size, whole_pages - size});
+    return address;
+  }
+  Range& arena = arenas_[is_raw ? kRawArena : kMetadataArena];
+  if (arena.size < size) {
+    SLAB5_TRY_ASSIGN(const Address page, take_hole_or_extend(member, page_size_));
+    release(std::exchange(arena, {page.value, page_size_}));
+  }
+  return take_front(arena, size);
+}
+
+Result<Address> Allocator::take_hole_or_extend(std::size_t member, std::uint64_t size) {
+  const Address hole = take_hole(member, size);
+  return hole.defined() ? hole : extend(member, size);
+}
+
+Address Allocator::take_hole(std::size_t member, std::uint64_t size) {
+  Space& space = spaces_[member];
+  if (space.free.empty()) return {};
+  for (const std::uint64_t least : {size, checked_add(size, alignment() - 1)}) {
+    const Range hole = space.free.best_fit(least);
+    if (hole.empty()) break;
+    const Range part{round_up(hole.start, alignment()), size};
+    if (!fits_within(part.start, size, hole.end())) continue;
+    if ((part.start < space.committed_end && !fresh_holes_.add(part)) || !new_holes_.add(part)) break;
+    space.free.remove(part);
+    return {part.start};
+  }
+  return {};
+}
+
+Result<Address> Allocator::extend(std::size_t member, std::uint64_t size) {
+  Member& target = device_.members()[member];
+  const std::uint64_t start = round_up(target.end, alignment());
+  if (!fits_within(start, size, target.limit)) {
+    return fail(ErrorCode::limit, {"needs ", size, " more bytes, but the file's addresses end at ", target.limit});
+  }
+  target.end = start + size;
+  return Address{start};
+}
+
+void Allocator::release(Range range) {
+  if (is_fresh(range)) {
+    released_fresh_.add(range);
+  } else if (reuses_committed_) {
+    released_committed_.add(range);
+  }
+}
+
+Result<Address> Allocator::allocate_scratch(std::uint64_t size) {
+  SLAB5_TRY_ASSIGN(const Address address, allocate(Structure::raw_data, size));
+  released_committed_.add({address.value, size});
+  return address;
+}
+
+bool Allocator::is_new(Range range) const {
+  return range.start >= spaces_[device_.member_index(range.start)].end_at_begin ||
+         arenas_at_begin_[kMetadataArena].contains(range) || arenas_at_begin_[kRawArena].contains(range) ||
+         new_holes_.contains(range);
+}
+
+bool Allocator::is_fresh(Range range) const {
+  const std::uint64_t committed_end = spaces_[device_.member_index(range.start)].committed_end;
+  return range.start >= committed_end || fresh_holes_.contains(range.overlap({0, committed_end}));
+}
+
+void Allocator::begin() {
+  for (std::size_t member = 0; member < spaces_.size(); ++member)
+    spaces_[member].end_at_begin = device_.members()[member].end;
+  arenas_at_begin_ = arenas_;
+}
+
+void Allocator::roll_back() {
+  for (std::size_t member = 0; member < spaces_.size(); ++member)
+    device_.members()[member].end = spaces_[member].end_at_begin;
+  arenas_ = arenas_at_begin_;
+  released_fresh_.clear();
+  released_committed_.clear();
+  new_holes_.for_each([&](Range hole) { spaces_[device_.member_index(hole.start)].free.add(hole); });
+  new_holes_.clear();
+}
+
+void Allocator::settle() {
+  if (new_holes_.empty() && released_fresh_.empty() && released_committed_.empty()) return;
+  released_fresh_.for_each([&](Range range) { make_free(range); });
+  released_committed_.for_each([&](Range range) { free_after_commit_.add(range); });
+  released_fresh_.clear();
+  released_committed_.clear();
+  new_holes_.clear();
+}
+
+/// Gives the tail back, as far as the last commit does not reach.
+void Allocator::make_free(Range range) {
+  const std::size_t index = device_.member_index(range.start);
+  Space& space = spaces_[index];
+  std::uint64_t& end = device_.members()[index].end;
+  space.free.add(range.overlap({0, end}));
+  const Range last = space.free.around(end - 1);
+  if (last.empty()) return;
+  end = std::min(end, round_up(std::max(last.start, space.committed_end), alignment()));
+  space.free.remove(Range::between(end, kOverflow));
+}
+
+void Allocator::plan_commit() {
+  // Only a paged file cannot reuse a small hole, so only it keeps its arenas.
+  if (page_size_ == 0) make_free(std::exchange(arenas_[kMetadataArena], {}));
+  for (std::size_t index = 0; index < spaces_.size(); ++index) {
+    const Member& member = device_.members()[index];
+    std::uint64_t end = member.end;
+    while (end > member.start) {
+      Range last = spaces_[index].free.around(end - 1);
+      if (last.empty()) last = free_after_commit_.around(end - 1);
+      if (last.empty()) break;
+      end = last.start;
+    }
+    spaces_[index].planned_end = std::min(member.end, round_up(end, alignment()));
+  }
+}
+
+void Allocator::finish_commit(bool protects) {
+  free_after_commit_.for_each([&](Range range) { spaces_[device_.member_index(range.start)].free.add(range); });
+  free_after_commit_.clear();
+  for (std::size_t index = 0; index < spaces_.size(); ++index) {
+    Space& space = spaces_[index];
+    device_.members()[index].end = space.planned_end;
+    space.free.remove(Range::between(space.planned_end, kOverflow));
+    if (protects) space.committed_end = space.planned_end;
+  }
+  fresh_holes_.clear();
+  for (Range& arena : arenas_) {
+    if (arena.end() > spaces_[0].planned_end || !fresh_holes_.add(arena)) arena = {};
+  }
+}
+
+void Allocator::free_all_but(const RangeSet& used) {
+  for (std::size_t index = 0; index < spaces_.size(); ++index) {
+    Space& space = spaces_[index];
+    for (Range rest = Range::between(device_.members()[index].start, space.committed_end); !rest.empty();) {
+      Range taken = used.first_in(rest);
+      if (const Range fresh = fresh_holes_.first_in(rest); taken.empty() || (!fresh.empty() && fresh < taken))
+        taken = fresh;
+      if (taken.empty()) taken = {rest.end(), 0};
+      space.free.add(Range::between(rest.start, taken.start));
+      rest = Range::between(taken.end(), rest.end());
+    }
+  }
+}
+
+}  // namespace slab5::internal

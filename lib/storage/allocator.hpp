@@ -1,0 +1,82 @@
+// Decides where new structures and elements go.
+#pragma once
+
+#include <vector>
+
+#include "lib/storage/device.hpp"
+#include "lib/storage/range_set.hpp"
+
+namespace slab5::internal {
+
+/// Space is *new* if the running call allocated it, and *fresh* if it was allocated since the last commit, so that
+/// a crash would not miss it. Freed space is reused after the call if it was fresh, and else after the next commit.
+/// Where the budget has no room to remember freed space, it is lost rather than the call refused.
+class Allocator {
+ public:
+  /// `page_size` is 0 unless the file's strategy is paged.
+  Allocator(Device& device, Budget& budget, std::uint64_t page_size);
+
+  Result<Address> allocate(Structure kind, std::uint64_t size);
+  void release(Range range);
+  /// Space that is needed only until the next commit.
+  Result<Address> allocate_scratch(std::uint64_t size);
+  [[nodiscard]] bool is_new(Range range) const;
+  [[nodiscard]] bool is_fresh(Range range) const;
+  /// Bytes asked for since the file was opened.
+  [[nodiscard]] std::uint64_t requested() const { return requested_; }
+
+  void begin();
+  void roll_back();
+  /// What the last call released, until settle().
+  [[nodiscard]] std::array<const RangeSet*, 2> released() const { return {&released_fresh_, &released_committed_}; }
+  /// Makes the last call's changes final.
+  void settle();
+
+  /// Decides where each member will end. Nothing may be allocated from here to the commit.
+  void plan_commit();
+  [[nodiscard]] std::uint64_t planned_end(std::size_t member) const { return spaces_[member].planned_end; }
+  [[nodiscard]] bool plan_lowers_end() const { return spaces_[0].planned_end < spaces_[0].committed_end; }
+  /// `protects` says that a crash must not lose what is in the file now.
+  void finish_commit(bool protects);
+
+  /// From here on committed space is never reused, since readers may still be on their way to it.
+  void keep_committed_space() { reuses_committed_ = false; }
+  /// Takes as free all committed space but `used`.
+  void free_all_but(const RangeSet& used);
+
+ private:
+  /// One member's.
+  struct Space {
+    RangeSet free;
+    std::uint64_t committed_end = 0;
+    std::uint64_t end_at_begin = 0;
+    std::uint64_t planned_end = 0;
+  };
+
+  [[nodiscard]] std::uint64_t alignment() const { return std::max<std::uint64_t>(page_size_, 1); }
+  /// An undefined address if none fits.
+  Address take_hole(std::size_t member, std::uint64_t size);
+  Result<Address> extend(std::size_t member, std::uint64_t size);
+  Result<Address> take_hole_or_extend(std::size_t member, std::uint64_t size);
+  Result<Address> allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size);
+  Result<Address> allocate_metadata(std::uint64_t size);
+  void make_free(Range range);
+
+  Device& device_;
+  std::uint64_t page_size_;
+  std::vector<Space> spaces_;
+  /// Space set aside so that small things of one sort lie together: metadata, and in a paged file elements too.
+  std::array<Range, 2> arenas_{};
+  std::array<Range, 2> arenas_at_begin_{};
+  /// The holes that were taken in this call, and since the last commit.
+  RangeSet new_holes_;
+  RangeSet fresh_holes_;
+  RangeSet released_fresh_;
+  RangeSet released_committed_;
+  RangeSet free_after_commit_;
+  std::uint64_t requested_ = 0;
+  std::uint64_t metadata_requested_ = 0;
+  bool reuses_committed_ = true;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,177 @@
+// The metadata blocks that are in memory.
+#include "lib/storage/block_cache.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// A very large block counts for less than it takes. Else each use of another would evict it, or write it out.
+std::size_t weight_of(const CachedBlock& block) {
+  return sizeof(CachedBlock) + static_cast<std::size_t>(std::min(block.extent.size, kMiB));
+}
+
+void destroy_cached_block(BlockState* state) {
+  auto* const block = static_cast<CachedBlock*>(state);
+  Budget& budget = *block->budget;
+  const std::size_t owned = block->data == block->bytes().data() ? block->bytes().size() : 0;
+  block->~CachedBlock();
+  budget.deallocate(block, sizeof(CachedBlock) + owned);
+}
+
+}  // namespace
+
+BlockCache::BlockCache(Budget& budget, const DecodeContext& context)
+    : budget_(budget), context_(context), capacity_(budget.share(8, 8 * kMiB)), blocks_(budget) {
+  budget_.add(*this);
+}
+
+BlockCache::~BlockCache() { budget_.remove(*this); }
+
+Result<Block> BlockCache::make(const Extent& extent, Bytes borrowed) {
+  SLAB5_TRY_ASSIGN(void* const memory,
+                   budget_.allocate(checked_add(sizeof(CachedBlock), borrowed.empty() ? extent.size : 0)));
+  auto* const block = ::new (memory) CachedBlock();
+  block->extent = extent;
+  block->data = borrowed.empty() ? block->bytes().data() : borrowed.data();
+  block->context = &context_;
+  block->destroy = destroy_cached_block;
+  block->budget = &budget_;
+  return Block(block);
+}
+
+Block BlockCache::find(Address address) {
+  const Guard guard(mutex_);
+  const Block* const found = blocks_.find(address);
+  if (found == nullptr) return {};
+  CachedBlock::of(*found).recently_used = true;
+  return *found;
+}
+
+Result<Block> BlockCache::insert(Block block, State state) {
+  const Guard guard(mutex_);
+  SLAB5_TRY(make_room());
+  SLAB5_TRY_ASSIGN(const bool is_first, blocks_.insert(block.address(), block));
+  if (!is_first) return *blocks_.find(block.address());
+  link(CachedBlock::of(block), state);
+  return block;
+}
+
+Result<void> BlockCache::make_room() {
+  shrink_to(capacity_);
+  growing_.store(true, std::memory_order_relaxed);
+  Result<void> result = blocks_.make_room();
+  if (!result) {
+    shrink_to(0);
+    result = blocks_.make_room();
+  }
+  growing_.store(false, std::memory_order_relaxed);
+  return result;
+}
+
+void BlockCache::remove_if(FunctionRef<bool(const CachedBlock&)> predicate) {
+  const Guard guard(mutex_);
+  for (const List& blocks : lists_) {
+    for (CachedBlock* next = blocks.first; next != nullptr;) {
+      CachedBlock& block = *std::exchange(next, next->next);
+      if (predicate(block)) drop(block);
+    }
+  }
+}
+
+void BlockCache::clear() {
+  remove_if([](const CachedBlock& /*block*/) { return true; });
+}
+
+void BlockCache::link(CachedBlock& block, State state) {
+  List& blocks = list(state);
+  block.state = state;
+  block.next = nullptr;
+  block.previous = std::exchange(blocks.last, &block);
+  (block.previous != nullptr ? block.previous->next : blocks.first) = &block;
+  blocks.weight += weight_of(block);
+}
+
+void BlockCache::unlink(CachedBlock& block) {
+  List& blocks = list(std::exchange(block.state, State::detached));
+  (block.previous != nullptr ? block.previous->next : blocks.first) = block.next;
+  (block.next != nullptr ? block.next->previous : blocks.last) = block.previous;
+  blocks.weight -= weight_of(block);
+}
+
+void BlockCache::drop(CachedBlock& block) {
+  unlink(block);
+  blocks_.erase(block.extent.address);
+}
+
+void BlockCache::shrink_to(std::size_t weight) {
+  // The clock algorithm: a block that was used goes round once more.
+  const List& clean = list(State::clean);
+  for (std::size_t steps = 2 * blocks_.size(); steps > 0 && clean.weight > weight; --steps) {
+    CachedBlock& block = *clean.first;
+    if (std::exchange(block.recently_used, false) || block.is_pinned()) {
+      unlink(block);
+      link(block, State::clean);
+    } else {
+      drop(block);
+    }
+  }
+}
+
+void BlockCache::reclaim(std::size_t bytes) {
+  if (growing_.load(std::memory_order_relaxed) || !mutex_.try_lock()) return;
+  const std::size_t weight = list(State::clean).weight;
+  shrink_to(weight - std::min(weight, bytes));
+  mutex_.unlock();
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+/// Merge sort of the next `count` blocks, by their forward links only.
+CachedBlock* sort_blocks(CachedBlock*& rest, std::size_t count) {
+  if (count == 1) {
+    CachedBlock* const only = std::exchange(rest, rest->next);
+    only->next = nullptr;
+    return only;
+  }
+  CachedBlock* low = sort_blocks(rest, count / 2);
+  CachedBlock* high = sort_blocks(rest, count - count / 2);
+  CachedBlock* first = nullptr;
+  CachedBlock** tail = &first;
+  for (; low != nullptr && high != nullptr; tail = &(*tail)->next) {
+    CachedBlock*& least = high->extent.address < low->extent.address ? high : low;
+    *tail = std::exchange(least, least->next);
+  }
+  *tail = low != nullptr ? low : high;
+  return first;
+}
+
+}  // namespace
+
+void BlockCache::remove(CachedBlock& block) {
+  const Guard guard(mutex_);
+  drop(block);
+}
+
+void BlockCache::set_state(CachedBlock& block, State state) {
+  const Guard guard(mutex_);
+  unlink(block);
+  link(block, state);
+}
+
+void BlockCache::sort(State state) {
+  CachedBlock* rest = std::exchange(list(state), {}).first;
+  std::size_t count = 0;
+  for (const CachedBlock* block = rest; block != nullptr; block = block->next) ++count;
+  if (count == 0) return;
+  for (CachedBlock* next = sort_blocks(rest, count); next != nullptr;) link(*std::exchange(next, next->next), state);
+}
+
+Result<void> BlockCache::for_each(State state, FunctionRef<Result<void>(CachedBlock&)> visit) {
+  for (CachedBlock* next = list(state).first; next != nullptr;) SLAB5_TRY(visit(*std::exchange(next, next->next)));
+  return {};
+}
+
+#endif
+
+}  // namespace slab5::internal

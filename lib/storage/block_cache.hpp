@@ -1,0 +1,94 @@
+// The metadata blocks that are in memory.
+#pragma once
+
+#include <array>
+
+#include "format/base/address_map.hpp"
+#include "format/base/block.hpp"
+#include "lib/thread/mutex.hpp"
+
+namespace slab5::internal {
+
+/// Its bytes follow it in one allocation, unless it borrows them from an image.
+struct CachedBlock : BlockState {
+  enum class State : std::uint8_t {
+    clean,     ///< As it would be read again.
+    fresh,     ///< Changed, in space that the last commit does not use, so it may be written at any time.
+    held,      ///< Changed, in committed space, so only a commit may write it.
+    detached,  ///< Not in the cache.
+  };
+
+  static CachedBlock& of(const Block& block) { return *static_cast<CachedBlock*>(block.state()); }
+  [[nodiscard]] MutableBytes bytes() {
+    return {reinterpret_cast<std::byte*>(this + 1), static_cast<std::size_t>(extent.size)};
+  }
+  /// By anything but the cache.
+  [[nodiscard]] bool is_pinned() const { return pins.load(std::memory_order_acquire) > 1; }
+
+  State state = State::detached;
+  bool recently_used = false;
+  /// The call that last made it changed did not find it there, so undoing that call only drops it.
+  bool created = false;
+  std::uint64_t changed_in_call = 0;
+  Budget* budget = nullptr;
+  CachedBlock* previous = nullptr;
+  CachedBlock* next = nullptr;
+};
+
+/// Keeps clean blocks up to its share of the budget, and changed ones until it is told that they are clean.
+/// Thread-safe, except that one thread alone may deal with changed blocks.
+class BlockCache final : private Reclaimer {
+ public:
+  using State = CachedBlock::State;
+
+  BlockCache(Budget& budget, const DecodeContext& context);
+  BlockCache(const BlockCache&) = delete;
+  BlockCache& operator=(const BlockCache&) = delete;
+  ~BlockCache();
+
+  /// A detached block, over `borrowed` if that is not empty, or else with uninitialised bytes.
+  Result<Block> make(const Extent& extent, Bytes borrowed = {});
+  [[nodiscard]] Block find(Address address);
+  /// Returns the block that is cached at its address, which is another if one was there already.
+  Result<Block> insert(Block block, State state);
+  void remove_if(FunctionRef<bool(const CachedBlock&)> predicate);
+  void clear();
+
+#if SLAB5_WRITE
+  void remove(CachedBlock& block);
+  void set_state(CachedBlock& block, State state);
+  /// About the memory that the blocks in that state take.
+  [[nodiscard]] std::size_t weight(State state) const { return lists_[static_cast<std::size_t>(state)].weight; }
+  /// Orders the blocks of a changed state by address.
+  void sort(State state);
+  /// The blocks of a changed state. The visitor may change the state of the one that it is given.
+  Result<void> for_each(State state, FunctionRef<Result<void>(CachedBlock&)> visit);
+#endif
+
+ private:
+  struct List {
+    CachedBlock* first = nullptr;
+    CachedBlock* last = nullptr;
+    std::size_t weight = 0;
+  };
+
+  List& list(State state) { return lists_[static_cast<std::size_t>(state)]; }
+  void link(CachedBlock& block, State state);
+  void unlink(CachedBlock& block);
+  void drop(CachedBlock& block);
+  /// Drops clean blocks until they weigh no more than `weight`, or only pinned ones are left.
+  void shrink_to(std::size_t weight);
+  Result<void> make_room();
+  void reclaim(std::size_t bytes) override;
+
+  Budget& budget_;
+  const DecodeContext& context_;
+  std::size_t capacity_;
+  Mutex mutex_;
+  /// Tells reclaim() that it may have been called by the thread that holds the mutex.
+  std::atomic<bool> growing_ = false;
+  AddressMap<Block> blocks_;
+  std::array<List, 3> lists_{};
+};
+
+}  // namespace slab5::internal

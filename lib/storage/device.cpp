@@ -1,0 +1,165 @@
+// A driver's bytes by address.
+#include "lib/storage/device.hpp"
+
+#include "lib/driver/file_set.hpp"
+
+namespace slab5::internal {
+
+Device::Device(std::shared_ptr<Driver> driver, Budget& budget, Durability durability)
+    : driver_(std::move(driver)), windows_(budget), waiting_(budget), durability_(durability) {}
+
+Result<void> Device::survey(std::uint64_t base) {
+  windows_.clear();
+  base_ = base;
+  const FileSet* const set = driver_->file_set();
+  if (set != nullptr && !set->layout().members.empty()) {
+    const DriverInformation& layout = set->layout();
+    member_count_ = layout.members.size();
+    for (std::size_t index = 0; index < member_count_; ++index) {
+      Member& member = members_[index] = {layout.members[index].start};
+      for (const MultiMember& other : layout.members) {
+        if (other.start > member.start) member.limit = std::min(member.limit, other.start - 1);
+      }
+      for (std::size_t type = 0; type < kSpaceTypes; ++type) {
+        if (layout.map[type] == layout.members[index].type) member_of_type_[type] = static_cast<std::uint8_t>(index);
+      }
+    }
+  }
+  for (Member& member : members()) {
+    SLAB5_TRY_ASSIGN(member.stored, stored_end(member));
+    member.end = member.stored;
+  }
+  driver_is_concurrent_ = driver_->reads_concurrently();
+  return {};
+}
+
+std::size_t Device::member_index(std::uint64_t address) const {
+  std::size_t found = 0;
+  for (std::size_t index = 1; index < member_count_; ++index) {
+    if (members_[index].start <= address && members_[index].start > members_[found].start) found = index;
+  }
+  return found;
+}
+
+Result<std::uint64_t> Device::stored_end(const Member& member) {
+  const Guard guard(driver_mutex_);
+  FileSet* const set = driver_->file_set();
+  SLAB5_TRY_ASSIGN(const std::uint64_t end, set != nullptr ? set->end_of(member.start) : driver_->size());
+  return std::max(member.start, std::min(end - std::min(end, base_), member.limit));
+}
+
+void Device::borrow_image() {
+  image_ = driver_->view();
+  if (!image_.empty()) reads_ahead_ = false;
+}
+
+Bytes Device::view(Range range) const {
+  if (!fits_within(checked_add(base_, range.start), range.size, image_.size())) return {};
+  return part_of(image_, 0, {base_ + range.start, range.size});
+}
+
+Result<void> Device::read(std::uint64_t address, MutableBytes target, Locality locality) {
+  if (!Range{waiting_start_, waiting_.size()}.contains({address, target.size()})) {
+    const auto fetch = [this](std::uint64_t from, MutableBytes to) {
+      return read_at_offset(checked_add(base_, from), to);
+    };
+    const Member& member = member_at(address);
+    SLAB5_TRY(reads_ahead_
+                  ? windows_.read(address, target, locality, Range::between(member.start, member.stored), fetch)
+                  : fetch(address, target));
+  }
+  copy_overlap(waiting_start_, waiting_.span(), address, target);
+  return {};
+}
+
+Result<void> Device::read_at_offset(std::uint64_t offset, MutableBytes target) {
+  if (driver_is_concurrent_) return driver_->read(offset, target);
+  const Guard guard(driver_mutex_);
+  return driver_->read(offset, target);
+}
+
+Result<void> for_each_piece(std::uint64_t size, FunctionRef<Result<void>(std::uint64_t, MutableBytes)> step) {
+  std::array<std::byte, kPieceSize> piece{};
+  for (std::uint64_t offset = 0; offset < size; offset += kPieceSize) {
+    SLAB5_TRY(
+        step(offset, {piece.data(), static_cast<std::size_t>(std::min<std::uint64_t>(kPieceSize, size - offset))}));
+  }
+  return {};
+}
+
+#if SLAB5_WRITE
+
+Result<void> Device::write(std::uint64_t address, Bytes bytes) {
+  if (bytes.empty()) return {};
+  written_ = true;
+  Member& member = members_[member_index(address)];
+  member.stored = std::max<std::uint64_t>(member.stored, address + bytes.size());
+  // Copying a larger write costs more than the call that it would save.
+  const bool is_small = bytes.size() <= most_waiting_ / 4;
+  if (is_small && gather(address, bytes)) return {};
+  SLAB5_TRY(flush());
+  return is_small && gather(address, bytes) ? Result<void>() : write_through(address, bytes);
+}
+
+bool Device::gather(std::uint64_t address, Bytes bytes) {
+  if (waiting_.empty()) waiting_start_ = address;
+  if (address < waiting_start_ || address - waiting_start_ > waiting_.size()) return false;
+  const auto offset = static_cast<std::size_t>(address - waiting_start_);
+  const std::size_t size = std::max(waiting_.size(), offset + bytes.size());
+  if (size > waiting_.capacity() && (size > most_waiting_ || !waiting_.reserve(std::min(most_waiting_, 8 * size))))
+    return false;
+  if (!waiting_.resize(size)) return false;
+  copy_bytes(bytes, waiting_.data() + offset);
+  return true;
+}
+
+Result<void> Device::write_through(std::uint64_t address, Bytes bytes) {
+  Result<void> result = write_at_offset(base_ + address, bytes);
+  if (result) {
+    windows_.update(address, bytes);
+  } else {
+    windows_.clear();
+  }
+  return result;
+}
+
+Result<void> Device::write_at_offset(std::uint64_t offset, Bytes bytes) {
+  written_ = true;
+  return driver_->write(offset, bytes);
+}
+
+Result<void> Device::copy(Range from, std::uint64_t to) {
+  return for_each_piece(from.size, [&](std::uint64_t offset, MutableBytes piece) -> Result<void> {
+    SLAB5_TRY(read(from.start + offset, piece, Locality::clustered));
+    return write(to + offset, piece);
+  });
+}
+
+Result<void> Device::flush() {
+  if (!waiting_.empty()) SLAB5_TRY(write_through(waiting_start_, waiting_.span()));
+  waiting_.clear();
+  return {};
+}
+
+void Device::forget_writes_past_end() {
+  const Range kept = Range::between(waiting_start_, member_at(waiting_start_).end);
+  if (kept.size < waiting_.size()) waiting_.truncate(static_cast<std::size_t>(kept.size));
+}
+
+Result<void> Device::sync() {
+  SLAB5_TRY(flush());
+  return durability_ == Durability::power_cut ? driver_->sync() : Result<void>();
+}
+
+Result<void> Device::resize(Member& member, std::uint64_t end) {
+  SLAB5_TRY(flush());
+  SLAB5_TRY_ASSIGN(const std::uint64_t stored, stored_end(member));
+  if (end < stored) windows_.clear();
+  if (end != stored) SLAB5_TRY(driver_->truncate(base_ + end));
+  member.stored = end;
+  return {};
+}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,235 @@
+// Calls as transactions: changing blocks and bytes, undoing that, and keeping it within the budget.
+#include "lib/storage/editor.hpp"
+
+#include "format/base/checksum.hpp"
+
+namespace slab5::internal {
+
+Editor::Editor(Device& device, BlockCache& cache, Overlay& held, Budget& budget, std::uint64_t page_size,
+               bool protected_from_start)
+    : device_(device),
+      cache_(cache),
+      held_(held),
+      held_by_call_(device, budget),
+      allocator_(device, budget, page_size),
+      undo_(budget),
+      batch_(budget.share(16, 2 * kMiB)),
+      most_held_(budget.share(8, 16 * kMiB)),
+      next_relief_(batch_),
+      protected_(protected_from_start) {}
+
+Result<void> Editor::begin() {
+  SLAB5_TRY(settle());
+  allocator_.begin();
+  ++call_;
+  return {};
+}
+
+void Editor::finish() {
+  changed_ = changed_ || call_changed_;
+  call_changed_ = false;
+  spilling_ = false;
+  undo_.clear();
+}
+
+void Editor::roll_back() {
+  if (!call_changed_) return;
+  cache_.remove_if([&](const CachedBlock& block) {
+    return spilling_ || is_created(block) || allocator_.is_new({block.extent.address.value, 1});
+  });
+  undo_.undo();
+  static_cast<void>(or_stop(undo_.for_each_removal([&](const Block& block, State state) -> Result<void> {
+    if (const Block other = cache_.find(block.address())) cache_.remove(CachedBlock::of(other));
+    SLAB5_TRY(cache_.insert(block, state));
+    return {};
+  })));
+  held_by_call_.clear();
+  allocator_.roll_back();
+  device_.forget_writes_past_end();
+  call_changed_ = false;
+  finish();
+}
+
+Result<void> Editor::settle() {
+  if (!failure_) return failure_;
+  Result<void> erased;
+  for (const RangeSet* const ranges : allocator_.released()) {
+    if (held_.empty()) break;
+    ranges->for_each([&](Range range) { erased = erased ? held_.erase(range) : erased; });
+  }
+  SLAB5_TRY(erased);
+  if (held_by_call_.memory() > 0) {
+    SLAB5_TRY(held_by_call_.for_each([&](const Patch& patch) { return settle(patch); }));
+    held_by_call_.clear();
+  }
+  allocator_.settle();
+  return {};
+}
+
+Result<void> Editor::settle(const Patch& patch) {
+  if (allocator_.is_fresh(patch)) {
+    if (patch.in_memory) return write_fresh(patch.start, held_by_call_.bytes(patch));
+    SLAB5_TRY(held_.erase(patch));
+    return device_.copy({patch.source, patch.size}, patch.start);
+  }
+  if (!patch.in_memory) return held_.insert(patch);
+  SLAB5_TRY_ASSIGN(const bool done, held_.overwrite(patch.start, held_by_call_.bytes(patch)));
+  return done ? Result<void>() : held_.put(patch.start, held_by_call_.bytes(patch), patch.stage);
+}
+
+Result<Address> Editor::allocate(Structure kind, std::uint64_t size) {
+  call_changed_ = true;
+  return allocator_.allocate(kind, size);
+}
+
+Editor::State Editor::changed_state(Address address) const {
+  return allocator_.is_fresh({address.value, 1}) ? State::fresh : State::held;
+}
+
+Result<Block> Editor::place(const Extent& extent) {
+  call_changed_ = true;
+  SLAB5_TRY(relieve());
+  SLAB5_TRY(forget_block(extent.address));
+  SLAB5_TRY_ASSIGN(Block block, cache_.make(extent));
+  CachedBlock& cached = CachedBlock::of(block);
+  std::memset(cached.bytes().data(), 0, block.size());
+  cached.created = true;
+  cached.changed_in_call = call_;
+  return cache_.insert(std::move(block), changed_state(extent.address));
+}
+
+Result<void> Editor::forget_block(Address address) {
+  const Block block = cache_.find(address);
+  if (!block) return {};
+  CachedBlock& cached = CachedBlock::of(block);
+  if (cached.state != State::clean && !is_created(cached) && !spilling_) SLAB5_TRY(undo_.save_removal(block));
+  cache_.remove(cached);
+  return {};
+}
+
+Result<void> Editor::release(const Extent& extent) {
+  call_changed_ = true;
+  const Range range{extent.address.value, extent.size};
+  if (range.empty()) return {};
+  if (extent.kind > Structure::chunk) SLAB5_TRY(forget_block(extent.address));
+  SLAB5_TRY(held_by_call_.erase(range));
+  allocator_.release(range);
+  if (extent.kind != Structure::object_header) return {};
+  // A reference to the object must not find its header any more. Neither version starts with a zero.
+  return hold(range.start, std::array{std::byte{0}}, kLastStage);
+}
+
+Result<MutableBytes> Editor::modify(const Block& block, std::size_t offset, std::size_t size) {
+  call_changed_ = true;
+  SLAB5_TRY(relieve());
+  CachedBlock& cached = CachedBlock::of(block);
+  if (cached.state == State::clean) {
+    cached.created = is_created(cached) || allocator_.is_new({block.address().value, 1});
+    cached.changed_in_call = call_;
+    cache_.set_state(cached, changed_state(block.address()));
+  }
+  if (!is_created(cached) && !spilling_) SLAB5_TRY(undo_.save(block, offset, size));
+  return cached.bytes().subspan(offset, size);
+}
+
+Result<void> Editor::write(Structure kind, std::uint64_t address, Bytes bytes) {
+  // Held bytes would hide these, and overwrite them later. So where there are any, these are held too.
+  for (Range rest{address, bytes.size()}; !rest.empty();) {
+    const Patch* patch = held_.first_in(rest);
+    const Patch* const by_call = held_by_call_.first_in(rest);
+    if (patch == nullptr || (by_call != nullptr && *by_call < *patch)) patch = by_call;
+    const Range covered = patch != nullptr ? rest.overlap(*patch) : Range{rest.end(), 0};
+    SLAB5_TRY(device_.write(rest.start, part_of(bytes, address, Range::between(rest.start, covered.start))));
+    if (!covered.empty()) SLAB5_TRY(hold(covered.start, part_of(bytes, address, covered), stage_of(kind)));
+    rest = Range::between(covered.end(), rest.end());
+  }
+  return {};
+}
+
+Result<void> Editor::write_held(Structure kind, std::uint64_t address, Bytes bytes) {
+  if (bytes.empty()) return {};
+  return allocator_.is_new({address, bytes.size()}) ? write(kind, address, bytes)
+                                                    : hold(address, bytes, stage_of(kind));
+}
+
+Result<void> Editor::hold(std::uint64_t address, Bytes bytes, Stage stage) {
+  call_changed_ = true;
+  SLAB5_TRY_ASSIGN(const bool done, held_by_call_.overwrite(address, bytes));
+  if (done) return {};
+  if (fits_within(held_by_call_.memory(), bytes.size(), most_held_ / 2))
+    return held_by_call_.put(address, bytes, stage);
+  uses_scratch_ = true;
+  SLAB5_TRY_ASSIGN(const Address scratch, allocator_.allocate_scratch(bytes.size()));
+  SLAB5_TRY(write_fresh(scratch.value, bytes));
+  return held_by_call_.insert({{address, bytes.size()}, scratch.value, false, stage});
+}
+
+Result<void> Editor::write_fresh(std::uint64_t address, Bytes bytes) {
+  SLAB5_TRY(held_.erase({address, bytes.size()}));
+  return device_.write(address, bytes);
+}
+
+bool Editor::needs_commit() const {
+  return uses_scratch_ || cache_.weight(State::held) + held_.memory() + held_by_call_.memory() > most_held_;
+}
+
+std::size_t Editor::pressure() const {
+  return cache_.weight(State::fresh) + cache_.weight(State::held) + undo_.memory();
+}
+
+Result<void> Editor::relieve() {
+  if (pressure() < next_relief_) return {};
+  SLAB5_TRY(write_unpinned(State::fresh));
+  if (!spilling_ && pressure() > most_held_ + batch_) {
+    SLAB5_TRY(start_spilling());
+    SLAB5_TRY(write_unpinned(State::fresh));
+  }
+  if (spilling_) SLAB5_TRY(write_unpinned(State::held));
+  next_relief_ = pressure() + batch_;
+  return {};
+}
+
+/// A pinned block may be in the middle of a change, or have one that the log must be able to undo.
+Result<void> Editor::write_unpinned(State state) {
+  cache_.sort(state);
+  return cache_.for_each(state, [&](CachedBlock& block) -> Result<void> {
+    if (block.is_pinned()) return {};
+    const std::uint64_t address = block.extent.address.value;
+    seal(block.extent.checksum, block.bytes());
+    SLAB5_TRY(spilling_ && !allocator_.is_new({address, 1}) ? hold(address, block.bytes(), stage_of(block.extent.kind))
+                                                            : write_fresh(address, block.bytes()));
+    cache_.set_state(block, State::clean);
+    return {};
+  });
+}
+
+Result<void> Editor::start_spilling() {
+  undo_.undo();
+  Result<void> stored = undo_.for_each_removal(
+      [&](const Block& block, State state) { return store_earlier_state(CachedBlock::of(block), state); });
+  for (const State state : {State::fresh, State::held}) {
+    if (stored) stored = cache_.for_each(state, [&](CachedBlock& block) { return store_earlier_state(block, state); });
+  }
+  undo_.redo();
+  SLAB5_TRY(stored);
+  undo_.clear();
+  spilling_ = true;
+  return {};
+}
+
+Result<void> Editor::store_earlier_state(CachedBlock& block, State state) {
+  if (block.changed_in_call == call_) return {};
+  const std::uint64_t address = block.extent.address.value;
+  seal(block.extent.checksum, block.bytes());
+  SLAB5_TRY(state == State::fresh ? write_fresh(address, block.bytes())
+                                  : held_.put(address, block.bytes(), stage_of(block.extent.kind)));
+  if (block.state == state && !block.is_pinned()) cache_.set_state(block, State::clean);
+  return {};
+}
+
+Result<void> Editor::or_stop(Result<void> result) {
+  if (!result && failure_) failure_ = result.error().within("it takes no more changes after a failure");
+  return result;
+}
+
+}  // namespace slab5::internal

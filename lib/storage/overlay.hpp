@@ -1,0 +1,56 @@
+// Bytes that count as part of a file though they are not at their address in it.
+#pragma once
+
+#include "lib/storage/device.hpp"
+
+namespace slab5::internal {
+
+/// When a commit applies a change: a structure's kind, so that children come before their parents.
+using Stage = std::uint8_t;
+constexpr Stage stage_of(Structure kind) { return static_cast<Stage>(kind); }
+/// For wiping what the other stages have made unreachable.
+inline constexpr Stage kLastStage = stage_of(Structure::superblock) + 1;
+
+struct Patch : Range {
+  /// Where its bytes are: in the overlay's memory, or elsewhere in the file.
+  std::uint64_t source = 0;
+  bool in_memory = false;
+  Stage stage = 0;
+};
+
+/// Holds back a writer's changes, and shows a reader a journal or a cache image. Patches do not overlap each other.
+class Overlay {
+ public:
+  Overlay(Device& device, Budget& budget) : device_(device), patches_(budget), bytes_(budget) {}
+
+  [[nodiscard]] bool empty() const { return patches_.empty(); }
+  [[nodiscard]] const Patch* first_in(Range range) const { return patches_.first_in(range); }
+
+  /// Lays the patches over bytes that were read from `address`.
+  Result<void> cover(std::uint64_t address, MutableBytes target) const;
+  /// From `address` on, which lies within the patch.
+  Result<void> read(const Patch& patch, std::uint64_t address, MutableBytes target) const;
+
+  /// Replaces what it overlaps. After a failure that may be gone.
+  Result<void> insert(const Patch& patch);
+  Result<void> erase(Range range);
+  void clear();
+
+#if SLAB5_WRITE
+  /// insert(), with a copy of the bytes.
+  Result<void> put(std::uint64_t address, Bytes bytes, Stage stage);
+  /// Changes the bytes of a patch that covers them all. False if there is none.
+  Result<bool> overwrite(std::uint64_t address, Bytes bytes);
+  /// Of a patch that is in memory.
+  [[nodiscard]] Bytes bytes(const Patch& patch) const { return part_of(bytes_.span(), 0, {patch.source, patch.size}); }
+  [[nodiscard]] std::size_t memory() const { return bytes_.size() + patches_.size() * sizeof(Patch); }
+  Result<void> for_each(FunctionRef<Result<void>(const Patch&)> visit) const { return patches_.for_each(visit); }
+#endif
+
+ private:
+  Device& device_;
+  SortedRanges<Patch> patches_;
+  Buffer<> bytes_;
+};
+
+}  // namespace slab5::internal

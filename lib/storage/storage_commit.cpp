@@ -1,0 +1,163 @@
+// A writer's dealings with the superblock: creating a file, starting to edit one, and committing.
+#include <bit>
+
+#include "format/header/object_header.hpp"
+#include "lib/driver/file_set.hpp"
+#include "lib/driver/system.hpp"
+#include "lib/storage/storage_parts.hpp"
+
+namespace slab5::internal {
+namespace {
+
+Result<void> check_user_block_size(std::uint64_t size) {
+  if (size == 0 || (size >= kSmallestUserBlock && std::has_single_bit(size))) return {};
+  return fail(ErrorCode::invalid_argument,
+              {"a user block has a power of two from ", kSmallestUserBlock, " bytes, not ", size});
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Storage>> Storage::create(std::string_view path, const FileOptions& options, Budget& budget) {
+  SLAB5_TRY(check_user_block_size(options.user_block));
+  const Access access = options.overwrite ? Access::open_or_create : Access::create_new;
+  SLAB5_TRY_ASSIGN(auto driver, options.driver ? options.driver->open(path, access) : open_system_file(path, access));
+  return create(std::move(driver), options, budget);
+}
+
+Result<std::unique_ptr<Storage>> Storage::create(std::shared_ptr<Driver> driver, const FileOptions& options,
+                                                 Budget& budget) {
+  if (!driver) return fail(ErrorCode::invalid_argument, {"the driver is null"});
+  SLAB5_TRY(check_user_block_size(options.user_block));
+  std::unique_ptr<Storage> storage(new Storage(std::move(driver), options, budget, Mode::read_write));
+  SLAB5_TRY(storage->lock(Lock::exclusive));
+  SLAB5_TRY(storage->start_new_file());
+  return storage;
+}
+
+Result<void> Storage::start_new_file() {
+  Device& device = parts_->device;
+  SLAB5_TRY(device.survey(0));
+  if (options_.user_block > 0 && device.members().size() > 1) {
+    return fail(ErrorCode::invalid_argument, {"a split or multi file cannot have a user block"});
+  }
+  for (Member& member : device.members()) {
+    if (member.stored == member.start) continue;
+    if (!options_.overwrite) return fail(ErrorCode::exists, {"cannot create it: its driver is not empty"});
+    SLAB5_TRY(device.resize(member, member.start));
+  }
+  SLAB5_TRY(device.survey(options_.user_block));
+
+  Superblock& superblock = parts_->superblock;
+  parameters_.format = options_.format.value_or(Format::v18);
+  superblock.version = superblock_version_for(format());
+  superblock.base = options_.user_block;
+  if (const FileSet* const set = device.driver()->file_set()) parts_->extension.driver = set->layout();
+  make_editor(true);
+  return transact([&]() -> Result<void> {
+    const Extent extent = superblock.extent();
+    SLAB5_TRY(create(extent.kind, extent.size, extent.checksum));
+    return write_driver_information();
+  });
+}
+
+void Storage::make_editor(bool is_new_file) {
+  const std::uint64_t highest = all_ones(sizes().offset) - 1;
+  for (Member& member : parts_->device.members()) {
+    member.limit = std::min(member.limit, highest - std::min(highest, parts_->device.base()));
+  }
+  const FileSpaceInfo& space = parts_->extension.file_space;
+  const std::uint64_t page_size = space.strategy == FileSpaceInfo::Strategy::pages ? space.page_size : 0;
+  parts_->editor =
+      std::make_unique<Editor>(parts_->device, parts_->cache, parts_->overlay, budget(), page_size, !is_new_file);
+}
+
+Result<void> Storage::start_editing(Purpose purpose) {
+  Superblock& superblock = parts_->superblock;
+  if (superblock.has_flag(Superblock::kWriting | Superblock::kSwmrWriting) && purpose != Purpose::recover) {
+    return fail(ErrorCode::locked, {"it is marked as open for writing; if its writer has died, run slab5 recover"});
+  }
+  make_editor(false);
+  if (superblock.extension.defined())
+    SLAB5_TRY(transact([&] { return drop_stale_extension_parts(*this, superblock.extension); }));
+  parts_->editor->set_changed(std::exchange(superblock.flags, 0) != 0 && purpose == Purpose::recover);
+  return mode_ == Mode::swmr_write ? start_swmr() : Result<void>();
+}
+
+Result<void> Storage::start_swmr() {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor());
+  Superblock& superblock = parts_->superblock;
+  if (superblock.format() < Format::v110 || format() < Format::v110) {
+    return fail(ErrorCode::invalid_argument, {"SWMR needs a file that was created with the format v110 or latest"});
+  }
+  if (parts_->device.driver()->file_set() != nullptr) {
+    return fail(ErrorCode::invalid_argument, {"SWMR needs a single file, not a family, split or multi"});
+  }
+  superblock.flags = Superblock::kWriting | Superblock::kSwmrWriting;
+  mode_ = Mode::swmr_write;
+  edit->set_changed(true);
+  SLAB5_TRY(flush());
+  edit->allocator().keep_committed_space();
+  // Unlike no lock at all, a shared one still keeps other writers out.
+  return lock(Lock::shared);
+}
+
+Result<void> Storage::set_root(Address root) {
+  SymbolTableEntry& entry = parts_->superblock.root;
+  entry.header = root;
+  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(*this, root));
+  if (const auto message = header.find(MessageType::symbol_table)) {
+    Cursor in = header.cursor(*message);
+    SLAB5_TRY_ASSIGN(entry.cached_table, decode_symbol_table(in));
+  }
+  return {};
+}
+
+bool Storage::needs_commit() const { return parts_->editor && parts_->editor->needs_commit(); }
+
+Result<void> Storage::commit() { return commit(false); }
+
+Result<void> Storage::flush() { return commit(true); }
+
+Result<void> Storage::commit(bool protect) {
+  Editor* const edit = parts_->editor.get();
+  if (edit == nullptr || (!edit->has_changes() && (edit->is_protected() || !protect))) return {};
+  // From here on, space may be in use that no link or reference on disk leads to.
+  parts_->hole_walk = nullptr;
+  return edit->commit(protect, [&]() -> Result<void> {
+    std::vector<MultiMember>& members = parts_->extension.driver.members;
+    for (std::size_t index = 0; index < members.size(); ++index) {
+      members[index].used = edit->allocator().planned_end(index) - members[index].start;
+    }
+    if (!members.empty()) SLAB5_TRY(write_driver_information());
+    parts_->superblock.end = edit->allocator().planned_end(0);
+    return write_superblock();
+  });
+}
+
+Result<void> Storage::write_superblock() {
+  SLAB5_TRY_ASSIGN(const Block block, load(parts_->superblock.extent()));
+  SLAB5_TRY_ASSIGN(Encoder out, encoder(block));
+  encode_superblock(out, parts_->superblock);
+  return out.status();
+}
+
+Result<void> Storage::write_driver_information() {
+  const DriverInformation& driver = parts_->extension.driver;
+  Superblock& superblock = parts_->superblock;
+  if (!driver.describes_set()) return {};
+  if (superblock.format() > Format::earliest) {
+    SLAB5_TRY_ASSIGN(superblock.extension, set_driver_information_message(*this, superblock.extension, driver));
+    return {};
+  }
+  GrowingEncoder content(budget(), sizes());
+  encode_driver_information_block(content, driver);
+  SLAB5_TRY_ASSIGN(const Bytes bytes, content.finish());
+  SLAB5_TRY_ASSIGN(const Block block, superblock.driver_information.defined()
+                                          ? load_driver_information_block(*this, superblock.driver_information)
+                                          : create(Structure::driver_information, bytes.size()));
+  superblock.driver_information = block.address();
+  SLAB5_TRY_ASSIGN(Encoder out, encoder(block));
+  return out.bytes(bytes).status();
+}
+
+}  // namespace slab5::internal

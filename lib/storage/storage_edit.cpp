@@ -1,0 +1,137 @@
+// Changing blocks and bytes: checks what the structures ask for, and hands it to the editor.
+#include "format/base/checksum.hpp"
+#include "lib/storage/storage_parts.hpp"
+
+namespace slab5::internal {
+
+Result<Editor*> Storage::editor() {
+  if (parts_->editor) [[likely]]
+    return parts_->editor.get();
+  return fail(ErrorCode::read_only, {"it was opened read-only"});
+}
+
+Result<Editor*> Storage::editor(const Extent& extent) {
+  SLAB5_TRY(check_bounds(extent));
+  return editor();
+}
+
+Result<void> Storage::begin() {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor());
+  return edit->begin();
+}
+
+void Storage::finish() { parts_->editor->finish(); }
+
+void Storage::roll_back() { parts_->editor->roll_back(); }
+
+Result<void> Storage::transact(FunctionRef<Result<void>()> edit) {
+  SLAB5_TRY(begin());
+  Result<void> result = edit();
+  result ? finish() : roll_back();
+  return result;
+}
+
+Result<Address> Storage::allocate(Structure kind, std::uint64_t size) {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor());
+  if (parts_->hole_walk != nullptr) find_holes(checked_add(edit->allocator().requested(), size));
+  return edit->allocate(kind, size);
+}
+
+Result<Block> Storage::place(const Extent& extent) {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor(extent));
+  SLAB5_TRY(check_checksum_place(extent));
+  return edit->place(extent);
+}
+
+Result<void> Storage::release(const Extent& extent) {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor(extent));
+  if (extent.size > 0 && extent.address.value < parts_->superblock.extent().size) {
+    return damaged(extent.kind, extent.address, {"it overlaps the superblock"});
+  }
+  return edit->release(extent);
+}
+
+Result<MutableBytes> Storage::modify(const Block& block, std::uint64_t offset, std::uint64_t size) {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor());
+  if (!fits_within(offset, size, block.size()))
+    return damaged(block.extent().kind, block.address(), {"an edit lies outside it"});
+  return edit->modify(block, static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
+}
+
+Result<void> Storage::move_checksum(const Block& block, Checksum checksum) {
+  Extent extent = block.extent();
+  extent.checksum = checksum;
+  SLAB5_TRY(check_checksum_place(extent));
+  SLAB5_TRY(modify(block, 0, 0));
+  block.state()->extent.checksum = checksum;
+  return {};
+}
+
+bool Storage::must_move(const Block& block) const {
+  return mode_ == Mode::swmr_write && !parts_->editor->allocator().is_fresh({block.address().value, 1});
+}
+
+Result<void> Storage::write(Structure kind, Address address, Bytes bytes) {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor({kind, address, bytes.size()}));
+  return edit->write(kind, address.value, bytes);
+}
+
+Result<void> Storage::write_zeros(Structure kind, Address address, std::uint64_t size) {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor({kind, address, size}));
+  const Range stored = Range{address.value, size}.overlap({0, parts_->device.member_at(address.value).stored});
+  return for_each_piece(stored.size, [&](std::uint64_t offset, MutableBytes zeros) {
+    return edit->write(kind, address.value + offset, zeros);
+  });
+}
+
+Result<void> Storage::write_held(Structure kind, Address address, Bytes bytes) {
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor({kind, address, bytes.size()}));
+  return edit->write_held(kind, address.value, bytes);
+}
+
+bool Storage::is_new(Address address) const {
+  return parts_->editor && address.defined() && parts_->editor->allocator().is_new({address.value, 1});
+}
+
+Result<void> Storage::write_user_block(Bytes bytes) {
+  SLAB5_TRY(editor());
+  const std::uint64_t size = parts_->device.base();
+  if (bytes.size() > size)
+    return fail(ErrorCode::out_of_range, {"the user block has ", size, " bytes, not ", bytes.size()});
+  return parts_->device.write_at_offset(0, bytes);
+}
+
+Result<FilteredBytes> Storage::filter(std::span<const Filter> filters, Bytes plain) {
+  Buffer<> stored(budget());
+  const Result<std::uint32_t> mask = Pipeline(parts_->codecs, filters).encode(plain, stored);
+  if (!mask) return fail(mask.error().code(), {"a filtered block ", mask.error().message()});
+  return FilteredBytes{std::move(stored), *mask};
+}
+
+void Storage::find_holes_with(StructureWalk walk) {
+  if (mode_ == Mode::read_write && parts_->editor->is_protected()) parts_->hole_walk = walk;
+}
+
+/// The file on disk is still as it was opened, whatever the running call is in the middle of.
+void Storage::find_holes(std::uint64_t written) {
+  constexpr std::uint64_t kExtentsThatACommitPaysFor = 256;
+  constexpr std::uint64_t kBytesThatPayForAnExtent = 256;
+  if (written < parts_->next_hole_walk) return;
+  parts_->next_hole_walk = checked_multiply(written, 4);
+  std::uint64_t allowance = kExtentsThatACommitPaysFor + written / kBytesThatPayForAnExtent;
+
+  // A budget of its own, since other threads may be allocating from the file's.
+  Budget spare((budget().limit() - std::min(budget().limit(), budget().used())) / 2);
+  RangeSet used(spare);
+  const auto note = [&](const Extent& extent) -> Result<void> {
+    const Range range = Range::between(extent.address.value, checked_add(extent.address.value, extent.size));
+    if (allowance > 0 && --allowance > 0 && used.add(range)) return {};
+    return Error(ErrorCode::cancelled, {});
+  };
+  const auto snapshot = open(parts_->device.driver(), options_, spare, Purpose::snapshot);
+  const bool is_complete = snapshot && (*snapshot)->walk(note) && parts_->hole_walk(**snapshot, note) && allowance > 0;
+  if (is_complete) parts_->editor->allocator().free_all_but(used);
+  if (allowance > 0) parts_->hole_walk = nullptr;
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,194 @@
+// Opening a file: its lock, its superblock, and what an interrupted commit left.
+#include "format/superblock/cache_image.hpp"
+#include "lib/driver/file_set.hpp"
+#include "lib/driver/system.hpp"
+#include "lib/storage/journal.hpp"
+#include "lib/storage/storage_parts.hpp"
+
+namespace slab5::internal {
+namespace {
+
+Locking locking_in_force(Locking chosen) {
+  if (chosen != Locking::from_environment) return chosen;
+  const std::optional<std::string> value = environment_variable("HDF5_USE_FILE_LOCKING");
+  if (value == "FALSE" || value == "0") return Locking::off;
+  return value == "TRUE" || value == "1" ? Locking::required : Locking::best_effort;
+}
+
+Result<Mode> mode_for(Purpose purpose, const FileOptions& options) {
+  Mode mode = purpose == Purpose::use ? options.mode : Mode::read_only;
+  if (purpose == Purpose::recover) mode = Mode::read_write;
+  if (SLAB5_WRITE || mode == Mode::read_only || mode == Mode::swmr_read) return mode;
+  return fail(ErrorCode::unsupported, {"this build only reads"});
+}
+
+Error needs_other_driver(const DriverInformation& driver) {
+  return fail(
+      ErrorCode::invalid_argument,
+      {driver.members.empty() ? "it is the first file of a family: name that by a pattern, such as name%05d.h5"
+                              : "it is one member of a split or multi file: name that without the member's suffix"});
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Storage>> Storage::open(std::string_view path, const FileOptions& options, Budget& budget,
+                                               Purpose purpose) {
+  SLAB5_TRY_ASSIGN(const Mode mode, mode_for(purpose, options));
+  const Access access = mode == Mode::read_only || mode == Mode::swmr_read ? Access::read : Access::read_write;
+  SLAB5_TRY_ASSIGN(auto driver, options.driver ? options.driver->open(path, access) : open_by_name(path, access));
+  return open(std::move(driver), options, budget, purpose);
+}
+
+Result<std::unique_ptr<Storage>> Storage::open(std::shared_ptr<Driver> driver, const FileOptions& options,
+                                               Budget& budget, Purpose purpose) {
+  if (!driver) return fail(ErrorCode::invalid_argument, {"the driver is null"});
+  SLAB5_TRY_ASSIGN(const Mode mode, mode_for(purpose, options));
+  std::unique_ptr<Storage> storage(new Storage(std::move(driver), options, budget, mode));
+  if (purpose != Purpose::snapshot) SLAB5_TRY(storage->lock(storage->writable() ? Lock::exclusive : Lock::shared));
+  SLAB5_TRY(storage->open_existing(purpose));
+#if SLAB5_WRITE
+  if (storage->writable()) SLAB5_TRY(storage->start_editing(purpose));
+#endif
+  return storage;
+}
+
+Result<void> Storage::lock(Lock kind) {
+  const Locking locking = locking_in_force(options_.locking);
+  if (locking == Locking::off) return {};
+  parts_->is_locked = true;
+  Result<void> result = parts_->device.driver()->lock(kind);
+  return !result && result.error().code() == ErrorCode::unsupported && locking == Locking::best_effort ? Result<void>()
+                                                                                                       : result;
+}
+
+Result<void> Storage::open_existing(Purpose purpose) {
+  Device& device = parts_->device;
+  SLAB5_TRY(device.survey(0));
+  if (mode_ == Mode::read_only) device.borrow_image();
+  if (mode_ == Mode::swmr_read) device.stop_reading_ahead();
+  SLAB5_TRY(find_superblock());
+
+  // A crash may have torn the superblock itself. A file that ends where it says has no journal.
+  Result<void> described = read_superblock(purpose);
+  const bool may_have_journal = !described || device.members()[0].stored != parts_->superblock.end;
+  if (may_have_journal && mode_ != Mode::swmr_read && purpose != Purpose::snapshot) {
+    SLAB5_TRY_ASSIGN(const bool had_journal, finish_interrupted_commit());
+    if (had_journal) described = read_superblock(purpose);
+  }
+  SLAB5_TRY(described);
+
+  const Extent& image = parts_->extension.cache_image;
+  if (!image.address.defined()) return {};
+  const Result<void> shown = for_each_cache_image_entry(*this, image, [&](const CacheImageEntry& entry) {
+    return parts_->overlay.insert({{entry.home.value, entry.size}, entry.copy.value});
+  });
+  parts_->cache.clear();
+  return purpose == Purpose::inspect ? Result<void>() : shown;
+}
+
+Result<void> Storage::find_superblock() {
+  Device& device = parts_->device;
+  const std::uint64_t size = device.members()[0].stored;
+  std::array<std::byte, 16> start{};
+  const MutableBytes first(start.data(), static_cast<std::size_t>(std::min<std::uint64_t>(size, start.size())));
+  SLAB5_TRY(device.read(0, first, Locality::clustered));
+  if (as_text(first).starts_with(kFileSignature)) return {};
+  std::array<std::byte, kFileSignature.size()> signature{};
+  for (std::uint64_t base = kSmallestUserBlock; fits_within(base, signature.size(), size);
+       base = checked_multiply(base, 2)) {
+    SLAB5_TRY(device.read(base, signature, Locality::scattered));
+    if (as_text(signature) == kFileSignature) return device.survey(base);
+  }
+  return not_hdf5(first);
+}
+
+Result<void> Storage::read_superblock(Purpose purpose) {
+  Superblock& superblock = parts_->superblock;
+  const std::uint64_t size = parts_->device.members()[0].stored;
+  const Result<Block> block = load(Structure::superblock, {0}, [&](Cursor& in, Extent& extent) -> Result<void> {
+    SLAB5_TRY_ASSIGN(superblock, decode_superblock_prefix(in));
+    extent = superblock.extent();
+    return {};
+  });
+  if (!block && block.error().code() == ErrorCode::damaged && size < superblock.extent().size) {
+    return fail(ErrorCode::damaged, {"it is truncated: it ends within its superblock, after ", size, " bytes"});
+  }
+  if (!block) return block.error();
+  context_.sizes = superblock.sizes;
+  Cursor in = block->cursor();
+  SLAB5_TRY_ASSIGN(superblock, decode_superblock(in));
+  superblock.base = parts_->device.base();
+  parameters_ = {options_.format.value_or(superblock.format()), superblock.group_leaf_k, superblock.group_internal_k,
+                 superblock.chunk_internal_k};
+
+  const Result<void> messages = read_file_wide_messages();
+  const bool is_damage = !messages && messages.error().code() == ErrorCode::damaged;
+  if (!is_damage) SLAB5_TRY(messages);
+  // Truncation is the better explanation of any damage.
+  SLAB5_TRY(set_ends(purpose));
+  return purpose == Purpose::inspect ? Result<void>() : messages;
+}
+
+Result<void> Storage::read_file_wide_messages() {
+  const Superblock& superblock = parts_->superblock;
+  SuperblockExtension& extension = parts_->extension;
+  if (superblock.extension.defined()) {
+    SLAB5_TRY_ASSIGN(extension, read_extension(*this, superblock.extension, parameters_));
+  }
+  if (superblock.driver_information.defined()) {
+    SLAB5_TRY_ASSIGN(const Block block, load_driver_information_block(*this, superblock.driver_information));
+    Cursor in = block.cursor();
+    SLAB5_TRY_ASSIGN(extension.driver, decode_driver_information_block(in));
+  }
+  FileSet* const set = parts_->device.driver()->file_set();
+  if (!extension.driver.describes_set()) {
+    if (set == nullptr || set->layout().members.empty()) return {};
+    return fail(ErrorCode::invalid_argument, {"its superblock does not describe a split or multi file"});
+  }
+  if (set == nullptr) return needs_other_driver(extension.driver);
+  SLAB5_TRY(set->adopt(extension.driver));
+  if (parts_->is_locked)
+    SLAB5_TRY(lock(writable() ? Lock::exclusive : Lock::shared));  // There may be more members now.
+  return parts_->device.survey(parts_->device.base());
+}
+
+Result<void> Storage::set_ends(Purpose purpose) {
+  const std::span<Member> members = parts_->device.members();
+  const std::vector<MultiMember>& stated = parts_->extension.driver.members;
+  const bool is_multi = stated.size() == members.size();
+  // A writer that is at work, or that died, has not stored the true end.
+  const bool end_is_stale = parts_->superblock.flags != 0 || mode_ == Mode::swmr_read;
+  for (std::size_t index = 0; index < (is_multi ? members.size() : 1); ++index) {
+    Member& member = members[index];
+    const std::uint64_t end = is_multi ? checked_add(member.start, stated[index].used) : parts_->superblock.end;
+    if (end <= member.stored && !end_is_stale) member.end = end;
+    // A reader gets as far as it can without one of a multi file's other members.
+    if (end <= member.stored || purpose == Purpose::inspect || mode_ == Mode::swmr_read || (index > 0 && !writable()))
+      continue;
+    const std::uint64_t origin = member.start - parts_->device.base();
+    return fail(ErrorCode::damaged, {index > 0 ? "a member" : "it", " is truncated: it has ", member.stored - origin,
+                                     " bytes, but its superblock says ", end - origin});
+  }
+  return {};
+}
+
+Result<bool> Storage::finish_interrupted_commit() {
+  Device& device = parts_->device;
+  SLAB5_TRY_ASSIGN(const std::optional<Journal> journal, Journal::find(device));
+  if (!journal) return false;
+  parts_->cache.clear();
+  if (!writable()) SLAB5_TRY(journal->show_in(parts_->overlay));
+#if SLAB5_WRITE
+  if (writable()) {
+    // The writer may have been killed before it synced the journal.
+    SLAB5_TRY(device.sync());
+    SLAB5_TRY(journal->apply());
+    SLAB5_TRY(device.sync());
+    SLAB5_TRY(device.resize(device.members()[0], journal->start()));
+  }
+#endif
+  SLAB5_TRY(device.survey(device.base()));
+  return true;
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,42 @@
+// What a Storage is made of.
+#pragma once
+
+#include "format/superblock/extension.hpp"
+#include "format/superblock/superblock.hpp"
+#include "lib/filter/pipeline.hpp"
+#include "lib/storage/block_cache.hpp"
+#include "lib/storage/overlay.hpp"
+#include "lib/storage/storage.hpp"
+
+#if SLAB5_WRITE
+#include "lib/storage/editor.hpp"
+#endif
+
+namespace slab5::internal {
+
+struct Storage::Parts {
+  Parts(std::shared_ptr<Driver> driver, const FileOptions& options, Budget& budget, const DecodeContext& context)
+      : device(std::move(driver), budget, options.durability),
+        overlay(device, budget),
+        cache(budget, context),
+        codecs(options, budget) {}
+
+  Device device;
+  Overlay overlay;
+  BlockCache cache;
+  Codecs codecs;
+  Superblock superblock;
+  /// Its driver information may also have come from the block that older superblocks point to.
+  SuperblockExtension extension;
+  bool is_locked = false;
+
+#if SLAB5_WRITE
+  /// Null for a read-only file.
+  std::unique_ptr<Editor> editor;
+  StructureWalk hole_walk = nullptr;
+  /// How many bytes must have been asked for before the walk is tried.
+  std::uint64_t next_hole_walk = 4 * kKiB;
+#endif
+};
+
+}  // namespace slab5::internal
