@@ -10,7 +10,7 @@ can_write = get_option('write')
 # What the libraries, the tool and the tests all hold to.
 warning_args = ['-Wshadow', '-Wconversion', '-Wno-sign-conversion']
 library_args = warning_args + ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sections']
-if get_option('default_library') != 'static'
+if host_machine.system() == 'windows' and get_option('default_library') != 'static'
   library_args += '-DSLAB5_EXPORTS'
 endif
 

@@ -1,3 +1,5 @@
+subdir('embedded')
+
 gtest_dep = dependency('gtest', main: true, required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if not gtest_dep.found()
   subdir_done()

@@ -25,3 +25,10 @@ install_packages() {
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# usage: install_for_cross s390x|i686|mingw
+install_for_cross() {
+  local packages=("g++-$1-linux-gnu" qemu-user)
+  [[ $1 != mingw ]] || packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64)
+  install_packages meson ninja-build pkgconf googletest "${packages[@]}"
+}

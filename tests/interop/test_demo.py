@@ -1,0 +1,21 @@
+"""Both libhdf5 versions read the file of `tools/bootstrap demo`."""
+
+from support import BOTH, InteropTest, example, run
+
+CHECK = """
+    with h5py.File(sys.argv[1], "r") as file:
+        assert file["entry/hits"][:].tolist() == [(1000, 1.5, b"alpha"), (2000, 2.5, b"beta")]
+        frames = file["entry/frames"]
+        assert (frames.shape, frames.maxshape, frames.chunks) == ((1, 512, 512), (None, 512, 512), (1, 512, 512))
+        assert (frames.dtype, frames.shuffle, frames.compression, frames.compression_opts) == ("u2", True, "gzip", 4)
+        assert np.array_equal(frames[0].ravel(), np.arange(512 * 512) % 65536)
+        assert frames.attrs["units"] == "counts"
+"""
+
+
+class DemoTest(InteropTest):
+    def test_h5py_reads_it(self):
+        self.assertEqual(run(example("demo"), cwd=self.directory), "entry\nframes[0][7][7] = 3591\n")
+        for library in BOTH:
+            with self.subTest(library.version):
+                library.python(CHECK, self.directory / "run.h5")

@@ -1,0 +1,210 @@
+"""Each codec in both directions, with partial edge chunks and with data that do not compress."""
+
+import h5py
+import hdf5plugin
+import numpy as np
+from h5py import h5d, h5p, h5s, h5t, h5z
+from support import OLD, InteropTest, example, run, slab5
+
+SHAPE = (70, 101)
+CHUNKS = (32, 45)
+INTEGERS = ("u1", "<i2", ">u2", ">i4", "<i8")
+NUMBERS = INTEGERS + ("<f4", ">f8")
+ANY = NUMBERS + ("S3", "S24")
+
+# The name for `repack --filter=`, h5py's options for the same filter, and the types that it takes.
+CODECS = {
+    "deflate=6": (dict(compression=6), ANY),
+    "shuffle": (dict(shuffle=True), ANY),
+    "fletcher32": (dict(fletcher32=True), ANY),
+    "szip=16": (dict(compression="szip", compression_opts=("nn", 16)), NUMBERS),
+    "scaleoffset": (dict(scaleoffset=0), INTEGERS),
+    "lzf": (dict(compression="lzf"), ANY),
+    "lz4": (hdf5plugin.LZ4(), ANY),
+    "zstd=5": (hdf5plugin.Zstd(5), ANY),
+    "bzip2=3": (hdf5plugin.BZip2(3), ANY),
+    "blosc": (hdf5plugin.Blosc(), ANY),
+    "bitshuffle": (hdf5plugin.Bitshuffle(), ANY),
+    "bitshuffle-zstd=2": (hdf5plugin.Bitshuffle(cname="zstd", clevel=2), ANY),
+    "bitshuffle-plain": (hdf5plugin.Bitshuffle(cname="none"), ANY),
+}
+
+# What only a dataset's own options can ask for.
+VARIANTS = [
+    hdf5plugin.LZ4(nbytes=500),
+    hdf5plugin.Zstd(-5),
+    hdf5plugin.Bitshuffle(nelems=24),
+    dict(compression="szip", compression_opts=("ec", 32)),
+    dict(compression=1, shuffle=True, fletcher32=True),
+] + [hdf5plugin.Blosc(name, 7, shuffle) for name, shuffle in (("blosclz", 0), ("lz4hc", 2), ("zlib", 1), ("zstd", 2))]
+
+
+def samples(dtypes):
+    random = np.random.default_rng(1)
+    for dtype in map(np.dtype, dtypes):
+        name = f"{dtype.str[1:]}_{'big' if dtype.byteorder == '>' else 'little'}"
+        yield "smooth_" + name, (np.arange(np.prod(SHAPE)) // 97 + 5).astype(dtype).reshape(SHAPE)
+        yield "noise_" + name, np.frombuffer(random.bytes(np.prod(SHAPE) * dtype.itemsize), dtype).reshape(SHAPE)
+
+
+def pipeline(dataset):
+    options = dataset.id.get_create_plist()
+    return [options.get_filter(index)[:3] for index in range(options.get_nfilters())]
+
+
+def first_chunk(dataset):
+    return dataset.id.read_direct_chunk((0,) * dataset.ndim)
+
+
+def narrowed(base, precision, offset):
+    datatype = base.copy()
+    datatype.set_precision(precision)
+    datatype.set_offset(offset)
+    return datatype
+
+
+def compound(*members):
+    datatype = h5t.create(h5t.COMPOUND, sum(member.get_size() + 1 for member in members))
+    offset = 0
+    for index, member in enumerate(members):
+        datatype.insert(b"m%d" % index, offset, member)
+        offset += member.get_size() + 1
+    return datatype
+
+
+def nbit_types():
+    small_float = h5t.IEEE_F32BE.copy()
+    small_float.set_fields(26, 20, 6, 7, 13)
+    small_float.set_offset(7)
+    small_float.set_precision(20)
+    small_float.set_size(4)
+    small_float.set_ebias(31)
+    short, long = narrowed(h5t.STD_I16LE, 11, 3), narrowed(h5t.STD_U64BE, 43, 9)
+    pair = compound(short, small_float)
+    return [narrowed(h5t.STD_U8LE, 7, 1), short, narrowed(h5t.STD_I32BE, 17, 4), long, small_float,
+            h5t.array_create(short, (2, 3)), compound(long, h5t.STD_I8LE, h5t.array_create(short, (2,)), pair),
+            compound(short, h5t.array_create(pair, (2,))), h5t.array_create(pair, (3,))]
+
+
+class FilterTest(InteropTest):
+    def setUp(self):
+        super().setUp()
+        self.theirs, self.plain, self.ours = (self.directory / name for name in ("theirs.h5", "plain.h5", "ours.h5"))
+
+    def repack(self, source, target, *options):
+        target.unlink(missing_ok=True)
+        slab5("repack", *options, source, target)
+        slab5("check", target)
+
+    def assert_same_values(self, expected_path, path):
+        with h5py.File(expected_path) as expected, h5py.File(path) as found:
+            self.assertEqual(list(expected), list(found))
+            for name in expected:
+                self.assertTrue(expected[name][...].tobytes() == found[name][...].tobytes(), name)
+
+    def both_ways(self, *filters, is_exact=False):
+        """slab5 decodes theirs.h5 and encodes it again, with the filters that libhdf5 chose."""
+        self.repack(self.theirs, self.plain, "--filter=none")
+        self.assert_same_values(self.theirs, self.plain)
+        self.repack(self.plain, self.ours, *(f"--filter={name}" for name in filters))
+        self.assert_same_values(self.theirs, self.ours)
+        with h5py.File(self.theirs) as theirs, h5py.File(self.ours) as ours:
+            for name in theirs:
+                self.assertEqual(pipeline(ours[name]), pipeline(theirs[name]), name)
+                if name.startswith("smooth"):
+                    self.assertEqual(first_chunk(ours[name])[0], 0, name)
+                    self.assertTrue(not is_exact or first_chunk(ours[name]) == first_chunk(theirs[name]), name)
+
+    def write_samples(self, dtypes, **options):
+        with h5py.File(self.theirs, "w") as file:
+            for name, data in samples(dtypes):
+                file.create_dataset(name, data=data, chunks=CHUNKS, **options)
+
+    def write_narrow_samples(self, datatypes, filters):
+        options = h5p.create(h5p.DATASET_CREATE)
+        options.set_chunk(CHUNKS)
+        for number in filters:
+            options.set_filter(number, h5z.FLAG_OPTIONAL)
+        with h5py.File(self.theirs, "w") as file:
+            for index, datatype in enumerate(datatypes):
+                dataset = h5d.create(file.id, b"smooth%d" % index, datatype, h5s.create_simple(SHAPE), options)
+                values = np.empty(SHAPE, datatype.dtype)
+                numbers = np.arange(values.size * 8) % 100
+                self.fill(values, numbers)
+                dataset.write(h5s.ALL, h5s.ALL, values, h5t.py_create(datatype.dtype))
+
+    def fill(self, values, numbers):
+        for name in values.dtype.names or ():
+            self.fill(values[name], numbers)
+        if not values.dtype.names:
+            values[...] = numbers[:values.size].reshape(values.shape)
+
+    def test_each_codec(self):
+        for name, (options, dtypes) in CODECS.items():
+            with self.subTest(name):
+                self.write_samples(dtypes, **options)
+                self.both_ways(name, is_exact=name in ("shuffle", "fletcher32", "scaleoffset", "bitshuffle-plain"))
+
+    def test_other_parameters(self):
+        for options in VARIANTS:
+            with self.subTest(dict(options)):
+                self.write_samples(NUMBERS, **options)
+                self.repack(self.theirs, self.ours, "--chunks=33x40")
+                self.assert_same_values(self.theirs, self.ours)
+
+    def test_nbit(self):
+        self.write_narrow_samples(nbit_types(), [h5z.FILTER_NBIT])
+        self.both_ways("nbit", is_exact=True)
+
+    def test_nbit_is_skipped_where_libhdf5_would_lose_data(self):
+        short = narrowed(h5t.STD_I16LE, 11, 3)
+        self.write_narrow_samples([compound(h5t.array_create(compound(short), (2,)), short), short], [])
+        for filters in (["nbit"], ["shuffle", "nbit"]):
+            self.repack(self.theirs, self.ours, *(f"--filter={name}" for name in filters))
+            self.assert_same_values(self.theirs, self.ours)
+
+    def test_scaleoffset_with_a_fill_value(self):
+        self.write_samples(INTEGERS, scaleoffset=0, fillvalue=7)
+        self.both_ways("scaleoffset", is_exact=True)
+
+    def test_decimal_scaleoffset(self):
+        values = np.random.default_rng(2).uniform(1, 50, SHAPE)
+        for path, options in ((self.plain, {}), (self.theirs, dict(scaleoffset=3))):
+            with h5py.File(path, "w") as file:
+                for dtype in ("<f4", ">f4", "<f8", ">f8"):
+                    file.create_dataset(dtype, data=values.astype(dtype), chunks=CHUNKS, **options)
+        self.repack(self.plain, self.ours, "--filter=scaleoffset=3")
+        self.assert_same_values(self.theirs, self.ours)
+        self.repack(self.theirs, self.ours, "--filter=none")
+        self.assert_same_values(self.theirs, self.ours)
+
+    def test_unusual_orders_in_both_versions(self):
+        self.write_samples(INTEGERS)
+        for order in (["fletcher32", "shuffle", "deflate"], ["deflate", "shuffle", "fletcher32"],
+                      ["scaleoffset", "szip", "fletcher32"], ["shuffle", "scaleoffset", "lzf", "deflate"]):
+            with self.subTest(order):
+                self.repack(self.theirs, self.ours, *(f"--filter={name}" for name in order))
+                self.assert_same_values(self.theirs, self.ours)
+                OLD.python("""
+                    expected, found = (h5py.File(path, "r") for path in sys.argv[1:])
+                    assert all(np.array_equal(expected[name], found[name]) for name in expected)
+                """, self.theirs, self.ours)
+
+    def test_a_missing_filter_is_named_and_its_chunks_are_copied(self):
+        self.write_samples(["<i2"], **hdf5plugin.Blosc2())
+        self.assertIn("needs filter 32026 (blosc2), which this build lacks", slab5("dump", self.theirs, status=1))
+        slab5("repack", self.theirs, self.ours)
+        self.assert_same_values(self.theirs, self.ours)
+
+    def test_a_wrong_checksum_names_the_chunk(self):
+        self.write_samples(["u1"], fletcher32=True)
+        with h5py.File(self.theirs, "r+") as file:
+            file["noise_u1_little"].id.write_direct_chunk((32, 45), bytes(32 * 45) + b"oops")
+        self.assertRegex(slab5("dump", self.theirs, status=1), r"noise_u1_little: chunk \(32,45\).*wrong checksum")
+
+    def test_direct_chunks_and_a_users_filter(self):
+        listing = run(example("filters"), cwd=self.directory)
+        self.assertEqual(listing, "(0): 104 bytes, mask 0\n(100): 100 bytes, mask 1\n")
+        with h5py.File(self.directory / "filters.h5") as file:
+            self.assertEqual(file["direct"][...].tolist(), 2 * list(range(100)))
+            self.assertEqual(first_chunk(file["own"])[1][:-4], b"\0" + 99 * b"\1")
