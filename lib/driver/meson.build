@@ -1,6 +1,5 @@
 lib_sources += files(
   'core.cpp',
-  'driver.cpp',
   'family.cpp',
   'memory_driver.cpp',
   'multi.cpp',

@@ -26,6 +26,7 @@ enum class Lock : std::uint8_t { none, shared, exclusive };
 /// An array of bytes. Derive from it to keep files anywhere; only read() and size() are needed for reading.
 /// Calls come one at a time, unless reads_concurrently() says that reads may overlap each other.
 /// A driver must not throw.
+// All of it is inline, since the library is built without the RTTI that a derived class may need.
 class SLAB5_API Driver {
  public:
   virtual ~Driver() = default;
@@ -35,9 +36,13 @@ class SLAB5_API Driver {
   virtual Result<std::uint64_t> size() = 0;
 
   /// Writes all of `bytes`. A gap between the old end and `offset` reads as zeros.
-  virtual Result<void> write(std::uint64_t offset, std::span<const std::byte> bytes);
+  virtual Result<void> write(std::uint64_t /*offset*/, std::span<const std::byte> /*bytes*/) {
+    return Error(ErrorCode::read_only, "its driver cannot write");
+  }
   /// Cuts the file, or extends it with zeros.
-  virtual Result<void> truncate(std::uint64_t size);
+  virtual Result<void> truncate(std::uint64_t /*size*/) {
+    return Error(ErrorCode::read_only, "its driver cannot set the size");
+  }
   /// Returns once the earlier writes, the size and a new file's name would survive a power cut.
   virtual Result<void> sync() { return {}; }
   /// Does not wait: ErrorCode::locked if another process stands in the way, ErrorCode::unsupported if the file

@@ -1,0 +1,1 @@
+suites += {'driver': files('driver_test.cpp')}

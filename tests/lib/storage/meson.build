@@ -1,0 +1,3 @@
+if can_write
+  suites += {'storage': files('editor_test.cpp')}
+endif

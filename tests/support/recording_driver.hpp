@@ -1,0 +1,178 @@
+// A driver that records what is done to it, fails on demand, and tells what a crash could have left.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <random>
+#include <slab5/drivers.hpp>
+#include <string>
+#include <vector>
+
+namespace slab5::test {
+
+/// Files by name.
+using Disk = std::map<std::string, std::vector<std::byte>, std::less<>>;
+
+struct DiskEvent {
+  enum class Kind : std::uint8_t { write, truncate, sync, remove };
+
+  Kind kind = Kind::write;
+  std::string file{};
+  std::uint64_t offset = 0;
+  std::vector<std::byte> bytes{};
+
+  void apply(Disk& disk) const {
+    std::vector<std::byte>& content = disk[file];
+    if (kind == Kind::truncate || content.size() < offset + bytes.size()) content.resize(offset + bytes.size());
+    std::copy(bytes.begin(), bytes.end(), content.begin() + static_cast<std::ptrdiff_t>(offset));
+    if (kind == Kind::remove) disk.erase(file);
+  }
+};
+
+/// Files in memory. Give it as FileOptions::driver, or as the members of a set.
+class RecordingDisk final : public DriverFactory {
+ public:
+  explicit RecordingDisk(const Disk& disk = {}) : log_(std::make_shared<Log>(Log{disk, disk})) {}
+
+  [[nodiscard]] const Disk& files() const { return log_->now; }
+  [[nodiscard]] const std::vector<DiskEvent>& events() const { return log_->events; }
+  /// Reads, writes, truncations, syncs and size queries so far.
+  [[nodiscard]] std::size_t calls() const { return log_->calls; }
+  [[nodiscard]] std::size_t reads() const { return log_->reads; }
+  /// Makes `count` calls fail, from the one of that number. A write that fails stores half of its bytes.
+  void fail_calls(std::size_t first, std::size_t count = 1) const {
+    log_->first_failure = first;
+    log_->failures = count;
+  }
+  /// A write or truncation that would make a file longer than this fails.
+  void set_capacity(std::uint64_t bytes) const { log_->capacity = bytes; }
+  /// A sync failed, and was called again.
+  [[nodiscard]] bool retried_sync() const { return log_->retried_sync; }
+
+  /// What a kill leaves after the first `count` events.
+  [[nodiscard]] Disk after_kill(std::size_t count) const {
+    Disk disk = log_->initial;
+    for (std::size_t i = 0; i < count; ++i) log_->events[i].apply(disk);
+    return disk;
+  }
+
+  /// What a power cut may leave: of the events since each file's last sync some are lost, some are torn, and they
+  /// land in any order.
+  [[nodiscard]] Disk after_power_cut(std::size_t count, std::mt19937& random) const {
+    std::map<std::string, std::size_t> synced;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (log_->events[i].kind == DiskEvent::Kind::sync) synced[log_->events[i].file] = i + 1;
+    }
+    Disk disk = log_->initial;
+    std::vector<DiskEvent> unsynced;
+    // Losing few events finds other faults than losing many.
+    const unsigned odds = 2 + random() % 12;
+    for (std::size_t i = 0; i < count; ++i) {
+      const DiskEvent& event = log_->events[i];
+      if (i < synced[event.file]) {
+        event.apply(disk);
+      } else if (random() % odds != 0) {
+        unsynced.push_back(random() % odds == 0 ? torn(event, random) : event);
+      }
+    }
+    if (random() % 2 == 0) std::shuffle(unsynced.begin(), unsynced.end(), random);
+    for (const DiskEvent& event : unsynced) event.apply(disk);
+    return disk;
+  }
+
+  Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
+    const bool exists = log_->now.contains(path);
+    if (exists && access == Access::create_new) return Error(ErrorCode::exists, "it exists");
+    if (!exists && (access == Access::read || access == Access::read_write))
+      return Error(ErrorCode::not_found, "no such file");
+    if (!exists) log_->record({DiskEvent::Kind::write, std::string(path)});
+    return std::make_unique<File>(log_, std::string(path));
+  }
+  Result<void> remove(std::string_view path) const override {
+    if (log_->now.contains(path)) log_->record({DiskEvent::Kind::remove, std::string(path)});
+    return {};
+  }
+
+ private:
+  struct Log {
+    Disk initial;
+    Disk now;
+    std::vector<DiskEvent> events{};
+    std::size_t calls = 0;
+    std::size_t reads = 0;
+    std::size_t first_failure = 0;
+    std::size_t failures = 0;
+    std::uint64_t capacity = UINT64_MAX;
+    bool sync_failed = false;
+    bool retried_sync = false;
+
+    Result<void> call() {
+      const std::size_t number = calls++;
+      return number >= first_failure && number - first_failure < failures ? Error(ErrorCode::io, "injected failure")
+                                                                          : Result<void>();
+    }
+    Result<void> call(std::uint64_t end) { return end > capacity ? Error(ErrorCode::io, "the disk is full") : call(); }
+    void record(DiskEvent event) {
+      event.apply(now);
+      events.push_back(std::move(event));
+    }
+  };
+
+  class File final : public Driver {
+   public:
+    File(std::shared_ptr<Log> log, std::string name) : log_(std::move(log)), name_(std::move(name)) {}
+
+    Result<void> read(std::uint64_t offset, std::span<std::byte> target) override {
+      ++log_->reads;
+      SLAB5_TRY(log_->call());
+      return MemoryDriver(log_->now[name_]).read(offset, target);
+    }
+    Result<std::uint64_t> size() override {
+      SLAB5_TRY(log_->call());
+      return log_->now[name_].size();
+    }
+    Result<void> write(std::uint64_t offset, std::span<const std::byte> bytes) override {
+      Result<void> result = log_->call(offset + bytes.size());
+      if (!result)
+        bytes =
+            bytes.first(std::min<std::uint64_t>(bytes.size() / 2, log_->capacity - std::min(log_->capacity, offset)));
+      if (!bytes.empty()) log_->record({DiskEvent::Kind::write, name_, offset, {bytes.begin(), bytes.end()}});
+      return result;
+    }
+    Result<void> truncate(std::uint64_t size) override {
+      SLAB5_TRY(log_->call(size));
+      log_->record({DiskEvent::Kind::truncate, name_, size});
+      return {};
+    }
+    Result<void> sync() override {
+      log_->retried_sync = log_->retried_sync || log_->sync_failed;
+      Result<void> result = log_->call();
+      if (result) log_->record({DiskEvent::Kind::sync, name_});
+      log_->sync_failed = log_->sync_failed || !result;
+      return result;
+    }
+
+   private:
+    std::shared_ptr<Log> log_;
+    std::string name_;
+  };
+
+  /// Only the start or the end of a write, cut at any byte.
+  static DiskEvent torn(DiskEvent event, std::mt19937& random) {
+    if (event.bytes.empty()) return event;
+    const std::size_t cut = random() % event.bytes.size();
+    if (random() % 2 == 0) {
+      event.bytes.resize(cut);
+    } else {
+      event.bytes.erase(event.bytes.begin(), event.bytes.begin() + static_cast<std::ptrdiff_t>(cut));
+      event.offset += cut;
+    }
+    return event;
+  }
+
+  std::shared_ptr<Log> log_;
+};
+
+}  // namespace slab5::test
