@@ -9,6 +9,10 @@ can_write = get_option('write')
 
 # What the libraries, the tool and the tests all hold to.
 warning_args = ['-Wshadow', '-Wconversion', '-Wno-sign-conversion']
+# In a unity build GCC takes each source for a header.
+if get_option('unity') != 'off' and cpp.get_id() == 'gcc'
+  add_project_arguments('-Wno-subobject-linkage', language: 'cpp')
+endif
 library_args = warning_args + ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sections']
 if host_machine.system() == 'windows' and get_option('default_library') != 'static'
   library_args += '-DSLAB5_EXPORTS'

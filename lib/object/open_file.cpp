@@ -4,7 +4,7 @@
 
 namespace slab5::internal {
 
-OpenFile::OpenFile(std::string_view name, std::shared_ptr<FileSet> set, bool is_linked)
+OpenFile::OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool is_linked)
     : name_(name),
       set_(std::move(set)),
       budget_(set_->options().limits.memory),
@@ -21,7 +21,7 @@ OpenFile::~OpenFile() {
 
 Result<std::shared_ptr<OpenFile>> OpenFile::open(std::string_view name, std::string_view path,
                                                  const FileOptions& options, StorageOpener open_storage) {
-  auto file = std::make_shared<OpenFile>(name, std::make_shared<FileSet>(path, options), false);
+  auto file = std::make_shared<OpenFile>(name, std::make_shared<LinkedFiles>(path, options), false);
   file->set_->set_origin(file);
   auto storage = open_storage(file->options(), file->budget_);
   if (const auto attached = storage ? file->attach(*std::move(storage)) : storage.error(); !attached) {

@@ -6,7 +6,7 @@
 #include <slab5/file.hpp>
 
 #include "lib/dataset/dataset_context.hpp"
-#include "lib/object/file_set.hpp"
+#include "lib/object/linked_files.hpp"
 #include "lib/object/open_object.hpp"
 
 namespace slab5::internal {
@@ -22,14 +22,14 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// A file that `holder` leads to: in the same mode, or else read-only.
   static Result<std::shared_ptr<OpenFile>> open_linked(const OpenFile& holder, const std::string& path);
 
-  OpenFile(std::string_view name, std::shared_ptr<FileSet> set, bool is_linked);
+  OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool is_linked);
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
   ~OpenFile();
 
   // These need no lock.
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] FileSet& set() const { return *set_; }
+  [[nodiscard]] LinkedFiles& set() const { return *set_; }
   [[nodiscard]] const FileOptions& options() const { return set_->options(); }
   [[nodiscard]] Budget& budget() { return budget_; }
   [[nodiscard]] bool is_linked() const { return is_linked_; }
@@ -97,7 +97,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
 #endif
 
   std::string name_;
-  std::shared_ptr<FileSet> set_;
+  std::shared_ptr<LinkedFiles> set_;
   Budget budget_;
   SharedMutex mutex_;
   std::unique_ptr<Storage> storage_;

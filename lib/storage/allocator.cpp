@@ -21,7 +21,7 @@ Allocator::Allocator(Device& device, Budget& budget, std::uint64_t page_size)
       released_fresh_(budget),
       released_committed_(budget),
       free_after_commit_(budget) {
-  for (const Member& member : device.members()) {
+  for (const DeviceMember& member : device.members()) {
     spaces_.push_back({RangeSet(budget, RangeSet::Index::also_by_size), member.end, member.end});
   }
 }
@@ -42,7 +42,7 @@ Result<Address> Allocator::allocate_metadata(std::uint64_t size) {
   Range& arena = arenas_[kMetadataArena];
   if (arena.size < size) {
     // The arena grows with the metadata, and what may stay unused of it is a small part of the file.
-    const Member& member = device_.members()[0];
+    const DeviceMember& member = device_.members()[0];
     const std::uint64_t spare = std::min({member.end / 64, std::max(metadata_requested_ / 4, 2 * kKiB), kMiB,
                                           Range::between(checked_add(member.end, size), member.limit).size});
     if (arena.end() != member.end) release(std::exchange(arena, {member.end, 0}));
@@ -89,7 +89,7 @@ Address Allocator::take_hole(std::size_t member, std::uint64_t size) {
 }
 
 Result<Address> Allocator::extend(std::size_t member, std::uint64_t size) {
-  Member& target = device_.members()[member];
+  DeviceMember& target = device_.members()[member];
   const std::uint64_t start = round_up(target.end, alignment());
   if (!fits_within(start, size, target.limit)) {
     return fail(ErrorCode::limit, {"needs ", size, " more bytes, but the file's addresses end at ", target.limit});
@@ -164,7 +164,7 @@ void Allocator::plan_commit() {
   // Only a paged file cannot reuse a small hole, so only it keeps its arenas.
   if (page_size_ == 0) make_free(std::exchange(arenas_[kMetadataArena], {}));
   for (std::size_t index = 0; index < spaces_.size(); ++index) {
-    const Member& member = device_.members()[index];
+    const DeviceMember& member = device_.members()[index];
     std::uint64_t end = member.end;
     while (end > member.start) {
       Range last = spaces_[index].free.around(end - 1);

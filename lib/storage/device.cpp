@@ -16,7 +16,7 @@ Result<void> Device::survey(std::uint64_t base) {
     const DriverInformation& layout = set->layout();
     member_count_ = layout.members.size();
     for (std::size_t index = 0; index < member_count_; ++index) {
-      Member& member = members_[index] = {layout.members[index].start};
+      DeviceMember& member = members_[index] = {layout.members[index].start};
       for (const MultiMember& other : layout.members) {
         if (other.start > member.start) member.limit = std::min(member.limit, other.start - 1);
       }
@@ -25,7 +25,7 @@ Result<void> Device::survey(std::uint64_t base) {
       }
     }
   }
-  for (Member& member : members()) {
+  for (DeviceMember& member : members()) {
     SLAB5_TRY_ASSIGN(member.stored, stored_end(member));
     member.end = member.stored;
   }
@@ -41,7 +41,7 @@ std::size_t Device::member_index(std::uint64_t address) const {
   return found;
 }
 
-Result<std::uint64_t> Device::stored_end(const Member& member) {
+Result<std::uint64_t> Device::stored_end(const DeviceMember& member) {
   const Guard guard(driver_mutex_);
   FileSet* const set = driver_->file_set();
   SLAB5_TRY_ASSIGN(const std::uint64_t end, set != nullptr ? set->end_of(member.start) : driver_->size());
@@ -63,7 +63,7 @@ Result<void> Device::read(std::uint64_t address, MutableBytes target, Locality l
     const auto fetch = [this](std::uint64_t from, MutableBytes to) {
       return read_at_offset(checked_add(base_, from), to);
     };
-    const Member& member = member_at(address);
+    const DeviceMember& member = member_at(address);
     SLAB5_TRY(reads_ahead_
                   ? windows_.read(address, target, locality, Range::between(member.start, member.stored), fetch)
                   : fetch(address, target));
@@ -92,7 +92,7 @@ Result<void> for_each_piece(std::uint64_t size, FunctionRef<Result<void>(std::ui
 Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (bytes.empty()) return {};
   written_ = true;
-  Member& member = members_[member_index(address)];
+  DeviceMember& member = members_[member_index(address)];
   member.stored = std::max<std::uint64_t>(member.stored, address + bytes.size());
   // Copying a larger write costs more than the call that it would save.
   const bool is_small = bytes.size() <= most_waiting_ / 4;
@@ -151,7 +151,7 @@ Result<void> Device::sync() {
   return durability_ == Durability::power_cut ? driver_->sync() : Result<void>();
 }
 
-Result<void> Device::resize(Member& member, std::uint64_t end) {
+Result<void> Device::resize(DeviceMember& member, std::uint64_t end) {
   SLAB5_TRY(flush());
   SLAB5_TRY_ASSIGN(const std::uint64_t stored, stored_end(member));
   if (end < stored) windows_.clear();

@@ -9,7 +9,7 @@
 namespace slab5::internal {
 
 /// One file's part of the address space. Only a multi file has more than one.
-struct Member {
+struct DeviceMember {
   std::uint64_t start = 0;
   /// The first address that is not in use.
   std::uint64_t end = 0;
@@ -31,13 +31,13 @@ class Device {
   /// Counts addresses from this offset, and takes the members from the driver. Each is taken to be wholly in use.
   Result<void> survey(std::uint64_t base);
   [[nodiscard]] std::uint64_t base() const { return base_; }
-  [[nodiscard]] std::span<Member> members() { return {members_.data(), member_count_}; }
-  [[nodiscard]] std::span<const Member> members() const { return {members_.data(), member_count_}; }
+  [[nodiscard]] std::span<DeviceMember> members() { return {members_.data(), member_count_}; }
+  [[nodiscard]] std::span<const DeviceMember> members() const { return {members_.data(), member_count_}; }
   [[nodiscard]] std::size_t member_index(std::uint64_t address) const;
   [[nodiscard]] std::size_t member_index(SpaceType type) const { return member_of_type_[index_of(type)]; }
-  [[nodiscard]] const Member& member_at(std::uint64_t address) const { return members_[member_index(address)]; }
+  [[nodiscard]] const DeviceMember& member_at(std::uint64_t address) const { return members_[member_index(address)]; }
   /// Where the driver says that a member's bytes end now.
-  Result<std::uint64_t> stored_end(const Member& member);
+  Result<std::uint64_t> stored_end(const DeviceMember& member);
 
   /// For a file that another process is writing.
   void stop_reading_ahead() { reads_ahead_ = false; }
@@ -63,7 +63,7 @@ class Device {
   /// Nothing that is written after this can reach the disk before all that was written before it.
   Result<void> sync();
   /// Cuts or extends the member's file.
-  Result<void> resize(Member& member, std::uint64_t end);
+  Result<void> resize(DeviceMember& member, std::uint64_t end);
   /// Whether anything has been written since mark_committed().
   [[nodiscard]] bool was_written() const { return written_; }
   void mark_committed() { written_ = false; }
@@ -72,7 +72,7 @@ class Device {
  private:
   std::shared_ptr<Driver> driver_;
   std::uint64_t base_ = 0;
-  std::array<Member, kSpaceTypes> members_{};
+  std::array<DeviceMember, kSpaceTypes> members_{};
   std::size_t member_count_ = 1;
   std::array<std::uint8_t, kSpaceTypes> member_of_type_{};
   Bytes image_;

@@ -43,7 +43,7 @@ Result<void> Editor::write_fresh_blocks() {
   }));
   SLAB5_TRY(device_.flush());
   for (std::size_t index = 0; index < device_.members().size(); ++index) {
-    Member& member = device_.members()[index];
+    DeviceMember& member = device_.members()[index];
     SLAB5_TRY_ASSIGN(const std::uint64_t stored, device_.stored_end(member));
     if (stored < allocator_.planned_end(index)) SLAB5_TRY(device_.resize(member, allocator_.planned_end(index)));
   }
@@ -53,7 +53,7 @@ Result<void> Editor::write_fresh_blocks() {
 Result<void> Editor::write_through_journal() {
   // The journal must not reach the disk before the blocks that its changes point to.
   SLAB5_TRY(or_stop(device_.sync()));
-  Member& first = device_.members()[0];
+  DeviceMember& first = device_.members()[0];
   SLAB5_TRY_ASSIGN(const std::uint64_t start, device_.stored_end(first));
   const Result<std::optional<Journal>> journal = write_journal(start);
   if (!journal) {

@@ -49,7 +49,7 @@ Result<void> Journal::for_each(FunctionRef<Result<void>(const Record&)> visit) c
     Cursor in(prefix, context, Structure::raw_data, {});
     const Record record{{in.u64("address"), in.u64("size")}, checked_add(at, kRecordPrefixSize)};
     at = checked_add(record.content, checked_multiply(record.target.size, 2));
-    const Member& member = device_->member_at(record.target.start);
+    const DeviceMember& member = device_->member_at(record.target.start);
     const std::uint64_t bound = member.start == 0 ? records_.start : member.stored;
     if (at > records_.end() || !fits_within(record.target.start, record.target.size, bound)) {
       return fail(ErrorCode::damaged,

@@ -57,13 +57,13 @@ FileInfo Storage::info() const {
                 .free_space_threshold = space.threshold,
                 .page_size = space.page_size,
                 .size = parts_->device.base()};
-  for (const Member& member : parts_->device.members()) info.size += member.end - member.start;
+  for (const DeviceMember& member : parts_->device.members()) info.size += member.end - member.start;
   return info;
 }
 
 std::vector<Extent> Storage::used_extents() const {
   std::vector<Extent> extents;
-  for (const Member& member : parts_->device.members())
+  for (const DeviceMember& member : parts_->device.members())
     extents.push_back({Structure::raw_data, {member.start}, member.end - member.start});
   return extents;
 }
@@ -111,7 +111,7 @@ Result<void> Storage::close() {
 }
 
 Result<void> Storage::check_bounds(const Extent& extent) {
-  const Member& member = parts_->device.member_at(extent.address.value);
+  const DeviceMember& member = parts_->device.member_at(extent.address.value);
   std::uint64_t end = member.end;
   if (fits_within(extent.address.value, extent.size, end)) [[likely]]
     return {};

@@ -95,7 +95,7 @@ class Storage final : public AddressSpace {
   using StructureWalk = Result<void> (*)(Storage& file, ExtentVisitor visit);
   /// Lets allocations find the holes that the file was opened with. The walk is given a read-only view of the file as
   /// it was then, and only as much time as the bytes written so far pay for.
-  void find_holes_with(StructureWalk walk);
+  void find_holes_with(StructureWalk whole_file);
 
   /// Whether the changes that are held back have outgrown their part of the budget. The caller then commits, once
   /// the file is in a state between two calls.

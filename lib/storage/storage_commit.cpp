@@ -40,7 +40,7 @@ Result<void> Storage::start_new_file() {
   if (options_.user_block > 0 && device.members().size() > 1) {
     return fail(ErrorCode::invalid_argument, {"a split or multi file cannot have a user block"});
   }
-  for (Member& member : device.members()) {
+  for (DeviceMember& member : device.members()) {
     if (member.stored == member.start) continue;
     if (!options_.overwrite) return fail(ErrorCode::exists, {"cannot create it: its driver is not empty"});
     SLAB5_TRY(device.resize(member, member.start));
@@ -62,7 +62,7 @@ Result<void> Storage::start_new_file() {
 
 void Storage::make_editor(bool is_new_file) {
   const std::uint64_t highest = all_ones(sizes().offset) - 1;
-  for (Member& member : parts_->device.members()) {
+  for (DeviceMember& member : parts_->device.members()) {
     member.limit = std::min(member.limit, highest - std::min(highest, parts_->device.base()));
   }
   const FileSpaceInfo& space = parts_->extension.file_space;

@@ -108,8 +108,8 @@ Result<FilteredBytes> Storage::filter(std::span<const Filter> filters, Bytes pla
   return FilteredBytes{std::move(stored), *mask};
 }
 
-void Storage::find_holes_with(StructureWalk walk) {
-  if (mode_ == Mode::read_write && parts_->editor->is_protected()) parts_->hole_walk = walk;
+void Storage::find_holes_with(StructureWalk whole_file) {
+  if (mode_ == Mode::read_write && parts_->editor->is_protected()) parts_->hole_walk = whole_file;
 }
 
 /// The file on disk is still as it was opened, whatever the running call is in the middle of.

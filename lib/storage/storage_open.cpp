@@ -153,13 +153,13 @@ Result<void> Storage::read_file_wide_messages() {
 }
 
 Result<void> Storage::set_ends(Purpose purpose) {
-  const std::span<Member> members = parts_->device.members();
+  const std::span<DeviceMember> members = parts_->device.members();
   const std::vector<MultiMember>& stated = parts_->extension.driver.members;
   const bool is_multi = stated.size() == members.size();
   // A writer that is at work, or that died, has not stored the true end.
   const bool end_is_stale = parts_->superblock.flags != 0 || mode_ == Mode::swmr_read;
   for (std::size_t index = 0; index < (is_multi ? members.size() : 1); ++index) {
-    Member& member = members[index];
+    DeviceMember& member = members[index];
     const std::uint64_t end = is_multi ? checked_add(member.start, stated[index].used) : parts_->superblock.end;
     if (end <= member.stored && !end_is_stale) member.end = end;
     // A reader gets as far as it can without one of a multi file's other members.

@@ -1,4 +1,4 @@
-#include "lib/object/file_set.hpp"
+#include "lib/object/linked_files.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace slab5::internal {
 
-Result<std::shared_ptr<OpenFile>> FileSet::open(ExternalUse use, const OpenFile& holder, std::string_view name) {
+Result<std::shared_ptr<OpenFile>> LinkedFiles::open(ExternalUse use, const OpenFile& holder, std::string_view name) {
   SLAB5_TRY_ASSIGN(const std::string path,
                    paths_.resolve(use, holder.is_linked() ? holder.name() : paths_.origin(), name));
   // Files that are let go close after the mutex is free.
@@ -27,7 +27,7 @@ Result<std::shared_ptr<OpenFile>> FileSet::open(ExternalUse use, const OpenFile&
   return file;
 }
 
-const FileOptions& FileSet::reading_options() {
+const FileOptions& LinkedFiles::reading_options() {
   if (options_.mode == Mode::read_only || options_.mode == Mode::swmr_read) return options_;
   if (reading_options_ == nullptr) {
     reading_options_ = std::make_unique<FileOptions>(options_);
@@ -36,7 +36,7 @@ const FileOptions& FileSet::reading_options() {
   return *reading_options_;
 }
 
-void FileSet::trim(std::vector<std::shared_ptr<OpenFile>>& dropped) {
+void LinkedFiles::trim(std::vector<std::shared_ptr<OpenFile>>& dropped) {
   // Each file has caches of its own, and a descriptor.
   constexpr std::uint64_t kMostKept = 32;
   const auto kept =
@@ -49,7 +49,7 @@ void FileSet::trim(std::vector<std::shared_ptr<OpenFile>>& dropped) {
   std::erase_if(members_, [](const Member& member) { return member.file.expired(); });
 }
 
-std::vector<std::shared_ptr<OpenFile>> FileSet::linked_files() {
+std::vector<std::shared_ptr<OpenFile>> LinkedFiles::linked_files() {
   const Guard lock(mutex_);
   std::vector<std::shared_ptr<OpenFile>> files;
   for (const Member& member : members_) {
@@ -58,7 +58,7 @@ std::vector<std::shared_ptr<OpenFile>> FileSet::linked_files() {
   return files;
 }
 
-void FileSet::let_go() {
+void LinkedFiles::let_go() {
   const auto closing_later = linked_files();
   const Guard lock(mutex_);
   for (Member& member : members_) member.kept.reset();

@@ -14,10 +14,10 @@ class OpenFile;
 
 /// What those files share: options, threads and the permitted directories. Each file is open at most once in a set.
 /// It is thread-safe, and may be called under a file's lock.
-class FileSet {
+class LinkedFiles {
  public:
   /// `path` is that of the caller's file, or empty if it has none.
-  FileSet(std::string_view path, const FileOptions& options)
+  LinkedFiles(std::string_view path, const FileOptions& options)
       : options_(options), paths_(path, options.external), threads_(options.threads) {}
 
   [[nodiscard]] const FileOptions& options() const { return options_; }
