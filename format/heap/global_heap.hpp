@@ -100,6 +100,7 @@ class ValueHeap {
 
   /// Whether the object was written since the file was opened. Only those are known to have a single user.
   [[nodiscard]] bool is_unshared(GlobalHeapId id);
+  [[nodiscard]] bool has_unshared() const { return first_own_index_.size() != 0; }
   /// Tells the heap that each object has lost a user, and frees those that are unshared. Sorts `ids`.
   Result<void> release(std::span<GlobalHeapId> ids);
   Result<void> release(GlobalHeapId id) { return release({&id, 1}); }

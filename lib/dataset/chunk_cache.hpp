@@ -12,15 +12,15 @@ namespace slab5::internal {
 struct ChunkShelf;
 
 /// The head of one allocation, in which the chunk's position and its bytes follow.
-class CachedChunk {
+class alignas(std::uint64_t) CachedChunk {
  public:
   /// What the file does not have yet.
   struct Changes {
     /// The bytes that differ lie in [low, high).
     std::size_t low = 0;
     std::size_t high = 0;
-    /// How many bytes have been written. Once that is all of them, the chunk is unlikely to change again.
-    std::uint64_t written = 0;
+    /// How many more elements would have to be written to cover it. At 0 it is unlikely to change again.
+    std::uint64_t unwritten = 0;
     /// They must not reach committed bytes before a commit.
     bool held = false;
   };
@@ -42,7 +42,6 @@ class CachedChunk {
 
   ChunkShelf* shelf_ = nullptr;
   CachedChunk* next_in_bucket_ = nullptr;
-  std::size_t hash_ = 0;
   std::size_t rank_ = 0;
   std::size_t size_ = 0;
   /// The pins, and one more while it is in the cache.
@@ -76,32 +75,40 @@ class ChunkCache final : private Reclaimer {
   ~ChunkCache();
 
   /// The most bytes that it keeps of clean chunks, and of dirty ones.
-  [[nodiscard]] std::size_t ceiling() const { return budget_.share(4, 512 * kMiB); }
-  /// Lets it keep this many bytes of clean chunks, if the ceiling allows that.
-  void widen(std::uint64_t bytes);
+  [[nodiscard]] static std::size_t ceiling(const Budget& budget) { return budget.share(4, 512 * kMiB); }
+  /// Lets it keep `count` clean chunks of this size, if the ceiling allows that.
+  void widen(std::uint64_t count, std::uint64_t size);
 
   /// Null if the chunk is not there.
   [[nodiscard]] Pin find(const ChunkShelf& shelf, ChunkPosition position);
+  [[nodiscard]] Pin pin(CachedChunk& chunk) const {
+    chunk.users_.fetch_add(1, std::memory_order_relaxed);
+    return Pin(&chunk, {&budget_});
+  }
   /// A chunk with undefined bytes, which is not in the cache yet.
   Result<Pin> make(ChunkPosition position, std::uint64_t size);
   /// Adds a chunk as clean, unless another thread has added the same one.
   void insert(ChunkShelf& shelf, CachedChunk& chunk);
+  /// Nothing happens to a chunk that is not in the cache.
   void drop(CachedChunk& chunk);
+  void drop_clean(ChunkShelf& shelf);
   void drop_all(ChunkShelf& shelf);
 
 #if SLAB5_WRITE
   [[nodiscard]] std::size_t dirty_bytes() const { return dirty_bytes_; }
-  /// Adds the chunk if it is not in the cache.
+  /// Adds the chunk, which must be pinned, if it is not in the cache, in place of any other for its position.
   void mark_dirty(ChunkShelf& shelf, CachedChunk& chunk);
   void mark_clean(CachedChunk& chunk);
 #endif
 
  private:
   void reclaim(std::size_t bytes) override;
-  Result<void> make_room(std::size_t footprint);
+  Result<void> make_room(std::uint64_t footprint);
   /// These need the lock.
-  CachedChunk*& slot(const ChunkShelf& shelf, ChunkPosition position, std::size_t hash);
-  void link(ChunkShelf& shelf, CachedChunk& chunk);
+  CachedChunk*& slot(const ChunkShelf& shelf, ChunkPosition position);
+  void link(ChunkShelf& shelf, CachedChunk& chunk, bool dirty);
+  void enqueue(CachedChunk& chunk, bool dirty);
+  void dequeue(CachedChunk& chunk);
   void unlink(CachedChunk& chunk);
   void evict_down_to(std::size_t bytes);
 

@@ -12,18 +12,26 @@ namespace slab5::internal {
 /// The object layer's way to the sources of virtual datasets and to external raw storage.
 class OtherFiles;
 
+/// The buffers that one thread keeps from one piece of a transfer to the next.
+struct Scratch {
+  explicit Scratch(Budget& budget) : stored(budget), plain(budget) {}
+
+  Buffer<> stored;
+  Buffer<> plain;
+};
+
 /// Making one allocates nothing.
 class DatasetContext {
  public:
-  /// All three must outlive it. Without `other_files`, virtual and external elements are out of reach.
-  DatasetContext(Storage& storage, const FileOptions& options, OtherFiles* other_files = nullptr)
+  /// All of these must outlive it. Without `other_files`, virtual and external elements are out of reach.
+  DatasetContext(Storage& storage, const FileOptions& options, ThreadPool& pool, OtherFiles* other_files = nullptr)
       : storage_(storage),
         options_(options),
         other_files_(other_files),
         heap_(storage),
         codecs_(options, storage.budget()),
         cache_(storage.budget()),
-        pool_(options.threads) {}
+        pool_(pool) {}
 
   [[nodiscard]] Storage& storage() const { return storage_; }
   [[nodiscard]] Budget& budget() const { return storage_.budget(); }
@@ -38,6 +46,9 @@ class DatasetContext {
   [[nodiscard]] std::size_t window_size() const { return budget().share(16, 256 * kKiB); }
   /// How many threads are worth starting for `work` bytes of copying, and fit the budget at `scratch` bytes each.
   [[nodiscard]] unsigned workers_for(std::uint64_t work, std::uint64_t scratch) const;
+  using Task = FunctionRef<Result<void>(std::uint64_t index, Scratch& scratch)>;
+  /// Runs `task` for each index below `count`, as ThreadPool::parallel_for() does.
+  Result<void> run(std::uint64_t count, unsigned workers, Task task);
 
 #if SLAB5_WRITE
   /// One of these follows each Storage::finish() or roll_back(). Neither can fail.
@@ -52,13 +63,15 @@ class DatasetContext {
   [[nodiscard]] bool is_crowded() const { return crowded_; }
   /// Each runs in a transaction of its own. After a failure the changes are still pending.
   Result<void> settle() { return settle(Settle::everything); }
-  Result<void> relieve();
+  Result<void> relieve() { return settle(full_ ? Settle::everything : Settle::finished); }
 
-  /// Notes that a cached chunk of this size has been written all over, or that one found no room.
-  void note_finished(std::size_t size);
+  /// Notes that a cached chunk has been written all over. Such chunks wait until they take `batch` bytes.
+  void note_finished(std::size_t size, std::uint64_t batch) {
+    finished_bytes_ += size;
+    crowded_ = crowded_ || finished_bytes_ >= batch;
+  }
+  /// Notes that a changed chunk found no room in the cache.
   void note_full() { crowded_ = full_ = true; }
-  /// Bytes of finished chunks that may wait, so that they are encoded side by side.
-  [[nodiscard]] std::size_t write_behind(std::uint64_t chunk_size) const;
 #endif
 
  private:
@@ -75,7 +88,7 @@ class DatasetContext {
   ValueHeap heap_;
   Codecs codecs_;
   ChunkCache cache_;
-  ThreadPool pool_;
+  ThreadPool& pool_;
   /// The datasets that the running transaction has changed.
   IntrusiveList<StoredDataset, &StoredDataset::edited_links_> edited_;
   IntrusiveList<StoredDataset, &StoredDataset::pending_links_> pending_;

@@ -38,6 +38,9 @@ struct DatasetDescription {
   bool undefined_fill = false;
 };
 
+/// The stored form of a committed datatype.
+Result<Datatype> read_datatype(const ObjectHeader& header);
+
 /// Unless the options say otherwise.
 constexpr AllocationTime default_allocation_time(Layout layout) {
   if (layout == Layout::compact) return AllocationTime::early;

@@ -40,6 +40,8 @@ class ElementStore {
   virtual Result<void> resize(const Shape& old_shape, bool overwritten);
   /// Frees what the dataset takes besides its header and its elements' heap objects: by default, what walk() reports.
   virtual Result<void> destroy();
+  /// Runs after each transaction that edited it. If that was rolled back, it puts its own state back too.
+  virtual void end_edit(bool /*finished*/) {}
 #endif
 
  protected:

@@ -6,10 +6,15 @@
 
 namespace slab5::internal {
 
+/// Reading this many bytes more costs about as much as one more call to the driver.
+inline constexpr std::uint64_t kBytesPerCall = 4 * kKiB;
+
 /// Where an array's bytes are. Reads may come from many threads at once.
 class ByteStore {
  public:
   virtual Result<void> read(std::uint64_t offset, MutableBytes target) const = 0;
+  /// The bytes where they lie, if that is in memory, and else in `spare`.
+  virtual Result<Bytes> fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const;
 #if SLAB5_WRITE
   /// `held` is as for Storage::write_held().
   virtual Result<void> write(std::uint64_t offset, Bytes bytes, bool held) const = 0;
@@ -27,6 +32,7 @@ class FileBytes final : public ByteStore {
   Result<void> read(std::uint64_t offset, MutableBytes target) const override {
     return storage_.read(kind_, address_ + offset, target);
   }
+  Result<Bytes> fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const override;
 #if SLAB5_WRITE
   Result<void> write(std::uint64_t offset, Bytes bytes, bool held) const override;
 #endif
@@ -40,6 +46,9 @@ class FileBytes final : public ByteStore {
 /// The array has the region's extent. These stream through a window that keeps to the budget, or need none.
 Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
                         const ReadTransfer& transfer);
+/// The same with a window that the caller keeps for the next array.
+Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                        const ReadTransfer& transfer, Buffer<>& window);
 /// `size` bytes, in pieces of whole elements.
 Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
                         ElementVisitor visit);
@@ -47,10 +56,6 @@ Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::ui
 #if SLAB5_WRITE
 Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
                          const WriteTransfer& transfer);
-/// Gives the fill value to newly allocated space.
-Result<void> fill_array(DatasetContext& context, const DatasetDescription& description, const Extent& extent);
-/// The same for elements in memory that are about to be stored.
-Result<void> fill_elements(DatasetContext& context, const DatasetDescription& description, MutableBytes elements);
 #endif
 
 }  // namespace slab5::internal

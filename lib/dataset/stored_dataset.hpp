@@ -81,28 +81,50 @@ class StoredDataset {
 
  private:
   friend class DatasetContext;
-  struct EditState;
+
+  /// What writes keep from one call to the next.
+  struct EditState {
+    /// The last plan, and what it was made for.
+    std::optional<Converter> converter;
+    Datatype memory_type;
+    Overflow overflow = Overflow::error;
+    /// As they were before the running transaction, if that has changed them.
+    Shape old_shape;
+    bool was_shape_pending = false;
+    bool has_old_shape = false;
+  };
 
   explicit StoredDataset(DatasetContext& context);
   Result<void> open_store(const ObjectHeader& header);
+  /// Null for any other layout.
   [[nodiscard]] ChunkedStore* chunks() const;
+  /// Checks the caller's buffer against the selection, and runs `transfer` with the places of its elements.
+  Result<void> place(std::size_t bytes, const Datatype& type, std::uint64_t count, const TransferOptions& options,
+                     FunctionRef<Result<void>(const Placement&)> transfer) const;
 
 #if SLAB5_WRITE
-  Result<void> begin_edit();
-  Result<void> plan_write(const Datatype& memory, Overflow overflow);
-  Result<void> write(const Region& region, const Source& source, bool appends);
-  Result<void> grow_and_write(std::size_t axis, std::uint64_t slices, const ConstElements& source, Overflow overflow);
+  Result<void> lay_out(const NewDataset& dataset);
+  void begin_edit();
+  void note_pending();
   void end_edit(bool finished);
+  EditState& edit_state();
+  void keep_old_shape();
+  Result<const Converter*> plan_write(const Datatype& memory, Overflow overflow);
+  Result<void> write_appendix(std::size_t axis, std::uint64_t first, const WriteTransfer& transfer);
 #endif
 
   DatasetContext& context_;
   DatasetDescription description_;
   std::unique_ptr<ElementStore> store_;
-  /// Made by the first edit.
+  /// Made when it is first needed.
   std::unique_ptr<EditState> edit_;
   ListLinks<StoredDataset> edited_links_;
   ListLinks<StoredDataset> pending_links_;
+  bool edited_ = false;
   bool pending_ = false;
+  /// The header has an older shape.
+  bool shape_pending_ = false;
+  bool destroyed_ = false;
 };
 
 }  // namespace slab5::internal

@@ -49,25 +49,40 @@ struct Source {
   Overflow overflow;
 };
 
+struct WriteMode {
+  /// What it stores must change with the metadata or not at all; see Storage::write_held().
+  bool held = false;
+  /// The next write is likely to go on where this one ends.
+  bool appends = false;
+  /// The array holds no elements yet, and the write sets them all.
+  bool fresh = false;
+};
+
 /// One write, whose values have passed their range check.
 class WriteTransfer {
  public:
-  WriteTransfer(const Source& source, const Converter& converter, ConversionContext& context, bool appends = false)
-      : source_(source), converter_(converter), context_(context), appends_(appends) {}
+  WriteTransfer(const Source& source, const Converter& converter, ConversionContext& context, WriteMode mode)
+      : source_(source), converter_(converter), context_(context), mode_(mode) {}
 
   [[nodiscard]] const Source& source() const { return source_; }
   [[nodiscard]] std::size_t stored_size() const { return converter_.target_size(); }
-  /// Whether it writes heap ids or references, which must be written held, and on one thread.
-  [[nodiscard]] bool is_held() const { return converter_.needs_context(); }
+  [[nodiscard]] bool is_held() const { return mode_.held; }
+  [[nodiscard]] bool appends() const { return mode_.appends; }
+  /// Whether many threads may collect at once.
+  [[nodiscard]] bool is_parallel() const { return !converter_.needs_context(); }
+  /// Whether it leaves some members of each element as they are.
+  [[nodiscard]] bool is_partial() const { return converter_.is_partial(); }
   /// Whether the array must hold the old elements when it collects.
-  [[nodiscard]] bool needs_old_elements() const { return converter_.is_partial() || converter_.needs_context(); }
-  /// Whether the next write is likely to go on where this one ends.
-  [[nodiscard]] bool appends() const { return appends_; }
+  [[nodiscard]] bool needs_old_elements() const { return !mode_.fresh && (is_partial() || converter_.needs_context()); }
+  /// The same transfer, for new space that it covers. It must not be partial.
+  [[nodiscard]] WriteTransfer fresh() const {
+    return {source_, converter_, context_, {mode_.held, mode_.appends, true}};
+  }
   /// The caller's bytes for one run, if they can be stored as they are. Else empty.
   [[nodiscard]] Bytes direct(const Runs& run) const;
 
-  /// An error if a value of the first `count` ordinals does not fit the stored type.
-  Result<void> check(std::uint64_t count) const;
+  /// An error if a value for the region does not fit the stored type.
+  Result<void> check(const Region& region) const;
   Result<void> collect(std::byte* array, std::uint64_t origin, const Runs& runs) const;
   Result<void> collect(std::byte* array, std::uint64_t origin, const Region& region) const;
 
@@ -77,10 +92,14 @@ class WriteTransfer {
   const Source& source_;
   const Converter& converter_;
   ConversionContext& context_;
-  bool appends_;
+  WriteMode mode_;
 };
 
 #endif
+
+/// Copies `count` pieces of `size` bytes, which start the given steps apart.
+void copy_strided(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t size,
+                  std::size_t count);
 
 /// Fills `target` with copies of `element`, or with zeros if that is empty.
 void repeat_element(Bytes element, MutableBytes target);

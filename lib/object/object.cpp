@@ -81,10 +81,7 @@ Result<Datatype> CommittedType::datatype() const {
   const Handle& handle = Handles::of(*this);
   return handle.read([&]() -> Result<Datatype> {
     SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
-    SLAB5_TRY_ASSIGN(const MessageBody body,
-                     read_message(header, header.find(MessageType::datatype).value_or(Message{})));
-    Cursor in = body.cursor();
-    return decode_datatype(in).and_then(memory_form);
+    return read_datatype(header).and_then(memory_form);
   });
 }
 

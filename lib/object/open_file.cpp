@@ -44,7 +44,7 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, 
 
 Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
   storage_ = std::move(storage);
-  datasets_ = std::make_unique<DatasetContext>(*storage_, options());
+  datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads());
 #if SLAB5_WRITE
   if (storage_->writable() && !storage_->root().defined()) SLAB5_TRY(make_root());
 #endif

@@ -1,2 +1,5 @@
 lib_sources += files(
+  'partition.cpp',
+  'placement.cpp',
+  'region.cpp',
 )

@@ -9,15 +9,16 @@ namespace slab5::internal {
 /// The side of a transfer that is not walked in its own order, such as the caller's buffer. It is thread-safe.
 class Placement {
  public:
-  /// Each element lies at its ordinal.
-  explicit Placement(Budget& budget) : runs_(budget) {}
+  /// The elements lie one after another, from that of ordinal `first` at offset 0.
+  explicit Placement(Budget& budget, std::uint64_t first = 0) : origin_(0 - first), runs_(budget) {}
+  /// The element at offset 0 stands for all.
+  static Placement repeated(Budget& budget);
   /// `region` comes from Region::select(), and must outlive the placement.
   static Result<Placement> make(const Region& region, Budget& budget);
 
-  /// The offset of ordinal 0, if all the elements follow it in order.
-  [[nodiscard]] std::optional<std::uint64_t> origin() const {
-    return region_ == nullptr ? std::optional(origin_) : std::nullopt;
-  }
+  /// Whether the elements lie one after another, and then where one of them is.
+  [[nodiscard]] bool is_packed() const { return packed_; }
+  [[nodiscard]] std::uint64_t packed_offset(std::uint64_t ordinal) const { return origin_ + ordinal; }
   /// Whether two ordinals may name one element.
   [[nodiscard]] bool may_repeat() const { return region_ != nullptr && region_->kind_ == Region::Kind::points; }
   /// The elements of `count` ordinals from `ordinal` on, in order.
@@ -27,8 +28,10 @@ class Placement {
   [[nodiscard]] Runs listed_run(std::uint64_t ordinal) const;
 
   const Region* region_ = nullptr;
-  std::uint64_t origin_ = 0;
+  /// Modulo 2^64.
+  std::uint64_t origin_;
   Buffer<Run> runs_;
+  bool packed_ = true;
 };
 
 }  // namespace slab5::internal

@@ -1,6 +1,8 @@
 // A selection within an array, as runs of elements.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <slab5/function_ref.hpp>
 #include <slab5/selection.hpp>
 
@@ -69,6 +71,8 @@ class Region {
   static Result<Region> select(const Selection& selection, const Dataspace& dataspace);
   /// The whole array.
   explicit Region(const Shape& extent);
+  /// A pattern whose first element has this ordinal.
+  Region(std::span<const Axis> axes, std::uint64_t ordinal);
   /// These runs, in any order. They may cross rows, and their ordinals may leave gaps.
   Region(const Shape& extent, std::span<const Run> runs);
   Region(const Region& other) { *this = other; }
@@ -82,7 +86,7 @@ class Region {
   [[nodiscard]] bool is_pattern() const { return kind_ == Kind::pattern; }
   /// Of a list, only the extents are set.
   [[nodiscard]] std::span<const Axis> axes() const { return {axes_.data(), rank_}; }
-  /// Of a region that is not empty.
+  /// Of a region that is not empty. That of a selection's points or blocks is the whole array.
   [[nodiscard]] Hull hull() const;
   /// Its elements, if they are a pattern that makes one run.
   [[nodiscard]] std::optional<Runs> single_run() const;
@@ -96,17 +100,20 @@ class Region {
   void clip(std::size_t axis, std::uint64_t low, std::uint64_t high);
   /// Moves to another array, in which the coordinate `from` of this axis is `to`. The elements must fit there.
   void move(std::size_t axis, std::uint64_t from, std::uint64_t to, std::uint64_t extent);
+  /// Sets the pitches so that the ordinals leave no gaps.
+  void number_row_major();
   /// The largest pattern of at most `count` elements that follow each other from the one at `index`.
   [[nodiscard]] Region slice(std::uint64_t index, std::uint64_t count) const;
 
  private:
+  friend class Partition;
   friend class Placement;
   enum class Kind : std::uint8_t { pattern, runs, points, blocks };
   class PatternWalk;
   class BlockWalk;
 
   void keep(std::size_t axis, std::uint64_t first, std::uint64_t count);
-  void apply(std::span<const std::uint64_t> hyperslab);
+  void apply(const Selection& slab);
   [[nodiscard]] std::uint64_t point_offset(std::uint64_t index) const;
 
   Kind kind_ = Kind::pattern;

@@ -1,0 +1,39 @@
+// Streams a selection in batches that keep to the memory budget.
+#pragma once
+
+#include "lib/dataset/description.hpp"
+#include "lib/dataset/transfer.hpp"
+
+namespace slab5::internal {
+
+/// It holds nothing of the file but memory of its budget, so the file's lock need be held only within `read`.
+class Batches {
+ public:
+  using Read = FunctionRef<Result<void>(const Region&, const Destination&)>;
+  using Receive = FunctionRef<Result<void>(const Elements&)>;
+
+  Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow);
+
+  /// `region` comes from Region::select().
+  Result<void> run(const Region& region, Read read, Receive receive);
+
+ private:
+  [[nodiscard]] std::size_t size_for(const Region& region) const;
+  void end_at_chunk(Region& batch, const Region& region) const;
+  Result<void> run_list(const Region& region, Read read, Receive receive);
+  Result<void> pass(const Region& batch, std::uint64_t first, Read read, Receive receive);
+
+  Datatype type_;
+  Overflow overflow_;
+  /// Empty unless the dataset has chunks.
+  Shape chunk_;
+  /// Bytes of a chunk that must be decoded whole, or else 0.
+  std::uint64_t decoded_size_;
+  /// The bytes that a batch should take, and the elements that the next one may have.
+  std::size_t size_ = 0;
+  std::uint64_t count_ = 0;
+  Buffer<> bytes_;
+  Arena arena_;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,52 @@
+#include "lib/dataset/cache_undo.hpp"
+
+#include "lib/dataset/transfer.hpp"
+
+namespace slab5::internal {
+
+Result<void> CacheUndo::keep_state(ChunkCache::Pin chunk) {
+  const CachedChunk& current = *chunk;
+  return states_.push_back({std::move(chunk), current.changes, current.is_dirty()});
+}
+
+Result<void> CacheUndo::keep_elements(std::byte* array, std::size_t element_size, const Runs& runs) {
+  const Patch patch{array + runs.offset * element_size, static_cast<std::size_t>(runs.stride * element_size),
+                    static_cast<std::size_t>(runs.length * element_size), static_cast<std::size_t>(runs.count)};
+  const std::size_t start = bytes_.size();
+  SLAB5_TRY(bytes_.make_room(patch.size * patch.count));
+  SLAB5_TRY(patches_.push_back(patch));
+  SLAB5_TRY(bytes_.resize(start + patch.size * patch.count));
+  copy_strided(bytes_.data() + start, patch.size, patch.first, patch.step, patch.size, patch.count);
+  return {};
+}
+
+void CacheUndo::roll_back(ChunkCache& cache, ChunkShelf& shelf) {
+  for (const std::byte* old = bytes_.end(); !patches_.empty(); patches_.pop_back()) {
+    const Patch& patch = patches_.back();
+    old -= patch.size * patch.count;
+    copy_strided(patch.first, patch.step, old, patch.size, patch.size, patch.count);
+  }
+  for (; !states_.empty(); states_.pop_back()) {
+    const State& state = states_.back();
+    state.chunk->changes = state.changes;
+    if (state.dirty) {
+      cache.mark_dirty(shelf, *state.chunk);
+    } else {
+      cache.drop(*state.chunk);
+    }
+  }
+  cache.drop_clean(shelf);
+  clear();
+}
+
+void CacheUndo::clear() {
+  states_.clear();
+  patches_.clear();
+  bytes_.clear();
+  // The room for a small write stays, so that appends allocate nothing.
+  Budget& budget = bytes_.budget();
+  const std::size_t room = bytes_.capacity() + patches_.capacity() * sizeof(Patch) + states_.capacity() * sizeof(State);
+  if (room > budget.share(64, 64 * kKiB)) *this = CacheUndo(budget);
+}
+
+}  // namespace slab5::internal

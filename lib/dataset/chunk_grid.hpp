@@ -1,0 +1,53 @@
+// Arithmetic on the grid of a dataset's chunks.
+#pragma once
+
+#include "format/index/chunk_index.hpp"
+
+namespace slab5::internal {
+
+/// A view of a chunk shape, which must outlive it.
+class ChunkGrid {
+ public:
+  explicit ChunkGrid(const Shape& chunk) : chunk_(chunk) {}
+
+  /// How many chunks along each axis hold elements of `extent`.
+  [[nodiscard]] Shape size(Shape extent) const {
+    for (std::size_t axis = 0; axis < extent.rank(); ++axis) extent[axis] = divide_up(extent[axis], chunk_[axis]);
+    return extent;
+  }
+  /// The coordinates of a chunk's first element.
+  [[nodiscard]] Shape offset(ChunkPosition position) const {
+    Shape first;
+    for (std::size_t axis = 0; axis < position.size(); ++axis) {
+      first.push_back(checked_multiply(position[axis], chunk_[axis]));
+    }
+    return first;
+  }
+  /// How many of a chunk's elements lie within `extent`.
+  [[nodiscard]] std::uint64_t elements_within(ChunkPosition position, const Shape& extent) const {
+    std::uint64_t count = 1;
+    for (std::size_t axis = 0; axis < position.size(); ++axis) {
+      const std::uint64_t first = checked_multiply(position[axis], chunk_[axis]);
+      count *= std::min(chunk_[axis], extent[axis] - std::min(first, extent[axis]));
+    }
+    return count;
+  }
+  /// Whether a chunk reaches past `extent`.
+  [[nodiscard]] bool is_edge(ChunkPosition position, const Shape& extent) const {
+    return elements_within(position, extent) != chunk_.element_count();
+  }
+
+ private:
+  const Shape& chunk_;
+};
+
+/// Steps row-major through the positions from `low` up to `high`. False once it has passed the last.
+inline bool next_position(Shape& position, const Shape& low, const Shape& high) {
+  for (std::size_t axis = position.rank(); axis-- > 0;) {
+    if (++position[axis] < high[axis]) return true;
+    position[axis] = low[axis];
+  }
+  return false;
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,112 @@
+// The chunked layout: an index, a filter pipeline and a share of the chunk cache.
+#pragma once
+
+#include "lib/dataset/cache_undo.hpp"
+#include "lib/dataset/chunk_grid.hpp"
+#include "lib/dataset/plain_array.hpp"
+#include "lib/select/partition.hpp"
+
+namespace slab5::internal {
+
+/// The calls that tell of stored chunks know nothing of dirty ones, so settle those first.
+class ChunkedStore final : public ElementStore {
+ public:
+  static Result<std::unique_ptr<ElementStore>> open(DatasetContext& context, DatasetDescription& description);
+  ChunkedStore(DatasetContext& context, DatasetDescription& description);
+  ~ChunkedStore() override { context_.cache().drop_all(shelf_); }
+
+  Result<void> read(const Region& region, const ReadTransfer& transfer) const override;
+  Result<std::uint64_t> stored_size() const override;
+  Result<void> walk(ExtentVisitor visit) const override;
+  Result<void> scan(ElementVisitor visit) const override;
+
+  [[nodiscard]] ChunkGrid grid() const { return ChunkGrid(chunk_shape()); }
+  Result<void> for_each_chunk(ChunkVisitor visit) const;
+  /// The stored chunk whose first element is at `offset`. It lies within the file.
+  Result<ChunkRecord> find_stored(const Shape& offset) const;
+  /// Decodes a stored chunk into `plain`, which has a chunk's size. Errors name the chunk.
+  Result<void> load(ChunkPosition position, const ChunkRecord& record, MutableBytes plain, Buffer<>& spare) const;
+
+#if SLAB5_WRITE
+  Result<void> write(const Region& region, const WriteTransfer& transfer) override;
+  Result<void> resize(const Shape& old_shape, bool overwritten) override;
+  void end_edit(bool finished) override;
+
+  /// Writes slices from `first` on along the first axis, if they fit the cached chunk that the last append ended in.
+  Result<bool> append_in_place(std::uint64_t first, std::uint64_t slices, const WriteTransfer& transfer);
+  Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
+  [[nodiscard]] bool has_dirty_chunks() const { return !shelf_.dirty.empty(); }
+  Result<void> settle(Settle which);
+  /// Forgets the changes that are not stored.
+  void discard();
+#endif
+
+ private:
+  class Reader;
+  class Writer;
+  class Resizer;
+  friend class ChunkBatch;
+
+  /// Looks up the chunks of a partition's parts, in rising order and several at a time.
+  class RecordWindow {
+   public:
+    static constexpr std::size_t kCapacity = 32;
+
+    /// It looks no further than the part before `end`.
+    RecordWindow(const ChunkIndex& index, const Partition& partition, std::uint64_t end)
+        : index_(index), partition_(partition), end_(end) {}
+    /// The record of a part, and those of some parts after it.
+    Result<std::span<const ChunkRecord>> from(std::uint64_t part, const Shape& position);
+
+   private:
+    const ChunkIndex& index_;
+    const Partition& partition_;
+    std::uint64_t end_;
+    std::uint64_t first_ = 0;
+    std::size_t count_ = 0;
+    std::array<ChunkRecord, kCapacity> records_;
+  };
+
+  [[nodiscard]] const Shape& shape() const { return description_.dataspace.shape; }
+  [[nodiscard]] const Shape& chunk_shape() const { return description_.layout.chunk_shape; }
+  [[nodiscard]] bool is_filtered() const { return !pipeline_.empty(); }
+  /// Whether a chunk of a dataset with this extent is stored without its filters.
+  [[nodiscard]] bool skips_filters(ChunkPosition position, const Shape& extent) const {
+    return description_.layout.unfiltered_edge_chunks && grid().is_edge(position, extent);
+  }
+  [[nodiscard]] FileBytes bytes_at(Address address) const { return {context_.storage(), Structure::chunk, address}; }
+  Result<const ChunkIndex*> index() const;
+  Result<Shape> position_of(const Shape& offset) const;
+  Result<void> decode(ChunkPosition position, const Shape& extent, const ChunkRecord& record, Bytes stored,
+                      MutableBytes plain) const;
+  Result<void> scan_chunk(ChunkPosition position, const ChunkRecord& record, ElementVisitor visit) const;
+  /// Says which chunk an error of the storage, or one of the pipeline, is about.
+  [[nodiscard]] Error in_chunk(ChunkPosition position, const Error& error) const;
+  [[nodiscard]] Error of_chunk(ChunkPosition position, const Error& error) const;
+
+#if SLAB5_WRITE
+  /// Enters a run of chunks in the index, and frees those that they replace.
+  Result<void> put(ChunkPosition first, std::span<ChunkRecord> records);
+  /// Drops a chunk from the cache, with its changes.
+  Result<void> forget(ChunkPosition position);
+  void note_change(CachedChunk& chunk, const Hull& hull, std::uint64_t count, const WriteTransfer& transfer);
+  /// Frees the heap objects of a chunk that is about to go.
+  Result<void> release_parts(ChunkPosition position, const ChunkRecord& record);
+
+  CacheUndo undo_;
+  /// The layout before the running transaction, if that has changed it.
+  std::optional<LayoutMessage> old_layout_;
+  /// The dirty chunk that the last append ended in.
+  CachedChunk* tail_ = nullptr;
+#endif
+
+  Pipeline pipeline_;
+  std::uint64_t chunk_size_;
+  /// An error only if memory ran out when a roll-back had to open it again.
+  Result<std::unique_ptr<ChunkIndex>> index_;
+  mutable ChunkShelf shelf_;
+  /// The number of the chunk after the last one that a read of a single chunk had to decode.
+  mutable std::atomic<std::size_t> expected_chunk_ = SIZE_MAX;
+};
+
+}  // namespace slab5::internal

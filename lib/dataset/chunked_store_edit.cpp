@@ -1,0 +1,176 @@
+// Writes to a chunked dataset, and brings its dirty chunks to the file.
+#include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/chunked_writer.hpp"
+#include "lib/dataset/fill.hpp"
+
+namespace slab5::internal {
+
+Result<void> ChunkedStore::write(const Region& region, const WriteTransfer& transfer) {
+  SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
+  if (const Result<void> known = pipeline_.check_codecs(); !known) {
+    return fail(known.error().code(), {"a chunk ", known.error().message()});
+  }
+  const bool is_whole = region.is_pattern() && region.size() == shape().element_count();
+  if (description_.allocation_time == AllocationTime::late && !description_.layout.address.defined() && !is_whole) {
+    SLAB5_TRY(with_fill_transfer(context_, description_, false,
+                                 [&](const WriteTransfer& fill) { return write(Region(shape()), fill); }));
+  }
+  tail_ = nullptr;
+  return Partition::split(region, chunk_shape(), context_.budget(), [&](const Partition& partition) -> Result<void> {
+    // The chunks of a small call wait for those of the next calls, to be encoded side by side.
+    const bool is_small = partition.size() <= ChunkBatch::wave_size(*this) / 4;
+    const Writer::Keep keep = is_whole && !transfer.appends() ? Writer::Keep::none
+                              : is_small                      ? Writer::Keep::unfinished_or_filtered
+                                                              : Writer::Keep::unfinished;
+    const auto part_of = [&](std::uint64_t part, ChunkPosition position) { return partition.part(part, position); };
+    Writer writer(*this, transfer, keep, part_of);
+    RecordWindow window(*chunks, partition, partition.size());
+    Shape position = chunk_shape();
+    for (std::uint64_t part = 0; part < partition.size(); ++part) {
+      if (!partition.locate(part, position)) continue;
+      SLAB5_TRY_ASSIGN(const std::span<const ChunkRecord> records, window.from(part, position));
+      SLAB5_TRY(writer.write(part, position, records.front()));
+    }
+    return writer.finish();
+  });
+}
+
+Result<bool> ChunkedStore::append_in_place(std::uint64_t first, std::uint64_t slices, const WriteTransfer& transfer) {
+  if (tail_ == nullptr) return false;
+  const Shape& chunk = chunk_shape();
+  const std::uint64_t row = first - tail_->position()[0] * chunk[0];
+  if (!fits_within(row, slices, chunk[0])) return false;
+  std::uint64_t slice = 1;
+  for (std::size_t axis = 1; axis < chunk.rank(); ++axis) {
+    if (chunk[axis] != shape()[axis]) return false;
+    slice *= chunk[axis];
+  }
+  const Runs run{row * slice, 0, slices * slice};
+  std::byte* const array = tail_->bytes().data();
+  SLAB5_TRY(undo_.keep_state(context_.cache().pin(*tail_)));
+  SLAB5_TRY(undo_.keep_elements(array, transfer.stored_size(), run));
+  note_change(*tail_, {run.offset, run.length}, run.length, transfer);
+  SLAB5_TRY(transfer.collect(array, 0, run));
+  return true;
+}
+
+void ChunkedStore::note_change(CachedChunk& chunk, const Hull& hull, std::uint64_t count,
+                               const WriteTransfer& transfer) {
+  CachedChunk::Changes& changes = chunk.changes;
+  const std::size_t size = transfer.stored_size();
+  changes.low = std::min(changes.low, static_cast<std::size_t>(hull.offset * size));
+  changes.high = std::max(changes.high, static_cast<std::size_t>((hull.offset + hull.length) * size));
+  changes.held = changes.held || transfer.is_held();
+  if (changes.unwritten == 0) return;
+  changes.unwritten -= std::min(changes.unwritten, count);
+  if (changes.unwritten != 0) return;
+  const std::uint64_t wave = ChunkBatch::wave_size(*this) * chunk_size_;
+  context_.note_finished(chunk.bytes().size(), is_filtered() ? wave : wave / 8);
+}
+
+Result<void> ChunkedStore::settle(Settle which) {
+  SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
+  ChunkCache& cache = context_.cache();
+  Buffer<CachedChunk*> settled(context_.budget());
+  for (CachedChunk* chunk = shelf_.dirty.first(); chunk != nullptr; chunk = ChunkQueue::next(*chunk)) {
+    if (which == Settle::everything || chunk->changes.unwritten == 0) SLAB5_TRY(settled.push_back(chunk));
+  }
+  const auto cached_bytes = [&](ChunkPosition, const ChunkBatch::Order& order, MutableBytes, Buffer<>&) {
+    return Result<Bytes>(settled[static_cast<std::size_t>(order.tag)]->bytes());
+  };
+  ChunkBatch batch(*this, true, cached_bytes, ChunkBatch::Room::none);
+  for (std::size_t at = 0; at < settled.size(); ++at) {
+    CachedChunk& chunk = *settled[at];
+    ChunkRecord record;
+    if (!is_filtered()) {
+      SLAB5_TRY_ASSIGN(record, chunks->find_chunk(chunk.position()));
+    }
+    const auto [low, high, unwritten, held] = chunk.changes;
+    SLAB5_TRY(record.address.defined()
+                  ? bytes_at(record.address).write(low, chunk.bytes().subspan(low, high - low), held)
+                  : batch.add(chunk.position(), {at}));
+  }
+  SLAB5_TRY(batch.finish());
+  for (CachedChunk* const chunk : settled) {
+    SLAB5_TRY(undo_.keep_state(cache.pin(*chunk)));
+    if (chunk == tail_) tail_ = nullptr;
+    if (chunk->changes.unwritten == 0) {
+      cache.drop(*chunk);
+    } else {
+      cache.mark_clean(*chunk);
+    }
+  }
+  return {};
+}
+
+Result<void> ChunkedStore::put(ChunkPosition first, std::span<ChunkRecord> records) {
+  ChunkIndex& chunks = **index_;
+  if (!old_layout_) old_layout_ = description_.layout;
+  SLAB5_TRY(chunks.exchange_run(first, records));
+  for (const ChunkRecord& old : records) {
+    if (old.address.defined()) SLAB5_TRY(context_.storage().release({Structure::chunk, old.address, old.size}));
+  }
+  if (chunks.layout() == description_.layout) return {};
+  description_.layout = chunks.layout();
+  return description_.store_layout(context_.storage());
+}
+
+Result<void> ChunkedStore::forget(ChunkPosition position) {
+  const ChunkCache::Pin chunk = context_.cache().find(shelf_, position);
+  if (!chunk) return {};
+  if (chunk->is_dirty()) SLAB5_TRY(undo_.keep_state(context_.cache().pin(*chunk)));
+  tail_ = nullptr;
+  context_.cache().drop(*chunk);
+  return {};
+}
+
+Result<void> ChunkedStore::release_parts(ChunkPosition position, const ChunkRecord& record) {
+  if (!points_elsewhere(description_.type)) return {};
+  ConversionContext conversion(context_.heap());
+  const auto release = [&](Bytes elements) { return release_stored_parts(description_.type, elements, conversion); };
+  if (const ChunkCache::Pin chunk = context_.cache().find(shelf_, position)) return release(chunk->bytes());
+  return record.address.defined() ? scan_chunk(position, record, release) : Result<void>();
+}
+
+Result<void> ChunkedStore::write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask) {
+  SLAB5_TRY_ASSIGN(const Shape position, position_of(offset));
+  SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
+  if (points_elsewhere(description_.type)) {
+    return fail(ErrorCode::wrong_type, {"a raw chunk cannot hold variable-length values or references"});
+  }
+  const bool is_plain = !is_filtered() || skips_filters(position, shape());
+  if (bytes.empty() || (is_plain && bytes.size() != chunk_size_)) {
+    return fail(ErrorCode::invalid_argument,
+                {"chunk ", offset, " has ", chunk_size_, " bytes without filters, but ", bytes.size(), " were given"});
+  }
+  SLAB5_TRY(forget(position));
+  if (!is_filtered()) {
+    SLAB5_TRY_ASSIGN(const ChunkRecord old, chunks->find_chunk(position));
+    if (old.address.defined() && old.size >= chunk_size_) return bytes_at(old.address).write(0, bytes, false);
+  }
+  ChunkRecord record{.size = bytes.size(), .filter_mask = is_plain ? 0 : filter_mask};
+  SLAB5_TRY_ASSIGN(record.address, context_.storage().allocate(Structure::chunk, record.size));
+  SLAB5_TRY(context_.storage().write(Structure::chunk, record.address, bytes));
+  return put(position, {&record, 1});
+}
+
+void ChunkedStore::discard() {
+  tail_ = nullptr;
+  context_.cache().drop_all(shelf_);
+}
+
+void ChunkedStore::end_edit(bool finished) {
+  if (finished) {
+    undo_.clear();
+  } else {
+    tail_ = nullptr;
+    undo_.roll_back(context_.cache(), shelf_);
+    if (old_layout_) {
+      description_.layout = *old_layout_;
+      index_ = ChunkIndex::open(context_.storage(), description_.layout, description_.dataspace, is_filtered());
+    }
+  }
+  old_layout_.reset();
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,225 @@
+// Makes a new dataset: its description from the options, its header, and its first elements.
+#include "format/header/message/dataspace.hpp"
+#include "format/header/message/datatype.hpp"
+#include "format/header/message/fill_value.hpp"
+#include "format/header/message/filter_pipeline.hpp"
+#include "format/header/shared_message.hpp"
+#include "lib/dataset/chunk_choice.hpp"
+#include "lib/dataset/chunked_store.hpp"
+#include "lib/dataset/contiguous_store.hpp"
+#include "lib/dataset/fill.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// Room for two or three small attributes, with which the header is no larger than the smallest of libhdf5.
+constexpr std::uint32_t kRoomForAttributes = 160;
+/// A layout message's version, class and size come before compact elements.
+constexpr std::size_t kCompactPrefix = 4;
+
+Error bad_options(const char* problem) { return fail(ErrorCode::invalid_argument, {problem}); }
+
+Result<Datatype> choose_stored_type(AddressSpace& space, const NewDataset& dataset) {
+  if (!dataset.committed_type.defined()) {
+    return stored_form(dataset.options.datatype ? *dataset.options.datatype : dataset.element_type, space.sizes());
+  }
+  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, dataset.committed_type));
+  return read_datatype(header);
+}
+
+Result<Layout> choose_layout(const DatasetOptions& options, const Dataspace& dataspace) {
+  const bool is_external = !options.external_files.empty();
+  const bool is_virtual = !options.virtual_mappings.empty();
+  const bool can_grow = dataspace.max_shape != dataspace.shape;
+  const bool wants_chunks = !options.chunks.empty() || !options.filters.empty();
+  const Layout simplest = is_virtual                                   ? Layout::virtual_dataset
+                          : wants_chunks || (can_grow && !is_external) ? Layout::chunked
+                                                                       : Layout::contiguous;
+  const Layout layout = options.layout.value_or(simplest);
+  if (layout == Layout::chunked && dataspace.rank() == 0) {
+    return bad_options("a scalar or null dataset can have neither chunks nor filters");
+  }
+  if (wants_chunks && layout != Layout::chunked) return bad_options("chunks and filters need the chunked layout");
+  if (is_virtual && layout != Layout::virtual_dataset) return bad_options("mappings need the virtual layout");
+  if (is_external && layout != Layout::contiguous) return bad_options("external files need the contiguous layout");
+  if (can_grow && !is_external && (layout == Layout::compact || layout == Layout::contiguous)) {
+    return bad_options("a dataset that can grow needs the chunked layout");
+  }
+  return layout;
+}
+
+Result<void> describe_fill(DatasetContext& context, const DatasetOptions& options, DatasetDescription& description) {
+  const Layout layout = description.layout.layout;
+  description.allocation_time = options.allocation_time.value_or(default_allocation_time(layout));
+  description.fill_time = options.fill_time;
+  description.undefined_fill = options.undefined_fill;
+  if (layout == Layout::compact && description.allocation_time != AllocationTime::early) {
+    return bad_options("a compact dataset is allocated early");
+  }
+  if (!options.fill.has_value()) return {};
+  if (options.undefined_fill) return bad_options("a fill value cannot be both given and undefined");
+
+  const ConstElements value = options.fill.elements();
+  SLAB5_TRY(description.fill_value.assign(description.type.size(), std::byte{0}));
+  ConversionContext conversion(context.heap());
+  const Result<Converter> converter = Converter::for_writing(value.type, description.type, Overflow::error);
+  const Result<void> converted =
+      converter ? converter->convert(value.bytes.data(), description.fill_value.data(), 1, &conversion)
+                : converter.error();
+  return converted ? converted : converted.error().within("the fill value");
+}
+
+Result<void> describe_chunks(DatasetContext& context, const DatasetOptions& options, DatasetDescription& description) {
+  Storage& storage = context.storage();
+  const Dataspace& dataspace = description.dataspace;
+  const std::uint32_t element_size = description.type.size();
+  const Shape chunk =
+      options.chunks.empty() ? choose_chunk_shape(dataspace, element_size, context.budget()) : options.chunks;
+  SLAB5_TRY(check_chunk_shape(chunk, dataspace));
+
+  description.filters = options.filters;
+  SLAB5_TRY_ASSIGN(const Datatype memory, memory_form(description.type));
+  SLAB5_TRY(context.codecs().configure(
+      description.filters, {memory, element_size, chunk, description.fill_value.span(), description.undefined_fill}));
+
+  const Format format = options.unfiltered_edge_chunks ? std::max(storage.format(), Format::v110) : storage.format();
+  SLAB5_TRY_ASSIGN(description.layout, choose_chunked_layout(format, dataspace, chunk, element_size,
+                                                             !options.filters.empty(), description.allocation_time));
+  description.layout.unfiltered_edge_chunks = options.unfiltered_edge_chunks;
+  return check_chunk_size(description.layout, storage.limits());
+}
+
+Result<void> describe_dataset(DatasetContext& context, const NewDataset& dataset, DatasetDescription& description) {
+  const DatasetOptions& options = dataset.options;
+  SLAB5_TRY(options.shape.check("shape"));
+  SLAB5_TRY(options.chunks.check("chunk shape"));
+  const Shape& shape = options.shape.empty() && dataset.shape != nullptr ? *dataset.shape : options.shape;
+  SLAB5_TRY_ASSIGN(description.dataspace, checked_dataspace({shape, options.max_shape, options.is_null}));
+  SLAB5_TRY_ASSIGN(description.type, choose_stored_type(context.storage(), dataset));
+  description.committed_type = dataset.committed_type;
+
+  LayoutMessage& layout = description.layout;
+  SLAB5_TRY_ASSIGN(layout.layout, choose_layout(options, description.dataspace));
+  SLAB5_TRY(describe_fill(context, options, description));
+  if (layout.layout == Layout::chunked) return describe_chunks(context, options, description);
+  if (layout.layout == Layout::virtual_dataset) return {};
+  layout.version = context.storage().format() >= Format::v110 ? 4 : 3;
+  layout.size = description.byte_size();
+  layout.compact_offset = layout.layout == Layout::compact ? kCompactPrefix : 0;
+  const std::uint64_t limit =
+      layout.layout == Layout::compact ? ObjectHeader::kMaxMessageSize - kCompactPrefix : kOverflow - 1;
+  if (layout.size <= limit) return {};
+  return fail(ErrorCode::limit, {description.dataspace.element_count(), " elements of ", description.type.size(),
+                                 " bytes are more than the ", limit, " bytes that this layout holds"});
+}
+
+/// Sets aside, and fills, space that must be there from the start and lies in one piece.
+Result<void> allocate_at_once(DatasetContext& context, DatasetDescription& description) {
+  LayoutMessage& layout = description.layout;
+  Extent extent{Structure::raw_data, {}, layout.size};
+  if (layout.layout == Layout::chunked) {
+    const Shape grid = ChunkGrid(layout.chunk_shape).size(description.dataspace.max_shape);
+    extent = {Structure::chunk, {}, checked_multiply(grid.element_count(), layout.chunk_size())};
+  }
+  if (extent.size == 0) return {};
+  SLAB5_TRY_ASSIGN(extent.address, context.storage().allocate(extent.kind, extent.size));
+  layout.address = extent.address;
+  return fill_new_space(context, description, extent);
+}
+
+/// Encodes messages one after another, and makes a header of them.
+class HeaderDraft {
+ public:
+  explicit HeaderDraft(AddressSpace& space) : space_(space), out_(space.budget(), space.sizes()) {}
+
+  /// The message is what is encoded from now to the next call.
+  Encoder& add(MessageType type, std::uint8_t flags = 0) {
+    starts_[count_] = out_.size();
+    messages_[count_++] = {.type = type, .flags = flags};
+    return out_;
+  }
+
+  Result<ObjectHeader> create(const HeaderOptions& options) {
+    SLAB5_TRY_ASSIGN(Bytes rest, out_.finish());
+    for (std::size_t at = count_; at-- > 0; rest = rest.first(starts_[at]))
+      messages_[at].body = rest.subspan(starts_[at]);
+    return ObjectHeader::create(space_, std::span(messages_).first(count_), options);
+  }
+
+ private:
+  static constexpr std::size_t kMostMessages = 7;
+
+  AddressSpace& space_;
+  GrowingEncoder out_;
+  std::array<NewMessage, kMostMessages> messages_{};
+  std::array<std::size_t, kMostMessages> starts_{};
+  std::size_t count_ = 0;
+};
+
+Result<ObjectHeader> create_dataset_header(DatasetContext& context, const DatasetOptions& options,
+                                           const DatasetDescription& description) {
+  constexpr std::uint8_t kConstant = MessageFlags::constant;
+  const Format format = context.storage().format();
+  HeaderDraft draft(context.storage());
+  encode_dataspace(draft.add(MessageType::dataspace), description.dataspace, format);
+  if (description.committed_type.defined()) {
+    encode_committed_pointer(draft.add(MessageType::datatype, kConstant | MessageFlags::shared),
+                             description.committed_type);
+  } else {
+    encode_datatype(draft.add(MessageType::datatype, kConstant), description.type, format);
+  }
+  const Bytes fill = description.fill_value.span();
+  encode_fill_value(draft.add(MessageType::fill_value, kConstant),
+                    {description.allocation_time, description.fill_time, description.undefined_fill, fill}, format);
+  if (format == Format::earliest && !fill.empty()) {
+    encode_old_fill_value(draft.add(MessageType::old_fill_value, kConstant), fill);
+  }
+  if (!description.filters.empty()) {
+    encode_filter_pipeline(draft.add(MessageType::filter_pipeline, kConstant), description.filters, format);
+  }
+  Buffer<> compact(context.budget());
+  if (description.layout.layout == Layout::compact) {
+    SLAB5_TRY(compact.resize(description.layout.size));
+    SLAB5_TRY(fill_elements(context, description, compact.span()));
+  }
+  encode_layout(draft.add(MessageType::layout), description.layout, compact.span());
+  return draft.create({.attributes = {options.track_order, options.track_order},
+                       .needs_version_2 = needs_checksummed_header(description.type),
+                       .spare = kRoomForAttributes});
+}
+
+}  // namespace
+
+Result<std::unique_ptr<StoredDataset>> StoredDataset::create(DatasetContext& context, const NewDataset& dataset) {
+  std::unique_ptr<StoredDataset> stored(new StoredDataset(context));
+  SLAB5_TRY(describe_dataset(context, dataset, stored->description_));
+  SLAB5_TRY(stored->lay_out(dataset));
+  return stored;
+}
+
+Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
+  const auto write_first = [&] { return write(*dataset.elements, {}, {}); };
+  const LayoutMessage& layout = description_.layout;
+  const bool is_in_file = layout.layout == Layout::contiguous && dataset.options.external_files.empty();
+  const bool is_early = description_.allocation_time == AllocationTime::early;
+  // Contiguous elements come before the header, which then has their address from the start.
+  const bool writes_before = is_in_file && dataset.elements != nullptr;
+  if (writes_before) {
+    SLAB5_TRY_ASSIGN(store_, open_contiguous_store(context_, description_));
+    SLAB5_TRY(write_first());
+  } else if ((is_in_file && is_early) || layout.index == ChunkIndexKind::implicit) {
+    SLAB5_TRY(allocate_at_once(context_, description_));
+  }
+  SLAB5_TRY_ASSIGN(const ObjectHeader header, create_dataset_header(context_, dataset.options, description_));
+  description_.header = header.address();
+  if (writes_before) return {};
+
+  SLAB5_TRY(open_store(header));
+  if (dataset.elements != nullptr) return write_first();
+  if (chunks() == nullptr || !is_early || layout.address.defined() || dataspace().element_count() == 0) return {};
+  begin_edit();
+  return with_fill_transfer(context_, description_, false,
+                            [&](const WriteTransfer& fill) { return store_->write(Region(dataspace().shape), fill); });
+}
+
+}  // namespace slab5::internal

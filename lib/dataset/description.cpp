@@ -1,0 +1,102 @@
+#include "lib/dataset/description.hpp"
+
+#include "format/header/message/dataspace.hpp"
+#include "format/header/message/datatype.hpp"
+#include "format/header/message/fill_value.hpp"
+#include "format/header/message/filter_pipeline.hpp"
+#include "format/header/shared_message.hpp"
+
+namespace slab5::internal {
+namespace {
+
+Result<Message> needed_message(const ObjectHeader& header, MessageType type) {
+  if (const std::optional<Message> message = header.find(type)) return *message;
+  const char* const name = type == MessageType::datatype    ? "datatype"
+                           : type == MessageType::dataspace ? "dataspace"
+                                                            : "layout";
+  return damaged(Structure::object_header, header.address(), {"it has no ", name, " message"});
+}
+
+/// Sets `target` to what `decode` makes of a message, and returns the committed datatype that holds it, if one does.
+template <class T>
+Result<Address> decode_into(T& target, const ObjectHeader& header, MessageType type, Result<T> (*decode)(Cursor&)) {
+  SLAB5_TRY_ASSIGN(const Message message, needed_message(header, type));
+  SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header, message));
+  Cursor in = body.cursor();
+  SLAB5_TRY_ASSIGN(target, decode(in));
+  return body.committed;
+}
+
+Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription& description) {
+  description.allocation_time = default_allocation_time(description.layout.layout);
+  description.undefined_fill = true;
+  std::optional<Message> message = header.find(MessageType::fill_value);
+  if (!message) message = header.find(MessageType::old_fill_value);
+  if (!message) return {};
+
+  SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header, *message));
+  Cursor in = body.cursor();
+  FillValueMessage fill{.allocation_time = {}};
+  if (message->type == MessageType::fill_value) {
+    SLAB5_TRY_ASSIGN(fill, decode_fill_value(in));
+  } else {
+    SLAB5_TRY_ASSIGN(fill.value, decode_old_fill_value(in));
+    fill.undefined = fill.value.empty();
+  }
+  if (!fill.value.empty() && fill.value.size() != description.type.size()) {
+    return in.damaged({"the fill value has ", fill.value.size(), " bytes, but the datatype ", description.type.size()});
+  }
+  if (fill.allocation_time != AllocationTime{}) description.allocation_time = fill.allocation_time;
+  description.fill_time = fill.fill_time;
+  description.undefined_fill = fill.undefined;
+  return description.fill_value.append(fill.value);
+}
+
+}  // namespace
+
+Result<Datatype> read_datatype(const ObjectHeader& header) {
+  Datatype type;
+  SLAB5_TRY(decode_into(type, header, MessageType::datatype, decode_datatype));
+  return type;
+}
+
+Result<void> DatasetDescription::decode(const ObjectHeader& source) {
+  header = source.address();
+  SLAB5_TRY_ASSIGN(committed_type, decode_into(type, source, MessageType::datatype, decode_datatype));
+  SLAB5_TRY(decode_into(dataspace, source, MessageType::dataspace, decode_dataspace));
+  SLAB5_TRY(decode_into(layout, source, MessageType::layout, decode_layout));
+  if (source.has(MessageType::filter_pipeline)) {
+    SLAB5_TRY(decode_into(filters, source, MessageType::filter_pipeline, decode_filter_pipeline));
+  }
+  return decode_fill_messages(source, *this);
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+Result<void> store_message(AddressSpace& space, Address address, MessageType type, const Encoder& encoded) {
+  SLAB5_TRY_ASSIGN(const Bytes body, encoded.finish());
+  SLAB5_TRY_ASSIGN(ObjectHeader header, ObjectHeader::open(space, address));
+  SLAB5_TRY_ASSIGN(const Message old, needed_message(header, type));
+  SLAB5_TRY(release_shares(header, old, [](Address) { return Result<void>(); }));
+  return header.replace(old, {type, body});
+}
+
+}  // namespace
+
+Result<void> DatasetDescription::store_layout(AddressSpace& space) const {
+  GrowingEncoder out(space.budget(), space.sizes());
+  encode_layout(out, layout);
+  return store_message(space, header, MessageType::layout, out);
+}
+
+Result<void> DatasetDescription::store_dataspace(AddressSpace& space) const {
+  GrowingEncoder out(space.budget(), space.sizes());
+  encode_dataspace(out, dataspace, space.format());
+  return store_message(space, header, MessageType::dataspace, out);
+}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,171 @@
+#include "lib/dataset/plain_array.hpp"
+
+#include "lib/select/partition.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// A part of an array that fits one window. Its offsets count from the array's element `base`.
+using WindowVisitor = FunctionRef<Result<void>(std::uint64_t base, const Region& part, Buffer<>& window)>;
+
+/// The largest box of at most `elements` whose elements follow each other in the array.
+Shape window_shape(const Region& region, std::uint64_t elements) {
+  Shape shape = region.extent();
+  for (std::size_t axis = shape.rank(); axis-- > 0;) {
+    shape[axis] = std::clamp<std::uint64_t>(elements, 1, shape[axis]);
+    elements /= region.axes()[axis].extent;
+  }
+  return shape;
+}
+
+Result<void> for_each_window(DatasetContext& context, const Region& region, std::size_t element_size, unsigned workers,
+                             WindowVisitor visit) {
+  const Shape shape = window_shape(region, context.window_size() / element_size);
+  return Partition::split(region, shape, context.budget(), [&](const Partition& partition) {
+    return context.run(partition.size(), workers, [&](std::uint64_t index, Scratch& scratch) -> Result<void> {
+      Shape position = shape;
+      if (!partition.locate(index, position)) return {};
+      std::uint64_t base = 0;
+      for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+        base = base * region.axes()[axis].extent + position[axis] * shape[axis];
+      }
+      return visit(base, partition.part(index, position), scratch.plain);
+    });
+  });
+}
+
+/// Whether a call for each run costs less than one for the whole hull.
+bool goes_by_runs(const Hull& hull, std::size_t element_size) {
+  return hull.runs == 1 || hull.length * element_size / hull.runs >= kBytesPerCall;
+}
+
+Result<void> for_each_run(const Region& region, RunsVisitor visit) {
+  return region.for_each([&](const Runs& runs) -> Result<void> {
+    for (std::uint64_t at = 0; at < runs.count; ++at) SLAB5_TRY(visit(runs.at(at)));
+    return {};
+  });
+}
+
+Result<void> read_window(const ByteStore& bytes, std::uint64_t base, const Region& part, const Hull& hull,
+                         const ReadTransfer& transfer, Buffer<>& window) {
+  const std::size_t size = transfer.stored_size();
+  if (!goes_by_runs(hull, size)) {
+    SLAB5_TRY_ASSIGN(const Bytes stored, bytes.fetch((base + hull.offset) * size, hull.length * size, window));
+    return transfer.deliver(stored.data(), hull.offset, part);
+  }
+  return for_each_run(part, [&](const Runs& run) -> Result<void> {
+    const std::uint64_t offset = (base + run.offset) * size;
+    if (const MutableBytes target = transfer.direct(run); !target.empty()) return bytes.read(offset, target);
+    SLAB5_TRY_ASSIGN(const Bytes stored, bytes.fetch(offset, run.length * size, window));
+    return transfer.deliver(stored.data(), run.offset, run);
+  });
+}
+
+}  // namespace
+
+Result<Bytes> ByteStore::fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const {
+  SLAB5_TRY(spare.resize(size));
+  SLAB5_TRY(read(offset, spare.span()));
+  return Bytes(spare.span());
+}
+
+Result<Bytes> FileBytes::fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const {
+  SLAB5_TRY(storage_.check_bounds({kind_, address_ + offset, size}));
+  SLAB5_TRY_ASSIGN(const Bytes in_place, storage_.view(kind_, address_ + offset, size));
+  if (!in_place.empty()) return in_place;
+  return ByteStore::fetch(offset, size, spare);
+}
+
+Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                        const ReadTransfer& transfer) {
+  Buffer<> window(context.budget());
+  return read_array(context, bytes, region, transfer, window);
+}
+
+Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                        const ReadTransfer& transfer, Buffer<>& window) {
+  const std::size_t size = transfer.stored_size();
+  const Hull hull = region.hull();
+  if (hull.length * size <= context.window_size()) return read_window(bytes, 0, region, hull, transfer, window);
+
+  const std::uint64_t work = std::min(hull.length * size, region.size() * size + hull.runs * kBytesPerCall);
+  const unsigned workers = transfer.is_parallel() ? context.workers_for(work, context.window_size()) : 1;
+  if (const std::optional<Runs> run = region.single_run(); run && workers == 1 && !transfer.direct(*run).empty()) {
+    return read_window(bytes, 0, region, hull, transfer, window);
+  }
+  return for_each_window(context, region, size, workers, [&](std::uint64_t base, const Region& part, Buffer<>& own) {
+    return read_window(bytes, base, part, part.hull(), transfer, workers == 1 ? window : own);
+  });
+}
+
+Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
+                        ElementVisitor visit) {
+  const std::size_t step = std::max<std::size_t>(1, context.window_size() / element_size) * element_size;
+  Buffer<> window(context.budget());
+  for (std::uint64_t offset = 0; offset < size; offset += step) {
+    // A copy, since the visitor may write to the file.
+    SLAB5_TRY_ASSIGN(const Bytes elements,
+                     bytes.ByteStore::fetch(offset, std::min<std::uint64_t>(step, size - offset), window));
+    SLAB5_TRY(visit(elements));
+  }
+  return {};
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+/// Rewrites the `length` elements from `offset` with what `collect` puts among them.
+Result<void> rewrite_stretch(const ByteStore& bytes, std::uint64_t offset, std::uint64_t length, bool keeps_old,
+                             const WriteTransfer& transfer, Buffer<>& window,
+                             FunctionRef<Result<void>(std::byte*)> collect) {
+  const std::size_t size = transfer.stored_size();
+  SLAB5_TRY(window.resize(length * size));
+  if (keeps_old) SLAB5_TRY(bytes.read(offset * size, window.span()));
+  SLAB5_TRY(collect(window.data()));
+  return bytes.write(offset * size, window.span(), transfer.is_held());
+}
+
+Result<void> write_window(const ByteStore& bytes, std::uint64_t base, const Region& part, const WriteTransfer& transfer,
+                          Buffer<>& window) {
+  const Hull hull = part.hull();
+  if (!goes_by_runs(hull, transfer.stored_size())) {
+    return rewrite_stretch(bytes, base + hull.offset, hull.length, true, transfer, window,
+                           [&](std::byte* array) { return transfer.collect(array, hull.offset, part); });
+  }
+  return for_each_run(part, [&](const Runs& run) {
+    if (const Bytes source = transfer.direct(run); !source.empty()) {
+      return bytes.write((base + run.offset) * transfer.stored_size(), source, transfer.is_held());
+    }
+    return rewrite_stretch(bytes, base + run.offset, run.length, transfer.needs_old_elements(), transfer, window,
+                           [&](std::byte* array) { return transfer.collect(array, run.offset, run); });
+  });
+}
+
+}  // namespace
+
+Result<void> FileBytes::write(std::uint64_t offset, Bytes bytes, bool held) const {
+  if (held && !storage_.is_new(address_)) return storage_.write_held(kind_, address_ + offset, bytes);
+  return storage_.write(kind_, address_ + offset, bytes);
+}
+
+Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                         const WriteTransfer& transfer) {
+  const std::size_t size = transfer.stored_size();
+  if (const std::optional<Runs> run = region.single_run()) {
+    if (const Bytes source = transfer.direct(*run); !source.empty()) {
+      return bytes.write(run->offset * size, source, transfer.is_held());
+    }
+  }
+  if (region.hull().length * size <= context.window_size()) {
+    Buffer<> window(context.budget());
+    return write_window(bytes, 0, region, transfer, window);
+  }
+  return for_each_window(context, region, size, 1, [&](std::uint64_t base, const Region& part, Buffer<>& window) {
+    return write_window(bytes, base, part, transfer, window);
+  });
+}
+
+#endif
+
+}  // namespace slab5::internal

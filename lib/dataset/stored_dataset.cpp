@@ -1,0 +1,140 @@
+#include "lib/dataset/stored_dataset.hpp"
+
+#include "format/header/message/datatype.hpp"
+#include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/chunked_store.hpp"
+#include "lib/dataset/contiguous_store.hpp"
+#include "lib/dataset/fill.hpp"
+
+namespace slab5::internal {
+namespace {
+
+Result<void> check_buffer_size(std::size_t bytes, const Datatype& type, std::uint64_t count, const char* wanted_by) {
+  if (bytes == checked_multiply(count, type.size())) return {};
+  if (bytes % type.size() != 0) {
+    return fail(ErrorCode::invalid_argument,
+                {"a buffer of ", bytes, " bytes holds no whole elements of ", type.size()});
+  }
+  return fail(ErrorCode::invalid_argument,
+              {"the buffer has ", bytes / type.size(), " elements, but ", wanted_by, " has ", count});
+}
+
+}  // namespace
+
+StoredDataset::StoredDataset(DatasetContext& context) : context_(context), description_(context.budget()) {}
+
+StoredDataset::~StoredDataset() {
+  // Only an edit, which runs alone, drops a dataset that is in these lists.
+  if (edited_) context_.edited_.remove(*this);
+  if (pending_) context_.pending_.remove(*this);
+}
+
+Result<std::unique_ptr<StoredDataset>> StoredDataset::open(DatasetContext& context, const ObjectHeader& header) {
+  std::unique_ptr<StoredDataset> dataset(new StoredDataset(context));
+  SLAB5_TRY(dataset->description_.decode(header));
+  SLAB5_TRY(dataset->open_store(header));
+  return dataset;
+}
+
+Result<void> StoredDataset::open_store(const ObjectHeader& /*header*/) {
+  const auto open_layout = [&]() -> Result<std::unique_ptr<ElementStore>> {
+    switch (description_.layout.layout) {
+      case Layout::compact: return open_compact_store(context_, description_);
+      case Layout::chunked: return ChunkedStore::open(context_, description_);
+      default: return open_contiguous_store(context_, description_);
+    }
+  };
+  SLAB5_TRY_ASSIGN(store_, open_layout());
+  return store_->refresh();
+}
+
+Result<void> StoredDataset::refresh(const ObjectHeader& header) {
+  if (pending_) return {};
+  DatasetDescription other(context_.budget());
+  SLAB5_TRY(other.decode(header));
+  // The old store stays until there is a new one, and then finds its own description again.
+  std::unique_ptr<ElementStore> old_store = std::move(store_);
+  std::swap(description_, other);
+  edit_.reset();
+  const Result<void> opened = open_store(header);
+  if (!opened) {
+    store_ = std::move(old_store);
+    std::swap(description_, other);
+  }
+  return opened;
+}
+
+ChunkedStore* StoredDataset::chunks() const {
+  return description_.layout.layout == Layout::chunked ? static_cast<ChunkedStore*>(store_.get()) : nullptr;
+}
+
+Result<const ChunkedStore*> StoredDataset::chunked() const {
+  if (chunks() == nullptr) return fail(ErrorCode::wrong_type, {"the dataset is not chunked"});
+  return chunks();
+}
+
+Result<DatasetOptions> StoredDataset::options() const {
+  const LayoutMessage& layout = description_.layout;
+  DatasetOptions options{.shape = dataspace().shape,
+                         .max_shape = dataspace().max_shape,
+                         .chunks = layout.chunk_shape,
+                         .filters = description_.filters,
+                         .layout = layout.layout,
+                         .is_null = dataspace().is_null,
+                         .allocation_time = description_.allocation_time,
+                         .fill_time = description_.fill_time,
+                         .undefined_fill = description_.undefined_fill,
+                         .unfiltered_edge_chunks = layout.unfiltered_edge_chunks};
+  SLAB5_TRY_ASSIGN(options.fill, read_fill_value(context_, description_));
+  SLAB5_TRY_ASSIGN(options.datatype, memory_form(description_.type));
+  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(context_.storage(), address()));
+  options.track_order = header.attribute_policy().track_order;
+  SLAB5_TRY(store_->describe(options));
+  return options;
+}
+
+Result<void> StoredDataset::place(std::size_t bytes, const Datatype& type, std::uint64_t count,
+                                  const TransferOptions& options,
+                                  FunctionRef<Result<void>(const Placement&)> transfer) const {
+  SLAB5_TRY(options.memory_shape.check("memory shape"));
+  SLAB5_TRY(options.memory.check());
+  if (options.memory_shape.empty() && options.memory.kind() == Selection::Kind::all) {
+    SLAB5_TRY(check_buffer_size(bytes, type, count, "the selection"));
+    return transfer(Placement(context_.budget()));
+  }
+  const Dataspace buffer{options.memory_shape.empty() ? Shape{bytes / type.size()} : options.memory_shape};
+  SLAB5_TRY(check_buffer_size(bytes, type, buffer.element_count(), "the memory shape"));
+  const Result<Region> region = Region::select(options.memory, buffer);
+  if (!region) return region.error().within("in memory");
+  if (region->size() != count) {
+    return fail(ErrorCode::invalid_argument,
+                {"the selection in memory has ", region->size(), " elements, but that in the file has ", count});
+  }
+  SLAB5_TRY_ASSIGN(const Placement placement, Placement::make(*region, context_.budget()));
+  return transfer(placement);
+}
+
+Result<void> StoredDataset::read(const Elements& target, const Selection& selection,
+                                 const TransferOptions& options) const {
+  const Result<Region> region = Region::select(selection, dataspace());
+  if (!region) return region.error();
+  return place(target.bytes.size(), target.type, region->size(), options, [&](const Placement& placement) {
+    return read(*region, {target, placement, options.overflow});
+  });
+}
+
+Result<void> StoredDataset::read(const Region& region, const Destination& destination) const {
+  SLAB5_TRY_ASSIGN(const Converter converter,
+                   Converter::for_reading(description_.type, destination.elements.type, destination.overflow));
+  if (region.empty()) return {};
+  ConversionContext conversion(context_.heap(), destination.elements.arena);
+  return store_->read(region, ReadTransfer(destination, converter, conversion));
+}
+
+Result<void> StoredDataset::scan(ElementVisitor visit) const {
+  if (!points_elsewhere(description_.type)) return {};
+  if (!description_.fill_value.empty()) SLAB5_TRY(visit(description_.fill_value.span()));
+  return store_->scan(visit);
+}
+
+}  // namespace slab5::internal

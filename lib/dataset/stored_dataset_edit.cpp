@@ -1,0 +1,220 @@
+// Writes to an open dataset, and keeps its state in step with the file's transactions.
+#include "format/header/message/dataspace.hpp"
+#include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/chunked_store.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// Where an append goes.
+struct Appendix {
+  std::size_t axis = 0;
+  std::uint64_t slices = 0;
+  std::uint64_t elements = 0;
+};
+
+Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& source) {
+  const Shape& maximum = space.max_shape;
+  const auto axis = static_cast<std::size_t>(std::find(maximum.begin(), maximum.end(), unlimited) - maximum.begin());
+  if (axis == maximum.rank()) {
+    return fail(ErrorCode::invalid_argument, {"the maximum shape ", maximum, " has no unlimited axis to append along"});
+  }
+  std::uint64_t slice = 1;
+  for (std::size_t other = 0; other < space.rank(); ++other) {
+    if (other != axis) slice = checked_multiply(slice, space.shape[other]);
+  }
+  const std::size_t size = source.type.size();
+  const std::uint64_t slice_size = checked_multiply(slice, size);
+  const std::uint64_t slices =
+      source.bytes.size() == slice_size ? 1 : source.bytes.size() / std::max<std::uint64_t>(slice_size, 1);
+  if (slices * slice_size != source.bytes.size()) {
+    return fail(ErrorCode::invalid_argument,
+                {"cannot append ", source.bytes.size() / size, " elements, since a slice has ", slice});
+  }
+  if (checked_multiply(checked_add(space.shape[axis], slices), slice) == kOverflow) {
+    return fail(ErrorCode::limit, {"the shape ", space.shape, " cannot grow by ", slices});
+  }
+  return Appendix{axis, slice == 0 ? 0 : slices, slices * slice};
+}
+
+/// The header gets a new shape only later, when it is too late to refuse it. The all-ones length means unlimited.
+Result<void> check_storable_shape(const Shape& shape, Sizes sizes) {
+  if (*std::max_element(shape.begin(), shape.end()) < all_ones(sizes.length)) return {};
+  return fail(ErrorCode::limit, {"the shape ", shape, " does not fit this file's lengths of ", sizes.length, " bytes"});
+}
+
+}  // namespace
+
+Result<void> ElementStore::resize(const Shape& /*old_shape*/, bool /*overwritten*/) {
+  return fail(ErrorCode::invalid_argument, {"only a chunked dataset can change its shape"});
+}
+
+Result<void> ElementStore::destroy() { return walk(context_.storage().releaser()); }
+
+void StoredDataset::begin_edit() {
+  if (!std::exchange(edited_, true)) context_.edited_.add(*this);
+}
+
+void StoredDataset::note_pending() {
+  const ChunkedStore* const store = chunks();
+  const bool pending = shape_pending_ || (store != nullptr && store->has_dirty_chunks());
+  // While a transaction runs, a roll-back could bring changes back that it has settled.
+  if (pending == pending_ || (pending_ && edited_)) return;
+  pending_ = pending;
+  pending ? context_.pending_.add(*this) : context_.pending_.remove(*this);
+}
+
+void StoredDataset::end_edit(bool finished) {
+  edited_ = false;
+  if (edit_ != nullptr && std::exchange(edit_->has_old_shape, false) && !finished) {
+    description_.dataspace.shape = edit_->old_shape;
+    shape_pending_ = edit_->was_shape_pending;
+  }
+  store_->end_edit(finished);
+  if (std::exchange(destroyed_, false) && finished) {
+    shape_pending_ = false;
+    if (chunks() != nullptr) chunks()->discard();
+  }
+  note_pending();
+}
+
+StoredDataset::EditState& StoredDataset::edit_state() {
+  if (edit_ == nullptr) {
+    edit_ = std::make_unique<EditState>();
+    edit_->old_shape = dataspace().shape;
+  }
+  return *edit_;
+}
+
+void StoredDataset::keep_old_shape() {
+  EditState& edit = edit_state();
+  if (std::exchange(edit.has_old_shape, true)) return;
+  for (std::size_t axis = 0; axis < dataspace().rank(); ++axis) edit.old_shape[axis] = dataspace().shape[axis];
+  edit.was_shape_pending = shape_pending_;
+}
+
+Result<const Converter*> StoredDataset::plan_write(const Datatype& memory, Overflow overflow) {
+  EditState& edit = edit_state();
+  if (!edit.converter || edit.overflow != overflow || edit.memory_type != memory) {
+    SLAB5_TRY_ASSIGN(edit.converter, Converter::for_writing(memory, description_.type, overflow));
+    edit.memory_type = memory;
+    edit.overflow = overflow;
+  }
+  return &*edit.converter;
+}
+
+Result<void> StoredDataset::write(const ConstElements& source, const Selection& selection,
+                                  const TransferOptions& options) {
+  const Result<Region> region = Region::select(selection, dataspace());
+  if (!region) return region.error();
+  return place(source.bytes.size(), source.type, region->size(), options, [&](const Placement& placement) {
+    return write(*region, {source, placement, options.overflow});
+  });
+}
+
+Result<void> StoredDataset::write(const Region& region, const Source& source) {
+  // The plan is worth keeping only for a dataset that many small writes may follow to.
+  const bool once = edit_ == nullptr && region.size() == dataspace().element_count();
+  Converter converter;
+  if (once) {
+    SLAB5_TRY_ASSIGN(converter, Converter::for_writing(source.elements.type, description_.type, source.overflow));
+  } else {
+    SLAB5_TRY_ASSIGN(const Converter* const kept, plan_write(source.elements.type, source.overflow));
+    converter = *kept;
+  }
+  if (region.empty()) return {};
+  ConversionContext conversion(context_.heap());
+  const WriteTransfer transfer(source, converter, conversion, {.held = points_elsewhere(description_.type)});
+  SLAB5_TRY(transfer.check(region));
+  begin_edit();
+  SLAB5_TRY(store_->write(region, transfer));
+  note_pending();
+  return {};
+}
+
+Result<void> StoredDataset::append(const ConstElements& source, Overflow overflow) {
+  SLAB5_TRY_ASSIGN(const Appendix appendix, measure_appendix(dataspace(), source));
+  SLAB5_TRY_ASSIGN(const Converter* const converter, plan_write(source.type, overflow));
+  if (appendix.slices == 0) return {};
+  if (converter->can_overflow()) {
+    SLAB5_TRY(converter->check(source.bytes.data(), static_cast<std::size_t>(appendix.elements)));
+  }
+  begin_edit();
+  keep_old_shape();
+  const std::uint64_t first = description_.dataspace.shape[appendix.axis];
+  description_.dataspace.shape[appendix.axis] += appendix.slices;
+  shape_pending_ = true;
+  note_pending();
+  SLAB5_TRY(check_storable_shape(dataspace().shape, context_.storage().sizes()));
+
+  const Placement packed(context_.budget());
+  const Source from{source, packed, overflow};
+  ConversionContext conversion(context_.heap());
+  const WriteTransfer transfer(from, *converter, conversion,
+                               {.held = points_elsewhere(description_.type), .appends = true});
+  if (appendix.axis == 0 && chunks() != nullptr) {
+    SLAB5_TRY_ASSIGN(const bool done, chunks()->append_in_place(first, appendix.slices, transfer));
+    if (done) return {};
+  }
+  return write_appendix(appendix.axis, first, transfer);
+}
+
+Result<void> StoredDataset::write_appendix(std::size_t axis, std::uint64_t first, const WriteTransfer& transfer) {
+  Shape shape = dataspace().shape;
+  shape[axis] = first;
+  SLAB5_TRY(store_->resize(shape, !transfer.is_partial()));
+  shape[axis] = dataspace().shape[axis] - first;
+  Region region(shape);
+  region.move(axis, 0, first, dataspace().shape[axis]);
+  return store_->write(region, transfer);
+}
+
+Result<void> StoredDataset::resize(const Shape& shape) {
+  if (shape.rank() != dataspace().rank()) {
+    return fail(ErrorCode::invalid_argument,
+                {"the shape ", shape, " has ", shape.rank(), " dimensions, but the dataset has ", dataspace().rank()});
+  }
+  if (shape == dataspace().shape) return {};
+  SLAB5_TRY(checked_dataspace({shape, dataspace().max_shape}));
+  SLAB5_TRY(check_storable_shape(shape, context_.storage().sizes()));
+  const Shape old_shape = dataspace().shape;
+  if (context_.storage().mode() == Mode::swmr_write &&
+      !std::equal(shape.begin(), shape.end(), old_shape.begin(), std::greater_equal())) {
+    return fail(ErrorCode::unsupported, {"a SWMR writer may not shrink a dataset"});
+  }
+  begin_edit();
+  keep_old_shape();
+  description_.dataspace.shape = shape;
+  shape_pending_ = true;
+  note_pending();
+  return store_->resize(old_shape, false);
+}
+
+Result<void> StoredDataset::write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask) {
+  SLAB5_TRY(chunked());
+  begin_edit();
+  return chunks()->write_chunk(offset, bytes, filter_mask);
+}
+
+Result<void> StoredDataset::settle(Settle which) {
+  if (!pending_ || destroyed_) return {};
+  begin_edit();
+  if (chunks() != nullptr) SLAB5_TRY(chunks()->settle(which));
+  if (!shape_pending_ || which != Settle::everything) return {};
+  keep_old_shape();
+  shape_pending_ = false;
+  return description_.store_dataspace(context_.storage());
+}
+
+Result<void> StoredDataset::destroy() {
+  begin_edit();
+  destroyed_ = true;
+  // Only objects that were written since the file was opened are ever freed.
+  if (context_.heap().has_unshared()) {
+    ConversionContext conversion(context_.heap());
+    SLAB5_TRY(scan([&](Bytes elements) { return release_stored_parts(description_.type, elements, conversion); }));
+  }
+  return store_->destroy();
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,185 @@
+#include "lib/dataset/transfer.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// Short runs pass through a stage of this size, so that the converter and the placement see long ones.
+using TransferStage = std::array<std::byte, 1024>;
+
+template <std::size_t Size>
+void copy_pieces(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t count) {
+  for (; count > 0; --count, to += to_step, from += from_step) std::memcpy(to, from, Size);
+}
+
+/// For a count of bytes or elements that memory is known to hold.
+constexpr std::size_t in_memory(std::uint64_t count) { return static_cast<std::size_t>(count); }
+
+/// How many of the runs go through the stage at once, or 0 if that gains nothing.
+std::size_t staged_runs(const Runs& runs, std::size_t element_size) {
+  const std::size_t fitting = sizeof(TransferStage) / in_memory(runs.length * element_size);
+  return runs.count > 1 && runs.pitch == runs.length && fitting >= 4 ? fitting : 0;
+}
+
+}  // namespace
+
+void copy_strided(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t size,
+                  std::size_t count) {
+  switch (size) {
+    case 1: return copy_pieces<1>(to, to_step, from, from_step, count);
+    case 2: return copy_pieces<2>(to, to_step, from, from_step, count);
+    case 4: return copy_pieces<4>(to, to_step, from, from_step, count);
+    case 8: return copy_pieces<8>(to, to_step, from, from_step, count);
+    default:
+      for (; count > 0; --count, to += to_step, from += from_step) std::memcpy(to, from, size);
+  }
+}
+
+void repeat_element(Bytes element, MutableBytes target) {
+  if (element.empty()) return std::fill(target.begin(), target.end(), std::byte{0});
+  copy_bytes(element.first(std::min(element.size(), target.size())), target.data());
+  for (std::size_t done = element.size(); done < target.size(); done += std::min(done, target.size() - done)) {
+    copy_bytes(target.first(std::min(done, target.size() - done)), target.data() + done);
+  }
+}
+
+MutableBytes ReadTransfer::direct(const Runs& run) const {
+  if (!converter_.is_identity() || !destination_.placement.is_packed()) return {};
+  return destination_.elements.bytes.subspan(
+      in_memory(destination_.placement.packed_offset(run.ordinal) * stored_size()),
+      in_memory(run.length * stored_size()));
+}
+
+Result<void> ReadTransfer::put(const std::byte* stored, std::uint64_t ordinal, std::uint64_t count) const {
+  const std::size_t size = stored_size();
+  const std::size_t memory_size = converter_.target_size();
+  return destination_.placement.for_each(ordinal, count, [&](const Runs& places) -> Result<void> {
+    const std::byte* const from = stored + (places.ordinal - ordinal) * size;
+    std::byte* const to = destination_.elements.bytes.data() + places.offset * memory_size;
+    const std::size_t from_step = in_memory(places.pitch * size);
+    const std::size_t to_step = in_memory(places.stride * memory_size);
+    if (converter_.is_identity()) {
+      copy_strided(to, to_step, from, from_step, in_memory(places.length * size), in_memory(places.count));
+      return {};
+    }
+    for (std::size_t at = 0; at < places.count; ++at) {
+      SLAB5_TRY(converter_.convert(from + at * from_step, to + at * to_step, in_memory(places.length), &context_));
+    }
+    return {};
+  });
+}
+
+Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin, const Runs& runs) const {
+  const std::size_t size = stored_size();
+  const std::byte* const from = array + (runs.offset - origin) * size;
+  const std::size_t step = in_memory(runs.stride * size);
+  const std::size_t run_size = in_memory(runs.length * size);
+  if (const MutableBytes to = direct(runs); !to.empty()) {
+    copy_strided(to.data(), in_memory(runs.pitch * size), from, step, run_size, in_memory(runs.count));
+    return {};
+  }
+  const std::size_t staged = staged_runs(runs, size);
+  TransferStage stage;
+  for (std::size_t at = 0; at < runs.count;) {
+    const std::size_t count = std::clamp<std::size_t>(staged, 1, in_memory(runs.count - at));
+    if (staged != 0) copy_strided(stage.data(), run_size, from + at * step, step, run_size, count);
+    SLAB5_TRY(put(staged != 0 ? stage.data() : from + at * step, runs.at(at).ordinal, count * runs.length));
+    at += count;
+  }
+  return {};
+}
+
+Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin, const Region& region) const {
+  return region.for_each([&](const Runs& runs) { return deliver(array, origin, runs); });
+}
+
+Result<void> ReadTransfer::fill(Bytes element, const Region& region) const {
+  const std::uint64_t stock = std::clamp<std::uint64_t>(4 * kKiB / stored_size(), 1, region.size());
+  SLAB5_TRY_ASSIGN(auto copies, Buffer<>::make(context_.space().budget(), stock * stored_size()));
+  repeat_element(element, copies.span());
+  return region.for_each([&](const Runs& runs) -> Result<void> {
+    // Every run starts at the first of the copies.
+    for (std::uint64_t done = 0; done < runs.length; done += stock) {
+      const std::uint64_t length = std::min(stock, runs.length - done);
+      SLAB5_TRY(deliver(copies.data(), 0, Runs{0, runs.ordinal + done, length, runs.count, 0, runs.pitch}));
+    }
+    return {};
+  });
+}
+
+#if SLAB5_WRITE
+
+Bytes WriteTransfer::direct(const Runs& run) const {
+  if (!converter_.is_identity() || !source_.placement.is_packed()) return {};
+  return source_.elements.bytes.subspan(in_memory(source_.placement.packed_offset(run.ordinal) * stored_size()),
+                                        in_memory(run.length * stored_size()));
+}
+
+Result<void> WriteTransfer::check(const Region& region) const {
+  if (!converter_.can_overflow()) return {};
+  const auto check_places = [&](const Runs& places) -> Result<void> {
+    for (std::uint64_t at = 0; at < places.count; ++at) {
+      const std::byte* const from = source_.elements.bytes.data() + places.at(at).offset * converter_.source_size();
+      SLAB5_TRY(converter_.check(from, in_memory(places.length)));
+    }
+    return {};
+  };
+  return region.for_each([&](Runs runs) -> Result<void> {
+    if (runs.pitch == runs.length) runs = {runs.offset, runs.ordinal, runs.length * runs.count};
+    for (std::uint64_t at = 0; at < runs.count; ++at) {
+      SLAB5_TRY(source_.placement.for_each(runs.at(at).ordinal, runs.length, check_places));
+    }
+    return {};
+  });
+}
+
+Result<void> WriteTransfer::get(std::byte* stored, std::uint64_t ordinal, std::uint64_t count) const {
+  const std::size_t size = stored_size();
+  const std::size_t memory_size = converter_.source_size();
+  if (converter_.needs_context() && !mode_.fresh) {
+    SLAB5_TRY(converter_.release_overwritten(stored, in_memory(count), context_));
+  }
+  return source_.placement.for_each(ordinal, count, [&](const Runs& places) -> Result<void> {
+    const std::byte* const from = source_.elements.bytes.data() + places.offset * memory_size;
+    std::byte* const to = stored + (places.ordinal - ordinal) * size;
+    const std::size_t from_step = in_memory(places.stride * memory_size);
+    const std::size_t to_step = in_memory(places.pitch * size);
+    if (converter_.is_identity()) {
+      copy_strided(to, to_step, from, from_step, in_memory(places.length * size), in_memory(places.count));
+      return {};
+    }
+    for (std::size_t at = 0; at < places.count; ++at) {
+      SLAB5_TRY(converter_.convert(from + at * from_step, to + at * to_step, in_memory(places.length), &context_));
+    }
+    return {};
+  });
+}
+
+Result<void> WriteTransfer::collect(std::byte* array, std::uint64_t origin, const Runs& runs) const {
+  const std::size_t size = stored_size();
+  std::byte* const to = array + (runs.offset - origin) * size;
+  const std::size_t step = in_memory(runs.stride * size);
+  const std::size_t run_size = in_memory(runs.length * size);
+  if (const Bytes from = direct(runs); !from.empty()) {
+    copy_strided(to, step, from.data(), in_memory(runs.pitch * size), run_size, in_memory(runs.count));
+    return {};
+  }
+  const std::size_t staged = staged_runs(runs, size);
+  TransferStage stage;
+  for (std::size_t at = 0; at < runs.count;) {
+    const std::size_t count = std::clamp<std::size_t>(staged, 1, in_memory(runs.count - at));
+    std::byte* const first = to + at * step;
+    if (staged != 0 && needs_old_elements()) copy_strided(stage.data(), run_size, first, step, run_size, count);
+    SLAB5_TRY(get(staged != 0 ? stage.data() : first, runs.at(at).ordinal, count * runs.length));
+    if (staged != 0) copy_strided(first, step, stage.data(), run_size, run_size, count);
+    at += count;
+  }
+  return {};
+}
+
+Result<void> WriteTransfer::collect(std::byte* array, std::uint64_t origin, const Region& region) const {
+  return region.for_each([&](const Runs& runs) { return collect(array, origin, runs); });
+}
+
+#endif
+
+}  // namespace slab5::internal

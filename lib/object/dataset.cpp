@@ -1,0 +1,190 @@
+// The calls of a Dataset.
+#include <slab5/dataset.hpp>
+
+#include "format/header/message/datatype.hpp"
+#include "lib/dataset/batches.hpp"
+#include "lib/dataset/chunked_store.hpp"
+#include "lib/object/handle.hpp"
+
+namespace slab5 {
+
+using namespace internal;
+
+namespace {
+
+/// Runs `work(const StoredDataset&)` under the shared lock.
+template <class Work>
+auto read_dataset(const Dataset& dataset, Work&& work) {
+  const Handle& handle = Handles::of(dataset);
+  return handle.read([&] { return work(std::as_const(handle.dataset())); });
+}
+
+/// The same once the file has the dataset's buffered chunks.
+template <class Work>
+auto read_settled(const Dataset& dataset, Work&& work) -> decltype(read_dataset(dataset, work)) {
+#if SLAB5_WRITE
+  const Handle& handle = Handles::of(dataset);
+  SLAB5_TRY_ASSIGN(const bool pending, handle.read([&] { return Result<bool>(handle.dataset().is_pending()); }));
+  if (pending) SLAB5_TRY(handle.edit([&] { return handle.dataset().settle(); }, {}, Change::elements));
+#endif
+  return read_dataset(dataset, work);
+}
+
+}  // namespace
+
+Result<Datatype> Dataset::datatype() const {
+  return read_dataset(*this, [](const StoredDataset& stored) { return memory_form(stored.description().type); });
+}
+
+Result<Address> Dataset::committed_type() const {
+  return read_dataset(*this,
+                      [](const StoredDataset& stored) { return Result<Address>(stored.description().committed_type); });
+}
+
+Result<Dataspace> Dataset::dataspace() const {
+  return read_dataset(*this, [](const StoredDataset& stored) { return Result<Dataspace>(stored.dataspace()); });
+}
+
+Result<Shape> Dataset::shape() const {
+  return read_dataset(*this, [](const StoredDataset& stored) { return Result<Shape>(stored.dataspace().shape); });
+}
+
+Result<DatasetOptions> Dataset::options() const {
+  return read_dataset(*this, [](const StoredDataset& stored) { return stored.options(); });
+}
+
+Result<std::uint64_t> Dataset::stored_size() const {
+  return read_settled(*this, [](const StoredDataset& stored) { return stored.store().stored_size(); });
+}
+
+Result<Address> Dataset::data_address() const {
+  return read_dataset(*this, [](const StoredDataset& stored) {
+    const LayoutMessage& layout = stored.description().layout;
+    return Result<Address>(layout.layout == Layout::contiguous ? layout.address : Address());
+  });
+}
+
+Result<Shape> Dataset::result_shape(const Selection& selection, std::size_t element_size) const {
+  return read_dataset(*this, [&](const StoredDataset& stored) -> Result<Shape> {
+    Result<Shape> shape = selection.shape(stored.dataspace());
+    const std::uint64_t limit = stored.context().storage().limits().result_size;
+    if (!shape ||
+        checked_multiply(shape->element_count(), element_size) <= std::min<std::uint64_t>(limit, PTRDIFF_MAX)) {
+      return shape;
+    }
+    return fail(ErrorCode::limit,
+                {*shape, " elements of ", element_size, " bytes are over the limit of ", limit, " bytes for a result"});
+  });
+}
+
+Result<void> Dataset::read_elements(const Elements& target, const Selection& selection,
+                                    const TransferOptions& options) const {
+  return read_dataset(*this, [&](const StoredDataset& stored) { return stored.read(target, selection, options); });
+}
+
+Result<void> Dataset::read_batches(const Datatype& type, FunctionRef<Result<void>(const Elements&)> receive,
+                                   const Selection& selection, Overflow overflow) const {
+  std::optional<Batches> batches;
+  const Result<Region> region = read_dataset(*this, [&](const StoredDataset& stored) {
+    batches.emplace(stored.description(), stored.context().budget(), type, overflow);
+    return Region::select(selection, stored.dataspace());
+  });
+  if (!region) return region.error();
+  const auto read_batch = [&](const Region& batch, const Destination& destination) {
+    return read_dataset(*this, [&](const StoredDataset& stored) -> Result<void> {
+      const Shape extent = batch.extent();
+      const Shape& now = stored.dataspace().shape;
+      if (!std::equal(extent.begin(), extent.end(), now.begin(), now.end(), std::less_equal())) {
+        return fail(ErrorCode::out_of_range, {"the dataset shrank from ", extent, " to ", now, " while it was read"});
+      }
+      return stored.read(batch, destination);
+    });
+  };
+  return batches->run(*region, read_batch, receive);
+}
+
+Result<void> Dataset::refresh() const {
+  const Handle& handle = Handles::of(*this);
+  const FileLock lock(*handle.file, FileLock::Kind::exclusive);
+  if (const Result<void> locked = lock.status(); !locked) return handle.locate(locked.error());
+  return handle.read([&]() -> Result<void> {
+    if (handle.file->storage().mode() == Mode::swmr_read) SLAB5_TRY(handle.file->storage().refresh());
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
+    return handle.dataset().refresh(header);
+  });
+}
+
+Result<std::vector<ChunkInfo>> Dataset::chunks() const {
+  return read_settled(*this, [](const StoredDataset& stored) -> Result<std::vector<ChunkInfo>> {
+    SLAB5_TRY_ASSIGN(const ChunkedStore* const store, stored.chunked());
+    const std::uint64_t limit = stored.context().storage().limits().result_size;
+    std::vector<ChunkInfo> chunks;
+    SLAB5_TRY(store->for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
+      if (chunks.size() >= limit / sizeof(ChunkInfo)) {
+        return fail(ErrorCode::limit, {"the list of chunks is over the limit of ", limit, " bytes for a result"});
+      }
+      // An implicit index has places for the whole maximum shape.
+      if (store->grid().elements_within(position, stored.dataspace().shape) == 0) return Step::proceed;
+      chunks.push_back({store->grid().offset(position), record.address, record.size, record.filter_mask});
+      return Step::proceed;
+    }));
+    return chunks;
+  });
+}
+
+Result<RawChunk> Dataset::read_chunk(const Shape& offset) const {
+  return read_settled(*this, [&](const StoredDataset& stored) -> Result<RawChunk> {
+    SLAB5_TRY_ASSIGN(const ChunkedStore* const store, stored.chunked());
+    SLAB5_TRY_ASSIGN(const ChunkRecord record, store->find_stored(offset));
+    Storage& storage = stored.context().storage();
+    if (record.size > std::min<std::uint64_t>(storage.limits().result_size, PTRDIFF_MAX)) {
+      return fail(ErrorCode::limit, {"chunk ", offset, " has ", record.size, " bytes, which is over the limit of ",
+                                     storage.limits().result_size, " for a result"});
+    }
+    RawChunk chunk{std::vector<std::byte>(static_cast<std::size_t>(record.size)), record.filter_mask};
+    SLAB5_TRY(storage.read(Structure::chunk, record.address, chunk.bytes));
+    return chunk;
+  });
+}
+
+Result<Reference> Dataset::region_reference(const Selection& selection) const {
+  return read_dataset(*this, [&](const StoredDataset& stored) -> Result<Reference> {
+    SLAB5_TRY(selection.element_count(stored.dataspace()));
+    return Reference{.kind = Reference::Kind::region, .address = address(), .selection = selection};
+  });
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+/// Runs `work(StoredDataset&)` in a transaction.
+template <class Work>
+Result<void> edit_dataset(const Dataset& dataset, Work&& work) {
+  const Handle& handle = Handles::of(dataset);
+  return handle.edit([&] { return work(handle.dataset()); }, {}, Change::elements);
+}
+
+}  // namespace
+
+Result<void> Dataset::write_elements(const ConstElements& source, const Selection& selection,
+                                     const TransferOptions& options) const {
+  return edit_dataset(*this, [&](StoredDataset& stored) { return stored.write(source, selection, options); });
+}
+
+Result<void> Dataset::append_elements(const ConstElements& source, Overflow overflow) const {
+  return edit_dataset(*this, [&](StoredDataset& stored) { return stored.append(source, overflow); });
+}
+
+Result<void> Dataset::resize(const Shape& shape) const {
+  return edit_dataset(*this, [&](StoredDataset& stored) { return stored.resize(shape); });
+}
+
+Result<void> Dataset::write_chunk(const Shape& offset, std::span<const std::byte> bytes,
+                                  std::uint32_t filter_mask) const {
+  return edit_dataset(*this, [&](StoredDataset& stored) { return stored.write_chunk(offset, bytes, filter_mask); });
+}
+
+#endif
+
+}  // namespace slab5

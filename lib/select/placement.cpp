@@ -1,0 +1,53 @@
+#include "lib/select/placement.hpp"
+
+namespace slab5::internal {
+
+Placement Placement::repeated(Budget& budget) {
+  Placement placement(budget);
+  placement.packed_ = false;
+  return placement;
+}
+
+Result<Placement> Placement::make(const Region& region, Budget& budget) {
+  Placement placement(budget);
+  if (const std::optional<Runs> run = region.single_run()) {
+    placement.origin_ = run->offset;
+    return placement;
+  }
+  placement.packed_ = false;
+  placement.region_ = &region;
+  if (region.kind_ == Region::Kind::blocks) {
+    SLAB5_TRY(region.for_each([&](const Runs& run) {
+      return placement.runs_.push_back({run.offset, run.ordinal, run.length, 0});
+    }));
+  }
+  return placement;
+}
+
+Runs Placement::listed_run(std::uint64_t ordinal) const {
+  if (runs_.empty()) return {region_->point_offset(ordinal), ordinal, 1};
+  const Run& run = *std::partition_point(runs_.begin(), runs_.end(),
+                                         [&](const Run& at) { return at.ordinal + at.length <= ordinal; });
+  const std::uint64_t skipped = ordinal - run.ordinal;
+  return {run.offset + skipped, ordinal, run.length - skipped};
+}
+
+Result<void> Placement::for_each(std::uint64_t ordinal, std::uint64_t count, RunsVisitor visit) const {
+  if (packed_) return visit({packed_offset(ordinal), ordinal, count});
+  if (region_ == nullptr) return visit({0, ordinal, 1, count, 0, 1});
+  for (const std::uint64_t end = ordinal + count; ordinal < end;) {
+    if (region_->is_pattern()) {
+      const Region part = region_->slice(ordinal, end - ordinal);
+      SLAB5_TRY(part.for_each(visit));
+      ordinal += part.size();
+    } else {
+      Runs run = listed_run(ordinal);
+      run.length = std::min(run.length, end - ordinal);
+      SLAB5_TRY(visit(run));
+      ordinal += run.length;
+    }
+  }
+  return {};
+}
+
+}  // namespace slab5::internal
