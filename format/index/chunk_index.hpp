@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <slab5/dataspace.hpp>
 
 #include "format/base/address_space.hpp"
 #include "format/header/message/layout.hpp"
@@ -40,23 +41,32 @@ class ChunkIndex {
     return record;
   }
   /// Every written chunk, in the index's own order, in time that follows the index's size and not the grid's.
-  /// The visitor must not edit the index.
+  /// An implicit index has all the chunks of the maximum shape. The visitor must not edit the index.
   virtual Result<void> for_each(ChunkVisitor visit) const = 0;
   /// The index's own structures, not the chunks.
   virtual Result<void> walk(ExtentVisitor visit) const = 0;
 
   /// The layout message as edits have left it. The caller stores it when it has changed.
-  [[nodiscard]] virtual const LayoutMessage& layout() const = 0;
+  [[nodiscard]] const LayoutMessage& layout() const { return layout_; }
 
 #if SLAB5_WRITE
   /// Sets the records of a run, and leaves in `records` those that they replace, whose chunks the caller frees.
   /// A record with an undefined address removes its chunk. An implicit index takes only the records that it has.
   virtual Result<void> exchange_run(ChunkPosition first, std::span<ChunkRecord> records) = 0;
 #endif
+
+ protected:
+  ChunkIndex(AddressSpace& space, const LayoutMessage& layout, bool filtered)
+      : space_(&space), layout_(layout), filtered_(filtered) {}
+
+  AddressSpace* space_;
+  LayoutMessage layout_;
+  bool filtered_;
 };
 
 #if SLAB5_WRITE
 /// The layout of a new chunked dataset, with the version and index that libhdf5 would choose, and no address yet.
+/// Only where an array would be huge however few chunks are written, it takes a version 2 B-tree in its place.
 /// The caller allocates an implicit index's chunks: one block for the maximum shape's whole grid, in row-major order.
 Result<LayoutMessage> choose_chunked_layout(Format format, const Dataspace& dataspace, const Shape& chunk_shape,
                                             std::uint32_t element_size, bool filtered, AllocationTime allocation);

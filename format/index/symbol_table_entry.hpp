@@ -15,7 +15,7 @@ struct SymbolTableEntry {
   /// A copy of a group's own message. It is optional, and may be stale.
   std::optional<SymbolTableMessage> cached_table{};
   /// Where a soft link's path lies in the local heap.
-  std::optional<std::uint32_t> target_offset{};
+  std::optional<std::uint64_t> target_offset{};
 };
 
 constexpr std::size_t symbol_table_entry_size(Sizes sizes) {
