@@ -16,11 +16,11 @@ struct CountedNode : TypeNode {
 };
 
 constexpr TypeNode leaf_node(const TypeFacts& facts) {
-  const std::uint64_t end = std::uint64_t{facts.bits.offset} + facts.bits.precision;
+  const BitLayout x87{facts.bits.size, ByteOrder::little, 8 * kX87Size};
   return {.facts = facts,
           .has_variable_parts = facts.is_variable,
           .has_references = facts.type_class == TypeClass::reference,
-          .has_gaps = facts.type_class == TypeClass::floating_point && (end + 7) / 8 < facts.bits.size};
+          .has_gaps = facts.float_fields == kX87Fields && facts.bits == x87};
 }
 
 // The constant nodes: for each byte order the unsigned integers, the signed ones and the floats, by the logarithm of

@@ -42,7 +42,7 @@ struct TypeNode {
   bool counted = false;
   bool has_variable_parts = false;
   bool has_references = false;
-  /// Some bytes belong to no member, or lie outside a float's precision as those of a long double do.
+  /// Some bytes belong to no member, or are the unused ones of an x87 long double.
   bool has_gaps = false;
   /// Types within types: 1 for a number.
   std::uint16_t depth = 1;
@@ -54,6 +54,8 @@ struct TypeNode {
 
 inline const TypeFacts& facts_of(const Datatype& type) { return TypeNode::of(type).facts; }
 inline bool is_stored_form(const Datatype& part) { return facts_of(part).address_size != 0; }
+
+inline bool is_twos_complement(const TypeFacts& type) { return type.is_signed || type.type_class == TypeClass::time; }
 
 /// These check all that the library relies on, and fail with ErrorCode::invalid_argument. The first is for types
 /// without parts, and allocates nothing for the common ones.
@@ -77,6 +79,7 @@ constexpr FloatFields ieee_fields(std::uint32_t exponent_size, std::uint32_t man
 
 /// The x87's 80 bits, whose mantissa includes its leading one.
 inline constexpr FloatFields kX87Fields{79, 64, 15, 0, 64, 16383, Normalization::none};
+inline constexpr std::uint32_t kX87Size = 10;
 
 constexpr BitLayout whole_bytes(std::uint32_t size, ByteOrder order = native_order) { return {size, order, 8 * size}; }
 

@@ -10,6 +10,7 @@
 namespace slab5::internal {
 
 class Conversion;
+struct ConversionTask;
 
 /// What a conversion needs besides the elements. Making one allocates nothing. It serves one transfer on one thread,
 /// under the file's lock: make a new one if the lock was let go in between.
@@ -19,7 +20,7 @@ class ConversionContext {
   explicit ConversionContext(ValueHeap& heap, Arena* arena = nullptr)
       : heap_(&heap), arena_(arena), reader_(std::in_place, heap.space()) {}
   /// For a conversion within memory.
-  explicit ConversionContext(Arena& arena) : arena_(&arena) {}
+  explicit ConversionContext(Arena* arena) : arena_(arena) {}
 
   [[nodiscard]] ValueHeap& heap() const { return *heap_; }
   [[nodiscard]] AddressSpace& space() const { return heap_->space(); }
@@ -75,15 +76,21 @@ class Converter {
     bool partial = false;
     bool needs_context = false;
     bool can_overflow = false;
+
+    Traits operator|(const Traits& other) const {
+      return {partial || other.partial, needs_context || other.needs_context, can_overflow || other.can_overflow};
+    }
   };
 
  private:
-  static Result<Converter> make(const Datatype& source, const Datatype& target, Overflow overflow, bool writing);
+  static Result<Converter> make(const ConversionTask& task);
 
   std::shared_ptr<const Conversion> plan_;
   std::uint32_t source_size_ = 0;
   std::uint32_t target_size_ = 0;
   Traits traits_;
+  /// The stored type, with only the members that the plan writes.
+  Datatype overwritten_;
 };
 
 }  // namespace slab5::internal

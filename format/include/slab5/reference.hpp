@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <slab5/datatype.hpp>
 #include <slab5/selection.hpp>
 #include <slab5/structure.hpp>
 #include <string>
@@ -23,6 +24,11 @@ struct Reference {
   std::string attribute{};
 
   [[nodiscard]] bool is_null() const noexcept { return kind == Kind::null; }
+  /// The format that holds it and that the most readers know.
+  [[nodiscard]] ReferenceFormat oldest_format() const noexcept {
+    if (!file.empty() || kind == Kind::attribute) return ReferenceFormat::revised;
+    return kind == Kind::region ? ReferenceFormat::region : ReferenceFormat::object;
+  }
   bool operator==(const Reference&) const = default;
 };
 

@@ -67,8 +67,11 @@ class SLAB5_API Value {
   [[nodiscard]] bool has_value() const noexcept { return state_ != nullptr; }
   /// No bytes, if there is no value.
   [[nodiscard]] ConstElements elements() const noexcept;
+  /// Converted to a C++ element.
   template <class T>
   Result<T> as() const;
+  /// Converted to any type. The result may point to this value's variable parts.
+  Result<void> read_elements(const Elements& target, Overflow overflow = Overflow::error) const;
 
  private:
   struct State;

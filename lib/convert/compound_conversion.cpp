@@ -1,0 +1,190 @@
+// Compounds by the names of their members, complex numbers in each of their forms, and arrays.
+#include "lib/convert/conversion.hpp"
+#include "lib/convert/exact_number.hpp"
+#include "lib/convert/name_index.hpp"
+
+namespace slab5::internal {
+namespace {
+
+class CompoundConversion final : public Conversion {
+ public:
+  explicit CompoundConversion(const ConversionTask& task)
+      : target_size_(task.target.size()),
+        block_(std::max<std::size_t>(1, 64 * kKiB / std::max(task.source.size(), task.target.size()))) {}
+
+  Result<void> add(const ConversionTask& whole, const Member& source, const Member& target) {
+    const ConversionTask task = whole.between(source.type, target.type);
+    covered_ += target.type.size();
+    Part part{source.offset, target.offset, source.type.size()};
+    if (!task.is_plain_copy()) {
+      part.name = source.name;
+      Result<ConversionPlan> plan = plan_conversion(task);
+      if (!plan) return part.locate(plan.error());
+      part.plan = std::move(*plan);
+      traits_ = traits_ | part.plan->traits();
+    } else if (!parts_.empty() && parts_.back().is_copy_followed_by(part)) {
+      parts_.back().size += part.size;
+      return {};
+    }
+    parts_.push_back(std::move(part));
+    return {};
+  }
+
+  void keep_other_members() { traits_.partial = true; }
+
+  Result<void> convert(const ConversionRun& run) const override {
+    // Member by member, over as many elements as stay in the cache.
+    for (std::size_t first = 0; first < run.count; first += block_) {
+      const ConversionRun block = run.slice(first, block_);
+      if (covered_ < target_size_ && !traits_.partial) zero_each(block, target_size_);
+      for (const Part& part : parts_) {
+        const ConversionRun member = block.member(part.source_offset, part.target_offset);
+        if (part.plan == nullptr) {
+          copy_each(member, part.size);
+        } else if (!run.only_checks() || part.plan->traits().can_overflow) {
+          if (const Result<void> done = part.plan->convert(member); !done) return part.locate(done.error());
+        }
+      }
+    }
+    return {};
+  }
+
+ private:
+  struct Part {
+    std::size_t source_offset = 0;
+    std::size_t target_offset = 0;
+    std::size_t size = 0;
+    /// Null for a copy of `size` bytes, which may span several members.
+    ConversionPlan plan{};
+    std::string name{};
+
+    [[nodiscard]] bool is_copy_followed_by(const Part& next) const {
+      return plan == nullptr && source_offset + size == next.source_offset &&
+             target_offset + size == next.target_offset;
+    }
+    [[nodiscard]] Error locate(const Error& error) const {
+      return name.empty() ? error : error.within(join({"member \"", name, "\""}));
+    }
+  };
+
+  std::vector<Part> parts_;
+  std::size_t target_size_;
+  std::size_t covered_ = 0;
+  std::size_t block_;
+};
+
+/// The members that the caller's type has are the wanted ones.
+Result<ConversionPlan> plan_members(const ConversionTask& task) {
+  const Datatype& wanted = task.writing ? task.source : task.target;
+  const Datatype& other = task.writing ? task.target : task.source;
+  const NameIndex<Member> others(other.members());
+  auto plan = std::make_unique<CompoundConversion>(task);
+  for (std::size_t i = 0; i < wanted.members().size(); ++i) {
+    const Member& member = wanted.members()[i];
+    // Trying its own place first keeps apart the members of a file that gives two the same name.
+    const bool in_place = i < other.members().size() && other.members()[i].name == member.name;
+    const Member* const match = in_place ? &other.members()[i] : others.find(member.name);
+    if (match == nullptr) return fail(ErrorCode::not_found, {"no member \"", member.name, "\" in ", to_string(other)});
+    SLAB5_TRY(task.writing ? plan->add(task, member, *match) : plan->add(task, *match, member));
+  }
+  if (task.writing && wanted.members().size() < other.members().size()) plan->keep_other_members();
+  return ConversionPlan(std::move(plan));
+}
+
+struct ComplexParts {
+  Member real;
+  Member imaginary;
+};
+
+/// For the format's own class, and for the compounds of h5py, hdf5r and MATLAB.
+std::optional<ComplexParts> complex_parts(const Datatype& type) {
+  if (type.type_class() == TypeClass::complex)
+    return ComplexParts{{{}, type.base(), 0}, {{}, type.base(), type.base().size()}};
+  const std::span<const Member> members = type.members();
+  if (members.size() != 2 || !is_number(members[0].type) || !is_number(members[1].type)) return std::nullopt;
+  constexpr std::array<std::array<const char*, 2>, 4> kNames{
+      {{"r", "i"}, {"Real", "Imaginary"}, {"real", "imag"}, {"re", "im"}}};
+  for (const auto& [real, imaginary] : kNames) {
+    for (const std::size_t first : {0U, 1U}) {
+      if (members[first].name == real && members[1 - first].name == imaginary) {
+        return ComplexParts{members[first], members[1 - first]};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// A complex number becomes a real one only if that loses nothing.
+class RealPartConversion final : public Conversion {
+ public:
+  RealPartConversion(ConversionPlan real, Member imaginary)
+      : Conversion({.can_overflow = true}), real_(std::move(real)), imaginary_(std::move(imaginary)) {}
+
+  Result<void> convert(const ConversionRun& run) const override {
+    for (std::size_t i = 0; i < run.count; ++i) {
+      const ExactNumber number = load_number(run.from(i) + imaginary_.offset, facts_of(imaginary_.type));
+      if (number.kind != ExactNumber::Kind::zero) {
+        return fail(ErrorCode::out_of_range,
+                    {"the imaginary part ", number_as_text(number), " does not fit a real number"});
+      }
+    }
+    return real_->convert(run);
+  }
+
+ private:
+  ConversionPlan real_;
+  Member imaginary_;
+};
+
+class ArrayConversion final : public Conversion {
+ public:
+  ArrayConversion(const ConversionTask& task, ConversionPlan base)
+      : Conversion(base->traits()),
+        base_(std::move(base)),
+        source_step_(task.source.base().size()),
+        target_step_(task.target.base().size()),
+        length_(task.source.size() / source_step_) {}
+
+  Result<void> convert(const ConversionRun& run) const override {
+    const std::size_t target_step = run.only_checks() ? 0 : target_step_;
+    const bool is_dense = run.source_stride == length_ * source_step_ && run.target_stride == length_ * target_step;
+    if (is_dense)
+      return base_->convert({run.source, source_step_, run.target, target_step, run.count * length_, run.context});
+    for (std::size_t i = 0; i < run.count; ++i) {
+      SLAB5_TRY(base_->convert({run.from(i), source_step_, run.to(i), target_step, length_, run.context}));
+    }
+    return {};
+  }
+
+ private:
+  ConversionPlan base_;
+  std::size_t source_step_;
+  std::size_t target_step_;
+  std::size_t length_;
+};
+
+}  // namespace
+
+Result<ConversionPlan> plan_compounds(const ConversionTask& task) {
+  const std::optional<ComplexParts> from = complex_parts(task.source);
+  const std::optional<ComplexParts> to = complex_parts(task.target);
+  if ((!from && !is_number(task.source)) || (!to && !is_number(task.target))) {
+    if (task.source.type_class() != task.target.type_class()) return task.refusal();
+    return plan_members(task);
+  }
+  auto plan = std::make_unique<CompoundConversion>(task);
+  SLAB5_TRY(
+      plan->add(task, from ? from->real : Member{{}, task.source, 0}, to ? to->real : Member{{}, task.target, 0}));
+  if (from && to) SLAB5_TRY(plan->add(task, from->imaginary, to->imaginary));
+  if (to || task.overflow == Overflow::clip) return ConversionPlan(std::move(plan));
+  if (from->imaginary.type.float_fields().exponent_size > kWidestExponent) return task.refusal();
+  return make_plan<RealPartConversion>(std::move(plan), from->imaginary);
+}
+
+Result<ConversionPlan> plan_arrays(const ConversionTask& task) {
+  if (TypeNode::of(task.source).parts->dimensions != TypeNode::of(task.target).parts->dimensions) return task.refusal();
+  SLAB5_TRY_ASSIGN(ConversionPlan base, plan_conversion(task.between(task.source.base(), task.target.base())));
+  return make_plan<ArrayConversion>(task, std::move(base));
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,55 @@
+// Parts that stay as they are.
+#include "lib/convert/conversion.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// With a constant size each copy is one move.
+template <class Size>
+void copy_each_of_size(ConversionRun run, Size size) {
+  for (std::size_t i = 0; i < run.count; ++i) std::memcpy(run.to(i), run.from(i), size);
+}
+
+class CopyConversion final : public Conversion {
+ public:
+  CopyConversion(std::size_t size, std::size_t padded_size) : size_(size), padded_size_(padded_size) {}
+
+  Result<void> convert(const ConversionRun& run) const override {
+    if (padded_size_ > size_) zero_each(run, padded_size_);
+    copy_each(run, size_);
+    return {};
+  }
+
+ private:
+  std::size_t size_;
+  std::size_t padded_size_;
+};
+
+}  // namespace
+
+void copy_each(const ConversionRun& run, std::size_t size) {
+  if (run.only_checks()) return;
+  if (run.source_stride == size && run.target_stride == size)
+    return copy_bytes({run.source, run.count * size}, run.target);
+  switch (size) {
+    case 1: return copy_each_of_size(run, std::integral_constant<std::size_t, 1>());
+    case 2: return copy_each_of_size(run, std::integral_constant<std::size_t, 2>());
+    case 4: return copy_each_of_size(run, std::integral_constant<std::size_t, 4>());
+    case 8: return copy_each_of_size(run, std::integral_constant<std::size_t, 8>());
+    case 16: return copy_each_of_size(run, std::integral_constant<std::size_t, 16>());
+    default: return copy_each_of_size(run, size);
+  }
+}
+
+void zero_each(const ConversionRun& run, std::size_t size) {
+  if (run.only_checks()) return;
+  const bool is_dense = run.target_stride == size;
+  for (std::size_t i = 0; i < (is_dense ? 1 : run.count); ++i)
+    std::memset(run.to(i), 0, is_dense ? run.count * size : size);
+}
+
+ConversionPlan plan_copy(std::size_t size, std::size_t padded_size) {
+  return make_plan<CopyConversion>(size, padded_size);
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,119 @@
+// Enumerations to one another by name, to numbers by value, and numbers to bool.
+#include "format/value/number_bits.hpp"
+#include "lib/convert/conversion.hpp"
+#include "lib/convert/name_index.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// The enumeration that h5py makes of bool.
+bool is_boolean(const Datatype& type) {
+  const auto has = [&](std::string_view name, std::int64_t value) {
+    return std::any_of(type.enumerators().begin(), type.enumerators().end(),
+                       [&](const Enumerator& item) { return item.name == name && item.value == value; });
+  };
+  return type.enumerators().size() == 2 && has("FALSE", 0) && has("TRUE", 1);
+}
+
+/// The host's integer that holds an enumeration's values as Enumerator does.
+Datatype value_holder(const Datatype& base) {
+  return detail::native_number(
+      base.is_signed() ? detail::NumberKind::signed_integer : detail::NumberKind::unsigned_integer,
+      sizeof(std::int64_t));
+}
+
+class EnumerationConversion final : public Conversion {
+ public:
+  EnumerationConversion(const ConversionTask& task, ConversionPlan load, ConversionPlan store)
+      : Conversion({.can_overflow = task.overflow == Overflow::error}),
+        source_(task.source),
+        target_(task.target),
+        load_(std::move(load)),
+        store_(std::move(store)),
+        entries_(source_.enumerators().size()) {
+    const NameIndex<Enumerator> targets(target_.enumerators());
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      const Enumerator& item = source_.enumerators()[i];
+      entries_[i] = {item.value, &item, targets.find(item.name)};
+    }
+    std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.value < b.value; });
+    const Datatype& base = target_.base();
+    nameless_ = base.is_signed() ? -1 : static_cast<std::int64_t>(low_bits(base.bits().precision));
+    keeps_nameless_ = !task.writing && !is_boolean(target_) &&
+                      std::none_of(target_.enumerators().begin(), target_.enumerators().end(),
+                                   [&](const Enumerator& item) { return item.value == nameless_; });
+  }
+
+  Result<void> convert(const ConversionRun& run) const override {
+    std::array<std::int64_t, 64> values{};
+    auto* const scratch = reinterpret_cast<std::byte*>(values.data());
+    for (std::size_t first = 0; first < run.count; first += values.size()) {
+      const ConversionRun block = run.slice(first, values.size());
+      SLAB5_TRY(load_->convert({block.source, block.source_stride, scratch, sizeof values[0], block.count}));
+      for (std::int64_t& value : std::span(values).first(block.count)) {
+        const Entry* const entry = find(value);
+        const bool is_named = entry != nullptr && entry->target != nullptr;
+        if (!is_named && traits_.can_overflow && (entry != nullptr || !keeps_nameless_)) return unmatched(entry, value);
+        value = is_named ? entry->target->value : nameless_;
+      }
+      SLAB5_TRY(store_->convert({scratch, sizeof values[0], block.target, block.target_stride, block.count}));
+    }
+    return {};
+  }
+
+ private:
+  struct Entry {
+    std::int64_t value = 0;
+    const Enumerator* source = nullptr;
+    const Enumerator* target = nullptr;
+  };
+
+  [[nodiscard]] const Entry* find(std::int64_t value) const {
+    if (entries_.empty()) return nullptr;
+    // Most enumerations count up from their first value.
+    const std::uint64_t guess = static_cast<std::uint64_t>(value) - static_cast<std::uint64_t>(entries_[0].value);
+    const Entry* const found = guess < entries_.size() && entries_[static_cast<std::size_t>(guess)].value == value
+                                   ? &entries_[static_cast<std::size_t>(guess)]
+                                   : std::partition_point(&entries_.front(), &entries_.back(),
+                                                          [&](const Entry& at) { return at.value < value; });
+    return found->value == value ? found : nullptr;
+  }
+
+  [[nodiscard]] Error unmatched(const Entry* entry, std::int64_t value) const {
+    if (entry != nullptr)
+      return fail(ErrorCode::not_found, {"no name \"", entry->source->name, "\" in ", to_string(target_)});
+    return fail(ErrorCode::out_of_range, {"the value ", value, " has no name in ", to_string(source_)});
+  }
+
+  Datatype source_;
+  Datatype target_;
+  ConversionPlan load_;
+  ConversionPlan store_;
+  /// By value.
+  std::vector<Entry> entries_;
+  /// All ones: what libhdf5 makes of a value without a name. R's missing values are such, so they are read as
+  /// this, unless it would give them a name.
+  std::int64_t nameless_ = 0;
+  bool keeps_nameless_ = false;
+};
+
+}  // namespace
+
+Result<ConversionPlan> plan_enumerations(const ConversionTask& task) {
+  const Datatype& from = task.source.base();
+  const Datatype& to = task.target.base();
+  if (task.source.type_class() == task.target.type_class()) {
+    SLAB5_TRY_ASSIGN(ConversionPlan load, plan_conversion({from, value_holder(from), Overflow::clip}));
+    SLAB5_TRY_ASSIGN(ConversionPlan store, plan_conversion({value_holder(to), to, Overflow::clip}));
+    return make_plan<EnumerationConversion>(task, std::move(load), std::move(store));
+  }
+  if (is_number(task.target)) return plan_conversion(task.between(from, to));
+  const bool is_whole =
+      task.source.type_class() == TypeClass::integer || task.source.type_class() == TypeClass::bitfield;
+  if (!is_whole || !is_boolean(task.target)) return task.refusal();
+  // PyTables keeps bools as bitfields, and others as integers.
+  SLAB5_TRY_ASSIGN(const Datatype one_bit, make_type({.bits = {to.size(), to.bits().order, 1, to.bits().offset}}));
+  return plan_conversion(task.between(from, one_bit));
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,80 @@
+// Sequences, stored or in memory, to sequences in the arena.
+#include "lib/convert/stored_values.hpp"
+
+namespace slab5::internal {
+namespace {
+
+class SequenceLoading final : public Conversion {
+ public:
+  /// `base` is null if the elements stay as they are.
+  SequenceLoading(const ConversionTask& task, ConversionPlan base)
+      : Conversion({.needs_context = true}),
+        base_(std::move(base)),
+        address_size_(facts_of(task.source).address_size),
+        source_step_(task.source.base().size()),
+        target_step_(task.target.base().size()) {}
+
+  Result<void> convert(const ConversionRun& run) const override {
+    for (std::size_t i = 0; i < run.count; ++i) {
+      SLAB5_TRY_ASSIGN(const VariableValue value,
+                       address_size_ != 0 ? load_from_heap(load_variable(run.from(i), address_size_), *run.context)
+                                          : converted(load_native<VariableValue>(run.from(i)), *run.context));
+      store_native(run.to(i), value);
+    }
+    return {};
+  }
+
+ private:
+  Result<VariableValue> load_from_heap(StoredVariable stored, ConversionContext& context) const {
+    if (stored.id.is_null()) return VariableValue();
+    if (stored.length == 0) return VariableValue{"", 0};
+    const std::uint64_t size = std::uint64_t{stored.length} * source_step_;
+    if (base_ != nullptr) {
+      Buffer<> elements(context.space().budget());
+      SLAB5_TRY(read_value(context, stored.id, size, elements));
+      return converted({elements.data(), stored.length}, context);
+    }
+    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, size));
+    SLAB5_TRY_ASSIGN(std::byte* const elements, context.allocate(size));
+    SLAB5_TRY(context.reader().read(object, {elements, static_cast<std::size_t>(size)}));
+    return VariableValue{elements, stored.length};
+  }
+
+  Result<VariableValue> converted(VariableValue source, ConversionContext& context) const {
+    if (source.data == nullptr || base_ == nullptr) return source;
+    SLAB5_TRY_ASSIGN(std::byte* const elements, context.allocate(checked_multiply(source.size, target_step_)));
+    SLAB5_TRY(base_->convert(
+        {static_cast<const std::byte*>(source.data), source_step_, elements, target_step_, source.size, &context}));
+    return VariableValue{elements, source.size};
+  }
+
+  ConversionPlan base_;
+  std::size_t address_size_;
+  std::size_t source_step_;
+  std::size_t target_step_;
+};
+
+}  // namespace
+
+Result<GlobalHeapObject> find_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size) {
+  Result<GlobalHeapObject> object = context.reader().find(id);
+  if (!object || object->size >= size) return object;
+  return damaged(Structure::global_heap, id.collection,
+                 {"object ", id.index, " has ", object->size, " bytes, and the element that names it needs ", size});
+}
+
+Result<void> read_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size, Buffer<>& target) {
+  target.clear();
+  if (size == 0) return {};
+  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, id, size));
+  SLAB5_TRY(target.resize(size));
+  return context.reader().read(object, target.span());
+}
+
+Result<ConversionPlan> plan_sequences(const ConversionTask& task) {
+  const ConversionTask inner = task.between(task.source.base(), task.target.base());
+  SLAB5_TRY_ASSIGN(ConversionPlan base, inner.is_plain_copy() ? ConversionPlan() : plan_conversion(inner));
+  return make_plan<SequenceLoading>(task, std::move(base));
+}
+
+}  // namespace slab5::internal

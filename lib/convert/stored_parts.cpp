@@ -1,0 +1,142 @@
+#include "lib/convert/stored_parts.hpp"
+
+#include "lib/convert/stored_values.hpp"
+
+namespace slab5::internal {
+namespace {
+
+/// A variable part or a reference of a stored element.
+struct StoredPart {
+  const Datatype& type;
+  const std::byte* bytes;
+
+  /// Null if it has none.
+  [[nodiscard]] GlobalHeapId heap_id() const {
+    const std::optional<std::size_t> offset = heap_id_offset(type, bytes);
+    return offset ? load_heap_id(bytes + *offset, facts_of(type).address_size) : GlobalHeapId();
+  }
+  /// Whether it is a sequence whose elements have such parts themselves.
+  [[nodiscard]] bool nests() const { return type.type_class() == TypeClass::sequence && points_elsewhere(type.base()); }
+  Result<void> read_sequence(ConversionContext& context, Buffer<>& elements) const {
+    return read_value(context, heap_id(), std::uint64_t{load<std::uint32_t>(bytes)} * type.base().size(), elements);
+  }
+};
+
+using StoredPartAction = FunctionRef<Result<void>(const StoredPart&)>;
+
+/// The parts that lie in `elements` themselves, not those inside sequences.
+Result<void> for_each_stored_part(const Datatype& type, Bytes elements, StoredPartAction act) {
+  if (!points_elsewhere(type)) return {};
+  if (type.type_class() == TypeClass::array) return for_each_stored_part(type.base(), elements, act);
+  const std::size_t size = type.size();
+  const std::span<const Member> members = type.members();
+  for (; elements.size() >= size; elements = elements.subspan(size)) {
+    if (members.empty()) SLAB5_TRY(act({type, elements.data()}));
+    for (const Member& member : members) {
+      SLAB5_TRY(for_each_stored_part(member.type, elements.subspan(member.offset, member.type.size()), act));
+    }
+  }
+  return {};
+}
+
+class StoredPartWalk {
+ public:
+  StoredPartWalk(ConversionContext& context, const StoredPartVisitor& visit)
+      : context_(context), visit_(visit), entered_(context.space().budget()) {}
+
+  Result<void> operator()(const StoredPart& part) {
+    if (const GlobalHeapId id = part.heap_id(); !id.is_null()) SLAB5_TRY(visit_heap_object(part, id));
+    if (part.type.type_class() != TypeClass::reference) return {};
+    SLAB5_TRY_ASSIGN(const Reference reference, load_reference(part.type, part.bytes, context_));
+    return reference.is_null() || !reference.file.empty() ? Result<void>() : visit_.reference(reference.address);
+  }
+
+ private:
+  Result<void> visit_heap_object(const StoredPart& part, GlobalHeapId id) {
+    const bool is_variable = facts_of(part.type).is_variable;
+    const std::uint64_t length = is_variable ? load<std::uint32_t>(part.bytes) : 0;
+    const std::uint64_t step = part.type.type_class() == TypeClass::sequence ? part.type.base().size() : 1;
+    const Result<GlobalHeapObject> object = find_value(context_, id, length * step);
+    // An empty value reads without its object.
+    if (!object) return is_variable && length == 0 ? Result<void>() : object.error();
+    SLAB5_TRY(visit_.heap_object(id, Extent(context_.reader().collection())));
+    if (!part.nests()) return {};
+    SLAB5_TRY_ASSIGN(const bool is_new, entered_.insert(object->address));
+    Buffer<> elements(context_.space().budget());
+    if (is_new) SLAB5_TRY(part.read_sequence(context_, elements));
+    return for_each_stored_part(part.type.base(), elements.span(), *this);
+  }
+
+  ConversionContext& context_;
+  const StoredPartVisitor& visit_;
+  VisitedSet entered_;
+};
+
+}  // namespace
+
+Result<void> visit_stored_parts(const Datatype& stored, Bytes elements, ConversionContext& context,
+                                const StoredPartVisitor& visit) {
+  return for_each_stored_part(stored, elements, StoredPartWalk(context, visit));
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+/// Releases heap objects in batches, since each removal moves the rest of a collection.
+class StoredPartRelease {
+ public:
+  explicit StoredPartRelease(ConversionContext& context)
+      : context_(context),
+        ids_(context.space().budget()),
+        capacity_(ids_.budget().share(32, kMiB) / sizeof(GlobalHeapId)) {}
+
+  Result<void> operator()(const StoredPart& part) {
+    const GlobalHeapId id = part.heap_id();
+    if (id.is_null()) return {};
+    if (part.nests() && context_.heap().is_unshared(id)) {
+      Buffer<> elements(ids_.budget());
+      SLAB5_TRY(part.read_sequence(context_, elements));
+      SLAB5_TRY(for_each_stored_part(part.type.base(), elements.span(), *this));
+    }
+    SLAB5_TRY(ids_.push_back(id));
+    return ids_.size() < capacity_ ? Result<void>() : flush();
+  }
+
+  Result<void> flush() {
+    context_.reader().reset();
+    Result<void> released = context_.heap().release(ids_.span());
+    ids_.clear();
+    return released;
+  }
+
+ private:
+  ConversionContext& context_;
+  Buffer<GlobalHeapId> ids_;
+  std::size_t capacity_;
+};
+
+}  // namespace
+
+Result<void> release_stored_parts(const Datatype& stored, Bytes elements, ConversionContext& context) {
+  StoredPartRelease release(context);
+  SLAB5_TRY(for_each_stored_part(stored, elements, release));
+  return release.flush();
+}
+
+Result<void> duplicate_stored_parts(const Datatype& stored, MutableBytes elements, ConversionContext& context) {
+  return for_each_stored_part(stored, elements, [&](const StoredPart& part) -> Result<void> {
+    if (part.heap_id().is_null()) return {};
+    SLAB5_TRY_ASSIGN(Buffer<> object, context.reader().read(part.heap_id()));
+    if (part.nests()) SLAB5_TRY(duplicate_stored_parts(part.type.base(), object.span(), context));
+    context.reader().reset();
+    SLAB5_TRY_ASSIGN(const GlobalHeapId copy, context.heap().insert(object.span()));
+    std::byte* const place = elements.data() + (part.bytes - elements.data()) + *heap_id_offset(part.type, part.bytes);
+    store_heap_id(place, copy, facts_of(part.type).address_size);
+    return {};
+  });
+}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,121 @@
+// Strings, fixed and variable, to fixed ones and to those in memory.
+#include "lib/convert/stored_values.hpp"
+
+namespace slab5::internal {
+namespace {
+
+std::string_view before_nul(std::string_view text) { return {text.data(), std::min(text.find('\0'), text.size())}; }
+
+std::string string_excerpt(std::string_view text) {
+  constexpr std::size_t kShown = 40;
+  return join(
+      {"\"", std::string_view(text.data(), std::min(text.size(), kShown)), text.size() > kShown ? "...\"" : "\""});
+}
+
+class FixedStringConversion final : public Conversion {
+ public:
+  explicit FixedStringConversion(const ConversionTask& task)
+      : source_(facts_of(task.source)),
+        size_(task.target.size()),
+        capacity_(size_ - (task.target.padding() == StringPadding::null_terminated ? 1 : 0)),
+        padding_(task.target.padding() == StringPadding::space_padded ? ' ' : '\0') {
+    traits_.needs_context = source_.address_size != 0;
+    traits_.can_overflow = task.overflow == Overflow::error && (source_.is_variable || source_.bits.size > capacity_);
+  }
+
+  Result<void> convert(const ConversionRun& run) const override {
+    if (!traits_.needs_context) {
+      for (std::size_t i = 0; i < run.count; ++i) {
+        const std::string_view text = string_in(source_, run.from(i));
+        if (source_.is_variable && traits_.can_overflow) SLAB5_TRY(check_has_no_nul(run.from(i), text));
+        SLAB5_TRY(put(text, run.to(i)));
+      }
+      return {};
+    }
+    Buffer<> bytes(run.context->space().budget());
+    for (std::size_t i = 0; i < run.count; ++i) {
+      const StoredVariable stored = load_variable(run.from(i), source_.address_size);
+      SLAB5_TRY(read_value(*run.context, stored.id, stored.id.is_null() ? 0 : stored.length, bytes));
+      SLAB5_TRY(put(before_nul(as_text(bytes.span())), run.to(i)));
+    }
+    return {};
+  }
+
+ private:
+  Result<void> put(std::string_view text, std::byte* to) const {
+    if (text.size() > capacity_ && traits_.can_overflow) {
+      return fail(ErrorCode::out_of_range, {"the string ", string_excerpt(text), " has ", text.size(),
+                                            " bytes, and there is room for ", capacity_});
+    }
+    if (to == nullptr) return {};
+    const std::size_t kept = std::min(text.size(), capacity_);
+    copy_bytes(as_bytes(text).first(kept), to);
+    std::memset(to + kept, padding_, size_ - kept);
+    return {};
+  }
+
+  TypeFacts source_;
+  std::size_t size_;
+  std::size_t capacity_;
+  char padding_;
+};
+
+/// Puts the characters of stored strings in the arena.
+class StringLoading final : public Conversion {
+ public:
+  explicit StringLoading(const Datatype& source) : Conversion({.needs_context = true}), source_(facts_of(source)) {}
+
+  Result<void> convert(const ConversionRun& run) const override {
+    for (std::size_t i = 0; i < run.count; ++i) {
+      SLAB5_TRY_ASSIGN(const std::string_view text, source_.is_variable ? load_from_heap(run.from(i), *run.context)
+                                                                        : load_fixed(run.from(i), *run.context));
+      store_native(run.to(i), VariableValue{text.data(), text.size()});
+    }
+    return {};
+  }
+
+ private:
+  Result<std::string_view> load_from_heap(const std::byte* element, ConversionContext& context) const {
+    const StoredVariable stored = load_variable(element, source_.address_size);
+    if (stored.id.is_null()) return std::string_view();
+    if (stored.length == 0) return std::string_view("");
+    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, stored.length));
+    SLAB5_TRY_ASSIGN(std::byte* const characters, context.allocate(stored.length));
+    SLAB5_TRY(context.reader().read(object, {characters, stored.length}));
+    return before_nul(as_text({characters, stored.length}));
+  }
+
+  Result<std::string_view> load_fixed(const std::byte* element, ConversionContext& context) const {
+    const std::string_view text = string_in(source_, element);
+    SLAB5_TRY_ASSIGN(std::byte* const characters, context.allocate(text.size()));
+    copy_bytes(as_bytes(text), characters);
+    return as_text({characters, text.size()});
+  }
+
+  TypeFacts source_;
+};
+
+}  // namespace
+
+std::string_view string_in(const TypeFacts& type, const std::byte* element) {
+  if (type.is_variable) {
+    const auto value = load_native<VariableValue>(element);
+    return value.data == nullptr ? std::string_view() : before_nul({static_cast<const char*>(value.data), value.size});
+  }
+  const std::string_view text = before_nul(as_text({element, type.bits.size}));
+  return {text.data(), type.padding == StringPadding::space_padded ? text.find_last_not_of(' ') + 1 : text.size()};
+}
+
+Result<void> check_has_no_nul(const std::byte* element, std::string_view text) {
+  if (text.data() == nullptr || text.size() == load_native<VariableValue>(element).size) return {};
+  return fail(ErrorCode::out_of_range,
+              {"a string has a NUL after ", string_excerpt(text), ", where readers would end it"});
+}
+
+ConversionPlan plan_strings(const ConversionTask& task) {
+  if (!task.target.is_variable_string()) return make_plan<FixedStringConversion>(task);
+  if (task.source.is_variable_string() && !is_stored_form(task.source)) return plan_copy(sizeof(VariableValue));
+  return make_plan<StringLoading>(task.source);
+}
+
+}  // namespace slab5::internal
