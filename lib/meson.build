@@ -5,7 +5,7 @@ lib_sources = []
 lib_editing_sources = []
 lib_dependencies = []
 feature_args = []
-foreach directory : ['thread', 'driver', 'storage', 'filter', 'convert', 'select', 'dataset', 'object']
+foreach directory : ['thread', 'driver', 'storage', 'filter', 'convert', 'select', 'dataset', 'object', 'inspect']
   subdir(directory)
 endforeach
 

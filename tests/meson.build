@@ -16,7 +16,7 @@ endif
 suites = {}
 foreach directory : ['format/base', 'format/superblock', 'format/header', 'format/btree', 'format/heap', 'format/index',
                      'format/value', 'lib/thread', 'lib/driver', 'lib/storage', 'lib/filter', 'lib/convert',
-                     'lib/select', 'lib/dataset', 'lib/object']
+                     'lib/select', 'lib/dataset', 'lib/object', 'lib/inspect']
   subdir(directory)
 endforeach
 
@@ -32,4 +32,5 @@ endforeach
 in_scratch_directory = find_program('support/in_scratch_directory')
 if can_write
   subdir('interop')
+  subdir('fuzz')
 endif

@@ -8,13 +8,16 @@
 
 namespace slab5::tool {
 
+extern const Command kCheckCommand;
 extern const Command kDiffCommand;
 extern const Command kDumpCommand;
+extern const Command kInspectCommand;
 extern const Command kLsCommand;
+extern const Command kMutateCommand;
 
 /// In the order of the help.
 inline constexpr std::array kCommands {
-  &kLsCommand, &kDumpCommand, &kDiffCommand,
+  &kLsCommand, &kDumpCommand, &kDiffCommand, &kCheckCommand, &kInspectCommand, &kMutateCommand,
 #if SLAB5_WRITE
 #endif
 };

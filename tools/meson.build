@@ -6,6 +6,7 @@ if not json_dep.found()
 endif
 
 tool_sources = files(
+  'check.cpp',
   'diff/diff.cpp',
   'diff/element_comparison.cpp',
   'diff/values.cpp',
@@ -26,7 +27,9 @@ tool_sources = files(
   'frame/progress.cpp',
   'frame/walk.cpp',
   'ls.cpp',
+  'inspect.cpp',
   'main.cpp',
+  'mutate.cpp',
   'values/element_format.cpp',
   'values/element_json.cpp',
   'values/float_format.cpp',

@@ -21,6 +21,7 @@ class BTreeV2::Editor {
     if (record.size() != record_size()) return header_damage("its records have the wrong size");
     if (path_.empty()) SLAB5_TRY(add_root(0));
     growth_ = 1;
+    for (Node& node : path_) SLAB5_TRY(copy_if_watched(node));
     Node& leaf = path_.back();
     if (leaf.count < most(0)) {
       SLAB5_TRY_ASSIGN(const MutableBytes tail, resize_leaf(leaf, leaf.count + 1));
@@ -38,6 +39,7 @@ class BTreeV2::Editor {
   Result<void> remove() {
     if (path_.back().depth > 0) SLAB5_TRY(replace_by_successor());
     growth_ = ~std::uint64_t{0};
+    for (Node& node : path_) SLAB5_TRY(copy_if_watched(node));
     Node& leaf = path_.back();
     if (leaf.count > (path_.size() == 1 ? 1 : fewest(0))) {
       SLAB5_TRY_ASSIGN(const MutableBytes tail, resize_leaf(leaf, leaf.count - 1));
@@ -90,6 +92,18 @@ class BTreeV2::Editor {
     return damaged(Structure::btree_v2_header, tree_.address(), {problem});
   }
 
+  /// A node's count stands in its parent, so one that a SWMR reader may still reach changes only as a copy.
+  Result<void> copy_if_watched(Node& node) {
+    if (!space_.must_move(node.block)) return {};
+    const Extent old = node.block.extent();
+    SLAB5_TRY_ASSIGN(Block copy, space_.create(old.kind, old.size, old.checksum));
+    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(copy));
+    out.bytes(node.block.bytes());
+    node.address = copy.address();
+    node.block = std::move(copy);
+    return space_.release(old);
+  }
+
   Result<MutableBytes> modify_record(const Node& node) {
     return space_.modify(node.block, tree_.record_offset(node.index), record_size());
   }
@@ -137,7 +151,12 @@ class BTreeV2::Editor {
   }
 
   Result<Node> create_node(std::size_t depth) {
+    // libhdf5 writes 2 KiB at most. The header of an empty tree must not make one record take gigabytes.
+    constexpr std::uint64_t kLargestNewNode = kMiB;
     const Extent shape = tree_.extent({}, depth);
+    if (shape.size > kLargestNewNode) {
+      return fail(ErrorCode::unsupported, {"cannot add a node of ", shape.size, " bytes to a version 2 B-tree"});
+    }
     SLAB5_TRY_ASSIGN(Block block, space_.create(shape.kind, shape.size, shape.checksum));
     Node node{{block.address()}, block, depth};
     SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(block, 0, kNodePrefix));
@@ -219,6 +238,7 @@ class BTreeV2::Editor {
     SLAB5_TRY_ASSIGN(Node other,
                      joins ? tree_.load_child(path_.back(), joins_left ? first : index + 1) : create_node(node.depth));
     if (other.address == node.address) return header_damage("one of its nodes is reached twice");
+    SLAB5_TRY(copy_if_watched(other));
     if (joins) SLAB5_TRY(join(content, other, joins_left, tree_.record(path_.back(), first)));
     Node& left = joins_left ? other : node;
     Node& right = joins_left ? node : other;

@@ -1,5 +1,6 @@
 #include "lib/object/open_file.hpp"
 
+#include "lib/inspect/file_walk.hpp"
 #include "lib/object/call.hpp"
 
 namespace slab5::internal {
@@ -47,6 +48,7 @@ Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
   datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads());
 #if SLAB5_WRITE
   if (storage_->writable() && !storage_->root().defined()) SLAB5_TRY(make_root());
+  if (storage_->writable()) storage_->find_holes_with(walk_used_space);
 #endif
   SLAB5_TRY_ASSIGN(root_, open_object(storage_->root()));
   if (root_->kind == ObjectKind::group) return {};

@@ -87,7 +87,8 @@ Result<void> Storage::walk(ExtentVisitor visit) {
     fields = driver.cursor();
     if (context_.observer != nullptr) SLAB5_TRY(decode_driver_information_block(fields));
   }
-  return superblock.extension.defined() ? walk_extension(*this, superblock.extension, visit) : Result<void>();
+  if (superblock.extension.defined()) SLAB5_TRY(walk_extension(*this, superblock.extension, visit));
+  return parts_->truncation;
 }
 
 Result<void> Storage::refresh() {

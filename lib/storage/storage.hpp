@@ -34,6 +34,7 @@ class Storage final : public AddressSpace {
   [[nodiscard]] Address root() const;
   [[nodiscard]] FileInfo info() const;
   [[nodiscard]] bool writable() const { return mode_ == Mode::read_write || mode_ == Mode::swmr_write; }
+  [[nodiscard]] const FileOptions& options() const { return options_; }
   [[nodiscard]] Mode mode() const { return mode_; }
   /// The addresses in use, as raw data: one extent, or one for each member of a multi file.
   [[nodiscard]] std::vector<Extent> used_extents() const;
@@ -41,7 +42,7 @@ class Storage final : public AddressSpace {
   /// Raw bytes with no copy, if the file is read-only and its driver has them in memory; else an empty span.
   Result<Bytes> view(Structure kind, Address address, std::uint64_t size);
   /// The superblock, its extension and the file-wide structures that only these point to, except the shared
-  /// message table.
+  /// message table. After them it fails if the file is truncated.
   Result<void> walk(ExtentVisitor visit);
   /// Cursors that are made from here on report to `observer`, which may be null. It runs alone.
   void observe(FieldObserver* observer) { context_.observer = observer; }

@@ -129,7 +129,7 @@ void Storage::find_holes(std::uint64_t written) {
     return Error(ErrorCode::cancelled, {});
   };
   const auto snapshot = open(parts_->device.driver(), options_, spare, Purpose::snapshot);
-  const bool is_complete = snapshot && (*snapshot)->walk(note) && parts_->hole_walk(**snapshot, note) && allowance > 0;
+  const bool is_complete = snapshot && parts_->hole_walk(**snapshot, note) && allowance > 0;
   if (is_complete) parts_->editor->allocator().free_all_but(used);
   if (allowance > 0) parts_->hole_walk = nullptr;
 }

@@ -162,12 +162,12 @@ Result<void> Storage::set_ends(Purpose purpose) {
     DeviceMember& member = members[index];
     const std::uint64_t end = is_multi ? checked_add(member.start, stated[index].used) : parts_->superblock.end;
     if (end <= member.stored && !end_is_stale) member.end = end;
-    // A reader gets as far as it can without one of a multi file's other members.
-    if (end <= member.stored || purpose == Purpose::inspect || mode_ == Mode::swmr_read || (index > 0 && !writable()))
-      continue;
+    if (end <= member.stored || mode_ == Mode::swmr_read) continue;
     const std::uint64_t origin = member.start - parts_->device.base();
-    return fail(ErrorCode::damaged, {index > 0 ? "a member" : "it", " is truncated: it has ", member.stored - origin,
+    parts_->truncation = fail(ErrorCode::damaged, {index > 0 ? "a member" : "it", " is truncated: it has ", member.stored - origin,
                                      " bytes, but its superblock says ", end - origin});
+    // A reader gets as far as it can without one of a multi file's other members.
+    if (purpose != Purpose::inspect && (index == 0 || writable())) return parts_->truncation;
   }
   return {};
 }

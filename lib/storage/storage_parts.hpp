@@ -28,6 +28,8 @@ struct Storage::Parts {
   Superblock superblock;
   /// Its driver information may also have come from the block that older superblocks point to.
   SuperblockExtension extension;
+  /// The error for a file that was opened although it is too short.
+  Result<void> truncation;
   bool is_locked = false;
 
 #if SLAB5_WRITE

@@ -1,5 +1,6 @@
 # Programs that the interop tests drive.
 interop_helpers = [
+  'edit_names',
 ]
 
 foreach name : interop_helpers

@@ -122,6 +122,15 @@ class MemorySpace : private BudgetHolder, public AddressSpace {
   }
 #endif
 
+ protected:
+  /// Starts from a file's bytes, all of which count as allocated.
+  void adopt(Bytes file) {
+    image_.assign(file.begin(), file.end());
+    live_.assign(file.size(), true);
+    live_bytes_ = file.size();
+  }
+  [[nodiscard]] bool is_cached(Address address) const { return blocks_.contains(address); }
+
  private:
   struct State : BlockState {
     std::vector<std::byte> bytes;

@@ -1,0 +1,173 @@
+#include "lib/inspect/checker.hpp"
+
+#include "format/header/message/comment.hpp"
+#include "format/header/message/datatype.hpp"
+#include "format/header/message/fill_value.hpp"
+#include "format/header/message/filter_pipeline.hpp"
+#include "format/header/message/group_info.hpp"
+#include "format/header/message/modification_time.hpp"
+#include "format/header/message/virtual_mappings.hpp"
+#include "format/header/shared_message.hpp"
+#include "format/index/chunk_index.hpp"
+#include "format/index/group_links.hpp"
+#include "format/index/message_storage.hpp"
+#include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/stored_dataset.hpp"
+#include "lib/inspect/missing_files.hpp"
+
+namespace slab5::internal {
+namespace {
+
+template <class T>
+Result<void> outcome_of(const Result<T>& result) {
+  return result ? Result<void>() : result.error();
+}
+
+/// Decodes a message that the walk has no need of.
+Result<void> check_other_message(const ObjectHeader& header, const Message& message) {
+  const bool is_dataset = header.has(MessageType::layout);
+  const bool may_be_shared = message.type == MessageType::datatype || message.type == MessageType::filter_pipeline;
+  if (may_be_shared ? is_dataset : message.is_shared()) return {};
+  SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header, message));
+  Cursor in = body.cursor();
+  switch (message.type) {
+    case MessageType::datatype: return outcome_of(decode_datatype(in));
+    case MessageType::filter_pipeline: return outcome_of(decode_filter_pipeline(in));
+    case MessageType::group_info: return outcome_of(decode_group_info(in));
+    case MessageType::old_fill_value: return outcome_of(decode_old_fill_value(in));
+    case MessageType::modification_time: return outcome_of(decode_modification_time(in));
+    case MessageType::old_modification_time: return outcome_of(decode_old_modification_time(in));
+    case MessageType::comment: decode_comment(in); return in.status();
+    default: return {};
+  }
+}
+
+Result<void> check_virtual_mappings(AddressSpace& space, const LayoutMessage& layout) {
+  const GlobalHeapId id{layout.address, layout.heap_index};
+  if (id.is_null()) return {};
+  GlobalHeapReader heap(space);
+  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, heap.find(id));
+  SLAB5_TRY_ASSIGN(const Buffer<> bytes, heap.read(id));
+  Cursor in(bytes.span(), space.context(), Structure::global_heap, object.address);
+  return outcome_of(decode_virtual_mappings(in));
+}
+
+}  // namespace
+
+Result<void> Checker::on_structure(const Extent& extent, Address owner) {
+  SLAB5_TRY(Survey::on_structure(extent, owner));
+  // A walk need not load the blocks that point to nothing.
+  const bool has_checksum = extent.checksum.covers != Checksum::Covers::nothing;
+  if (!has_checksum || extent.kind >= Structure::cache_image) return {};
+  return outcome_of(storage_.load(extent));
+}
+
+Result<void> Checker::on_header(const ObjectHeader& header) {
+  SLAB5_TRY_ASSIGN(objects_.find(header.address())->link_count, header.link_count());
+  if (header.has_unknown_messages()) add_finding(Severity::note, header.address(), "it has a message of an unknown type");
+  if (header.has(MessageType::external_files)) SLAB5_TRY(dependants_.push_back(header.address()));
+  for (const Message& message : header.messages()) SLAB5_TRY(check_other_message(header, message));
+  return {};
+}
+
+Result<void> Checker::on_link(const ObjectHeader& group, const Link& link) {
+  if (link.kind == LinkKind::external && (dependants_.empty() || dependants_.back() != group.address())) {
+    SLAB5_TRY(dependants_.push_back(group.address()));
+  }
+  // The other indexes check their order as they are visited.
+  if (group.has(MessageType::link_info)) return {};
+  SLAB5_TRY_ASSIGN(const std::optional<Link> found, find_link(group, link.name));
+  if (found == link) return {};
+  return damaged(Structure::object_header, group.address(), {"its symbol table has \"", link.name, "\" out of order"});
+}
+
+Result<void> Checker::on_dataset(const DatasetDescription& description, const StoredDataset* stored) {
+  if (stored == nullptr) {
+    SLAB5_TRY(check_virtual_mappings(storage_, description.layout));
+    return dependants_.push_back(description.header);
+  }
+  if (description.layout.layout != Layout::chunked) return {};
+  SLAB5_TRY(check_chunk_index(description));
+  // The walk has decoded the chunks that point elsewhere.
+  if (!decodes_chunks_ || description.filters.empty() || points_elsewhere(description.type)) return {};
+  return stored->store().scan([](Bytes /*elements*/) { return Result<void>(); });
+}
+
+Result<void> Checker::check_chunk_index(const DatasetDescription& description) {
+  const LayoutMessage& layout = description.layout;
+  if (layout.index != ChunkIndexKind::btree_v1 && layout.index != ChunkIndexKind::btree_v2) return {};
+  const Structure kind = layout.index == ChunkIndexKind::btree_v1 ? Structure::btree_v1_node : Structure::btree_v2_header;
+  SLAB5_TRY_ASSIGN(const auto index,
+                   ChunkIndex::open(storage_, layout, description.dataspace, !description.filters.empty()));
+  return index->for_each([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
+    SLAB5_TRY_ASSIGN(const ChunkRecord found, index->find_chunk(position));
+    if (found == record) return Step::proceed;
+    return damaged(kind, layout.address, {"it has chunk ", Shape(position), " out of order"});
+  });
+}
+
+void Checker::check_other_files(const File& file) {
+  for (const Address address : dependants_) {
+    const std::string place = join({file.name(), ": #", address});
+    const auto warn = [&](const Error& error) {
+      std::string_view message = error.message();
+      if (message.starts_with(place)) message.remove_prefix(message.find_first_not_of(":/ ", place.size()));
+      add_finding(Severity::warning, address, message);
+    };
+    const Result<void> checked = find_missing_files(file, address, warn);
+    if (!checked) warn(checked.error());
+  }
+}
+
+void Checker::check_link_counts() {
+  std::vector<Address> wrong;
+  objects_.for_each([&](Address address, const Object& object) {
+    if (object.links == 0 || (object.link_count && *object.link_count != object.links)) wrong.push_back(address);
+  });
+  std::sort(wrong.begin(), wrong.end());
+  for (const Address address : wrong) {
+    const Object& object = *objects_.find(address);
+    const std::uint32_t stated = object.link_count.value_or(0);
+    if (stated < object.links) {
+      add_problem(damaged(Structure::object_header, address, {"its link count is ", stated, ", not ", object.links}),
+                  address);
+    } else if (complete_ && object.links == 0) {
+      add_finding(Severity::warning, object.parent,
+                  join({"a reference dangles: no link leads to an object header at address ", address}));
+    } else if (complete_) {
+      add_finding(Severity::warning, address,
+                  join({"the object header at address ", address, " counts ", stated, " links, and has ", object.links}));
+    }
+  }
+}
+
+std::uint64_t Checker::check_overlaps() {
+  std::uint64_t used = 0;
+  std::uint64_t end = 0;
+  const Extent* last = nullptr;
+  for (const auto& [extent, owner] : structures_) {
+    const std::uint64_t start = extent.address.value;
+    if (start < end) {
+      add_problem(damaged(extent.kind, extent.address, {"it overlaps the ", last->kind, " at address ", last->address}),
+                  owner);
+    }
+    if (start + extent.size <= end) continue;
+    used += start + extent.size - std::max(start, end);
+    end = start + extent.size;
+    last = &extent;
+  }
+  return used;
+}
+
+CheckReport Checker::finish() {
+  check_link_counts();
+  const FileInfo file = storage_.info();
+  const std::uint64_t used = checked_add(check_overlaps(), file.user_block);
+  const std::uint64_t unused = complete_ && file.size > used ? file.size - used : 0;
+  if (unused > 0) add_finding(Severity::note, {}, join({unused, " of ", file.size, " bytes are unused"}));
+  const auto objects = std::count_if(structures_.begin(), structures_.end(),
+                                     [](const MappedStructure& each) { return each.extent.address == each.owner; });
+  return {std::move(findings_), static_cast<std::uint64_t>(objects), structures_.size(), unused};
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,39 @@
+// Holds a file's structures against each other.
+#pragma once
+
+#include <slab5/file.hpp>
+
+#include "lib/inspect/survey.hpp"
+
+namespace slab5::internal {
+
+class Checker final : public Survey {
+ public:
+  /// Without `decodes_chunks` it reads only what has fields.
+  Checker(Storage& storage, bool decodes_chunks)
+      : Survey(storage), dependants_(storage.budget()), decodes_chunks_(decodes_chunks) {}
+
+  /// After run(), and before finish(). `file` is the same file, opened with its way to others.
+  void check_other_files(const File& file);
+  [[nodiscard]] bool needs_other_files() const { return !dependants_.empty(); }
+  /// After run(): what only the whole file shows.
+  CheckReport finish();
+
+  Result<void> on_structure(const Extent& extent, Address owner) override;
+  Result<void> on_header(const ObjectHeader& header) override;
+  Result<void> on_link(const ObjectHeader& group, const Link& link) override;
+  Result<void> on_dataset(const DatasetDescription& description, const StoredDataset* stored) override;
+  Step on_unlinked_objects() override { return Step::stop; }
+
+ private:
+  Result<void> check_chunk_index(const DatasetDescription& description);
+  void check_link_counts();
+  /// Returns the bytes that the structures take.
+  std::uint64_t check_overlaps();
+
+  /// The groups with external links, and the datasets whose elements lie elsewhere.
+  Buffer<Address> dependants_;
+  bool decodes_chunks_;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,57 @@
+// The one walk over every structure of a file, which serves the map, the check, the mutator and the search for holes.
+#pragma once
+
+#include <slab5/link.hpp>
+
+#include "lib/dataset/description.hpp"
+#include "lib/storage/storage.hpp"
+
+namespace slab5::internal {
+
+class StoredDataset;
+
+/// One way from an object to another.
+struct ObjectPointer {
+  enum class Kind : std::uint8_t { link, committed_type, reference };
+
+  Kind kind = Kind::link;
+  /// Undefined for the superblock's way to the root.
+  Address from{};
+  Address to{};
+  /// A link's.
+  std::string_view name{};
+};
+
+/// An `owner` is the header of the object that is being walked, or undefined for the file's own structures.
+class WalkListener {
+ public:
+  /// Within the file's bounds. A global heap collection comes once, with the first object that uses it.
+  virtual Result<void> on_structure(const Extent& extent, Address owner) = 0;
+  /// Hears of each step that fails, the listener's own included. The walk goes on unless this returns an error.
+  virtual Result<void> on_problem(const Error& problem, Address owner) = 0;
+
+  virtual Result<void> on_pointer(const ObjectPointer& /*pointer*/) { return {}; }
+  /// These three come only for what has been walked without a problem.
+  virtual Result<void> on_header(const ObjectHeader& /*header*/) { return {}; }
+  virtual Result<void> on_link(const ObjectHeader& /*group*/, const Link& /*link*/) { return {}; }
+  /// `stored` is null for a virtual dataset, whose sources the walk does not open.
+  virtual Result<void> on_dataset(const DatasetDescription& /*description*/, const StoredDataset* /*stored*/) {
+    return {};
+  }
+  /// Only references lead to the objects that follow. They may be the remains of deleted ones, and overlap others.
+  virtual Step on_unlinked_objects() { return Step::proceed; }
+
+ protected:
+  ~WalkListener() = default;
+};
+
+/// Takes time in proportion to the file's size and to its decoded elements, and memory to its number of objects.
+/// The storage must have no changes pending in datasets.
+Result<void> walk_file(Storage& storage, WalkListener& listener);
+
+#if SLAB5_WRITE
+/// All that is in use, or an error if anything might be missing: at damage, an unknown message or the memory limit.
+Result<void> walk_used_space(Storage& storage, ExtentVisitor visit);
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,8 @@
+lib_sources += files(
+  'checker.cpp',
+  'file_walk.cpp',
+  'inspector.cpp',
+  'missing_files.cpp',
+  'mutator.cpp',
+  'survey.cpp',
+)

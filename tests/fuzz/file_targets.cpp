@@ -1,0 +1,136 @@
+// The targets whose input is a whole file, which they open through the library.
+#include <slab5/inspect.hpp>
+
+#include "format/base/checksum.hpp"
+#include "lib/storage/journal.hpp"
+#include "lib/storage/storage.hpp"
+#include "tests/fuzz/small_disk.hpp"
+#include "tests/fuzz/targets.hpp"
+
+namespace slab5::fuzz {
+namespace {
+
+using namespace internal;
+
+void read_image(Input image) {
+  FileOptions options = fuzzing_options();
+  options.external.fill_missing_sources = image.size() % 2 == 0;
+  if (const Result<File> file = File::open_image(image, options)) attempt(read_everything(*file));
+}
+
+/// Each edit is of a few elements, but a shrink or a growth touches a whole slice.
+Result<void> edit_dataset(const Dataset& dataset) {
+  constexpr std::uint64_t kLargestResized = 4096;
+  SLAB5_TRY_ASSIGN(Shape shape, dataset.shape());
+  const Hyperslab corner{Shape::filled(shape.rank(), 0)};
+  attempt(dataset.write(std::vector{7}, corner));
+  attempt(dataset.write(std::vector<std::string>{"text"}, corner));
+  const auto is_small = [](std::uint64_t size) { return size > 0 && size <= kLargestResized; };
+  if (shape.empty() || !is_small(shape.element_count())) return {};
+  attempt(dataset.append(std::vector<int>(static_cast<std::size_t>(shape.element_count() / shape[0]), 1)));
+  shape[0] /= 2;
+  SLAB5_TRY(dataset.resize(shape));
+  shape[0] += 3;
+  return dataset.resize(shape);
+}
+
+void edit_object(const Object& object) {
+  const std::vector<std::string> names = object.attribute_names().value_or(std::vector<std::string>());
+  if (!names.empty()) {
+    attempt(object.rename_attribute(names.front(), "renamed"));
+    attempt(object.remove_attribute(names.back()));
+  }
+  attempt(object.set_attribute("added", "a string"));
+  if (object.kind() == ObjectKind::dataset) attempt(edit_dataset(*object.as_dataset()));
+  if (object.kind() == ObjectKind::group) attempt(object.as_group()->write("new/data", std::vector<int>(1500, 2)));
+}
+
+void edit_everything(const File& file) {
+  constexpr std::size_t kMostObjects = 8;
+  std::vector<std::pair<std::string, Object>> objects;
+  attempt(file.visit([&](std::string_view path, const Object& object) {
+    objects.emplace_back(path, object);
+    return objects.size() < kMostObjects ? Step::proceed : Step::stop;
+  }));
+  edit_object(file);
+  for (const auto& [path, object] : objects) edit_object(object);
+  attempt(file.flush());
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    const std::string& path = objects[index].first;
+    attempt(index % 3 == 2 ? file.move(path, "moved" + std::to_string(index)) : file.remove(path));
+  }
+}
+
+constexpr std::size_t kJournalSizeWidth = 2;
+
+}  // namespace
+
+void fuzz_superblock(Input input) {
+  for (const Mode mode : {Mode::read_only, Mode::read_write}) {
+    const FileOptions options = fuzzing_options(mode);
+    Budget budget(options.limits.memory);
+    const auto storage = Storage::open(std::make_shared<SmallDisk>(input), options, budget);
+    if (!storage) continue;
+    attempt((*storage)->walk([](const Extent& /*extent*/) { return Result<void>(); }));
+    if (mode == Mode::read_write && (*storage)->begin()) {
+      attempt((*storage)->create(Structure::local_heap_data, 64));
+      (*storage)->finish();
+    }
+    attempt((*storage)->close());
+  }
+}
+
+void fuzz_read_file(Input input) { read_image(input); }
+
+void fuzz_check(Input input) {
+  const Result<Inspector> file = Inspector::open_image(input, fuzzing_options());
+  if (!file) return;
+  attempt(file->check());
+  attempt(input.size() % 2 == 0 ? file->fields().transform([](const auto& fields) { return fields.size(); })
+                                : file->map().transform([](const StructureMap& map) { return map.objects.size(); }));
+}
+
+void fuzz_edit_file(Input input) {
+  const auto disk = std::make_shared<SmallDisk>(input);
+  const Result<File> file = File::open(disk, fuzzing_options(Mode::read_write));
+  if (!file) return;
+  edit_everything(*file);
+  attempt(file->close());
+  read_image(disk->image());
+}
+
+// An input is a file, a journal's records, and their size. The target adds the trailer that makes them count.
+void fuzz_journal(Input input) {
+  if (input.size() < kJournalSizeWidth) return;
+  std::vector<std::byte> image(input.begin(), input.end() - kJournalSizeWidth);
+  const std::size_t size = std::min<std::size_t>(load<std::uint16_t>(&input[image.size()]), image.size());
+  std::uint32_t sum = 0;
+  for (std::size_t at = image.size() - size; at < image.size(); at += kPieceSize) {
+    sum = lookup3(Bytes(image).subspan(at, std::min(kPieceSize, image.size() - at)), sum);
+  }
+  std::array<std::byte, 32> trailer{};
+  Encoder out(trailer, {});
+  out.text("SLAB5JNL").u32(1).u64(image.size() - size).u64(size);
+  out.u32(lookup3(out.finish().value(), sum));
+  if (size > 0) image.insert(image.end(), trailer.begin(), trailer.end());
+
+  read_image(image);
+  const auto disk = std::make_shared<SmallDisk>(image);
+  if (const Result<File> file = File::open(disk, fuzzing_options(Mode::read_write))) attempt(file->close());
+}
+
+void add_journal_seeds(Input file, Seeds& seeds) {
+  constexpr std::size_t kChanged = 24;
+  constexpr std::size_t kLargestFile = 4096;
+  if (file.size() < 4 * kChanged || file.size() > kLargestFile) return;
+  Budget budget(kMiB);
+  GrowingEncoder out(budget, {});
+  out.bytes(file);
+  for (const std::size_t address : {kChanged, file.size() / 2, file.size() - kChanged}) {
+    out.u64(address).u64(kChanged).zeros(kChanged).bytes(file.subspan(address, kChanged));
+  }
+  const Bytes seed = out.uint(out.size() - file.size(), kJournalSizeWidth).finish().value();
+  seeds.emplace_back(seed.begin(), seed.end());
+}
+
+}  // namespace slab5::fuzz

@@ -1,0 +1,28 @@
+fuzz_targets = static_library('fuzz_targets',
+  'api_target.cpp',
+  'codec_target.cpp',
+  'file_targets.cpp',
+  'message_target.cpp',
+  'read_everything.cpp',
+  'structure_targets.cpp',
+  'targets.cpp',
+  dependencies: slab5_internal_dep,
+  cpp_args: test_args,
+  override_options: get_option('fuzzers') ? [] : quick_to_compile)
+fuzz_dep = declare_dependency(link_with: fuzz_targets, dependencies: slab5_internal_dep)
+
+test('fuzz_replay',
+  executable('replay_test', 'replay_test.cpp', dependencies: [fuzz_dep, gtest_dep], override_options: quick_to_compile),
+  timeout: 300, suite: 'unit')
+
+if get_option('fuzzers')
+  fuzzers = [executable('write_seeds', 'write_seeds.cpp', dependencies: fuzz_dep)]
+  foreach name : ['superblock', 'object_header', 'message', 'btree', 'heap', 'group_index', 'chunk_index', 'codec',
+                  'journal', 'read_file', 'check', 'edit_file', 'api']
+    fuzzers += executable('fuzz_' + name, 'entry.cpp',
+      dependencies: fuzz_dep,
+      cpp_args: '-DSLAB5_FUZZ_TARGET="@0@"'.format(name),
+      link_args: '-fsanitize=fuzzer')
+  endforeach
+  alias_target('fuzzers', fuzzers)
+endif

@@ -1,0 +1,63 @@
+// The fuzz targets. Each takes any bytes, and aborts only if the library breaks a promise.
+#pragma once
+
+#include <cstddef>
+#include <slab5/file.hpp>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace slab5::fuzz {
+
+using Input = std::span<const std::byte>;
+using Seeds = std::vector<std::vector<std::byte>>;
+
+struct Target {
+  std::string_view name;
+  void (*run)(Input input);
+  /// Adds the seeds that one HDF5 file gives. Null if the input is such a file, which slab5::mutate() can then change.
+  void (*add_seeds)(Input file, Seeds& seeds) = nullptr;
+};
+
+std::span<const Target> all_targets();
+/// From every HDF5 file under testdata/.
+Seeds seeds_for(const Target& target);
+
+void fuzz_superblock(Input input);
+void fuzz_object_header(Input input);
+void fuzz_message(Input input);
+void fuzz_btree(Input input);
+void fuzz_heap(Input input);
+void fuzz_group_index(Input input);
+void fuzz_chunk_index(Input input);
+void fuzz_codec(Input input);
+void fuzz_journal(Input input);
+void fuzz_read_file(Input input);
+void fuzz_check(Input input);
+void fuzz_edit_file(Input input);
+void fuzz_api(Input input);
+
+void add_message_seeds(Input file, Seeds& seeds);
+void add_codec_seeds(Input file, Seeds& seeds);
+void add_journal_seeds(Input file, Seeds& seeds);
+void add_api_seeds(Input file, Seeds& seeds);
+
+/// Small limits, one thread, and no checksums to stop a mutation.
+FileOptions fuzzing_options(Mode mode = Mode::read_only);
+
+/// Aborts, with `promise` on standard error, unless it holds.
+void expect(bool holds, std::string_view promise);
+
+/// For a call that may fail.
+template <class T>
+void attempt(const Result<T>& /*result*/) {}
+
+template <class T>
+void expect_success(const Result<T>& result) {
+  if (!result) expect(false, result.error().message());
+}
+
+/// Reads some of every object, attribute and reference. Returns the first error.
+Result<void> read_everything(const File& file);
+
+}  // namespace slab5::fuzz

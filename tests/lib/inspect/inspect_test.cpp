@@ -1,0 +1,261 @@
+#include <algorithm>
+#include <set>
+#include <slab5/drivers.hpp>
+#include <slab5/mutate.hpp>
+#include <slab5/slab5.hpp>
+
+#include "format/base/bytes.hpp"
+#include "tests/support/check_file.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/read_file.hpp"
+#include "tests/support/scratch_directory.hpp"
+
+namespace slab5::test {
+namespace {
+
+/// A file of testdata/structures in memory, whose fields a test changes by their names.
+class Specimen {
+ public:
+  explicit Specimen(const std::string& name)
+      : image(read_file(testdata("structures/" + name))),
+        map(Inspector::open_image(image).value().map().value()),
+        fields_(Inspector::open_image(image).value().fields().value()) {}
+
+  [[nodiscard]] Address object(std::string_view path) const {
+    return std::find_if(map.objects.begin(), map.objects.end(), [&](auto& each) { return each.path == path; })->address;
+  }
+  /// The fields of that name in the object's structures of that kind.
+  [[nodiscard]] std::vector<Field> find(std::string_view path, Structure kind, std::string_view name) const {
+    std::vector<Field> found;
+    for (const auto& [extent, owner] : map.structures) {
+      if (extent.kind != kind || owner != object(path)) continue;
+      for (const Field& field : fields_) {
+        if (field.name == name && field.address.value - extent.address.value < extent.size) found.push_back(field);
+      }
+    }
+    return found;
+  }
+  [[nodiscard]] Extent first(Structure kind, std::string_view path) const {
+    const auto matches = [&](auto& each) { return each.extent.kind == kind && each.owner == object(path); };
+    return std::find_if(map.structures.begin(), map.structures.end(), matches)->extent;
+  }
+  std::byte* at(Address address) { return &image[map.base + address.value]; }
+  std::uint64_t get(const Field& field) { return internal::load_uint(at(field.address), field.size); }
+  void set(const Field& field, std::uint64_t value) {
+    internal::store_uint(at(field.address), value, field.size);
+    EXPECT_OK(repair_checksums(image));
+  }
+  [[nodiscard]] CheckReport check() const { return Inspector::open_image(image).value().check().value(); }
+
+  std::vector<std::byte> image;
+  StructureMap map;
+
+ private:
+  std::vector<Field> fields_;
+};
+
+testing::AssertionResult has_finding(const CheckReport& report, Severity severity, std::string_view path,
+                                     std::string_view text) {
+  testing::AssertionResult failure = testing::AssertionFailure();
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == severity && finding.path == path && finding.message.find(text) != std::string::npos) {
+      return testing::AssertionSuccess();
+    }
+    failure << '\n' << to_string(finding.severity) << ": " << finding.path << ": " << finding.message;
+  }
+  return failure;
+}
+
+TEST(StructureMap, CoversTheFilesOfLibhdf5AndFindsThemValid) {
+  std::set<Structure> kinds;
+  for (const char* const name : {"earliest.h5", "dense.h5", "shared.h5", "chunks.h5", "filtered_chunks.h5", "types.h5",
+                                 "old_types.h5", "paged_arrays.h5", "elsewhere.h5", "free_space.h5", "cache_image.h5"}) {
+    const Specimen file(name);
+    EXPECT_SOUND(file.image) << name;
+    for (const MappedStructure& structure : file.map.structures) kinds.insert(structure.extent.kind);
+  }
+  // All but the driver information.
+  EXPECT_EQ(kinds.size(), static_cast<std::size_t>(Structure::superblock));
+  EXPECT_EQ(Specimen("chunks.h5").check().unused_bytes, 0U);
+}
+
+TEST(StructureMap, NamesFieldsAndOwners) {
+  Specimen file("earliest.h5");
+  EXPECT_EQ(file.map.base, 512U);
+  EXPECT_EQ(file.map.structures.front().extent.kind, Structure::superblock);
+  const std::vector<Field> sizes = file.find("/chunked", Structure::object_header, "dimension size");
+  ASSERT_GE(sizes.size(), 2U);
+  EXPECT_EQ(file.get(sizes[0]), 10U);
+  EXPECT_EQ(file.get(sizes[1]), 6U);
+}
+
+TEST(Check, NamesTheStructureWithAWrongChecksumAndGoesOn) {
+  Specimen file("chunks.h5");
+  const Extent leaf = file.first(Structure::btree_v2_leaf, "/btree");
+  *file.at(leaf.address + 8) ^= std::byte{1};
+  const CheckReport report = file.check();
+  EXPECT_TRUE(has_finding(report, Severity::damage, "/btree",
+                          "B-tree leaf at address " + std::to_string(leaf.address.value) + ": wrong checksum"));
+  EXPECT_EQ(report.objects, 6U);
+}
+
+TEST(Check, DecodesEveryChunk) {
+  Specimen file("filtered_chunks.h5");
+  *file.at(file.first(Structure::chunk, "/fixed_array").address) ^= std::byte{1};
+  EXPECT_TRUE(has_finding(file.check(), Severity::damage, "/fixed_array", "chunk (0,0)"));
+}
+
+TEST(Check, FindsOverlapsAndWhatLiesOutside) {
+  Specimen file("earliest.h5");
+  const std::uint64_t data = file.first(Structure::raw_data, "/contiguous").address.value;
+  const Extent header = file.first(Structure::object_header, "/contiguous");
+  const std::vector<Field> fields = Inspector::open_image(file.image)->fields(header.address, header.size).value();
+  const Field address =
+      *std::find_if(fields.begin(), fields.end(), [&](auto& field) { return field.size == 8 && file.get(field) == data; });
+  file.set(address, header.address.value + 8);
+  EXPECT_TRUE(has_finding(file.check(), Severity::damage, "/contiguous", "overlaps the object header"));
+  file.set(address, 1U << 30U);
+  EXPECT_TRUE(has_finding(file.check(), Severity::damage, "/contiguous", "pass the file's end"));
+}
+
+TEST(Check, FindsKeysOutOfOrder) {
+  Specimen dense("dense.h5");
+  dense.set(dense.find("/group", Structure::btree_v2_leaf, "hash of name").back(), 0);
+  EXPECT_TRUE(has_finding(dense.check(), Severity::damage, "/group", "wrong hash"));
+
+  Specimen old("earliest.h5");
+  const std::vector<Field> names = old.find("/group", Structure::symbol_table_node, "link name offset");
+  const std::uint64_t first = old.get(names.front());
+  old.set(names.front(), old.get(names.back()));
+  old.set(names.back(), first);
+  EXPECT_TRUE(has_finding(old.check(), Severity::damage, "/group", "order"));
+}
+
+TEST(Check, TellsALinkCountThatIsTooLowFromOneTooHigh) {
+  Specimen file("earliest.h5");
+  const Field count{"", file.object("/chunked") + 4, 4};
+  file.set(count, 7);
+  EXPECT_TRUE(has_finding(file.check(), Severity::damage, "/chunked", "its link count is 7, not 8"));
+  file.set(count, 9);
+  EXPECT_EQ(file.check().severity(), Severity::warning);
+}
+
+TEST(Check, GoesAsFarAsATruncatedFileDoes) {
+  Specimen file("chunks.h5");
+  file.image.resize(file.image.size() - 200);
+  const CheckReport report = file.check();
+  EXPECT_TRUE(has_finding(report, Severity::damage, "", "truncated"));
+  EXPECT_GE(report.objects, 4U);
+}
+
+TEST(Check, WarnsOfMissingFiles) {
+  const CheckReport report = Inspector::open(testdata("structures/elsewhere.h5")).value().check().value();
+  EXPECT_TRUE(has_finding(report, Severity::warning, "/virtual", "absent.h5"));
+  EXPECT_TRUE(has_finding(report, Severity::warning, "/external", "absent.raw"));
+  EXPECT_EQ(report.severity(), Severity::warning);
+}
+
+TEST(Mutator, ChangesOneFieldAndLeavesNoWrongChecksum) {
+  const Specimen original("shared.h5");
+  std::set<std::string_view> names;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Specimen file = original;
+    const Mutation mutation = mutate(file.image, seed).value();
+    names.insert(mutation.field.name);
+    const std::size_t start = mutation.field.address.value;
+    EXPECT_FALSE(std::equal(&file.image[start], &file.image[start] + mutation.field.size, &original.image[start]));
+    const Result<Inspector> opened = Inspector::open_image(file.image);
+    const std::string wrong = std::to_string(mutation.structure.extent.address.value) + ": wrong checksum";
+    const bool may_move_it = mutation.field.name == "flags" || mutation.field.name.find("size") != std::string::npos;
+    for (const Finding& finding : opened && !may_move_it ? opened->map().value().problems : std::vector<Finding>()) {
+      EXPECT_FALSE(finding.message.ends_with(wrong)) << mutation.field.name;
+    }
+  }
+  EXPECT_GT(names.size(), 20U);
+}
+
+TEST(Mutator, FollowsItsSeedAndRefusesWhatIsNoHdf5File) {
+  Specimen first("dense.h5");
+  Specimen second = first;
+  ASSERT_OK(mutate(first.image, 5));
+  ASSERT_OK(mutate(second.image, 5));
+  EXPECT_EQ(first.image, second.image);
+  std::vector<std::byte> zeros(100);
+  EXPECT_ERROR(mutate(zeros, 0), ErrorCode::not_hdf5);
+}
+
+#if SLAB5_WRITE
+
+TEST(Check, WarnsOfADanglingReferenceAndNotesUnusedSpace) {
+  const auto memory = std::make_shared<MemoryDriver>();
+  const File file = File::create(memory).value();
+  const Dataset gone = file.write("gone", std::vector<int>(1000)).value();
+  ASSERT_OK(file.write("holder", 1).value().set_attribute("to", gone.reference()));
+  ASSERT_OK(file.remove("gone"));
+  ASSERT_OK(file.close());
+  const CheckReport report = Inspector::open(memory).value().check().value();
+  EXPECT_TRUE(has_finding(report, Severity::warning, "/holder", "a reference dangles"));
+  EXPECT_GE(report.unused_bytes, 4000U);
+}
+
+/// Each round opens the file, so that only a walk can know of the holes.
+class OldHoles : public testing::Test {
+ protected:
+  template <class Edit>
+  void session(Edit edit) {
+    const File file = (memory_->view().empty() ? File::create(memory_) : File::open(memory_, {.mode = Mode::read_write})).value();
+    edit(file);
+    ASSERT_OK(file.close());
+  }
+
+  std::shared_ptr<MemoryDriver> memory_ = std::make_shared<MemoryDriver>();
+};
+
+TEST_F(OldHoles, RewritingADatasetKeepsTheFileUnderThreeTimesItsSize) {
+  const std::vector<std::uint8_t> values(1U << 20U, 7);
+  for (int round = 0; round < 20; ++round) {
+    session([&](const File& file) {
+      if (round > 0) file.remove("data").value();
+      file.write("data", values).value();
+      file.set_attribute("round", std::to_string(round)).value();
+    });
+    ASSERT_LT(memory_->view().size(), 3 * values.size());
+  }
+  EXPECT_SOUND(memory_->view());
+}
+
+TEST_F(OldHoles, ReplacingStringsAndDenseAttributesDoesNotGrowTheFile) {
+  std::size_t early_size = 0;
+  for (int round = 0; round < 120; ++round) {
+    session([&](const File& file) {
+      for (int number = 0; number < 10; ++number) {
+        file.set_attribute(std::to_string(number), std::string(round * 7 % 300, 's')).value();
+      }
+    });
+    if (round < 40) early_size = std::max(early_size, memory_->view().size());
+  }
+  EXPECT_LE(memory_->view().size(), early_size * 3 / 2);
+  EXPECT_SOUND(memory_->view());
+}
+
+TEST_F(OldHoles, WhatOnlyAHeapIdLeadsToIsKept) {
+  const std::vector<std::string> strings(200, std::string(100, 's'));
+  session([&](const File& file) {
+    file.write("hole", std::vector<std::uint8_t>(100000)).value();
+    file.write("strings", strings, {.chunks = {16}, .filters = {fletcher32()}}).value();
+    file.remove("hole").value();
+  });
+  const std::size_t size = memory_->view().size();
+  session([&](const File& file) { file.write("new", std::vector<std::uint8_t>(90000, 1)).value(); });
+  EXPECT_LE(memory_->view().size(), size);
+  session([&](const File& file) {
+    for (int number = 0; number < 20; ++number) file.write(std::to_string(number), std::vector<int>(1000)).value();
+    EXPECT_EQ(file.read<std::vector<std::string>>("strings").value(), strings);
+  });
+  EXPECT_SOUND(memory_->view());
+}
+
+#endif
+
+}  // namespace
+}  // namespace slab5::test

@@ -1,0 +1,1 @@
+suites += {'inspect': files('inspect_test.cpp')}

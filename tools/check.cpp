@@ -1,0 +1,98 @@
+// slab5 check: tells a valid file from a damaged one.
+#include <slab5/inspect.hpp>
+
+#include "commands.hpp"
+#include "frame/file_access.hpp"
+#include "frame/json.hpp"
+
+namespace slab5::tool {
+namespace {
+
+constexpr int kCheckFoundDamage = 1;
+constexpr int kCheckIsIncomplete = 2;
+
+/// A file that does not open has that as its one finding.
+CheckReport check_one_file(const std::string& path, const FileOptions& options) {
+  const auto report = Inspector::open(path, options).and_then([](const Inspector& file) { return file.check(); });
+  if (report) return *report;
+  const Error& error = report.error();
+  const bool is_damage = error.code() == ErrorCode::damaged || error.code() == ErrorCode::not_hdf5;
+  std::string_view message = error.message();
+  if (message.starts_with(path + ": ")) message.remove_prefix(path.size() + 2);
+  return {{{.severity = is_damage ? Severity::damage : Severity::unchecked, .message = std::string(message)}}};
+}
+
+std::string_view verdict_of(const CheckReport& report) {
+  if (report.severity() == Severity::damage) return "damaged";
+  return report.severity() == Severity::unchecked ? "incomplete" : "valid";
+}
+
+void print_check_report(const std::string& path, const CheckReport& report, Output& out) {
+  for (const Finding& finding : report.findings) {
+    out << printable(path) << ": " << to_string(finding.severity) << ": ";
+    if (!finding.path.empty()) out << printable(finding.path) << ": ";
+    out << finding.message << '\n';
+  }
+  out << printable(path) << ": " << verdict_of(report) << " (" << report.objects << " objects, " << report.structures
+      << " structures)\n";
+}
+
+void write_check_report(const std::string& path, const CheckReport& report, JsonWriter& json) {
+  json.begin_object().key("file").string(path).key("verdict").string(verdict_of(report));
+  json.key("objects").number(report.objects).key("structures").number(report.structures);
+  json.key("unused_bytes").number(report.unused_bytes).key("findings").begin_array();
+  for (const Finding& finding : report.findings) {
+    json.begin_object().key("severity").string(to_string(finding.severity));
+    if (finding.object.defined()) json.key("path").string(finding.path).key("object").number(finding.object.value);
+    json.key("message").string(finding.message).end_object();
+  }
+  json.end_array().end_object();
+}
+
+Result<int> run_check(const Arguments& arguments, Output& out) {
+  const Severity least_shown = arguments.has("quiet") ? Severity::unchecked : Severity::note;
+  Severity worst = Severity::note;
+  JsonWriter json(out);
+  if (arguments.has("json")) json.begin_array();
+  for (const std::string& path : arguments.operands) {
+    CheckReport report = check_one_file(path, file_options(arguments));
+    worst = std::max(worst, report.severity());
+    std::erase_if(report.findings, [&](const Finding& finding) { return finding.severity < least_shown; });
+    if (arguments.has("json")) {
+      write_check_report(path, report, json);
+    } else if (report.severity() >= least_shown) {
+      print_check_report(path, report, out);
+    }
+  }
+  if (arguments.has("json")) json.end_array();
+  return worst == Severity::damage ? kCheckFoundDamage : worst == Severity::unchecked ? kCheckIsIncomplete : 0;
+}
+
+constexpr std::array kCheckOptions{
+    Option{"json", 0, "", "print an array with one object a file"},
+    Option{"quiet", 'q', "", "leave out notes, warnings and valid files"},
+    kAllowDirOption,
+    kRawDirOption,
+};
+
+}  // namespace
+
+const Command kCheckCommand{
+    .name = "check",
+    .summary = "verify every structure and decode every chunk",
+    .operands = "FILE...",
+    .min_operands = 1,
+    .options = kCheckOptions,
+    .notes =
+        "Damage is a wrong checksum, bound, key order or link count, an overlap, or a chunk that does not decode.\n"
+        "A dangling reference or a missing source is a warning, and unused space a note.\n"
+        "Exit status: 0 if all files are valid, 1 if one is damaged or not HDF5, else 2 if one could not be checked\n"
+        "in full.",
+    .examples =
+        "  slab5 check run.h5\n"
+        "  slab5 check --quiet --json *.h5\n",
+    .failure_status = kCheckIsIncomplete,
+    .run = run_check,
+};
+
+}  // namespace slab5::tool
