@@ -89,7 +89,7 @@ Result<void> ValueHeap::enter_room(Address address) {
   if (!collection.block || collection.extent.size < kSmallest) return {};
   std::uint32_t next_index = 1;
   SLAB5_TRY_ASSIGN(const std::uint32_t used, for_each_object(collection.block, [&](ObjectPrefix prefix, std::size_t) {
-                     next_index = std::max(next_index, prefix.index + 1U);
+                     next_index = std::max<std::uint32_t>(next_index, prefix.index + 1U);
                    }));
   if (first_own_index_.find(address) == nullptr) SLAB5_TRY(note_own(address, next_index));
   room_ = {collection.extent, used, next_index};
@@ -209,7 +209,7 @@ Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
     return space_->release(collection.extent);
   }
 
-  const std::size_t end = std::min(used + kHeaderSize, collection.block.size());
+  const std::size_t end = std::min<std::size_t>(used + kHeaderSize, collection.block.size());
   SLAB5_TRY_ASSIGN(const MutableBytes tail, space_->modify(collection.block, first_hole, end - first_hole));
   std::size_t to = 0;
   for (std::size_t from = 0; first_hole + from < used;) {

@@ -61,7 +61,7 @@ void unpack_lanes(Bytes packed, LaneLayout layout, MutableBytes numbers) {
     const unsigned width = layout.precision * (8 / layout.size);
     for (std::size_t done = 0; done < numbers.size(); done += sizeof words) {
       const std::size_t size = std::min(sizeof words, numbers.size() - done);
-      for (std::size_t i = 0; i * 8 < size; ++i) words[i] = in.take(width);
+      in.take(width, std::span(words).first((size + 7) / 8));
       for (unsigned half = 32; half >= 8 * layout.size; half /= 2) {
         const LanePass pass(layout, half);
         for (std::uint64_t& word : words) word = pass.spread(word);

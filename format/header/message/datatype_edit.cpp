@@ -112,7 +112,9 @@ void encode_datatype(Encoder& out, const Datatype& stored, Format format) {
       if (facts.is_variable) encode_datatype(out, *make_type({.bits = whole_bytes(1, ByteOrder::little)}), format);
       return;
     case TypeClass::reference: return;
-    case TypeClass::opaque: out.text(stored.tag()).zeros(class_flags(stored) - stored.tag().size()); return;
+    case TypeClass::opaque:
+      out.text(stored.tag()).zeros(static_cast<std::size_t>(class_flags(stored)) - stored.tag().size());
+      return;
     case TypeClass::compound: return encode_members(out, stored, version, format);
     case TypeClass::enumeration:
       encode_datatype(out, stored.base(), format);
