@@ -9,16 +9,20 @@
 namespace slab5::tool {
 
 extern const Command kCheckCommand;
+extern const Command kCopyCommand;
 extern const Command kDiffCommand;
 extern const Command kDumpCommand;
 extern const Command kInspectCommand;
 extern const Command kLsCommand;
 extern const Command kMutateCommand;
+extern const Command kRepackCommand;
+extern const Command kRmCommand;
 
 /// In the order of the help.
 inline constexpr std::array kCommands {
   &kLsCommand, &kDumpCommand, &kDiffCommand, &kCheckCommand, &kInspectCommand, &kMutateCommand,
 #if SLAB5_WRITE
+      &kRepackCommand, &kCopyCommand, &kRmCommand,
 #endif
 };
 

@@ -39,6 +39,9 @@ tool_sources = files(
 
 # These are left out with -Dwrite=false.
 tool_editing_sources = files(
+  'copy.cpp',
+  'repack.cpp',
+  'rm.cpp',
 )
 
 slab5_tool = executable('slab5', tool_sources, can_write ? tool_editing_sources : [],

@@ -1,6 +1,7 @@
 format_sources += files(
   'message/attribute.cpp',
   'message/dataspace.cpp',
+  'message/external_files.cpp',
   'message/fill_value.cpp',
   'message/filter_pipeline.cpp',
   'message/layout.cpp',

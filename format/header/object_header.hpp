@@ -146,6 +146,8 @@ class ObjectHeader {
   Result<void> remove(const Message& message);
   /// Frees the chunks that removals have emptied, and invalidates every Message.
   Result<void> condense();
+  /// Turns a version 1 header into one of version 2 at the same address, and invalidates every Message.
+  Result<void> upgrade();
   Result<void> set_link_count(std::uint32_t count);
 #endif
 

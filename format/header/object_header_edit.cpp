@@ -33,7 +33,7 @@ class ObjectHeader::Editor {
     }
     size = std::max(size, continuation_footprint());
     GrowingEncoder prefix(space_.budget(), space_.sizes());
-    encode_prefix(prefix, size);
+    encode_prefix(prefix, size, std::bit_ceil(unsigned{bytes_for(size)}));
     SLAB5_TRY_ASSIGN(const Bytes prefix_bytes, prefix.finish());
     SLAB5_TRY(messages_.reserve(messages.size() + 4));
     SLAB5_TRY(add_chunk(Structure::object_header, prefix_bytes, messages, size));
@@ -78,6 +78,33 @@ class ObjectHeader::Editor {
       return true;
     }
     return false;
+  }
+
+  /// Takes the place of `old`. Its messages move to one new chunk, and its first chunk only leads there.
+  Result<void> supersede(const ObjectHeader& old) {
+    constexpr unsigned kSizeWidth = 4;
+    const Block& first = old.chunks_[0];
+    const std::size_t frame = kHeaderSignature.size() + 2 + kSizeWidth + layout_.checksum;
+    if (first.size() < frame + continuation_footprint()) {
+      return fail(ErrorCode::limit, {"the object header has no room to continue"});
+    }
+    Buffer<NewMessage> content(space_.budget());
+    std::size_t size = continuation_footprint();
+    for (const Message& message : old.messages()) {
+      if (message.type == MessageType::nil || message.type == MessageType::continuation) continue;
+      SLAB5_TRY(content.push_back({message.type, old.body(message), message.flags}));
+      size += footprint(message.size);
+    }
+    SLAB5_TRY(add_chunk(Structure::object_header_continuation, as_bytes(kContinuationSignature), content.span(), size));
+    for (const Block& chunk : old.chunks_.span().subspan(1)) SLAB5_TRY(space_.release(chunk.extent()));
+
+    GrowingEncoder out(space_.budget(), space_.sizes());
+    encode_prefix(out, first.size() - frame, kSizeWidth);
+    const std::size_t prefix_size = out.size();
+    SLAB5_TRY_ASSIGN(const Bytes bytes, out.address(header_.address()).length(header_.chunks_[0].size()).finish());
+    const NewMessage onward{MessageType::continuation, bytes.subspan(prefix_size)};
+    SLAB5_TRY(fill_chunk(first, bytes.first(prefix_size), {&onward, 1}));
+    return space_.move_checksum(first, layout_.checksum_of(first.size()));
   }
 
   Result<void> store_v1_field(std::size_t offset, std::uint64_t value, std::size_t width) {
@@ -134,7 +161,7 @@ class ObjectHeader::Editor {
     return header_.version_ == 1 ? store_v1_field(V1Prefix::message_count_offset, messages_.size(), 2) : Result<void>();
   }
 
-  void encode_prefix(Encoder& out, std::size_t size) const {
+  void encode_prefix(Encoder& out, std::size_t size, unsigned width) const {
     if (header_.version_ == 1) {
       out.u8(1).zeros(3).u32(1).u32(size).align(V1Prefix::size);
       return;
@@ -142,7 +169,6 @@ class ObjectHeader::Editor {
     const AttributePolicy& attributes = header_.attributes_;
     const bool has_phase_change =
         attributes.max_compact != AttributePolicy{}.max_compact || attributes.min_dense != AttributePolicy{}.min_dense;
-    const unsigned width = std::bit_ceil(unsigned{bytes_for(size)});
     out.text(kHeaderSignature).u8(2);
     out.u8(std::countr_zero(width) | (attributes.track_order ? HeaderFlags::attribute_order_tracked : 0) |
            (attributes.index_order ? HeaderFlags::attribute_order_indexed : 0) |
@@ -291,6 +317,11 @@ class ObjectHeader::Editor {
     const std::size_t end = prefix.size() + size;
     SLAB5_TRY_ASSIGN(Block chunk,
                      space_.create(kind, end + layout_.checksum, layout_.checksum_of(end + layout_.checksum)));
+    return fill_chunk(std::move(chunk), prefix, content);
+  }
+
+  Result<void> fill_chunk(Block chunk, Bytes prefix, std::span<const NewMessage> content) {
+    const std::size_t end = chunk.size() - layout_.checksum;
     SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(chunk));
     out.bytes(prefix);
     for (std::size_t index = 0; out.size() < end; ++index) {
@@ -368,6 +399,15 @@ Result<void> ObjectHeader::condense() {
     }
     return {};
   });
+}
+
+Result<void> ObjectHeader::upgrade() {
+  SLAB5_TRY_ASSIGN(const std::uint32_t count, link_count());
+  ObjectHeader successor(space());
+  successor.version_ = 2;
+  SLAB5_TRY(Editor::run(*this, [&](Editor& /*editor*/) { return Editor(successor).supersede(*this); }));
+  SLAB5_TRY_ASSIGN(*this, open(space(), address()));
+  return set_link_count(count);
 }
 
 Result<void> ObjectHeader::set_link_count(std::uint32_t count) {

@@ -24,7 +24,7 @@ class MessageStorage::Editor {
       SLAB5_TRY(stays_compact ? add_to_header(message) : move_to_dense());
     }
     if (info_.is_dense()) {
-      SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(space_, storage_.kind_, info_));
+      SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(space_, storage_.kind_, info_));
       SLAB5_TRY_ASSIGN(const bool is_new, dense.insert(message));
       if (!is_new) return false;
     }
@@ -43,7 +43,7 @@ class MessageStorage::Editor {
       SLAB5_TRY(header_.condense());
       return true;
     }
-    SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(space_, storage_.kind_, info_));
+    SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(space_, storage_.kind_, info_));
     SLAB5_TRY_ASSIGN(const auto& found, dense.remove(name));
     if (!found) return false;
     SLAB5_TRY(removing(*found));
@@ -75,12 +75,7 @@ class MessageStorage::Editor {
 
   Result<bool> has_compact_room(const NamedMessage& message) const {
     const bool fits = message.body.size() <= ObjectHeader::kMaxMessageSize;
-    if (!has_info()) {
-      if (fits) return true;
-      return fail(ErrorCode::limit, {"attribute \"", message.name, "\" takes ", message.body.size(),
-                                     " bytes, and an object of the earliest format holds none over ",
-                                     ObjectHeader::kMaxMessageSize});
-    }
+    if (!has_info()) return true;
     SLAB5_TRY_ASSIGN(const PhaseChange limits, phase_change());
     SLAB5_TRY_ASSIGN(const std::uint64_t count, storage_.count());
     return fits && count < limits.max_compact;
@@ -91,7 +86,8 @@ class MessageStorage::Editor {
     GrowingEncoder out(space_.budget(), space_.sizes());
     encode_storage_info(out, info_, storage_.kind_);
     SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
-    return header_.set({storage_.info_type(), body, storage_.holds_links() ? std::uint8_t{0} : MessageFlags::never_share});
+    return header_.set(
+        {storage_.info_type(), body, storage_.holds_links() ? std::uint8_t{0} : MessageFlags::never_share});
   }
 
   Result<void> add_to_header(const NamedMessage& message) {
@@ -124,7 +120,7 @@ class MessageStorage::Editor {
 
   Result<void> move_to_dense() {
     SLAB5_TRY_ASSIGN(const std::vector<Filter> filters, heap_filters());
-    SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::create(space_, storage_.kind_, info_, filters));
+    SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::create(space_, storage_.kind_, info_, filters));
     SLAB5_TRY(storage_.for_each_compact([&](const PinnedMessage& message) -> Result<Step> {
       SLAB5_TRY_ASSIGN(const bool is_new, dense.insert(without_padding(message)));
       if (is_new) return Step::proceed;

@@ -72,19 +72,18 @@ Result<void> walk_attributes(const ObjectHeader& header, ExtentVisitor visit) {
 Result<void> insert_attribute(ObjectHeader& header, const AttributeMessage& attribute) {
   constexpr std::uint64_t kLastCreationOrder = 0xFFFE;
   AddressSpace& space = header.space();
-  if (header.version() == 1 && !attribute.committed_type.defined() && needs_checksummed_header(attribute.type)) {
-    return fail(ErrorCode::unsupported, {"libhdf5 refuses a number with so many unused bits in an attribute of an "
-                                         "object of the earliest format"});
-  }
+  GrowingEncoder out(space.budget(), space.sizes());
+  encode_attribute(out, attribute, space.format());
+  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+  const bool needs_version_2 = body.size() > ObjectHeader::kMaxMessageSize ||
+                               (!attribute.committed_type.defined() && needs_checksummed_header(attribute.type));
+  if (header.version() == 1 && needs_version_2) SLAB5_TRY(header.upgrade());
   SLAB5_TRY_ASSIGN(MessageStorage && storage, open_attribute_storage(header));
   const StorageInfo& info = storage.info();
   const std::uint64_t order = info.track_order ? attribute.creation_order.value_or(info.next_order) : 0;
   if (order > kLastCreationOrder) {
     return fail(ErrorCode::limit, {"an object that tracks creation order takes ", order, " attributes in its life"});
   }
-  GrowingEncoder out(space.budget(), space.sizes());
-  encode_attribute(out, attribute, space.format());
-  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
   SLAB5_TRY_ASSIGN(const bool is_new, storage.insert(header, {attribute.name, body, order}));
   return is_new ? Result<void>() : fail(ErrorCode::exists, {"attribute \"", attribute.name, "\" exists"});
 }

@@ -7,7 +7,9 @@
 #include "lib/dataset/chunk_choice.hpp"
 #include "lib/dataset/chunked_store.hpp"
 #include "lib/dataset/contiguous_store.hpp"
+#include "lib/dataset/external_store.hpp"
 #include "lib/dataset/fill.hpp"
+#include "lib/dataset/virtual_store.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -69,22 +71,38 @@ Result<void> describe_fill(DatasetContext& context, const DatasetOptions& option
   return converted ? converted : converted.error().within("the fill value");
 }
 
-Result<void> describe_chunks(DatasetContext& context, const DatasetOptions& options, DatasetDescription& description) {
+Result<void> configure_filters(DatasetContext& context, const Shape& chunk, bool skips_unsuitable,
+                               DatasetDescription& description) {
+  SLAB5_TRY_ASSIGN(const Datatype memory, memory_form(description.type));
+  const ChunkDescription chunks{memory, description.type.size(), chunk, description.fill_value.span(),
+                                description.undefined_fill};
+  if (skips_unsuitable) {
+    std::erase_if(description.filters, [&](Filter trial) {
+      const Result<void> configured = context.codecs().configure({&trial, 1}, chunks);
+      return !configured && configured.error().code() == ErrorCode::wrong_type;
+    });
+  }
+  return context.codecs().configure(description.filters, chunks);
+}
+
+Result<void> describe_chunks(DatasetContext& context, const NewDataset& dataset, DatasetDescription& description) {
+  const DatasetOptions& options = dataset.options;
   Storage& storage = context.storage();
   const Dataspace& dataspace = description.dataspace;
   const std::uint32_t element_size = description.type.size();
   const Shape chunk =
       options.chunks.empty() ? choose_chunk_shape(dataspace, element_size, context.budget()) : options.chunks;
-  SLAB5_TRY(check_chunk_shape(chunk, dataspace));
-
   description.filters = options.filters;
-  SLAB5_TRY_ASSIGN(const Datatype memory, memory_form(description.type));
-  SLAB5_TRY(context.codecs().configure(
-      description.filters, {memory, element_size, chunk, description.fill_value.span(), description.undefined_fill}));
+  const CopyTraits copy = dataset.copy != nullptr ? *dataset.copy : CopyTraits{};
+  if (!copy.keeps_chunks) {
+    SLAB5_TRY(check_chunk_shape(chunk, dataspace));
+    SLAB5_TRY(configure_filters(context, chunk, copy.skips_unsuitable_filters, description));
+  }
 
   const Format format = options.unfiltered_edge_chunks ? std::max(storage.format(), Format::v110) : storage.format();
-  SLAB5_TRY_ASSIGN(description.layout, choose_chunked_layout(format, dataspace, chunk, element_size,
-                                                             !options.filters.empty(), description.allocation_time));
+  SLAB5_TRY_ASSIGN(description.layout,
+                   choose_chunked_layout(format, dataspace, chunk, element_size, !description.filters.empty(),
+                                         description.allocation_time));
   description.layout.unfiltered_edge_chunks = options.unfiltered_edge_chunks;
   return check_chunk_size(description.layout, storage.limits());
 }
@@ -101,8 +119,10 @@ Result<void> describe_dataset(DatasetContext& context, const NewDataset& dataset
   LayoutMessage& layout = description.layout;
   SLAB5_TRY_ASSIGN(layout.layout, choose_layout(options, description.dataspace));
   SLAB5_TRY(describe_fill(context, options, description));
-  if (layout.layout == Layout::chunked) return describe_chunks(context, options, description);
-  if (layout.layout == Layout::virtual_dataset) return {};
+  if (layout.layout == Layout::chunked) return describe_chunks(context, dataset, description);
+  if (layout.layout == Layout::virtual_dataset) {
+    return VirtualStore::store_mappings(context, description, options.virtual_mappings);
+  }
   layout.version = context.storage().format() >= Format::v110 ? 4 : 3;
   layout.size = description.byte_size();
   layout.compact_offset = layout.layout == Layout::compact ? kCompactPrefix : 0;
@@ -177,6 +197,10 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const Datase
   if (!description.filters.empty()) {
     encode_filter_pipeline(draft.add(MessageType::filter_pipeline, kConstant), description.filters, format);
   }
+  if (!options.external_files.empty()) {
+    SLAB5_TRY(encode_external_storage(draft.add(MessageType::external_files, kConstant), context.storage(), description,
+                                      options.external_files));
+  }
   Buffer<> compact(context.budget());
   if (description.layout.layout == Layout::compact) {
     SLAB5_TRY(compact.resize(description.layout.size));
@@ -214,8 +238,9 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   description_.header = header.address();
   if (writes_before) return {};
 
-  SLAB5_TRY(open_store(header));
+  SLAB5_TRY(open_store(header, dataset.copy == nullptr));
   if (dataset.elements != nullptr) return write_first();
+  if (dataset.copy != nullptr && dataset.copy->writes_every_chunk) return {};
   if (chunks() == nullptr || !is_early || layout.address.defined() || dataspace().element_count() == 0) return {};
   begin_edit();
   return with_fill_transfer(context_, description_, false,

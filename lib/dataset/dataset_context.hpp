@@ -36,7 +36,10 @@ class DatasetContext {
   [[nodiscard]] Storage& storage() const { return storage_; }
   [[nodiscard]] Budget& budget() const { return storage_.budget(); }
   [[nodiscard]] const FileOptions& options() const { return options_; }
-  [[nodiscard]] OtherFiles* other_files() const { return other_files_; }
+  Result<OtherFiles*> other_files() const {
+    if (other_files_ == nullptr) return Error(ErrorCode::denied, "other files are out of reach here");
+    return other_files_;
+  }
   [[nodiscard]] ValueHeap& heap() { return heap_; }
   [[nodiscard]] Codecs& codecs() { return codecs_; }
   [[nodiscard]] ChunkCache& cache() { return cache_; }

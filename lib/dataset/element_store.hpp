@@ -32,6 +32,8 @@ class ElementStore {
   /// Brings the dataspace up to date, where that does not come from the header alone. It runs alone, but in no
   /// transaction, and also just after the store is opened.
   virtual Result<void> refresh() { return {}; }
+  /// An error if refresh() could not find the extent. No transfer is then to be trusted, not even an empty one.
+  virtual Result<void> status() const { return {}; }
 
 #if SLAB5_WRITE
   virtual Result<void> write(const Region& region, const WriteTransfer& transfer) = 0;

@@ -6,10 +6,15 @@ lib_sources += files(
   'contiguous_store.cpp',
   'dataset_context.cpp',
   'description.cpp',
+  'external_store.cpp',
   'fill.cpp',
   'plain_array.cpp',
   'stored_dataset.cpp',
   'transfer.cpp',
+  'virtual_descent.cpp',
+  'virtual_source.cpp',
+  'virtual_store.cpp',
+  'virtual_transfer.cpp',
 )
 lib_editing_sources += files(
   'cache_undo.cpp',
@@ -19,5 +24,6 @@ lib_editing_sources += files(
   'chunked_store_edit.cpp',
   'chunked_writer.cpp',
   'create.cpp',
+  'element_copy.cpp',
   'stored_dataset_edit.cpp',
 )

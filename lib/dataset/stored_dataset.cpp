@@ -4,7 +4,9 @@
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked_store.hpp"
 #include "lib/dataset/contiguous_store.hpp"
+#include "lib/dataset/external_store.hpp"
 #include "lib/dataset/fill.hpp"
+#include "lib/dataset/virtual_store.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -36,16 +38,19 @@ Result<std::unique_ptr<StoredDataset>> StoredDataset::open(DatasetContext& conte
   return dataset;
 }
 
-Result<void> StoredDataset::open_store(const ObjectHeader& /*header*/) {
+Result<void> StoredDataset::open_store(const ObjectHeader& header, bool refreshes) {
   const auto open_layout = [&]() -> Result<std::unique_ptr<ElementStore>> {
     switch (description_.layout.layout) {
       case Layout::compact: return open_compact_store(context_, description_);
       case Layout::chunked: return ChunkedStore::open(context_, description_);
-      default: return open_contiguous_store(context_, description_);
+      case Layout::virtual_dataset: return VirtualStore::open(context_, description_);
+      case Layout::contiguous: break;
     }
+    return header.has(MessageType::external_files) ? open_external_store(context_, description_, header)
+                                                   : open_contiguous_store(context_, description_);
   };
   SLAB5_TRY_ASSIGN(store_, open_layout());
-  return store_->refresh();
+  return refreshes ? store_->refresh() : Result<void>();
 }
 
 Result<void> StoredDataset::refresh(const ObjectHeader& header) {
@@ -116,6 +121,7 @@ Result<void> StoredDataset::place(std::size_t bytes, const Datatype& type, std::
 
 Result<void> StoredDataset::read(const Elements& target, const Selection& selection,
                                  const TransferOptions& options) const {
+  SLAB5_TRY(store_->status());
   const Result<Region> region = Region::select(selection, dataspace());
   if (!region) return region.error();
   return place(target.bytes.size(), target.type, region->size(), options, [&](const Placement& placement) {

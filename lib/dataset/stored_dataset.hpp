@@ -10,6 +10,15 @@ namespace slab5::internal {
 
 class ChunkedStore;
 
+/// How a dataset that is made for a copy differs. It also leaves the sources of its mappings unopened.
+struct CopyTraits {
+  /// The chunk shape and the filters are those of a stored dataset, and are taken as they are.
+  bool keeps_chunks = false;
+  bool skips_unsuitable_filters = false;
+  /// So that early allocation need not fill them first.
+  bool writes_every_chunk = false;
+};
+
 /// What a new dataset is made from.
 struct NewDataset {
   /// In memory form. The options' datatype, or else the committed one, comes before it.
@@ -21,6 +30,7 @@ struct NewDataset {
   const ConstElements* elements = nullptr;
   /// The header of the options' committed type. The caller raises its link count.
   Address committed_type{};
+  const CopyTraits* copy = nullptr;
 };
 
 /// Which buffered changes go to the file.
@@ -70,6 +80,8 @@ class StoredDataset {
 
   Result<void> write(const ConstElements& source, const Selection& selection, const TransferOptions& options);
   Result<void> write(const Region& region, const Source& source);
+  /// Changes nothing, and fails if write() would refuse the values.
+  Result<void> check_write(const Region& region, const Source& source);
   Result<void> append(const ConstElements& source, Overflow overflow);
   Result<void> resize(const Shape& shape);
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
@@ -95,7 +107,8 @@ class StoredDataset {
   };
 
   explicit StoredDataset(DatasetContext& context);
-  Result<void> open_store(const ObjectHeader& header);
+  /// Without `refreshes`, the store takes the description's extent as it is.
+  Result<void> open_store(const ObjectHeader& header, bool refreshes = true);
   /// Null for any other layout.
   [[nodiscard]] ChunkedStore* chunks() const;
   /// Checks the caller's buffer against the selection, and runs `transfer` with the places of its elements.

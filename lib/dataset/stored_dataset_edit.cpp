@@ -105,6 +105,7 @@ Result<const Converter*> StoredDataset::plan_write(const Datatype& memory, Overf
 
 Result<void> StoredDataset::write(const ConstElements& source, const Selection& selection,
                                   const TransferOptions& options) {
+  SLAB5_TRY(store_->status());
   const Result<Region> region = Region::select(selection, dataspace());
   if (!region) return region.error();
   return place(source.bytes.size(), source.type, region->size(), options, [&](const Placement& placement) {
@@ -130,6 +131,12 @@ Result<void> StoredDataset::write(const Region& region, const Source& source) {
   SLAB5_TRY(store_->write(region, transfer));
   note_pending();
   return {};
+}
+
+Result<void> StoredDataset::check_write(const Region& region, const Source& source) {
+  SLAB5_TRY_ASSIGN(const Converter* const converter, plan_write(source.elements.type, source.overflow));
+  ConversionContext conversion(context_.heap());
+  return WriteTransfer(source, *converter, conversion, {}).check(region);
 }
 
 Result<void> StoredDataset::append(const ConstElements& source, Overflow overflow) {

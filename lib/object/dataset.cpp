@@ -4,6 +4,7 @@
 #include "format/header/message/datatype.hpp"
 #include "lib/dataset/batches.hpp"
 #include "lib/dataset/chunked_store.hpp"
+#include "lib/dataset/virtual_store.hpp"
 #include "lib/object/handle.hpp"
 
 namespace slab5 {
@@ -66,6 +67,7 @@ Result<Address> Dataset::data_address() const {
 
 Result<Shape> Dataset::result_shape(const Selection& selection, std::size_t element_size) const {
   return read_dataset(*this, [&](const StoredDataset& stored) -> Result<Shape> {
+    SLAB5_TRY(stored.store().status());
     Result<Shape> shape = selection.shape(stored.dataspace());
     const std::uint64_t limit = stored.context().storage().limits().result_size;
     if (!shape ||
@@ -85,7 +87,8 @@ Result<void> Dataset::read_elements(const Elements& target, const Selection& sel
 Result<void> Dataset::read_batches(const Datatype& type, FunctionRef<Result<void>(const Elements&)> receive,
                                    const Selection& selection, Overflow overflow) const {
   std::optional<Batches> batches;
-  const Result<Region> region = read_dataset(*this, [&](const StoredDataset& stored) {
+  const Result<Region> region = read_dataset(*this, [&](const StoredDataset& stored) -> Result<Region> {
+    SLAB5_TRY(stored.store().status());
     batches.emplace(stored.description(), stored.context().budget(), type, overflow);
     return Region::select(selection, stored.dataspace());
   });
@@ -111,6 +114,14 @@ Result<void> Dataset::refresh() const {
     if (handle.file->storage().mode() == Mode::swmr_read) SLAB5_TRY(handle.file->storage().refresh());
     SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
     return handle.dataset().refresh(header);
+  });
+}
+
+Result<std::vector<Error>> Dataset::missing_sources() const {
+  return read_dataset(*this, [](const StoredDataset& stored) -> Result<std::vector<Error>> {
+    std::vector<Error> errors;
+    if (const VirtualStore* const store = VirtualStore::of(stored)) SLAB5_TRY(store->list_missing(errors));
+    return errors;
   });
 }
 

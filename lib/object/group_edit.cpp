@@ -1,5 +1,4 @@
 // The calls of Group that create, move and remove names.
-#include "format/header/message/datatype.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/link_count.hpp"
 #include "lib/object/new_link.hpp"
@@ -53,24 +52,6 @@ struct OldLink {
   std::string_view name;
 };
 
-/// Whether hard links lead from one object to another.
-Result<bool> leads_to(OpenFile& file, Address from, Address to) {
-  VisitedSet seen(file.budget());
-  Buffer<Address> waiting(file.budget());
-  SLAB5_TRY(waiting.push_back(from));
-  while (!waiting.empty() && waiting.back() != to) {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, file.header(waiting.back()));
-    waiting.pop_back();
-    if (!is_group(header)) continue;
-    SLAB5_TRY(internal::for_each_link(header, std::nullopt, [&](const Link& link) -> Result<Step> {
-      SLAB5_TRY_ASSIGN(const bool is_new, link.kind == LinkKind::hard ? seen.insert(link.address) : false);
-      if (is_new) SLAB5_TRY(waiting.push_back(link.address));
-      return Step::proceed;
-    }));
-  }
-  return !waiting.empty();
-}
-
 /// A group that is moved below itself would be lost with all that it holds. Call this once its old link is gone.
 Result<void> check_not_below(const Handle& destination, Address moved) {
   // Nearly always the destination's own path still leads to it, which spares the search.
@@ -78,9 +59,10 @@ Result<void> check_not_below(const Handle& destination, Address moved) {
     const Result<Object> found = open_path(destination, destination.path);
     if (found && Handles::of(*found).object == destination.object) return {};
   }
-  SLAB5_TRY_ASSIGN(const bool below, leads_to(*destination.file, moved, destination.address()));
-  if (!below) return {};
-  return Error(ErrorCode::invalid_argument, "a group cannot be moved into itself");
+  return for_each_reachable(*destination.file, moved, [&](Address object) -> Result<void> {
+    if (object != destination.address()) return {};
+    return Error(ErrorCode::invalid_argument, "a group cannot be moved into itself");
+  });
 }
 
 }  // namespace
@@ -115,16 +97,8 @@ Result<Dataset> Group::write_elements(std::string_view path, const Shape& shape,
 Result<CommittedType> Group::commit_type(std::string_view path, const Datatype& type) const {
   SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(*this, path));
   return place.edit([&]() -> Result<CommittedType> {
-    Storage& storage = place.file().storage();
-    SLAB5_TRY_ASSIGN(const Datatype stored, stored_form(type, storage.sizes()));
-    GrowingEncoder out(storage.budget(), storage.sizes());
-    encode_datatype(out, stored, storage.format());
-    SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
-    const NewMessage message{MessageType::datatype, body, MessageFlags::constant | MessageFlags::never_share};
-    SLAB5_TRY_ASSIGN(
-        const ObjectHeader header,
-        ObjectHeader::create(storage, {&message, 1}, {.needs_version_2 = needs_checksummed_header(stored)}));
-    return place.adopt<CommittedType>(header.address(), ObjectKind::datatype);
+    SLAB5_TRY_ASSIGN(const Address header, create_committed_type(place.file().storage(), type));
+    return place.adopt<CommittedType>(header, ObjectKind::datatype);
   });
 }
 

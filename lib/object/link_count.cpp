@@ -1,5 +1,6 @@
 #include "lib/object/link_count.hpp"
 
+#include "format/header/message/datatype.hpp"
 #include "format/index/group_links.hpp"
 #include "format/index/object_attributes.hpp"
 #include "lib/convert/stored_parts.hpp"
@@ -72,6 +73,38 @@ Result<void> raise_link_count(OpenFile& file, Address object) {
 }
 
 Result<void> lower_link_count(OpenFile& file, Address object) { return Unlinker(file).run(object); }
+
+Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<void>(Address)> visit) {
+  VisitedSet seen(file.budget());
+  Buffer<Address> waiting(file.budget());
+  const auto reach = [&](Address object) -> Result<Step> {
+    SLAB5_TRY_ASSIGN(const bool is_new, seen.insert(object));
+    if (is_new) SLAB5_TRY(waiting.push_back(object));
+    return Step::proceed;
+  };
+  SLAB5_TRY(reach(top));
+  while (!waiting.empty()) {
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, file.header(waiting.back()));
+    waiting.pop_back();
+    SLAB5_TRY(visit(header.address()));
+    if (!is_group(header)) continue;
+    SLAB5_TRY(for_each_link(header, std::nullopt, [&](const Link& link) {
+      return link.kind == LinkKind::hard ? reach(link.address) : Step::proceed;
+    }));
+  }
+  return {};
+}
+
+Result<Address> create_committed_type(AddressSpace& space, const Datatype& type, const AttributePolicy& policy) {
+  SLAB5_TRY_ASSIGN(const Datatype stored, stored_form(type, space.sizes()));
+  GrowingEncoder out(space.budget(), space.sizes());
+  encode_datatype(out, stored, space.format());
+  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+  const NewMessage message{MessageType::datatype, body, MessageFlags::constant | MessageFlags::never_share};
+  SLAB5_TRY_ASSIGN(const ObjectHeader header,
+                   ObjectHeader::create(space, {&message, 1}, {policy, needs_checksummed_header(stored)}));
+  return header.address();
+}
 
 Result<Address> use_committed_type(OpenFile& file, const CommittedType* type) {
   if (type == nullptr) return Address{};

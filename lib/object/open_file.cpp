@@ -45,7 +45,8 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, 
 
 Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
   storage_ = std::move(storage);
-  datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads());
+  sources_ = std::make_unique<SourceFiles>(*this);
+  datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads(), sources_.get());
 #if SLAB5_WRITE
   if (storage_->writable() && !storage_->root().defined()) SLAB5_TRY(make_root());
   if (storage_->writable()) storage_->find_holes_with(walk_used_space);
@@ -77,8 +78,9 @@ Result<void> OpenFile::close() {
 }
 
 Result<void> OpenFile::close_alone() {
-  // The mounted files go after the lock does.
+  // The mounted files and the kept sources go after the lock does.
   std::vector<Mount> unmounted;
+  std::unique_ptr<SourceFiles> sources;
   const FileLock lock(*this, FileLock::Kind::exclusive);
   if (closed_ || storage_ == nullptr) return {};
   SLAB5_TRY(lock.status());
@@ -89,6 +91,7 @@ Result<void> OpenFile::close_alone() {
 #endif
   closed_ = true;
   unmounted.swap(mounts_);
+  sources.swap(sources_);
   retained_.clear();
   objects_.for_each([](OpenObject& object) { object.dataset.reset(); });
   datasets_.reset();

@@ -8,6 +8,7 @@
 #include "lib/dataset/dataset_context.hpp"
 #include "lib/object/linked_files.hpp"
 #include "lib/object/open_object.hpp"
+#include "lib/object/source_files.hpp"
 
 namespace slab5::internal {
 
@@ -103,6 +104,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   std::unique_ptr<Storage> storage_;
   std::unique_ptr<DatasetContext> datasets_;
   OpenObjects objects_;
+  /// After the objects, some of which it holds. Null once the file is closed.
+  std::unique_ptr<SourceFiles> sources_;
   std::shared_ptr<OpenObject> root_;
   std::vector<Mount> mounts_;
   Buffer<std::shared_ptr<OpenObject>> retained_;

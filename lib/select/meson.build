@@ -1,5 +1,6 @@
 lib_sources += files(
   'partition.cpp',
   'placement.cpp',
+  'projection.cpp',
   'region.cpp',
 )

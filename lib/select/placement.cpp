@@ -50,4 +50,23 @@ Result<void> Placement::for_each(std::uint64_t ordinal, std::uint64_t count, Run
   return {};
 }
 
+std::uint64_t Placement::count_below(const Region& region, std::uint64_t offset) const {
+  if (packed_) return std::min(offset - std::min(offset, origin_), region.size());
+  if (!region.is_pattern()) {
+    const Run* const run = std::partition_point(runs_.begin(), runs_.end(),
+                                                [&](const Run& at) { return at.offset + at.length <= offset; });
+    return run == runs_.end() ? region.size() : run->ordinal + (offset - std::min(offset, run->offset));
+  }
+  std::uint64_t count = 0;
+  for (std::size_t index = region.rank(); index-- > 0;) {
+    const Axis& axis = region.axes()[index];
+    const std::uint64_t at = index == 0 ? offset : offset % axis.extent;
+    const std::uint64_t before = axis.count_below(at);
+    const bool is_selected = before < axis.size && axis.coordinate(before) == at;
+    count = before * axis.pitch + (is_selected ? count : 0);
+    offset /= axis.extent;
+  }
+  return count;
+}
+
 }  // namespace slab5::internal

@@ -11,6 +11,14 @@ std::uint64_t Axis::count_below(std::uint64_t bound) const {
   return std::min(size, endless.size_below(checked_add(bound - start, phase)) - phase);
 }
 
+void Axis::keep(std::uint64_t first, std::uint64_t count) {
+  start = coordinate(first);
+  size = count;
+  if (gap == 0) return;
+  phase = (phase + first) % block;
+  if (phase + count <= block) gap = 0;
+}
+
 /// Joins the innermost axes into one run as far as they allow, repeats that along the next axis, and counts through
 /// the others.
 class Region::PatternWalk {
@@ -255,12 +263,7 @@ Result<void> Region::for_each(RunsVisitor visit) const {
 void Region::keep(std::size_t index, std::uint64_t first, std::uint64_t count) {
   Axis& axis = axes_[index];
   ordinal_ += first * axis.pitch;
-  axis.start = axis.coordinate(first);
-  axis.size = count;
-  if (axis.gap != 0) {
-    axis.phase = (axis.phase + first) % axis.block;
-    if (axis.phase + count <= axis.block) axis.gap = 0;
-  }
+  axis.keep(first, count);
   size_ = 1;
   for (const Axis& each : axes()) size_ *= each.size;
 }

@@ -55,6 +55,8 @@ struct Axis {
   [[nodiscard]] std::uint64_t last() const { return coordinate(size - 1); }
   /// How many selected coordinates are below `bound`.
   [[nodiscard]] std::uint64_t count_below(std::uint64_t bound) const;
+  /// Keeps `count` coordinates from number `first` on.
+  void keep(std::uint64_t first, std::uint64_t count);
 };
 
 /// The elements from the lowest selected offset to the highest, and about how many runs lie among them.

@@ -1,6 +1,7 @@
 // The whole public API.
 #pragma once
 
+#include <slab5/copy.hpp>
 #include <slab5/dimension_scales.hpp>
 #include <slab5/drivers.hpp>
 #include <slab5/file.hpp>

@@ -152,12 +152,15 @@ TEST_F(MessageStorageTest, AHugeAttributeMakesStorageDenseWhileItIsThere) {
   expect_no_leak();
 }
 
-TEST_F(MessageStorageTest, AVersion1HeaderKeepsItsAttributesCompact) {
+TEST_F(MessageStorageTest, AVersion1HeaderKeepsItsAttributesCompactUntilOneIsTooLarge) {
   create(Format::earliest);
   for (int number = 0; number < 40; ++number) ASSERT_OK(add_attribute(std::to_string(number), "value"));
   EXPECT_FALSE(header().has(MessageType::attribute_info));
   EXPECT_EQ(count_attributes(header()).value(), 40U);
-  EXPECT_ERROR(add_attribute("huge", std::string(70000, 'h')), ErrorCode::limit, "earliest format");
+  EXPECT_EQ(header().version(), 1);
+  ASSERT_OK(add_attribute("huge", std::string(70000, 'h')));
+  EXPECT_EQ(header().version(), 2);
+  EXPECT_EQ(attributes().size(), 41U);
   expect_no_leak();
 }
 

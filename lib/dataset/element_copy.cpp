@@ -1,0 +1,176 @@
+#include "lib/dataset/element_copy.hpp"
+
+#include "format/header/message/datatype.hpp"
+#include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/batches.hpp"
+#include "lib/dataset/chunked_store.hpp"
+
+namespace slab5::internal {
+namespace {
+
+bool keeps_elements_elsewhere(const DatasetOptions& options) {
+  return options.layout == Layout::virtual_dataset || !options.external_files.empty();
+}
+
+/// The options that say where a virtual or an external dataset's elements are.
+Result<DatasetOptions> whereabouts(const StoredDataset& dataset) {
+  DatasetOptions options{.layout = dataset.description().layout.layout};
+  SLAB5_TRY(dataset.store().describe(options));
+  return options;
+}
+
+bool has_same_chunks(const DatasetDescription& from, const DatasetDescription& to) {
+  return from.layout.layout == Layout::chunked && from.layout.chunk_shape == to.layout.chunk_shape &&
+         from.layout.unfiltered_edge_chunks == to.layout.unfiltered_edge_chunks && from.filters == to.filters &&
+         from.type == to.type && !points_elsewhere(from.type);
+}
+
+class ElementCopier {
+ public:
+  ElementCopier(const ElementCopy& copy, const Datatype& memory_type)
+      : copy_(copy),
+        from_(copy.source.description()),
+        to_(copy.target.description()),
+        budget_(copy.target.context().budget()),
+        batches_(from_, budget_, memory_type, Overflow::error),
+        tile_(to_.layout.chunk_shape.empty() ? Shape::filled(extent().rank(), 1) : to_.layout.chunk_shape),
+        grid_(ChunkGrid(tile_).size(extent())),
+        most_tiles_(budget_.share(8, 8 * kMiB) / checked_multiply(tile_.element_count(), memory_type.size())) {}
+
+  /// `keeps_gaps` says that the two read alike where nothing is stored.
+  Result<void> run(bool keeps_gaps) {
+    if (keeps_gaps && has_same_chunks(from_, to_)) return copy_stored_chunks();
+    if (keeps_gaps && from_.layout.layout == Layout::chunked) {
+      if (!from_.layout.address.defined()) return {};
+      if (to_.layout.layout == Layout::chunked) return copy_written_tiles();
+    }
+    return to_.layout.layout == Layout::chunked ? copy_tiles(0, grid_.element_count()) : copy_region(Region(extent()));
+  }
+
+ private:
+  [[nodiscard]] const Shape& extent() const { return from_.dataspace.shape; }
+
+  /// Those that hold elements: an index may have more.
+  Result<void> for_each_source_chunk(FunctionRef<Result<void>(const Shape& offset, const ChunkRecord&)> visit) const {
+    SLAB5_TRY_ASSIGN(const ChunkedStore* const chunks, copy_.source.chunked());
+    return chunks->for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
+      if (chunks->grid().elements_within(position, extent()) > 0) {
+        SLAB5_TRY(visit(chunks->grid().offset(position), record));
+      }
+      return Step::proceed;
+    });
+  }
+
+  Result<void> copy_stored_chunks() {
+    Storage& storage = copy_.source.context().storage();
+    Buffer<> bytes(budget_);
+    return for_each_source_chunk([&](const Shape& offset, const ChunkRecord& record) -> Result<void> {
+      SLAB5_TRY(storage.check_bounds({Structure::chunk, record.address, record.size}));
+      SLAB5_TRY(bytes.resize(record.size));
+      SLAB5_TRY(storage.read(Structure::chunk, record.address, bytes.span()));
+      SLAB5_TRY(copy_.target.write_chunk(offset, bytes.span(), record.filter_mask));
+      return copy_.progress(record.size);
+    });
+  }
+
+  /// The target's chunks that a stored chunk of the source overlaps, by their row-major numbers.
+  Result<void> copy_written_tiles() {
+    Buffer<Run> rows(budget_);
+    SLAB5_TRY(for_each_source_chunk([&](const Shape& offset, const ChunkRecord& /*record*/) {
+      Region tiles(grid_);
+      for (std::size_t axis = 0; axis < offset.rank(); ++axis) {
+        const std::uint64_t end = checked_add(offset[axis], from_.layout.chunk_shape[axis]);
+        tiles.clip(axis, offset[axis] / tile_[axis], divide_up(end, tile_[axis]));
+      }
+      return tiles.for_each([&](const Runs& runs) -> Result<void> {
+        for (std::uint64_t index = 0; index < runs.count; ++index) {
+          SLAB5_TRY(add_tiles(rows, runs.at(index).offset, runs.length));
+        }
+        return {};
+      });
+    }));
+    join_tiles(rows);
+    for (const Run& row : rows) SLAB5_TRY(copy_tiles(row.offset, row.offset + row.length));
+    return {};
+  }
+
+  /// Joins before the list grows, so that its size follows the gaps and not the chunks.
+  static Result<void> add_tiles(Buffer<Run>& rows, std::uint64_t first, std::uint64_t count) {
+    if (rows.size() == rows.capacity()) {
+      join_tiles(rows);
+      SLAB5_TRY(rows.make_room(rows.size()));
+    }
+    return rows.push_back({first, 0, count, 0});
+  }
+
+  static void join_tiles(Buffer<Run>& rows) {
+    std::sort(rows.begin(), rows.end(), [](const Run& left, const Run& right) { return left.offset < right.offset; });
+    std::size_t kept = 0;
+    for (const Run& row : rows) {
+      Run* const last = kept > 0 ? &rows[kept - 1] : nullptr;
+      if (last != nullptr && row.offset <= last->offset + last->length) {
+        last->length = std::max(last->length, row.offset + row.length - last->offset);
+      } else {
+        rows[kept++] = row;
+      }
+    }
+    rows.truncate(kept);
+  }
+
+  /// Whole chunks of the target at a time, so that each is encoded once, beside others.
+  Result<void> copy_tiles(std::uint64_t first, std::uint64_t end) {
+    const Region grid(grid_);
+    while (first < end) {
+      const Region tiles = grid.slice(first, std::clamp<std::uint64_t>(most_tiles_, 1, end - first));
+      Region box(extent());
+      for (std::size_t at = 0; at < box.rank(); ++at) {
+        const Axis& axis = tiles.axes()[at];
+        box.clip(at, axis.start * tile_[at], checked_multiply(axis.last() + 1, tile_[at]));
+      }
+      box.number_row_major();
+      SLAB5_TRY(copy_region(box));
+      first += tiles.size();
+    }
+    return {};
+  }
+
+  Result<void> copy_region(const Region& region) {
+    const auto pass = [this](const Region& batch, const Destination& buffer) -> Result<void> {
+      SLAB5_TRY(copy_.source.read(batch, buffer));
+      if (from_.type.has_references()) SLAB5_TRY(copy_.redirect(*buffer.elements.arena));
+      const ConstElements elements{buffer.elements.type, buffer.elements.bytes};
+      SLAB5_TRY(copy_.target.write(batch, {elements, buffer.placement, Overflow::error}));
+      return copy_.target.settle(Settle::finished);
+    };
+    return batches_.run(region, pass, [this](const Elements& batch) { return copy_.progress(batch.bytes.size()); });
+  }
+
+  const ElementCopy& copy_;
+  const DatasetDescription& from_;
+  const DatasetDescription& to_;
+  Budget& budget_;
+  Batches batches_;
+  Shape tile_;
+  Shape grid_;
+  std::uint64_t most_tiles_;
+};
+
+}  // namespace
+
+Result<void> copy_elements(const ElementCopy& copy, bool has_same_fill) {
+  const DatasetDescription& from = copy.source.description();
+  SLAB5_TRY_ASSIGN(const DatasetOptions old_place, whereabouts(copy.source));
+  SLAB5_TRY_ASSIGN(const DatasetOptions new_place, whereabouts(copy.target));
+  const bool is_elsewhere = keeps_elements_elsewhere(old_place);
+  if (new_place.layout == Layout::virtual_dataset && old_place.layout == new_place.layout) return {};
+  if (!old_place.external_files.empty() && old_place.external_files == new_place.external_files) return {};
+  SLAB5_TRY(copy.source.store().status());
+  if (from.dataspace.element_count() == 0) return {};
+
+  const bool keeps_gaps = has_same_fill && !is_elsewhere && !keeps_elements_elsewhere(new_place);
+  if (keeps_gaps && from.layout.layout == Layout::contiguous && !from.layout.address.defined()) return {};
+  SLAB5_TRY_ASSIGN(const Datatype memory_type, memory_form(from.type));
+  return ElementCopier(copy, memory_type).run(keeps_gaps);
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,18 @@
+// Contiguous elements that lie in plain files beside the HDF5 file.
+#pragma once
+
+#include "lib/dataset/element_store.hpp"
+
+namespace slab5::internal {
+
+/// `header` has an External Data Files message. No external file is touched until elements are.
+Result<std::unique_ptr<ElementStore>> open_external_store(DatasetContext& context, DatasetDescription& description,
+                                                          const ObjectHeader& header);
+
+#if SLAB5_WRITE
+/// Checks that the files suit a new dataset, and encodes their message.
+Result<void> encode_external_storage(Encoder& out, AddressSpace& space, const DatasetDescription& description,
+                                     std::span<const ExternalFile> files);
+#endif
+
+}  // namespace slab5::internal

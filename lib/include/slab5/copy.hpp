@@ -1,0 +1,54 @@
+// Deep copies of objects and of whole files.
+#pragma once
+
+#include <slab5/file.hpp>
+
+namespace slab5 {
+
+/// Steers and follows a copy. Its calls come while both files are locked: they may read the source, and must change
+/// neither. An error that one returns ends the copy.
+class SLAB5_API CopyHook {
+ public:
+  /// May change how a dataset's copy is stored: its layout, chunks, filters, datatype, fill value or maximum shape,
+  /// but not its shape. `options` starts as Dataset::options().
+  virtual Result<void> adjust(const Dataset& /*source*/, DatasetOptions& /*options*/) noexcept { return {}; }
+  /// Comes for each object, and again for each part of a large one. `bytes` is about how much has been read so far.
+  virtual Result<void> progress(std::string_view /*path*/, std::uint64_t /*bytes*/) noexcept { return {}; }
+  /// Comes once for each object in which references have become null.
+  virtual Result<void> lost_references(std::string_view /*path*/) noexcept { return {}; }
+
+ protected:
+  ~CopyHook() = default;
+};
+
+struct CopyOptions {
+  /// It is borrowed for the call.
+  CopyHook* hook = nullptr;
+  /// Between files, a reference to an object that is not copied is an error, or with this becomes null.
+  bool null_outside_references = false;
+  /// A filter from the hook that does not suit a dataset's type or chunks is an error, or with this is left out.
+  bool skip_unsuitable_filters = false;
+};
+
+/// Copies an object, and all that hard links lead to from it, to a new name in the same file or another. It is one
+/// transaction, and streams within the memory budget.
+///
+/// The copy has the same sharing and cycles, attributes, comments, creation order and storage options. References to
+/// what is copied name the copies. Within a file other references, and committed datatypes that are not copied, stay
+/// as they are; between files such datatypes are copied without a name, and dangling references become null.
+/// Other links, virtual mappings and the names of external storage are copied as they stand.
+/// Chunks whose shape and filters do not change are not decoded, so no codec is needed for them.
+SLAB5_API Result<Object> copy_object(const Object& source, const Group& destination, std::string_view path,
+                                     const CopyOptions& options = {});
+
+/// The same into a group that exists, which gets the links, the attributes and the comment of `source`, and stands
+/// for it in the copy. None of the names may be taken.
+SLAB5_API Result<void> copy_members(const Group& source, const Group& destination, const CopyOptions& options = {});
+
+/// Writes all of a file anew, without its unused space. The new file appears at `path` only when it is whole and
+/// synced, and with `file_options.overwrite` it may replace the source. It keeps the user block, and by default the
+/// format. References to objects that no link leads to become null.
+SLAB5_API Result<void> repack(const File& source, std::string_view path, const FileOptions& file_options = {},
+                              const CopyOptions& options = {});
+
+}  // namespace slab5

@@ -1,0 +1,79 @@
+// The datasets of a copy.
+#include "format/header/message/fill_value.hpp"
+#include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/element_copy.hpp"
+#include "lib/object/copier.hpp"
+#include "lib/object/link_count.hpp"
+
+namespace slab5::internal {
+namespace {
+
+bool has_same_fill(const DatasetOptions& left, const DatasetOptions& right) {
+  return left.fill.elements().bytes.data() == right.fill.elements().bytes.data() && left.fill_time == right.fill_time;
+}
+
+Result<void> store_fill_value(ObjectHeader& header, const DatasetDescription& dataset, Bytes value) {
+  GrowingEncoder out(header.space().budget(), header.space().sizes());
+  encode_fill_value(out, {dataset.allocation_time, dataset.fill_time, false, value}, header.space().format());
+  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
+  return header.set({MessageType::fill_value, body, MessageFlags::constant});
+}
+
+}  // namespace
+
+Result<void> Copier::create_dataset_for(Pair& pair) {
+  SLAB5_TRY_ASSIGN(const auto object, from_->open_object(pair.from));
+  const StoredDataset& source = *object->dataset;
+  const DatasetDescription& stored = source.description();
+  SLAB5_TRY_ASSIGN(const DatasetOptions original, source.options());
+  DatasetOptions options = original;
+  if (options_.hook != nullptr) {
+    SLAB5_TRY(options_.hook->adjust(Handles::make<Dataset>(from_, object, pair.path), options));
+  }
+  if (options.shape != original.shape || options.is_null != original.is_null) {
+    return fail(ErrorCode::invalid_argument, {"a copy cannot have the shape ", options.shape, " for ", original.shape});
+  }
+  const bool is_late = stored.type.has_references();
+  if (is_late) options.fill = {};
+
+  const Datatype& type = *original.datatype;
+  const bool keeps_type = options.datatype.value_or(type) == type && options.committed_type == nullptr;
+  const bool keeps_fill = has_same_fill(options, original);
+  const CopyTraits traits{
+      .keeps_chunks = keeps_type && (keeps_fill || is_late) && options.chunks == original.chunks &&
+                      options.filters == original.filters && !options.chunks.empty() &&
+                      (!points_elsewhere(type) || from_->storage().sizes().offset == to_.storage().sizes().offset),
+      .skips_unsuitable_filters = options_.skip_unsuitable_filters,
+      .writes_every_chunk = stored.allocation_time == AllocationTime::early};
+  NewDataset dataset{.element_type = type, .options = options, .copy = &traits};
+  SLAB5_TRY_ASSIGN(dataset.committed_type,
+                   keeps_type ? acquire_type(stored.committed_type) : use_committed_type(to_, options.committed_type));
+  SLAB5_TRY_ASSIGN(const auto target, StoredDataset::create(to_.datasets(), dataset));
+  pair.to = target->address();
+  if (!is_late) return copy_dataset_elements(pair, source, *target, keeps_fill);
+  SLAB5_TRY(target->settle());
+  return late_elements_.push_back(pair);
+}
+
+Result<void> Copier::copy_late_elements(const Pair& pair) {
+  SLAB5_TRY_ASSIGN(const auto object, from_->open_object(pair.from));
+  const DatasetDescription& source = object->dataset->description();
+  SLAB5_TRY_ASSIGN(ObjectHeader header, to_.header(pair.to));
+  SLAB5_TRY_ASSIGN(auto target, StoredDataset::open(to_.datasets(), header));
+  if (!source.fill_value.empty()) {
+    SLAB5_TRY_ASSIGN(const Buffer<> fill, translate(source.type, source.fill_value.span(), target->description().type));
+    SLAB5_TRY(store_fill_value(header, target->description(), fill.span()));
+    SLAB5_TRY(target->refresh(header));
+  }
+  return copy_dataset_elements(pair, *object->dataset, *target, source.fill_time == target->description().fill_time);
+}
+
+Result<void> Copier::copy_dataset_elements(const Pair& pair, const StoredDataset& source, StoredDataset& target,
+                                           bool keeps_fill) {
+  SLAB5_TRY(copy_elements({source, target, [this](const Arena& arena) { return redirect(arena); },
+                           [&](std::uint64_t bytes) { return report(pair, bytes); }},
+                          keeps_fill));
+  return target.settle();
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,80 @@
+#include "lib/object/source_files.hpp"
+
+#include "lib/dataset/virtual_store.hpp"
+#include "lib/driver/system.hpp"
+#include "lib/object/handle.hpp"
+
+namespace slab5::internal {
+namespace {
+
+bool has_elements_of_its_own(const Handle& source) {
+  return source.read([&] { return Result<bool>(VirtualStore::of(source.dataset()) == nullptr); }).value_or(false);
+}
+
+}  // namespace
+
+Result<Dataset> SourceFiles::open(const SourceName& name) {
+  if (file_.root() == nullptr) return Error(ErrorCode::damaged, "the root is not a group");
+  std::shared_ptr<OpenFile> file = file_.shared_from_this();
+  if (name.file != ".") {
+    SLAB5_TRY_ASSIGN(file, file_.set().open(ExternalUse::virtual_source, file_, name.file));
+  }
+  return Handles::root_of(std::move(file)).dataset(name.dataset);
+}
+
+Result<Dataset> SourceFiles::find_or_open(const SourceName& name) {
+  // Two linked files could keep each other open, and an edit could give a name another meaning.
+  const Mode mode = file_.options().mode;
+  if (file_.is_linked() || (mode != Mode::read_only && mode != Mode::swmr_read)) return open(name);
+  {
+    const Guard lock(mutex_);
+    for (const Kept& kept : kept_) {
+      if (kept.name != name || (kept.file != nullptr && kept.file->is_closed())) continue;
+      return Handles::make<Dataset>(kept.file != nullptr ? kept.file : file_.shared_from_this(), kept.object,
+                                    kept.path);
+    }
+  }
+  SLAB5_TRY_ASSIGN(Dataset source, open(name));
+  const Handle& handle = Handles::of(source);
+  // What a virtual source is worth depends on the way that led to it, and it has no chunks of its own.
+  if (!has_elements_of_its_own(handle)) return source;
+
+  constexpr std::size_t kMostKeptSources = 16;
+  std::optional<Kept> dropped;
+  const Guard lock(mutex_);
+  if (kept_.size() > file_.budget().share(256 * kMiB, kMostKeptSources - 1)) {
+    dropped = std::move(kept_.front());
+    kept_.erase(kept_.begin());
+  }
+  kept_.push_back({name, handle.file.get() != &file_ ? handle.file : nullptr, handle.object, handle.path});
+  return source;
+}
+
+Result<void> SourceFiles::read_source(const SourceName& name, Freshness freshness, SourceReader use) {
+  SLAB5_TRY_ASSIGN(const Dataset source, find_or_open(name));
+  const Handle& handle = Handles::of(source);
+  // Only another process can have changed what an open source knows. A virtual one may be the very dataset that is
+  // being refreshed, and the source's lock may be held shared already.
+  if (freshness == Freshness::refreshed && file_.options().mode == Mode::swmr_read && has_elements_of_its_own(handle)) {
+    const Result<void> refreshed = source.refresh();
+    if (!refreshed && refreshed.error().code() != ErrorCode::locked) return refreshed;
+  }
+  return handle.read([&] { return use(handle.dataset()); });
+}
+
+#if SLAB5_WRITE
+Result<void> SourceFiles::edit_source(const SourceName& name, FunctionRef<Result<void>(StoredDataset&)> use) {
+  SLAB5_TRY_ASSIGN(const Dataset source, open(name));
+  const Handle& handle = Handles::of(source);
+  return handle.edit([&] { return use(handle.dataset()); }, {}, Change::elements);
+}
+#endif
+
+Result<std::unique_ptr<Driver>> SourceFiles::open_raw(std::string_view name, Access access) {
+  SLAB5_TRY_ASSIGN(const std::string path, file_.set().paths().resolve_raw(name, access != Access::read));
+  Result<std::unique_ptr<Driver>> driver = open_system_file(path, access);
+  if (!driver) return driver.error().within(path);
+  return driver;
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,42 @@
+// Opens the sources of one file's virtual datasets, and its external raw storage.
+#pragma once
+
+#include <vector>
+
+#include "lib/dataset/other_files.hpp"
+#include "lib/object/open_object.hpp"
+
+namespace slab5::internal {
+
+class OpenFile;
+
+class SourceFiles final : public OtherFiles {
+ public:
+  explicit SourceFiles(OpenFile& file) : file_(file) {}
+
+  Result<void> read_source(const SourceName& name, Freshness freshness, SourceReader use) override;
+#if SLAB5_WRITE
+  Result<void> edit_source(const SourceName& name, FunctionRef<Result<void>(StoredDataset&)> use) override;
+#endif
+  Result<std::unique_ptr<Driver>> open_raw(std::string_view name, Access access) override;
+
+ private:
+  /// The parts of a handle. A whole one would keep its own file open for ever.
+  struct Kept {
+    SourceName name;
+    /// Null for the file itself.
+    std::shared_ptr<OpenFile> file;
+    std::shared_ptr<OpenObject> object;
+    std::string path;
+  };
+
+  Result<Dataset> open(const SourceName& name);
+  Result<Dataset> find_or_open(const SourceName& name);
+
+  OpenFile& file_;
+  Mutex mutex_;
+  /// The sources that were opened last, so that their cached chunks serve the next read.
+  std::vector<Kept> kept_;
+};
+
+}  // namespace slab5::internal

@@ -1,0 +1,30 @@
+// Tells the user how a copy goes.
+#pragma once
+
+#include <slab5/copy.hpp>
+
+#include "frame/output.hpp"
+#include "frame/progress.hpp"
+
+namespace slab5::tool {
+
+class CopyReporter : public CopyHook {
+ public:
+  explicit CopyReporter(Output& out) : out_(out) {}
+  virtual ~CopyReporter() = default;
+
+  Result<void> progress(std::string_view path, std::uint64_t /*bytes*/) noexcept override {
+    progress_.update(path);
+    return {};
+  }
+  Result<void> lost_references(std::string_view path) noexcept override {
+    out_.warn(printable(path) + ": references to objects that were not copied have become null");
+    return {};
+  }
+
+ private:
+  Output& out_;
+  Progress progress_;
+};
+
+}  // namespace slab5::tool

@@ -1,0 +1,37 @@
+// slab5 rm: removes links, and with them the objects that nothing else leads to.
+#include <slab5/file.hpp>
+
+#include "commands.hpp"
+
+namespace slab5::tool {
+namespace {
+
+Result<int> run_rm(const Arguments& arguments, Output& out) {
+  SLAB5_TRY_ASSIGN(const File file, File::open(arguments.operands[0], {.mode = Mode::read_write}));
+  int status = 0;
+  for (const std::string& path : std::span(arguments.operands).subspan(1)) {
+    if (const Result<void> removed = file.remove(path); !removed) {
+      out.report(removed.error());
+      status = 1;
+    }
+  }
+  SLAB5_TRY(file.close());
+  return status;
+}
+
+}  // namespace
+
+const Command kRmCommand{
+    .name = "rm",
+    .summary = "remove datasets, groups and links",
+    .operands = "FILE PATH...",
+    .min_operands = 2,
+    .notes =
+        "A group goes with all that it holds, but an object stays while another hard link leads to it. A soft or an\n"
+        "external link is removed, not its target. The space is used again by later writes; repack gives it back.\n"
+        "A path that cannot be removed is reported, the others are removed, and the exit status is 1.\n",
+    .examples = "  slab5 rm run.h5 /entry/scratch /entry/old_frames\n",
+    .run = run_rm,
+};
+
+}  // namespace slab5::tool
