@@ -24,7 +24,8 @@ test_args = ['-Wshadow', '-DSLAB5_TESTDATA="@0@"'.format(meson.project_source_ro
 # The time goes into compiling the tests, and into running the library.
 quick_to_compile = ['optimization=0']
 foreach name, sources : suites
-  program = executable(name + '_test', sources, dependencies: [slab5_internal_dep, gtest_dep], cpp_args: test_args,
+  program = executable(name + '_test', sources, dependencies: [slab5_internal_dep, gtest_dep],
+    cpp_args: test_args + (name.endswith('no_exceptions') ? ['-fno-exceptions'] : []),
     override_options: quick_to_compile)
   test(name, program, timeout: 300, suite: name.contains('thread') ? 'threads' : 'unit')
 endforeach

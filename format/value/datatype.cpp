@@ -149,7 +149,8 @@ Datatype detail::native_number(NumberKind kind, std::size_t size) noexcept {
 }
 
 Datatype detail::immortal(Result<Datatype> fresh) noexcept {
-  Datatype type = std::move(fresh).value();
+  if (!fresh) std::abort();
+  Datatype type = *std::move(fresh);
   const internal::TypeNode& node = internal::TypeNode::of(type);
   if (node.counted) const_cast<internal::TypeNode&>(node).counted = false;
   return type;

@@ -21,6 +21,13 @@ Result<Datatype> build_number(TypeFacts facts) {
   return make_type(facts);
 }
 
+/// It is always sound, and nearly always a constant, so only a lack of memory could stop it.
+Datatype build_pointer_like(const TypeFacts& facts) {
+  Result<Datatype> type = make_type(internal::in_form(facts, 0));
+  if (!type) std::abort();
+  return *std::move(type);
+}
+
 Result<Datatype> build_nested(TypeClass type_class, std::uint64_t size, internal::TypeParts parts) {
   SLAB5_TRY_ASSIGN(Datatype type, make_type(type_class, size, std::move(parts)));
   if (internal::TypeNode::of(type).depth <= Limits().nesting) return type;
@@ -126,11 +133,11 @@ Result<Datatype> Datatype::fixed_string(std::uint32_t size, StringPadding paddin
 
 Datatype Datatype::variable_string(Charset charset, StringPadding padding) {
   const TypeFacts facts{.type_class = TypeClass::string, .is_variable = true, .charset = charset, .padding = padding};
-  return make_type(internal::in_form(facts, 0)).value();
+  return build_pointer_like(facts);
 }
 
 Datatype Datatype::reference(ReferenceFormat format) {
-  return make_type(internal::in_form({.type_class = TypeClass::reference, .reference_format = format}, 0)).value();
+  return build_pointer_like({.type_class = TypeClass::reference, .reference_format = format});
 }
 
 Result<Datatype> Datatype::enumeration(const Datatype& base, std::vector<Enumerator> enumerators) {

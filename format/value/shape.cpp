@@ -19,6 +19,13 @@ Result<void> Shape::check(std::string_view role) const {
   return internal::fail(ErrorCode::limit, {"the ", role, " has more than ", max_rank, " dimensions"});
 }
 
+Result<void> Shape::check_count(std::uint64_t count) const {
+  SLAB5_TRY(check("shape"));
+  if (count == element_count()) return {};
+  return internal::fail(ErrorCode::invalid_argument,
+                        {"the shape ", *this, " has ", element_count(), " elements, not ", count});
+}
+
 bool Shape::operator==(const Shape& other) const noexcept {
   return flaw_ == other.flaw_ && std::equal(begin(), end(), other.begin(), other.end());
 }

@@ -13,3 +13,4 @@ lib_sources += files(
   'string_conversion.cpp',
 )
 lib_editing_sources += files('storing.cpp')
+lib_sources += files('staging.cpp')

@@ -105,6 +105,8 @@ const Datatype& Attribute::datatype() const noexcept { return snapshot_->memory_
 const Dataspace& Attribute::dataspace() const noexcept { return snapshot_->dataspace; }
 Address Attribute::committed_type() const noexcept { return snapshot_->committed_type; }
 
+const Object& Attribute::owner() const noexcept { return snapshot_->owner; }
+
 Result<void> Attribute::read_elements(const Elements& target, Overflow overflow) const {
   const AttributeSnapshot& snapshot = *snapshot_;
   const Handle& owner = Handles::of(snapshot.owner);

@@ -8,3 +8,4 @@ lib_sources += files('attribute.cpp', 'call.cpp', 'file.cpp', 'linked_files.cpp'
 lib_editing_sources += files('attribute_edit.cpp', 'group_edit.cpp', 'link_count.cpp', 'new_link.cpp', 'open_file_edit.cpp')
 lib_sources += files('dataset.cpp')
 lib_editing_sources += files('copier.cpp', 'copier_dataset.cpp', 'copy.cpp')
+lib_sources += files('typed_calls.cpp')

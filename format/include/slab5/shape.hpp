@@ -72,6 +72,8 @@ class SLAB5_API Shape {
   [[nodiscard]] std::uint64_t element_count() const noexcept;
   /// An error if the shape is invalid; `role` names it there, as in "chunk shape".
   Result<void> check(std::string_view role) const;
+  /// An error unless it is valid and has `count` elements.
+  Result<void> check_count(std::uint64_t count) const;
   bool operator==(const Shape& other) const noexcept;
 
  private:

@@ -82,6 +82,7 @@ class SLAB5_API Dataset : public Object {
   Result<Address> data_address() const;
 
   /// The selected elements, converted to T: one element, a flat or a nested container, or an Array.
+  /// A nested one has the selection's shape, less as many axes of length 1 as it must. An array type adds axes.
   template <class T>
   Result<T> read(const Selection& selection = {}, const TransferOptions& options = {}) const;
   /// Reads into the caller's container or span, which must have exactly the right size.
@@ -90,6 +91,13 @@ class SLAB5_API Dataset : public Object {
   /// Overwrites the selected elements. A flat container must have as many; a nested one, their shape.
   template <class T>
   Result<void> write(const T& values, const Selection& selection = {}, const TransferOptions& options = {}) const;
+  /// read() and write() for one member of a compound. Writing it keeps the others.
+  template <class T>
+  Result<T> read_column(std::string_view member, const Selection& selection = {},
+                        const TransferOptions& options = {}) const;
+  template <class T>
+  Result<void> write_column(std::string_view member, const T& values, const Selection& selection = {},
+                            const TransferOptions& options = {}) const;
   /// Adds one or more whole slices along the first unlimited axis.
   template <class T>
   Result<void> append(const T& values, Overflow overflow = Overflow::error) const;

@@ -128,6 +128,8 @@ class SLAB5_API Attribute {
   [[nodiscard]] const Dataspace& dataspace() const noexcept;
   /// The address of its datatype, if that is a committed one.
   [[nodiscard]] Address committed_type() const noexcept;
+  /// The object that has it.
+  [[nodiscard]] const Object& owner() const noexcept;
 
   template <class T>
   Result<T> read(Overflow overflow = Overflow::error) const;

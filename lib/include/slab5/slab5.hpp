@@ -2,6 +2,7 @@
 #pragma once
 
 #include <slab5/copy.hpp>
+#include <slab5/detail/typed_calls.hpp>
 #include <slab5/dimension_scales.hpp>
 #include <slab5/drivers.hpp>
 #include <slab5/file.hpp>

@@ -1,0 +1,364 @@
+// How one C++ value stands as an element in memory form.
+#pragma once
+
+#include <cstring>
+#include <slab5/containers.hpp>
+#include <slab5/describe.hpp>
+#include <slab5/elements.hpp>
+#include <string_view>
+#include <type_traits>
+
+namespace slab5::detail {
+
+/// Holds what elements need beside their own bytes while they are on their way to the library.
+class SLAB5_API Staging {
+ public:
+  /// With `copies`, nothing is borrowed from the caller's values.
+  explicit Staging(bool copies = false) noexcept : copies_(copies) {}
+
+  /// Null after a failure.
+  std::byte* allocate(std::uint64_t count, std::size_t size);
+  VariableValue borrow(const void* items, std::size_t count, std::size_t size) {
+    return {copies_ && items != nullptr ? copy(items, count, size) : items, count};
+  }
+  const Reference* borrow(const Reference& reference);
+
+  Result<void> status() const { return status_; }
+  /// `type`, with its references in the oldest format that holds all that were borrowed.
+  Result<Datatype> fit_references(const Datatype& type) const;
+  Arena& arena() noexcept { return arena_; }
+
+ private:
+  const void* copy(const void* items, std::size_t count, std::size_t size);
+
+  Arena arena_;
+  Result<void> status_;
+  std::optional<ReferenceFormat> reference_format_;
+  bool copies_;
+};
+
+/// An enumeration of FALSE and TRUE, as h5py has it.
+SLAB5_API Datatype boolean_type();
+/// A compound of `r` and `i`, as h5py has it.
+SLAB5_API Result<Datatype> complex_type(const Datatype& part);
+SLAB5_API Result<Datatype> enum_type(const Datatype& base, std::span<const NamedValue> values);
+/// If `item` is an array itself, the result is one array with one more dimension.
+SLAB5_API Result<Datatype> array_type(const Datatype& item, std::size_t length);
+
+template <class T>
+T load_bytes(const std::byte* from) noexcept {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+concept Compound = requires(const T* value) {
+  slab5_members(value);
+};
+template <class T>
+concept NamedEnum = requires(const T* value) {
+  slab5_enumerators(value);
+};
+template <class T>
+concept Text = std::is_convertible_v<const T&, std::string_view> && !std::is_null_pointer_v<T>;
+/// std::complex, without its header, which is slow to compile.
+template <class T>
+concept Complex = std::is_floating_point_v<typename T::value_type> && sizeof(T) == 2 * sizeof(typename T::value_type) &&
+                  requires(T value) {
+  value.real(value.imag());
+};
+template <class T>
+concept SizedRange = requires(const T& range) {
+  std::begin(range), std::size(range);
+};
+
+template <class T>
+using IteratorOf = decltype(std::begin(std::declval<T&>()));
+
+/// Items that are made as they are asked for would be gone before the characters in them are written.
+template <class Iterator>
+concept LastingItems =
+    std::is_reference_v<std::iter_reference_t<Iterator>> || std::is_trivially_copyable_v<std::iter_value_t<Iterator>>;
+
+template <class T>
+inline constexpr std::size_t fixed_length = std::extent_v<T>;
+template <class T, std::size_t Length>
+inline constexpr std::size_t fixed_length<std::array<T, Length>> = Length;
+
+enum class Form : std::uint8_t {
+  unsupported,
+  number,
+  boolean,
+  named_enum,
+  complex,
+  fixed_text,
+  text,
+  reference,
+  compound,
+  array,
+  sequence
+};
+
+template <class T>
+constexpr Form form_of() {
+  if constexpr (std::is_same_v<T, bool>) return Form::boolean;
+  if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, std::byte>) return Form::number;
+  if constexpr (std::is_integral_v<T>) return sizeof(T) <= sizeof(std::uint64_t) ? Form::number : Form::unsupported;
+  if constexpr (NamedEnum<T>) return Form::named_enum;
+  if constexpr (Compound<T>) return Form::compound;
+  if constexpr (Complex<T>) return Form::complex;
+  if constexpr (Text<T>) return std::is_array_v<T> ? Form::fixed_text : Form::text;
+  if constexpr (std::is_same_v<T, Reference>) return Form::reference;
+  if constexpr (fixed_length<T> != 0) return Form::array;
+  return SizedRange<T> && !requires { Container<T>::rank; }
+  ? Form::sequence : Form::unsupported;
+}
+
+/// Each form has `size` bytes in memory form, and type(), put() and get(). Those of a `plain` one are the value's own.
+template <class T, Form = form_of<T>()>
+struct Element {
+  static constexpr bool writable = false;
+  static constexpr bool readable = false;
+  static constexpr bool plain = false;
+  static constexpr std::size_t size = 1;
+};
+
+/// A type that is built once.
+template <auto build>
+const Datatype& kept_type() {
+  static const Datatype type = immortal(build());
+  return type;
+}
+
+template <class T>
+struct PlainElement {
+  static constexpr bool writable = true;
+  static constexpr bool readable = true;
+  static constexpr bool plain = true;
+  static constexpr std::size_t size = sizeof(T);
+
+  static void put(const T& value, std::byte* to, Staging& /*staging*/) { std::memcpy(to, &value, size); }
+  static void get(T& value, const std::byte* from) { std::memcpy(static_cast<void*>(&value), from, size); }
+};
+
+template <std::size_t Size, bool Writable = true, bool Readable = true>
+struct StagedElement {
+  static constexpr bool writable = Writable;
+  static constexpr bool readable = Writable && Readable;
+  static constexpr bool plain = false;
+  static constexpr std::size_t size = Size;
+};
+
+template <class T>
+struct Element<T, Form::number> : PlainElement<T> {
+  static Datatype type() {
+    if constexpr (std::is_same_v<T, long double>) return kept_type<native_long_double>();
+    return native_number(std::is_floating_point_v<T> ? NumberKind::floating_point
+                         : std::is_signed_v<T>       ? NumberKind::signed_integer
+                                                     : NumberKind::unsigned_integer,
+                         sizeof(T));
+  }
+};
+
+/// Not plain, since a file's byte may be neither 0 nor 1.
+template <class T>
+struct Element<T, Form::boolean> : StagedElement<1> {
+  static Datatype type() { return boolean_type(); }
+  static void put(bool value, std::byte* to, Staging& /*staging*/) { *to = static_cast<std::byte>(value); }
+  static void get(auto&& value, const std::byte* from) { value = *from != std::byte{0}; }
+};
+
+template <class T>
+struct Element<T, Form::named_enum> : PlainElement<T> {
+  static constexpr auto values = slab5_enumerators(static_cast<const T*>(nullptr));
+  static constexpr bool has_alias() {
+    for (const NamedValue& value : values) {
+      for (const NamedValue* other = values.data(); other != &value; ++other) {
+        if (other->value == value.value) return true;
+      }
+    }
+    return false;
+  }
+  static_assert(!has_alias(), "slab5: SLAB5_ENUM names one value twice");
+
+  static Result<Datatype> build() {
+    return enum_type(Element<std::underlying_type_t<T>, Form::number>::type(), values);
+  }
+  static Datatype type() { return kept_type<build>(); }
+};
+
+template <class T>
+struct Element<T, Form::complex> : PlainElement<T> {
+  static Result<Datatype> build() { return complex_type(Element<typename T::value_type>::type()); }
+  static Datatype type() { return kept_type<build>(); }
+};
+
+/// With a terminator, so that what is read is a C string.
+template <class T>
+struct Element<T, Form::fixed_text> : PlainElement<T> {
+  static Result<Datatype> build() { return Datatype::fixed_string(sizeof(T), StringPadding::null_terminated); }
+  static Datatype type() { return kept_type<build>(); }
+};
+
+template <class T>
+concept AssignableText = requires(T& text, const char* characters) {
+  text.assign(characters, std::size_t{1});
+};
+
+template <class T>
+struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, AssignableText<T>> {
+  static Datatype type() { return Datatype::variable_string(); }
+  static void put(const T& value, std::byte* to, Staging& staging) {
+    std::string_view text;
+    if constexpr (std::is_array_v<T>) {
+      text = {value, std::extent_v<T>};
+      text = {value, text.find('\0') < text.size() ? text.find('\0') : text.size()};
+    } else if constexpr (std::is_pointer_v<T>) {
+      if (value != nullptr) text = value;
+    } else {
+      text = value;
+      if (text.empty()) text = "";
+    }
+    const VariableValue borrowed = staging.borrow(text.data(), text.size(), 1);
+    std::memcpy(to, &borrowed, sizeof borrowed);
+  }
+  static void get(T& value, const std::byte* from) {
+    const auto text = load_bytes<VariableValue>(from);
+    value.assign(text.data != nullptr ? static_cast<const char*>(text.data) : "", text.size);
+  }
+};
+
+template <class T>
+struct Element<T, Form::reference> : StagedElement<sizeof(void*)> {
+  static Datatype type() { return Datatype::reference(); }
+  static void put(const Reference& value, std::byte* to, Staging& staging) {
+    const void* const borrowed = staging.borrow(value);
+    std::memcpy(to, &borrowed, sizeof borrowed);
+  }
+  static void get(Reference& value, const std::byte* from) {
+    const void* const kept = load_bytes<const void*>(from);
+    value = kept != nullptr ? *static_cast<const Reference*>(kept) : Reference();
+  }
+};
+
+/// The items of an array or a sequence.
+template <class T>
+struct Items {
+  using Item = Element<std::iter_value_t<IteratorOf<T>>>;
+  static constexpr bool writable = Item::writable && LastingItems<IteratorOf<const T>>;
+  static constexpr bool lie_plain = Item::plain && std::contiguous_iterator<IteratorOf<T>>;
+
+  static void put(const T& items, std::byte* to, Staging& staging) {
+    for (const auto& item : items) Item::put(item, std::exchange(to, to + Item::size), staging);
+  }
+  static void get(T& items, const std::byte* from) {
+    for (auto&& item : items) Item::get(item, std::exchange(from, from + Item::size));
+  }
+};
+
+template <class T>
+struct Element<T, Form::array> : Items<T> {
+  using Item = typename Items<T>::Item;
+  static constexpr std::size_t size = fixed_length<T> * Item::size;
+  static constexpr bool readable = Item::readable;
+  static constexpr bool plain = Item::plain && size == sizeof(T);
+
+  static Result<Datatype> build() { return array_type(Item::type(), fixed_length<T>); }
+  static Datatype type() { return kept_type<build>(); }
+};
+
+template <class T>
+concept Resizable = requires(T& items) {
+  items.resize(std::size_t{1});
+};
+
+template <class T>
+struct Element<T, Form::sequence>
+    : StagedElement<sizeof(VariableValue), Items<T>::writable, Items<T>::Item::readable && Resizable<T>> {
+  using Item = typename Items<T>::Item;
+
+  static Result<Datatype> build() { return Datatype::sequence(Item::type()); }
+  static Datatype type() { return kept_type<build>(); }
+  static void put(const T& value, std::byte* to, Staging& staging) {
+    VariableValue items{nullptr, static_cast<std::size_t>(std::size(value))};
+    if constexpr (Items<T>::lie_plain) {
+      items = staging.borrow(std::to_address(std::begin(value)), items.size, Item::size);
+    } else if (std::byte* const staged = staging.allocate(items.size, Item::size)) {
+      Items<T>::put(value, staged, staging);
+      items.data = staged;
+    }
+    std::memcpy(to, &items, sizeof items);
+  }
+  static void get(T& value, const std::byte* from) {
+    const auto items = load_bytes<VariableValue>(from);
+    value.resize(items.size);
+    if constexpr (Items<T>::lie_plain) {
+      if (items.size != 0)
+        std::memmove(static_cast<void*>(std::to_address(std::begin(value))), items.data, items.size * Item::size);
+    } else {
+      Items<T>::get(value, static_cast<const std::byte*>(items.data));
+    }
+  }
+};
+
+template <class T, class List>
+struct Members;
+
+/// A struct that holds nothing but plain members keeps its layout. Any other is packed.
+template <class T, bool HasOthers, auto... Pointers>
+struct Members<T, MemberList<HasOthers, Pointers...>> {
+  template <auto Pointer>
+  using Of = Element<std::remove_cvref_t<decltype(std::declval<T&>().*Pointer)>>;
+
+  static constexpr bool writable = (Of<Pointers>::writable && ...);
+  static constexpr bool readable =
+      ((Of<Pointers>::readable &&
+        !std::is_const_v<std::remove_reference_t<decltype(std::declval<T&>().*Pointers)>>)&&...);
+  static constexpr bool plain = (Of<Pointers>::plain && ...) && !HasOthers && std::is_aggregate_v<T> &&
+                                std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T>;
+  static constexpr std::size_t size = plain ? sizeof(T) : (Of<Pointers>::size + ...);
+
+  static Result<Datatype> build() {
+    const auto list = slab5_members(static_cast<const T*>(nullptr));
+    const char* const* name = list.names.data();
+    return Datatype::compound({Member{*name++, Of<Pointers>::type(), offset_of(Pointers)}...}, size);
+  }
+  static Datatype type() { return kept_type<build>(); }
+
+  static void put(const T& value, std::byte* to, Staging& staging) {
+    if constexpr (plain) {
+      PlainElement<T>::put(value, to, staging);
+    } else {
+      (Of<Pointers>::put(value.*Pointers, std::exchange(to, to + Of<Pointers>::size), staging), ...);
+    }
+  }
+  static void get(T& value, const std::byte* from) {
+    if constexpr (plain) {
+      PlainElement<T>::get(value, from);
+    } else {
+      (Of<Pointers>::get(value.*Pointers, std::exchange(from, from + Of<Pointers>::size)), ...);
+    }
+  }
+
+ private:
+  static std::uint32_t offset_of([[maybe_unused]] auto pointer) {
+    if constexpr (plain) {
+      const union Room {
+        char nothing = 0;
+        T value;
+      } room{};
+      return static_cast<std::uint32_t>(reinterpret_cast<const char*>(&(room.value.*pointer)) - &room.nothing);
+    }
+    return Member::packed;
+  }
+};
+
+template <class T>
+struct Element<T, Form::compound> : Members<T, decltype(slab5_members(static_cast<const T*>(nullptr)))> {};
+
+/// An element that stands alone or in containers. There an array of characters is a string like any other.
+template <class T>
+using LeafElement = Element<T, form_of<T>() == Form::fixed_text ? Form::text : form_of<T>()>;
+
+}  // namespace slab5::detail

@@ -1,0 +1,220 @@
+// Takes C++ values to and from the untyped calls. All that does not depend on their type is in the library.
+#pragma once
+
+#include <exception>
+#include <slab5/detail/nest.hpp>
+#include <slab5/group.hpp>
+
+namespace slab5::detail {
+
+/// Carries an exception of the caller's past the library's frames.
+class ExceptionGuard {
+ public:
+  /// `work` returns a Result. An exception becomes an error, which ends the library's call.
+  template <class Work>
+  auto run(Work&& work) noexcept -> decltype(work()) {
+#ifdef __cpp_exceptions
+    try {
+      return work();
+    } catch (...) {
+      caught_ = std::current_exception();
+      return Error(ErrorCode::cancelled, "an exception ended the call");
+    }
+#else
+    return work();
+#endif
+  }
+
+  /// Throws what was caught, or else passes on the result of the library's call.
+  Result<void> finish(Result<void> result) const {
+#ifdef __cpp_exceptions
+    if (caught_) std::rethrow_exception(caught_);
+#endif
+    return result;
+  }
+
+ private:
+#ifdef __cpp_exceptions
+  std::exception_ptr caught_;
+#endif
+};
+
+[[gnu::cold]] SLAB5_API Error ragged_error(const Shape& shape, const Shape& found);
+
+/// The shape that the first item of each container has.
+template <class Levels, class T>
+Shape shape_of(const T& value) {
+  Shape shape;
+  Levels::add_axes(std::addressof(value), shape);
+  return shape;
+}
+
+template <class Levels, class T>
+Result<void> check_shape([[maybe_unused]] const T& value, [[maybe_unused]] const Shape& shape) {
+  if constexpr (Levels::rank > 1) {
+    SLAB5_TRY(shape.check("shape of the value"));
+    if (Shape found; !Levels::is_regular(value, shape, found)) return ragged_error(shape, found);
+  }
+  return {};
+}
+
+/// A dataset's selection or an attribute, about to be read.
+class SLAB5_API Reading {
+ public:
+  /// `column` names the one member that is read, if it is not empty.
+  Reading(const Dataset& dataset, const Selection& selection, const TransferOptions& options,
+          std::string_view column = {}) noexcept
+      : dataset_(&dataset), selection_(&selection), options_(&options), column_(column), overflow_(options.overflow) {}
+  Reading(const Attribute& attribute, Overflow overflow) noexcept : attribute_(&attribute), overflow_(overflow) {}
+
+  /// Finds the type and the shape of what is there.
+  Result<void> look();
+  [[nodiscard]] bool finds_sequences() const noexcept { return found_type_.type_class() == TypeClass::sequence; }
+  /// Makes shape() that of a target with this element and rank.
+  Result<void> aim(const Datatype& element, std::size_t rank);
+  [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
+  /// Before containers of that shape are made.
+  Result<void> check_new_target(std::size_t rank, std::size_t element_size) const;
+  Result<void> check_target(const Shape& target) const;
+  /// Whether only a selection of the target is filled.
+  [[nodiscard]] bool fills_part() const noexcept;
+  [[nodiscard]] bool suits_batches() const noexcept;
+
+  Result<void> read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const;
+  Result<void> read_batches(std::size_t element_size,
+                            FunctionRef<Result<void>(std::span<const std::byte>)> receive) const;
+  [[nodiscard, gnu::cold]] Error locate(const Error& error) const;
+
+ private:
+  const Dataset* dataset_ = nullptr;
+  const Selection* selection_ = nullptr;
+  const TransferOptions* options_ = nullptr;
+  const Attribute* attribute_ = nullptr;
+  std::string_view column_;
+  Overflow overflow_;
+  std::uint64_t size_limit_ = 0;
+  Datatype found_type_;
+  Datatype memory_type_;
+  Shape shape_;
+};
+
+template <class Levels, class T>
+Result<void> read_in_batches(const Reading& reading, T& target) {
+  ExceptionGuard guard;
+  auto item = Levels::Own::begin(target);
+  return guard.finish(reading.read_batches(Levels::Each::size, [&](std::span<const std::byte> bytes) {
+    return guard.run([&] {
+      for (const std::byte* from = bytes.data(); from != bytes.data() + bytes.size(); ++item)
+        Levels::Inner::get(*item, from);
+      return Result<void>();
+    });
+  }));
+}
+
+template <class Levels, class T>
+Result<void> read_staged(const Reading& reading, T& target, const Shape& shape) {
+  if constexpr (Levels::rank != 0) {
+    if constexpr (Levels::Inner::rank == 0) {
+      if (reading.suits_batches()) return read_in_batches<Levels>(reading, target);
+    }
+  }
+  Staging staging;
+  std::byte* const bytes = staging.allocate(shape.element_count(), Levels::Each::size);
+  // Elements that are not selected go there and back.
+  if (std::byte* to = bytes; to != nullptr && reading.fills_part()) Levels::put(target, to, staging);
+  if (const Result<void> staged = staging.status(); !staged) return reading.locate(staged.error());
+  SLAB5_TRY(reading.read({bytes, static_cast<std::size_t>(shape.element_count()) * Levels::Each::size}, shape,
+                         &staging.arena()));
+  const std::byte* from = bytes;
+  Levels::get(target, from);
+  return {};
+}
+
+template <bool Resizes, class Leaf, class T>
+Result<void> read_leaves(Reading& reading, T& target) {
+  using Levels = Nest<T, Leaf>;
+  SLAB5_TRY(reading.aim(Levels::Each::type(), Levels::rank));
+  if constexpr (Resizes) {
+    SLAB5_TRY(reading.check_new_target(Levels::rank, sizeof(Leaf)));
+    Levels::resize(target, reading.shape());
+  }
+  const Shape shape = shape_of<Levels>(target);
+  if (const Result<void> regular = check_shape<Levels>(target, shape); !regular) return reading.locate(regular.error());
+  SLAB5_TRY(reading.check_target(shape));
+  if constexpr (Levels::is_dense) {
+    return reading.read(std::as_writable_bytes(Levels::items(target)), shape, nullptr);
+  } else {
+    return read_staged<Levels>(reading, target, shape);
+  }
+}
+
+template <bool Resizes, class T>
+Result<void> read_value(Reading& reading, T& target) {
+  using Levels = Nest<T>;
+  SLAB5_TRY(reading.look());
+  if constexpr (Levels::rank > 1 && Levels::rank != any_rank && form_of<typename Levels::Row>() == Form::sequence) {
+    // Rows that can grow also take sequences.
+    if constexpr (Nest<T, typename Levels::Row>::readable) {
+      if (reading.finds_sequences() && Levels::Each::type().type_class() != TypeClass::sequence) {
+        return read_leaves<Resizes, typename Levels::Row>(reading, target);
+      }
+    }
+  }
+  return read_leaves<Resizes, LeafOf<T>>(reading, target);
+}
+
+/// A value as elements in memory form. It borrows the value.
+template <class T>
+class Written {
+ public:
+  using Levels = Nest<T>;
+
+  Result<void> stage(const T& value) {
+    if constexpr (Levels::rank > 1 || (Levels::rank == 1 && !Levels::is_dense)) {
+      const Shape shape = shape_of<Levels>(value);
+      SLAB5_TRY(check_shape<Levels>(value, shape));
+      count_ = shape.element_count();
+    }
+    if constexpr (Levels::is_dense) {
+      elements_.bytes = std::as_bytes(Levels::items(value));
+      return {};
+    } else {
+      std::byte* const bytes = Levels::rank == 0 ? single_.data() : staging_.allocate(count_, Levels::Each::size);
+      if (std::byte* to = bytes; to != nullptr) Levels::put(value, to, staging_);
+      elements_.bytes = {bytes, bytes != nullptr ? static_cast<std::size_t>(count_) * Levels::Each::size : 0};
+      return staging_.status();
+    }
+  }
+
+  [[nodiscard]] const ConstElements& elements() const noexcept { return elements_; }
+
+  /// For a new dataset or attribute, which takes its type from the value.
+  Result<void> fit_references() {
+    if constexpr (!Levels::is_dense) {
+      SLAB5_TRY_ASSIGN(elements_.type, staging_.fit_references(elements_.type));
+    }
+    return {};
+  }
+
+ private:
+  struct Nothing {};
+
+  ConstElements elements_{Levels::Each::type()};
+  std::uint64_t count_ = 1;
+  [[no_unique_address]] std::conditional_t<Levels::is_dense, Nothing, Staging> staging_;
+  std::array<std::byte, Levels::rank == 0 && !Levels::is_dense ? Levels::Each::size : 1> single_;
+};
+
+// The library's halves of the typed calls that write. A shape of one axis or none only counts the elements.
+SLAB5_API Result<Dataset> write_new(const Group& group, std::string_view path, Shape shape, ConstElements elements,
+                                    const DatasetOptions& options);
+SLAB5_API Result<void> write_attribute(const Object& object, std::string_view name, Shape shape, ConstElements elements,
+                                       const AttributeOptions& options);
+SLAB5_API Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements,
+                                      const Selection& selection, const TransferOptions& options,
+                                      std::string_view column);
+SLAB5_API Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow);
+/// Puts the file and the path in front; `below` extends that path.
+[[gnu::cold]] SLAB5_API Error locate(const Object& object, const Error& error, std::string_view below = {});
+
+}  // namespace slab5::detail

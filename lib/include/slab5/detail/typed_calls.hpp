@@ -1,0 +1,236 @@
+// The templates that the public classes declare.
+#pragma once
+
+#include <slab5/detail/transfer.hpp>
+
+namespace slab5 {
+namespace detail {
+
+/// Each call stands under one of these, so that a type which will not do gives one error and no more.
+template <class T, bool Supported>
+constexpr bool require_supported() {
+  static_assert(Supported,
+                "slab5: unsupported type. Elements are numbers, bool, strings, std::complex, slab5::Reference, "
+                "slab5::Sequence, enums with SLAB5_ENUM and structs with SLAB5_COMPOUND; containers of them are "
+                "standard ones, slab5::Array and those with a slab5::Container.");
+  return Supported;
+}
+
+template <class T, bool Readable>
+constexpr bool require_readable() {
+  static_assert(Readable,
+                "slab5: cannot read into this type. It must not be const, and must own what it holds: std::string and "
+                "std::vector, not std::string_view, a pointer or std::span.");
+  return Readable;
+}
+
+template <class T>
+constexpr bool can_write() {
+  return require_supported<T, Nest<T>::writable>();
+}
+
+template <class T>
+constexpr bool has_mutable_leaves() {
+  if constexpr (Nest<std::remove_const_t<T>>::rank == 0) {
+    return !std::is_const_v<T>;
+  } else {
+    using Item = std::remove_reference_t<std::iter_reference_t<LevelIterator<T>>>;
+    return !std::is_const_v<Item> && (Nest<std::remove_const_t<T>>::Inner::rank == 0 || has_mutable_leaves<Item>());
+  }
+}
+
+template <class T>
+constexpr bool can_read_into() {
+  using Levels = Nest<std::remove_const_t<T>>;
+  if constexpr (can_write<std::remove_const_t<T>>())
+    return require_readable < T, Levels::readable && has_mutable_leaves<T>() > ();
+  return false;
+}
+
+template <class T>
+inline constexpr bool is_span = false;
+template <class T, std::size_t Extent>
+inline constexpr bool is_span<std::span<T, Extent>> = true;
+
+template <class T>
+Result<T> read_new(Reading&& reading) {
+  if constexpr (can_read_into<T>()) {
+    if constexpr (require_readable < T, std::is_default_constructible_v<T> && !is_span < T >> ()) {
+      T value{};
+      SLAB5_TRY(read_value<true>(reading, value));
+      return value;
+    }
+  }
+  std::abort();
+}
+
+/// Stages `values`, and runs `write(shape, elements)`.
+template <bool Creates, class T, class Write>
+auto write_value(const T& values, const Object& object, std::string_view below, Write write)
+    -> decltype(write(Shape(), ConstElements())) {
+  if constexpr (can_write<T>()) {
+    Written<T> written;
+    Result<void> staged = written.stage(values);
+    if (Creates && staged) staged = written.fit_references();
+    if (!staged) return locate(object, staged.error(), below);
+    return write(shape_of<Nest<T>>(values), written.elements());
+  }
+  std::abort();
+}
+
+/// Calls a visitor that returns nothing, a Step, or a Result of either.
+template <class Visitor, class... Arguments>
+Result<Step> take_step(Visitor& visit, const Arguments&... arguments) {
+  using Returned = decltype(visit(arguments...));
+  if constexpr (std::is_void_v<Returned>) {
+    visit(arguments...);
+  } else if constexpr (std::is_same_v<Returned, Result<void>>) {
+    SLAB5_TRY(visit(arguments...));
+  } else if constexpr (std::is_convertible_v<Returned, Result<Step>>) {
+    return visit(arguments...);
+  } else {
+    static_assert(std::is_void_v<Returned>,
+                  "slab5: a visitor returns nothing, a slab5::Step, or a slab5::Result of either");
+  }
+  return Step::proceed;
+}
+
+}  // namespace detail
+
+template <class T>
+Datatype Datatype::of() {
+  using Each = detail::Element<std::remove_cv_t<T>>;
+  if constexpr (detail::require_supported<T, Each::writable>()) return Each::type();
+  return {};
+}
+
+template <class T>
+requires(!std::is_same_v<T, Value>) Value::Value(const T& element) {
+  using Each = detail::LeafElement<T>;
+  if constexpr (detail::require_supported<T, Each::writable>()) {
+    detail::Staging staging(true);
+    std::array<std::byte, Each::size> bytes{};
+    Each::put(element, bytes.data(), staging);
+    staging.status().value();
+    *this = Value(Each::type(), bytes, std::move(staging.arena()));
+  }
+}
+
+template <class T>
+Result<T> Value::as() const {
+  using Each = detail::LeafElement<T>;
+  if constexpr (detail::require_supported<T, Each::writable>()) {
+    if constexpr (detail::require_readable<T, Each::readable>()) {
+      Arena arena;
+      std::array<std::byte, Each::size> bytes{};
+      SLAB5_TRY(read_elements({Each::type(), bytes, &arena}));
+      T value{};
+      Each::get(value, bytes.data());
+      return value;
+    }
+  }
+  std::abort();
+}
+
+template <class T>
+Result<T> Attribute::read(Overflow overflow) const {
+  return detail::read_new<T>({*this, overflow});
+}
+
+template <class T>
+Result<T> Object::attribute(std::string_view name) const {
+  SLAB5_TRY_ASSIGN(const Attribute opened, open_attribute(name));
+  return opened.read<T>();
+}
+
+template <class T>
+Result<void> Object::set_attribute(std::string_view name, const T& value, const AttributeOptions& options) const {
+  return detail::write_value<true>(value, *this, {}, [&](const Shape& shape, const ConstElements& elements) {
+    return detail::write_attribute(*this, name, shape, elements, options);
+  });
+}
+
+template <class T>
+Result<T> Dataset::read(const Selection& selection, const TransferOptions& options) const {
+  return detail::read_new<T>({*this, selection, options});
+}
+
+template <class T>
+Result<T> Dataset::read_column(std::string_view member, const Selection& selection,
+                               const TransferOptions& options) const {
+  return detail::read_new<T>({*this, selection, options, member});
+}
+
+template <class Target>
+Result<void> Dataset::read_into(Target&& target, const Selection& selection, const TransferOptions& options) const {
+  using T = std::remove_reference_t<Target>;
+  // What passed the check and is const is a view, which leaves its elements open to change.
+  if constexpr (detail::can_read_into<T>()) {
+    detail::Reading reading(*this, selection, options);
+    return detail::read_value<false>(reading, const_cast<std::remove_const_t<T>&>(target));
+  }
+  return {};
+}
+
+template <class T>
+Result<void> Dataset::write(const T& values, const Selection& selection, const TransferOptions& options) const {
+  return write_column({}, values, selection, options);
+}
+
+template <class T>
+Result<void> Dataset::write_column(std::string_view member, const T& values, const Selection& selection,
+                                   const TransferOptions& options) const {
+  return detail::write_value<false>(values, *this, {}, [&](const Shape& shape, const ConstElements& elements) {
+    return detail::write_selected(*this, shape, elements, selection, options, member);
+  });
+}
+
+template <class T>
+Result<void> Dataset::append(const T& values, Overflow overflow) const {
+  if constexpr (detail::can_write<T>()) {
+    detail::Written<T> written;
+    if (const Result<void> staged = written.stage(values); !staged) return detail::locate(*this, staged.error());
+    if constexpr (detail::Nest<T>::rank <= 1) {
+      // Only a dataset of an array type, which takes its items too, needs more than this.
+      Result<void> appended = append_elements(written.elements(), overflow);
+      if (appended || appended.error().code() != ErrorCode::wrong_type) return appended;
+    }
+    return detail::append_shaped(*this, detail::shape_of<detail::Nest<T>>(values), written.elements(), overflow);
+  }
+  return {};
+}
+
+template <class T>
+Result<T> Group::read(std::string_view path) const {
+  SLAB5_TRY_ASSIGN(const Dataset opened, dataset(path));
+  return opened.read<T>();
+}
+
+template <class T>
+Result<Dataset> Group::write(std::string_view path, const T& value, const DatasetOptions& options) const {
+  return detail::write_value<true>(value, *this, path, [&](const Shape& shape, const ConstElements& elements) {
+    return detail::write_new(*this, path, shape, elements, options);
+  });
+}
+
+template <class Element>
+Result<Dataset> Group::create_dataset(std::string_view path, const DatasetOptions& options) const {
+  return create_dataset(path, Datatype::of<Element>(), options);
+}
+
+template <class Visitor>
+Result<void> Group::for_each_link(Visitor&& visit) const {
+  detail::ExceptionGuard guard;
+  return guard.finish(
+      stream_links([&](const Link& link) { return guard.run([&] { return detail::take_step(visit, link); }); }));
+}
+
+template <class Visitor>
+Result<void> Group::visit(Visitor&& visit) const {
+  detail::ExceptionGuard guard;
+  return guard.finish(stream_objects([&](std::string_view path, const Object& object) {
+    return guard.run([&] { return detail::take_step(visit, path, object); });
+  }));
+}
+
+}  // namespace slab5

@@ -1,0 +1,261 @@
+// The half of the typed calls that does not depend on the C++ type: it fits the shapes of containers to those of files.
+#include <slab5/detail/transfer.hpp>
+
+#include "lib/object/attribute.hpp"
+
+namespace slab5::detail {
+
+using namespace internal;
+
+namespace {
+
+bool selects_in_memory(const TransferOptions& options) {
+  return !options.memory_shape.empty() || options.memory.kind() != Selection::Kind::all;
+}
+
+/// The type of a member, or the whole type if `column` is empty or the conversion is going to miss it.
+const Datatype& column_type(const Datatype& type, std::string_view column) {
+  for (const Member& member : column.empty() ? std::span<const Member>() : type.members()) {
+    if (member.name == column) return member.type;
+  }
+  return type;
+}
+
+Result<Datatype> as_column(Datatype type, std::string_view column) {
+  return column.empty() ? type : Datatype::compound({{std::string(column), std::move(type)}});
+}
+
+/// An array type in the file goes with further axes of the caller's containers. Adds them to `shape`, and gives
+/// the array of `element` that the conversion needs.
+Result<Datatype> unfold_arrays(const Datatype& stored, const Datatype& element, Shape& shape) {
+  if (stored.type_class() != TypeClass::array || element.type_class() == TypeClass::array) return element;
+  for (const std::uint64_t length : stored.array_shape()) shape.push_back(length);
+  SLAB5_TRY(shape.check("shape with that of the array type"));
+  SLAB5_TRY_ASSIGN(const Datatype base, unfold_arrays(stored.base(), element, shape));
+  return Datatype::array(base, stored.array_shape());
+}
+
+/// Drops axes of length 1, from the first on, while the rank is higher than `rank`.
+void squeeze(Shape& shape, std::size_t rank) {
+  if (shape.rank() <= rank) return;
+  Shape kept;
+  std::size_t excess = shape.rank() - rank;
+  for (const std::uint64_t length : shape) {
+    if (length == 1 && excess > 0) {
+      --excess;
+    } else {
+      kept.push_back(length);
+    }
+  }
+  if (excess == 0) shape = kept;
+}
+
+/// Empty containers cannot show the shape of their items.
+bool shapes_agree(const Shape& value, const Shape& wanted) {
+  const auto* const end = std::find(value.begin(), value.end(), 0);
+  return value.rank() == wanted.rank() && std::equal(value.begin(), end == value.end() ? end : end + 1, wanted.begin());
+}
+
+Error shape_mismatch(const char* role, const Shape& own, const char* other, const Shape& wanted) {
+  if (own.rank() > 1) {
+    return fail(ErrorCode::invalid_argument, {role, " has the shape ", own, ", but ", other, " has ", wanted});
+  }
+  return fail(ErrorCode::invalid_argument,
+              {role, " has ", own.element_count(), own.element_count() == 1 ? " element" : " elements", ", but ", other,
+               " has ", wanted.element_count()});
+}
+
+/// `options`, or a copy in `changed` where a selection in memory needs the container's shape.
+const TransferOptions& with_memory_shape(const TransferOptions& options, const Shape& shape,
+                                         std::optional<TransferOptions>& changed) {
+  if (!selects_in_memory(options) || !options.memory_shape.empty()) return options;
+  changed.emplace(options).memory_shape = shape;
+  return *changed;
+}
+
+}  // namespace
+
+Error locate(const Object& object, const Error& error, std::string_view below) {
+  return Handles::of(object).locate(error, below);
+}
+
+Error ragged_error(const Shape& shape, const Shape& found) {
+  return fail(ErrorCode::invalid_argument,
+              {"the containers are ragged: the first have the shape ", shape, ", and a later one has ", found,
+               "; rows of differing lengths need slab5::Sequence"});
+}
+
+Error Reading::locate(const Error& error) const {
+  if (dataset_ != nullptr) return detail::locate(*dataset_, error);
+  return detail::locate(attribute_->owner(), about_attribute(error, attribute_->name()));
+}
+
+bool Reading::fills_part() const noexcept { return options_ != nullptr && selects_in_memory(*options_); }
+
+bool Reading::suits_batches() const noexcept {
+  constexpr std::uint64_t kFewElements = 256;
+  return dataset_ != nullptr && !fills_part() && shape_.element_count() > kFewElements;
+}
+
+Result<void> Reading::look() {
+  const Handle& handle = Handles::of(dataset_ != nullptr ? *dataset_ : attribute_->owner());
+  return handle.read([&]() -> Result<void> {
+    const Dataspace& space = dataset_ != nullptr ? handle.dataset().dataspace() : attribute_->dataspace();
+    size_limit_ = std::min<std::uint64_t>(handle.file->storage().limits().result_size, PTRDIFF_MAX);
+    found_type_ =
+        dataset_ != nullptr ? column_type(handle.dataset().description().type, column_) : attribute_->datatype();
+    SLAB5_TRY_ASSIGN(shape_, dataset_ != nullptr ? selection_->shape(space) : Selection().shape(space));
+    if (fills_part() && !options_->memory_shape.empty()) shape_ = options_->memory_shape;
+    return shape_.check("memory shape");
+  });
+}
+
+Result<void> Reading::aim(const Datatype& element, std::size_t rank) {
+  Result<Datatype> type = fills_part() ? element : unfold_arrays(found_type_, element, shape_);
+  if (type && !column_.empty()) type = as_column(*type, column_);
+  if (!type) return locate(type.error());
+  memory_type_ = *std::move(type);
+  if (rank == any_rank) return {};
+  if (rank == 1 && shape_.rank() != 1) shape_ = {shape_.element_count()};
+  if (rank > 1 && selection_ != nullptr && selection_->kind() != Selection::Kind::all) squeeze(shape_, rank);
+  return {};
+}
+
+Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_size) const {
+  if (rank != any_rank && rank != 0 && rank != shape_.rank()) {
+    return locate(fail(ErrorCode::invalid_argument,
+                       {"the target has ", rank, " dimensions, but the shape ", shape_, " has ", shape_.rank()}));
+  }
+  // Rows take room even where they are empty.
+  const bool has_only_rows = shape_.element_count() == 0;
+  if (rank == 0 || (has_only_rows && rank == any_rank)) return {};
+  std::uint64_t size = has_only_rows ? sizeof(std::vector<char>) : element_size;
+  for (const auto* length = shape_.begin(); length != shape_.end() && *length != 0; ++length)
+    size = checked_multiply(size, *length);
+  if (size <= size_limit_) return {};
+  return locate(fail(ErrorCode::limit, {shape_, " elements of ", element_size, " bytes are over the limit of ",
+                                        size_limit_, " bytes for a result"}));
+}
+
+Result<void> Reading::check_target(const Shape& target) const {
+  // A selection in memory is checked against the target when it is used.
+  if (fills_part() || shapes_agree(target, shape_)) return {};
+  if (target.rank() <= 1 && target.element_count() == shape_.element_count()) return {};
+  if (Shape squeezed = shape_; selection_ != nullptr && selection_->kind() != Selection::Kind::all) {
+    squeeze(squeezed, target.rank());
+    if (shapes_agree(target, squeezed)) return {};
+  }
+  return locate(shape_mismatch("the target", target, dataset_ != nullptr ? "the selection" : "the attribute", shape_));
+}
+
+Result<void> Reading::read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const {
+  const Elements elements{memory_type_, bytes, arena};
+  if (dataset_ == nullptr) return attribute_->read_elements(elements, overflow_);
+  std::optional<TransferOptions> changed;
+  return dataset_->read_elements(elements, *selection_, with_memory_shape(*options_, target, changed));
+}
+
+Result<void> Reading::read_batches(std::size_t element_size,
+                                   FunctionRef<Result<void>(std::span<const std::byte>)> receive) const {
+  std::uint64_t left = checked_multiply(shape_.element_count(), element_size);
+  std::uint64_t parts = 0;
+  // Another thread may have resized the dataset since the target was made.
+  const auto changed = [&] { return locate(fail(ErrorCode::out_of_range, {"its shape changed while it was read"})); };
+  const auto pass_on = [&](const Elements& batch) -> Result<void> {
+    if (batch.bytes.size() > left) return changed();
+    left -= batch.bytes.size();
+    parts += batch.arena->size();
+    if (parts <= size_limit_) return receive(batch.bytes);
+    return locate(fail(ErrorCode::limit, {"the elements' variable parts take at least ", parts,
+                                          " bytes, and the limit on a result is ", size_limit_}));
+  };
+  SLAB5_TRY(dataset_->read_batches(memory_type_, pass_on, *selection_, overflow_));
+  return left == 0 ? Result<void>() : changed();
+}
+
+#if SLAB5_WRITE
+
+namespace {
+
+/// For something new whose type in the file is given: takes the axes of an array type off the end of `shape`.
+Result<void> fold_arrays(const std::optional<Datatype>& stored, Shape& shape, ConstElements& elements) {
+  if (!stored) return {};
+  Shape inner;
+  SLAB5_TRY_ASSIGN(elements.type, unfold_arrays(*stored, elements.type, inner));
+  if (inner.empty()) return {};
+  if (shape.rank() >= inner.rank() && std::equal(inner.begin(), inner.end(), shape.end() - inner.rank())) {
+    shape = Shape(std::span(shape.begin(), shape.rank() - inner.rank()));
+    return {};
+  }
+  return fail(ErrorCode::invalid_argument,
+              {"the value's shape ", shape, " does not end in that of the array type, ", inner});
+}
+
+/// Under the file's lock, with `wanted` the shape of the elements that are written.
+Result<void> fit_value(const Dataset& dataset, const Shape& shape, Shape wanted, bool may_squeeze,
+                       std::string_view column, ConstElements& elements) {
+  const Datatype& stored = Handles::of(dataset).dataset().description().type;
+  SLAB5_TRY_ASSIGN(const Datatype type, unfold_arrays(column_type(stored, column), elements.type, wanted));
+  SLAB5_TRY_ASSIGN(elements.type, as_column(type, column));
+  if (shape.rank() <= 1) return {};
+  if (may_squeeze) squeeze(wanted, shape.rank());
+  return shapes_agree(shape, wanted) ? Result<void>() : shape_mismatch("the value", shape, "its place", wanted);
+}
+
+}  // namespace
+
+Result<Dataset> write_new(const Group& group, std::string_view path, Shape shape, ConstElements elements,
+                          const DatasetOptions& options) {
+  Result<void> fitted = fold_arrays(options.datatype, shape, elements);
+  if (fitted && shape.rank() > 1 && !options.shape.empty() && !shapes_agree(shape, options.shape)) {
+    fitted = shape_mismatch("the value", shape, "the dataset", options.shape);
+  }
+  if (!fitted) return locate(group, fitted.error(), path);
+  return group.write_elements(path, shape, elements, options);
+}
+
+Result<void> write_attribute(const Object& object, std::string_view name, Shape shape, ConstElements elements,
+                             const AttributeOptions& options) {
+  if (const Result<void> fitted = fold_arrays(options.datatype, shape, elements); !fitted) {
+    return locate(object, about_attribute(fitted.error(), name));
+  }
+  return object.set_attribute_elements(name, {shape}, elements, options);
+}
+
+Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements, const Selection& selection,
+                            const TransferOptions& options, std::string_view column) {
+  const Handle& handle = Handles::of(dataset);
+  SLAB5_TRY(handle.read([&]() -> Result<void> {
+    if (shape.rank() <= 1 || selects_in_memory(options)) return fit_value(dataset, {}, {}, false, column, elements);
+    SLAB5_TRY_ASSIGN(const Shape wanted, selection.shape(handle.dataset().dataspace()));
+    return fit_value(dataset, shape, wanted, selection.kind() != Selection::Kind::all, column, elements);
+  }));
+  std::optional<TransferOptions> changed;
+  return dataset.write_elements(elements, selection, with_memory_shape(options, shape, changed));
+}
+
+Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow) {
+  const Handle& handle = Handles::of(dataset);
+  SLAB5_TRY(handle.read([&]() -> Result<void> {
+    const Dataspace& space = handle.dataset().dataspace();
+    const auto axis = static_cast<std::size_t>(std::find(space.max_shape.begin(), space.max_shape.end(), unlimited) -
+                                               space.max_shape.begin());
+    if (axis == space.rank()) return fit_value(dataset, {}, {}, false, {}, elements);
+    // The value is one slice without that axis, or any number with it.
+    Shape slice;
+    for (std::size_t other = 0; other < space.rank(); ++other) {
+      if (other != axis) slice.push_back(space.shape[other]);
+    }
+    ConstElements one = elements;
+    const Result<void> is_slice = fit_value(dataset, shape, slice, false, {}, one);
+    if (is_slice || shape.rank() < space.rank()) return elements = one, is_slice;
+    Shape block = space.shape;
+    block[axis] = shape[axis];
+    return fit_value(dataset, shape, block, false, {}, elements);
+  }));
+  return dataset.append_elements(elements, overflow);
+}
+
+#endif
+
+}  // namespace slab5::detail
