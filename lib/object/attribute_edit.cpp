@@ -25,6 +25,7 @@ class AttributeRemover {
   /// False if there is none.
   Result<bool> remove(std::string_view name) {
     SLAB5_TRY_ASSIGN(const bool found, find_attribute(header_, name, [&](const AttributeMessage& old) -> Result<void> {
+                       creation_order_ = old.creation_order;
                        if (!points_elsewhere(old.type)) return {};
                        ConversionContext context(file_.datasets().heap());
                        return release_stored_parts(old.type, old.data, context);
@@ -39,6 +40,9 @@ class AttributeRemover {
     });
   }
 
+  /// That of the attribute which remove() found.
+  [[nodiscard]] std::optional<std::uint32_t> creation_order() const { return creation_order_; }
+
   /// The header must not be used after this.
   Result<void> finish() {
     return committed_type_.defined() ? lower_link_count(file_, committed_type_) : Result<void>();
@@ -48,6 +52,7 @@ class AttributeRemover {
   OpenFile& file_;
   ObjectHeader& header_;
   Address committed_type_;
+  std::optional<std::uint32_t> creation_order_;
 };
 
 /// The elements in stored form: the caller's own bytes if they are that already, or else `converted`.
@@ -77,6 +82,7 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
   SLAB5_TRY_ASSIGN(ObjectHeader header, owner.header());
   AttributeRemover remover(file, header);
   SLAB5_TRY(remover.remove(name));
+  message.creation_order = remover.creation_order();
   Buffer<> converted(file.budget());
   SLAB5_TRY_ASSIGN(message.data, stored_elements(file, elements, message.type, options.overflow, converted));
   SLAB5_TRY(insert_attribute(header, message));
