@@ -30,6 +30,8 @@ foreach name, sources : suites
   test(name, program, timeout: 300, suite: name.contains('thread') ? 'threads' : 'unit')
 endforeach
 
+subdir('tools')
+
 in_scratch_directory = find_program('support/in_scratch_directory')
 if can_write
   subdir('interop')

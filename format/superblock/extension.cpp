@@ -119,6 +119,7 @@ Result<SuperblockExtension> read_extension(AddressSpace& space, Address address,
   SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, address));
   SuperblockExtension extension;
   for (const Message& message : header.messages()) {
+    if (message.type == MessageType::file_space_info && was_outdated(message)) continue;
     SLAB5_TRY(read_extension_message(header.cursor(message), message.type, extension, parameters));
   }
   return extension;
@@ -151,7 +152,7 @@ Result<void> drop_stale_extension_parts(AddressSpace& space, Address address) {
 
   if (const auto message = header.find(MessageType::cache_image)) SLAB5_TRY(header.remove(*message));
   const auto message = header.find(MessageType::file_space_info);
-  if (!message) return {};
+  if (!message || was_outdated(*message)) return {};
   SLAB5_TRY_ASSIGN(const FileSpaceMessage file_space, decode_file_space_info(header.cursor(*message)));
   SLAB5_TRY_ASSIGN(const MutableBytes addresses,
                    space.modify(header.block(*message), message->offset + file_space.addresses_start,

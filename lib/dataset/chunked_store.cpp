@@ -66,8 +66,11 @@ Result<void> ChunkedStore::for_each_chunk(ChunkVisitor visit) const {
 
 Result<std::uint64_t> ChunkedStore::stored_size() const {
   std::uint64_t total = 0;
-  SLAB5_TRY(for_each_chunk([&](ChunkPosition, const ChunkRecord& record) -> Result<Step> {
-    total = checked_add(total, record.size);
+  // An implicit index has a place for each chunk of the maximum shape. As in libhdf5, those past the extent do not
+  // count.
+  const bool is_implicit = description_.layout.index == ChunkIndexKind::implicit;
+  SLAB5_TRY(for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
+    if (!is_implicit || grid().elements_within(position, shape()) != 0) total = checked_add(total, record.size);
     return Step::proceed;
   }));
   return total;

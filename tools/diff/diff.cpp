@@ -67,13 +67,14 @@ class Differ {
         out_(out) {}
 
   /// Returns the exit status.
-  int run(DiffPlace left, DiffPlace right) {
-    pending_.emplace_back(std::move(left), std::move(right));
+  int run(const DiffPlace& left, const DiffPlace& right) {
+    pending_.emplace_back(left, right);
     while (!pending_.empty() && !(quiet_ && differs_)) {
       const auto [one, other] = std::move(pending_.back());
       pending_.pop_back();
       check(compare_links(one, other));
     }
+    compare_referenced(left.parent.file(), right.parent.file());
     return failed_ ? kDiffErrorStatus : differs_ ? 1 : 0;
   }
 
@@ -103,6 +104,7 @@ class Differ {
 
   static std::string link_text(const Link& link) {
     if (link.kind == LinkKind::hard) return "an object";
+    if (link.kind != LinkKind::soft && link.kind != LinkKind::external) return "a user-defined link";
     return "a link to " + (link.file.empty() ? link.target : link.file + ':' + link.target);
   }
 
@@ -110,6 +112,7 @@ class Differ {
     const std::string subject = subject_of(left, right);
     if (left.link.kind != right.link.kind) {
       note_incomparable(subject, link_text(left.link), link_text(right.link));
+      return note_members(left, right);
     } else if (left.link.kind == LinkKind::hard) {
       return compare_objects(left, right);
     } else if (left.link.file != right.link.file || left.link.target != right.link.target) {
@@ -127,7 +130,7 @@ class Differ {
     const std::string subject = subject_of(left, right);
     if (one.kind() != other.kind()) {
       note_incomparable(subject, kind_name(one.kind()), kind_name(other.kind()));
-      return {};
+      return note_members(left, right);
     }
     switch (one.kind()) {
       case ObjectKind::group: check(queue_members(left.path, *one.as_group(), right.path, *other.as_group())); break;
@@ -147,6 +150,18 @@ class Differ {
     return {};
   }
 
+  /// For two places of which at most one is a group: its members have no counterparts.
+  Result<void> note_members(const DiffPlace& left, const DiffPlace& right) {
+    for (const DiffPlace* place : {&left, &right}) {
+      if (place->link.kind != LinkKind::hard) continue;
+      SLAB5_TRY_ASSIGN(const Object object, place->parent.object(place->link));
+      if (object.kind() != ObjectKind::group) continue;
+      SLAB5_TRY_ASSIGN(const std::vector<Link> links, object.as_group()->links());
+      for (const Link& link : links) note_unpaired(join_path(place->path, link.name), place == &left);
+    }
+    return {};
+  }
+
   Result<void> queue_members(const std::string& left_path, const Group& left, const std::string& right_path,
                              const Group& right) {
     SLAB5_TRY_ASSIGN(const std::vector<Link> left_links, left.links());
@@ -160,6 +175,16 @@ class Differ {
     });
     std::reverse(pending_.begin() + first_queued, pending_.end());
     return {};
+  }
+
+  /// As in h5diff, the values of the datasets that references lead to count too, wherever those lie.
+  void compare_referenced(const File& left, const File& right) {
+    for (const auto& [first, second] : std::set(values_.referenced())) {
+      if (compared_.contains({first, second})) continue;
+      const Result<Source> one = left.object_at(first).and_then(Source::of_dataset);
+      const Result<Source> other = right.object_at(second).and_then(Source::of_dataset);
+      if (one && other) check(compare_sources(values_.referenced_path(left, first), one, other));
+    }
   }
 
   Result<void> compare_types(const std::string& subject, const Object& left, const Object& right) {
@@ -208,7 +233,7 @@ class Differ {
   Output& out_;
   /// A stack, so that no depth of groups can exhaust the real one.
   std::vector<std::pair<DiffPlace, DiffPlace>> pending_;
-  std::set<std::pair<Address, Address>> compared_;
+  std::set<AddressPair> compared_;
   bool differs_ = false;
   bool failed_ = false;
 };
@@ -240,10 +265,11 @@ Result<int> run_diff(const Arguments& arguments, Output& out) {
   const std::vector<std::string>& words = arguments.operands;
   const bool names_objects = words.size() > 2;
   const FileOptions options = file_options(arguments);
-  SLAB5_TRY_ASSIGN(DiffPlace left, open_place(words[0], absolute_path(names_objects ? words[2] : "/"), options));
-  SLAB5_TRY_ASSIGN(DiffPlace right, open_place(words[1], absolute_path(names_objects ? words.back() : "/"), options));
+  SLAB5_TRY_ASSIGN(const DiffPlace left, open_place(words[0], absolute_path(names_objects ? words[2] : "/"), options));
+  SLAB5_TRY_ASSIGN(const DiffPlace right,
+                   open_place(words[1], absolute_path(names_objects ? words.back() : "/"), options));
   ValueComparer values(tolerance, arguments.has("quiet") ? 1 : most);
-  return Differ(arguments, values, out).run(std::move(left), std::move(right));
+  return Differ(arguments, values, out).run(left, right);
 }
 
 }  // namespace

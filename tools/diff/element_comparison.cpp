@@ -65,7 +65,9 @@ bool ElementComparison::references_differ(const Reference* left, const Reference
   if (left == nullptr || right == nullptr) return left != right;
   if (left->kind != right->kind || left->selection != right->selection || left->attribute != right->attribute)
     return true;
-  return left_.paths.of(left_.holder, *left) != right_.paths.of(right_.holder, *right);
+  if (left_.paths.of(left_.holder, *left) != right_.paths.of(right_.holder, *right)) return true;
+  if (left->kind == Reference::Kind::object && left->file.empty()) referenced_.emplace(left->address, right->address);
+  return false;
 }
 
 bool ElementComparison::members_differ(const Types& types, const std::byte* left, const std::byte* right) const {

@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <slab5/file.hpp>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "frame/walk.hpp"
 
@@ -40,10 +42,15 @@ struct ComparedSide {
   Datatype type;
 };
 
+/// The addresses of an object in each file.
+using AddressPair = std::pair<Address, Address>;
+
 class ElementComparison {
  public:
-  ElementComparison(const ComparedSide& left, const ComparedSide& right, Tolerance tolerance)
-      : left_(left), right_(right), tolerance_(tolerance) {}
+  /// References are equal if they name the same path. The objects that such references lead to go into `referenced`.
+  ElementComparison(const ComparedSide& left, const ComparedSide& right, Tolerance tolerance,
+                    std::set<AddressPair>& referenced)
+      : left_(left), right_(right), tolerance_(tolerance), referenced_(referenced) {}
 
   /// `stored` is the type of either side in its file.
   [[nodiscard]] bool differ(const Datatype& stored, const std::byte* left, const std::byte* right) const {
@@ -70,6 +77,7 @@ class ElementComparison {
   const ComparedSide& left_;
   const ComparedSide& right_;
   Tolerance tolerance_;
+  std::set<AddressPair>& referenced_;
 };
 
 }  // namespace slab5::tool

@@ -89,7 +89,7 @@ Result<std::uint64_t> ValueComparer::compare(const Source& left, const Source& r
   ComparedSide other{right.object(), right_.paths, {}};
   SLAB5_TRY_ASSIGN(one.type, shared_native_type(left.type(), right.type()));
   SLAB5_TRY_ASSIGN(other.type, shared_native_type(right.type(), left.type()));
-  const ElementComparison comparison(one, other, tolerance_);
+  const ElementComparison comparison(one, other, tolerance_, referenced_);
   ElementFormat left_format = difference_format(left, one);
   ElementFormat right_format = difference_format(right, other);
   const std::size_t size = one.type.size();

@@ -24,6 +24,10 @@ class ValueComparer {
   /// The number of elements that differ. The shapes must be equal and the types comparable. `report` may be null.
   Result<std::uint64_t> compare(const Source& left, const Source& right, const Reporter* report);
 
+  /// The objects that equal references have led to, and the path of one in the first file.
+  [[nodiscard]] const std::set<AddressPair>& referenced() const { return referenced_; }
+  std::string referenced_path(const File& left, Address address) { return left_.paths.of(left, {.address = address}); }
+
  private:
   struct Side {
     ReferencePaths paths;
@@ -37,6 +41,7 @@ class ValueComparer {
   std::uint64_t most_;
   Side left_;
   Side right_;
+  std::set<AddressPair> referenced_;
   Progress progress_;
 };
 

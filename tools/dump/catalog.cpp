@@ -3,14 +3,14 @@
 #include <utility>
 
 namespace slab5::tool {
-const Walk& Catalog::by_name(const Object& any) {
-  if (by_name_) return *by_name_;
+const Walk& Catalog::in_order(const Object& any) {
+  if (in_order_) return *in_order_;
   const auto note_type = [&](const WalkEntry& entry) {
     if (entry.object == nullptr || entry.object->kind() != ObjectKind::dataset) return;
     const Address type = entry.object->as_dataset()->committed_type().value_or(Address{});
     if (type.defined() && used_types_.insert(type.value).second) unnamed_types_.push_back(type);
   };
-  Walk& walk = by_name_.emplace();
+  Walk& walk = in_order_.emplace(sorting_);
   // Damage is reported when the dump itself comes to it.
   walk.run(any.file(), "/", note_type, [](const Error&) {});
   std::erase_if(unnamed_types_, [&](Address type) { return walk.path_of(type).has_value(); });
@@ -18,7 +18,7 @@ const Walk& Catalog::by_name(const Object& any) {
 }
 
 std::string Catalog::path_of(const Object& any, Address address) {
-  if (std::optional<std::string> path = by_name(any).path_of(address)) return *std::move(path);
+  if (std::optional<std::string> path = in_order(any).path_of(address)) return *std::move(path);
   return used_types_.contains(address.value) ? "/#" + std::to_string(address.value) : "";
 }
 
@@ -28,15 +28,15 @@ std::string Catalog::stored_path_of(const Object& object) {
 }
 
 const std::vector<Address>& Catalog::unnamed_types(const Object& any) {
-  by_name(any);
+  in_order(any);
   return unnamed_types_;
 }
 
 bool Catalog::is_repeat(const Object& object, std::size_t request) {
   const auto [last, is_new] = printed_.try_emplace(object.address().value, request);
   if (is_new) return false;
-  if (std::exchange(last->second, request) == request) return true;
-  // An object with one name is printed in full each time that it is asked for.
+  if (std::exchange(last->second, request) == request || object.kind() != ObjectKind::dataset) return true;
+  // A dataset with one name is printed in full each time that it is asked for.
   const Result<ObjectInfo> info = object.info();
   return info && info->link_count > 1;
 }

@@ -16,8 +16,10 @@ namespace slab5::tool {
 /// each call takes an object of the file.
 class Catalog {
  public:
-  /// The first path in order of names, which is how h5dump names a repeated object or a committed type. A committed
-  /// type that only datasets lead to is "/#ADDRESS". Empty for any other object that no link leads to.
+  explicit Catalog(Sorting sorting) : sorting_(sorting) {}
+
+  /// The first path in the order of the dump, which is how h5dump names a repeated object or a committed type. A
+  /// committed type that only datasets lead to is "/#ADDRESS". Empty for any other object that no link leads to.
   std::string path_of(const Object& any, Address address);
   /// The first path in stored order, which is how libhdf5 names the target of a reference.
   std::string stored_path_of(const Object& object);
@@ -28,9 +30,10 @@ class Catalog {
   bool is_repeat(const Object& object, std::size_t request);
 
  private:
-  const Walk& by_name(const Object& any);
+  const Walk& in_order(const Object& any);
 
-  std::optional<Walk> by_name_;
+  Sorting sorting_;
+  std::optional<Walk> in_order_;
   std::optional<Walk> as_stored_;
   std::vector<Address> unnamed_types_;
   /// The last request that printed each object.

@@ -49,7 +49,7 @@ constexpr std::array kDumpOptions{
 void print_file(DumpSession& session, const std::string& path) {
   const DumpSettings& settings = session.settings;
   session.line("HDF5 \"", path, "\" {");
-  if (settings.superblock) session.check(print_superblock(session));
+  if (settings.superblock && !settings.contents) session.check(print_superblock(session));
   if (settings.contents) {
     print_contents(session);
   } else if (settings.requests.empty()) {

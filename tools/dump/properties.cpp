@@ -37,24 +37,20 @@ std::string compression_note(const Source& source, std::uint64_t stored) {
 void print_mapped_selection(DumpSession& session, const Selection& selection) {
   if (selection.kind() == Selection::Kind::all) return session.line("SELECTION ALL");
   if (selection.kind() == Selection::Kind::none) return session.line("SELECTION NONE");
-  const bool is_regular = selection.kind() == Selection::Kind::hyperslab;
-  const std::string_view head = is_regular ? "SELECTION REGULAR_HYPERSLAB { " : "SELECTION IRREGULAR_HYPERSLAB { ";
-  // With --format h5dump leaves out the line break after the brace.
-  const std::size_t outer_indent = session.indent;
-  session.out << Spaces{outer_indent} << head << (session.settings.width != 0 ? "\n" : "");
-  session.indent = (session.settings.width != 0 ? outer_indent : 0) + kIndentStep;
-  if (is_regular) {
-    const Hyperslab slab = selection.hyperslab();
-    session.line("START (", join_numbers(slab.start, ","), ')');
-    session.indent = outer_indent + kIndentStep;
-    session.line("STRIDE (", join_numbers(slab.stride, ","), ')');
-    session.line("COUNT (", join_numbers(slab.count, ","), ')');
-    session.line("BLOCK (", join_numbers(slab.block, ","), ')');
-  } else {
+  if (selection.kind() != Selection::Kind::hyperslab) {
+    session.open("SELECTION IRREGULAR_HYPERSLAB { ");
     print_boxes(session, "", selection);
+    return session.close();
   }
-  session.indent = outer_indent;
-  session.line('}');
+  const Hyperslab slab = selection.hyperslab();
+  // With --format h5dump leaves out the line break after the brace.
+  const std::string line_break = session.settings.width == 0 ? "" : '\n' + std::string(session.indent, ' ');
+  session.open("SELECTION REGULAR_HYPERSLAB { ", line_break, Spaces{kIndentStep}, "START (",
+               join_numbers(slab.start, ","), ')');
+  session.line("STRIDE (", join_numbers(slab.stride, ","), ')');
+  session.line("COUNT (", join_numbers(slab.count, ","), ')');
+  session.line("BLOCK (", join_numbers(slab.block, ","), ')');
+  session.close();
 }
 
 void print_mappings(DumpSession& session, const std::vector<VirtualMapping>& mappings) {

@@ -60,18 +60,18 @@ Result<void> print_object_reference(DumpSession& session, const std::string& tit
 
 Result<void> print_region_reference(DumpSession& session, const std::string& title, const Object& target,
                                     const Selection& region, bool is_first) {
-  if (region.kind() == Selection::Kind::all || region.kind() == Selection::Kind::none) {
+  // All, none and unlimited hyperslabs have no list of boxes.
+  const std::span<const std::uint64_t> numbers = region.coordinates();
+  if (numbers.empty() || std::find(numbers.begin(), numbers.end(), unlimited) != numbers.end()) {
     session.line(title);
     return {};
   }
   SLAB5_TRY_ASSIGN(const Source source, Source::of_dataset(target));
   const bool has_points = region.kind() == Selection::Kind::points;
   session.open(title, is_first ? "" : " ", has_points ? "{" : " {");
-  if (session.check(region.element_count(source.space()))) {
-    print_boxes(session, has_points ? "REGION_TYPE POINT  " : "REGION_TYPE BLOCK  ", region);
-    print_referenced_type(session, source);
-    if (session.settings.region_values) print_region_data(session, source, region);
-  }
+  print_boxes(session, has_points ? "REGION_TYPE POINT  " : "REGION_TYPE BLOCK  ", region);
+  print_referenced_type(session, source);
+  if (session.settings.region_values) print_region_data(session, source, region);
   session.close();
   return {};
 }
@@ -154,7 +154,7 @@ void print_boxes(DumpSession& session, std::string_view head, const Selection& s
   std::string held(head);
   std::size_t column = 0;
   const auto print_held = [&] {
-    if (column != 0 && width != 0 && column + held.size() > width) {
+    if (column != 0 && width != 0 && column + held.size() >= width) {
       session.out << '\n' << Spaces{session.indent};
       column = 0;
     }

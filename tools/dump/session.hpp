@@ -38,7 +38,9 @@ struct DumpSession {
   std::unordered_map<std::string, Catalog> catalogs{};
   Progress progress{};
 
-  Catalog& catalog(const Object& object) { return catalogs[object.file().name()]; }
+  Catalog& catalog(const Object& object) {
+    return catalogs.try_emplace(object.file().name(), settings.sorting).first->second;
+  }
 
   /// Prints one line at the current indent.
   template <class... Parts>

@@ -1,6 +1,7 @@
 #include "frame/walk.hpp"
 
 #include <algorithm>
+#include <slab5/slab5.hpp>
 #include <utility>
 
 namespace slab5::tool {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstdint>
 #include <cstdio>
 #include <type_traits>
 
@@ -20,6 +22,66 @@ std::optional<std::chars_format> notation_of(std::string_view conversion) {
   if (conversion == "e") return std::chars_format::scientific;
   if (conversion == "f") return std::chars_format::fixed;
   return std::nullopt;
+}
+
+/// All that a double holds exactly.
+constexpr std::array kPowersOfTen{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                  1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+/// Up to this many digits, one rounded product is off by far less than kTieMargin units of the last of them.
+constexpr int kMostQuickDigits = 12;
+constexpr double kTieMargin = 1e-3;
+
+struct Decimal {
+  std::int64_t digits;
+  /// The power of ten of the first digit.
+  int exponent;
+};
+
+/// Rounds a positive number to `precision` digits, unless that takes more care than one product gives.
+std::optional<Decimal> round_quickly(double value, int precision) {
+  if (!(value > 1e-30 && value < 1e40)) return std::nullopt;
+  // 1233 / 4096 is log10(2), so this is the exponent or one less.
+  for (int exponent = (std::ilogb(value) * 1233) >> 12;; ++exponent) {
+    const int shift = precision - 1 - exponent;
+    if (std::abs(shift) >= std::ssize(kPowersOfTen)) return std::nullopt;
+    const double scaled = shift >= 0 ? value * kPowersOfTen[shift] : value / kPowersOfTen[-shift];
+    const auto digits = static_cast<std::int64_t>(scaled + 0.5);
+    if (std::abs(scaled - static_cast<double>(digits)) > 0.5 - kTieMargin) return std::nullopt;
+    if (static_cast<double>(digits) < kPowersOfTen[precision]) return Decimal{digits, exponent};
+  }
+}
+
+/// Writes "%g" of a rounded number, and returns the end.
+char* write_general(Decimal number, int precision, char* out) {
+  const bool is_scientific = number.exponent < -4 || number.exponent >= precision;
+  const int whole_digits = is_scientific ? 1 : std::max(number.exponent + 1, 0);
+  if (whole_digits == 0) out = std::copy_n("0.0000", 1 - number.exponent, out) - 1;
+  // The digits go one place to the right, and those before the point then move back.
+  char* end = std::to_chars(out + 1, out + 1 + precision, number.digits).ptr;
+  for (int i = 0; i < whole_digits; ++i) out[i] = out[i + 1];
+  if (whole_digits != 0) out[whole_digits] = '.';
+  while (end[-1] == '0') --end;
+  if (end[-1] == '.') --end;
+  if (!is_scientific) return end;
+  const int power = std::abs(number.exponent);
+  for (const int character : {int{'e'}, int{number.exponent < 0 ? '-' : '+'}, '0' + power / 10, '0' + power % 10}) {
+    *end++ = static_cast<char>(character);
+  }
+  return end;
+}
+
+/// What std::to_chars gives. That is slow for the short "%g" that nearly every dump uses.
+template <class Float>
+std::to_chars_result write_float(char* out, char* limit, Float value, std::chars_format notation, int precision) {
+  if (sizeof(Float) <= sizeof(double) && notation == std::chars_format::general && precision > 0 &&
+      precision <= kMostQuickDigits) {
+    if (const auto number = round_quickly(std::abs(static_cast<double>(value)), precision)) {
+      *out = '-';
+      return {write_general(*number, precision, out + (value < 0 ? 1 : 0)), {}};
+    }
+  }
+  return std::to_chars(out, limit, value, notation, precision);
 }
 
 }  // namespace
@@ -61,7 +123,7 @@ void FloatFormat::append(Float value, bool with_sign, std::string& text) const {
     std::array<char, 64> digits{};
     char* const limit = digits.data() + digits.size();
     const auto [end, error] = is_exact_ ? std::to_chars(digits.data(), limit, value)
-                                        : std::to_chars(digits.data(), limit, value, *notation_, precision_);
+                                        : write_float(digits.data(), limit, value, *notation_, precision_);
     if (error == std::errc{}) {
       if (with_sign && digits[0] != '-') text += '+';
       return void(text.append(digits.data(), end - digits.data()));

@@ -1,0 +1,122 @@
+"""slab5 dump and diff beside h5dump and h5diff, on seeded random types, shapes and options."""
+
+import os
+import random
+import subprocess
+
+import h5py
+import numpy as np
+
+from support import NEW, TOOL, InteropTest
+
+SEEDS = range(int(os.environ.get("SLAB5_SEEDS", 4)))
+NUMBERS = ["i1", "u1", "<i2", ">u2", "<i4", ">i4", "<u8", ">i8", "<f2", "<f4", ">f4", "<f8", ">f8", "g", "c8", "?"]
+OPTIONS = ["", "-y", "-w 61", "-y -w 47", "-w 0", "-e", "-r", "-p -m %.17g", "-m %.3e -w 100", "-m %.9g", "-H -p"]
+
+
+def random_type(rng, depth=0):
+    kind = rng.randrange(9 if depth < 2 else 6)
+    if kind < 3:
+        return np.dtype(rng.choice(NUMBERS))
+    if kind == 3:
+        return np.dtype(rng.choice(["S1", "S7", "S40", "V1", "V3"]))
+    if kind == 4:
+        return h5py.enum_dtype({"off": 0, "très 'on'": 1, "a\\b": 3}, basetype=rng.choice(["u1", ">i2", "<i4"]))
+    if kind == 5:
+        return rng.choice([h5py.string_dtype("ascii"), h5py.vlen_dtype("<i2")]) if depth < 2 else np.dtype("i1")
+    members = [(f"m{i}", random_type(rng, depth + 1)) for i in range(rng.randint(1, 3))]
+    shapes = [(), (), (1,), (3,), (2, 2)]
+    return np.dtype([(name, part, () if part.hasobject else rng.choice(shapes)) for name, part in members])
+
+
+def random_number(rng, dtype):
+    if h5py.check_enum_dtype(dtype) or dtype.kind == "b":
+        return rng.randrange(4)
+    if dtype.kind in "iu":
+        return rng.randint(np.iinfo(dtype).min, np.iinfo(dtype).max) >> rng.randrange(8 * dtype.itemsize)
+    tie = (rng.randrange(10**6) + 0.5) * 10.0 ** rng.randint(-12, 3)
+    return rng.choice([rng.uniform(-1, 1) * 10.0 ** rng.randint(-30, 30), rng.randrange(100) / 8, tie, np.nan, -np.inf])
+
+
+def random_value(rng, dtype):
+    text = bytes(rng.choice(b'abcdefgh \n\t"\\\x07\xc3') for _ in range(rng.choice([0, 2, 9, 30])))
+    if dtype.kind == "V":
+        return rng.randbytes(dtype.itemsize)
+    if dtype.kind == "S" or h5py.check_string_dtype(dtype):
+        return text
+    return np.arange(len(text), dtype="<i2") if dtype.hasobject else random_number(rng, dtype)
+
+
+def fill(rng, array):
+    for name in array.dtype.names or []:
+        fill(rng, array[name])
+    with np.errstate(over="ignore"):
+        for index in [] if array.dtype.names else np.ndindex(array.shape):
+            array[index] = random_value(rng, array.dtype)
+
+
+def make_file(path, seed):
+    rng = random.Random(seed)
+    with h5py.File(path, "w") as file:
+        for number in range(30):
+            array = np.zeros(rng.choice([(), (1,), (37,), (3, 14), (5, 1), (2, 3, 4)]), random_type(rng))
+            fill(rng, array)
+            dataset = file.create_dataset("g/" * rng.randrange(5) + f"d{number}", array.shape, array.dtype)
+            dataset.id.write(h5py.h5s.ALL, h5py.h5s.ALL, array)
+            if number % 5 == 0 and not array.dtype.hasobject:
+                dataset.attrs["copy"] = array
+
+
+class ToolOutput(InteropTest):
+    maxDiff = 3000
+
+    def both(self, command, *arguments):
+        programs = [NEW.prefix / "bin" / f"h5{command}"], [TOOL, command]
+        return [subprocess.run([*program, *arguments], cwd=self.directory, capture_output=True) for program in programs]
+
+    def assert_same_dump(self, *arguments):
+        theirs, ours = self.both("dump", *arguments)
+        self.assertEqual((theirs.returncode, ours.returncode), (0, 0), ours.stderr)
+        expected, found = theirs.stdout.split(b"\n"), ours.stdout.split(b"\n")
+        first = next((i for i, pair in enumerate(zip(expected, found)) if pair[0] != pair[1]), len(expected))
+        self.assertEqual(expected[max(first - 3, 0):first + 3], found[max(first - 3, 0):first + 3])
+
+    def test_dump_of_random_files(self):
+        for seed in SEEDS:
+            make_file(self.directory / "random.h5", seed)
+            for options in OPTIONS:
+                with self.subTest(seed=seed, options=options):
+                    self.assert_same_dump(*options.split(), "random.h5")
+
+    def test_dump_of_many_floats(self):
+        rng = random.Random(1)
+        with h5py.File(self.directory / "floats.h5", "w") as file:
+            for name in "f4", "f8":
+                file[name] = np.array([random_number(rng, np.dtype(name)) for _ in range(20000)], name)
+            file["edges"] = [x * 10.0**e for e in range(-25, 25) for x in (1, 1 - 2**-53, 0.9999995, 0.99999949)]
+        for digits in "", ".0", ".1", ".7", ".9", ".12":
+            self.assert_same_dump("-m", f"%{digits}g", "floats.h5")
+
+    def test_dump_of_more_than_h5dump_reads_at_once(self):
+        text = h5py.h5t.C_S1.copy()
+        text.set_size(40000)
+        with h5py.File(self.directory / "large.h5", "w") as file:
+            for shape in (2, 900), (3, 400), (2, 3, 300):
+                h5py.h5d.create(file.id, str(shape).encode(), text, h5py.h5s.create_simple(shape))
+        self.assert_same_dump("large.h5")
+
+    def test_diff_finds_each_change_in_large_datasets(self):
+        values = np.arange(700 * 900, dtype="f4").reshape(700, 900)
+        changed = values.astype(">f8")
+        places = [(0, 0), (255, 899), (256, 0), (699, 899)]
+        for place in places:
+            changed[place] += 0.25
+        for chunks, other_chunks in (None, None), ((64, 100), None), ((700, 7), (30, 900)):
+            with h5py.File(self.directory / "pair.h5", "w") as file:
+                file.create_dataset("a", data=values, chunks=chunks)
+                file.create_dataset("b", data=changed, chunks=other_chunks)
+            for options, status in ("-r", 1), ("-d 0.25", 0), ("-p 0.5", 1):
+                theirs, ours = self.both("diff", *options.split(), "pair.h5", "pair.h5", "a", "b")
+                self.assertEqual((theirs.returncode, ours.returncode), (status, status))
+            lines = self.both("diff", "-r", "pair.h5", "pair.h5", "a", "b")[1].stdout.decode().splitlines()
+            self.assertCountEqual([line.split()[3] for line in lines[:-1]], [f"({y},{x}):" for y, x in places])

@@ -1,0 +1,271 @@
+"""The slab5 command as its users meet it. These tests need neither libhdf5 nor any package.
+
+usage: test_tool.py SLAB5 [unittest arguments]
+"""
+
+import json
+import os
+import pty
+import re
+import shlex
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+DATA = Path(__file__).resolve().parents[2] / "testdata" / "tool"
+TOOL = [*shlex.split(os.environ.get("MESON_EXE_WRAPPER", "")), str(Path(sys.argv.pop(1)).resolve())]
+
+
+def slab5(line, *more, **streams):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
+    return subprocess.run([*TOOL, *shlex.split(line), *map(str, more)], cwd=DATA, timeout=60, **streams)
+
+
+class ToolTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="slab5-")
+        self.addCleanup(scratch.cleanup)
+        self.directory = Path(scratch.name)
+
+    def output(self, line, *more, status=0):
+        done = slab5(line, *more)
+        self.assertEqual((done.returncode, done.stderr), (status, b""))
+        return done.stdout.decode()
+
+    def refuses(self, cause, line, *more, status=1):
+        """Requires one line on standard error that names the cause. Returns the standard output."""
+        done = slab5(line, *more)
+        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertRegex(done.stderr.decode(), rf"\Aslab5: .*{cause}.*\n\Z")
+        return done.stdout.decode()
+
+    def file(self, name, content):
+        (self.directory / name).write_bytes(content)
+        return self.directory / name
+
+
+class Frame(ToolTest):
+    def test_each_command_has_help_with_examples(self):
+        commands = re.findall(r"(?m)^  (\w+) ", self.output("--help"))
+        self.assertLessEqual({"ls", "dump", "diff"}, set(commands))
+        for command in commands:
+            self.assertRegex(self.output(f"{command} --help"), rf"(?s)\Ausage: slab5 {command} .*Examples:\n  .*slab5 ")
+
+    def test_version_lists_the_codecs(self):
+        self.assertRegex(self.output("--version"), r"\Aslab5 \d+\.\d+\.\d+.*\ncodecs:.* shuffle")
+
+    def test_wrong_usage(self):
+        self.refuses("a command is needed", "", status=2)
+        self.refuses('no command "show"', "show", status=2)
+        self.refuses("needs FILE", "ls", status=2)
+        self.refuses('unexpected argument "c"', "ls a b c", status=2)
+        self.refuses("-x is not supported", "dump -x values.h5", status=2)
+        self.refuses("--xml is not supported", "dump --xml values.h5", status=2)
+        self.refuses("--depth needs a value", "ls values.h5 -d", status=2)
+        self.refuses("whole number", "ls -d -1 values.h5")
+
+    def test_files_that_are_not_hdf5(self):
+        cases = [
+            (self.directory / "missing.h5", "[Nn]o such file"),
+            (self.directory, "directory"),
+            (self.file("nothing.h5", b""), "empty"),
+            (self.file("cut.h5", (DATA / "values.h5").read_bytes()[:3000]), "truncated"),
+            (self.file("text.h5", b"x,y\n" * 500), "not an HDF5 file"),
+            (self.file("four.h5", b"\x0e\x03\x13\x01" + bytes(600)), "HDF4"),
+            (self.file("classic.nc", b"CDF\x01" + bytes(600)), "netCDF"),
+        ]
+        for path, cause in cases:
+            for line, status in ("ls", 1), ("dump", 1), ("diff values.h5", 2):
+                with self.subTest(line=line, file=path.name):
+                    self.assertEqual(self.refuses(f"{path.name}: .*{cause}", line, path, status=status), "")
+
+    def test_a_closed_pipe_ends_it_quietly(self):
+        for restore_signals in True, False:
+            reader, writer = os.pipe()
+            os.close(reader)
+            done = slab5("dump values.h5", stdout=writer, restore_signals=restore_signals)
+            os.close(writer)
+            self.assertEqual(done.stderr, b"")
+            self.assertNotEqual(done.returncode, 0)
+
+    def test_a_failed_write_is_an_error(self):
+        with open(self.file("read_only", b""), "rb") as stream:
+            done = slab5("dump values.h5", stdout=stream)
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stderr, rb"\Aslab5: standard output: .+\n\Z")
+
+    def test_names_cannot_steer_a_terminal(self):
+        for line in "dump -n links.h5", "ls links.h5", "diff links.h5 before.h5":
+            ours, theirs = pty.openpty()
+            slab5(line, stdout=theirs)
+            os.close(theirs)
+            shown = b""
+            while b"[31m" not in shown:
+                shown += os.read(ours, 4096)
+            os.close(ours)
+            self.assertIn(rb"red\033[31m", shown)
+
+
+class Dump(ToolTest):
+    def test_prints_what_h5dump_printed(self):
+        parts = re.split(r"(?m)^\$ (.*)\n", (DATA / "h5dump.txt").read_bytes().decode("latin-1"))
+        self.assertGreater(len(parts), 20)
+        for case, expected in zip(parts[1::2], parts[2::2]):
+            with self.subTest(case):
+                done = slab5("dump " + case)
+                self.assertEqual((done.returncode, done.stderr), (0, b""))
+                self.assertEqual(done.stdout.decode("latin-1"), expected)
+
+    def test_long_options(self):
+        self.assertEqual(self.output("dump --dataset=cube --start=1,0,0 --count 1,2,3 --noindex values.h5"),
+                         self.output("dump -y -d cube[1;;1,2,3] values.h5"))
+
+    def test_wrong_paths_and_kinds(self):
+        self.refuses("/group/nothing", "dump -d /group/nothing links.h5")
+        self.refuses("group.*dataset", "dump -d /group links.h5")
+        self.refuses("dataset.*group", "dump -g /again links.h5")
+        self.refuses("colour", "dump -a /again/colour links.h5")
+        self.refuses("hard link", "dump -l /again links.h5")
+
+    def test_wrong_options(self):
+        self.refuses("rank 2.*rank 1", "dump -d floats -s 0,0 values.h5")
+        self.refuses("floats", "dump -d floats -s 15 -c 2 values.h5")
+        self.refuses("must follow --dataset", "dump -s 0 values.h5")
+        self.refuses("needs --output", "dump -b LE values.h5")
+        self.refuses("name or creation_order", "dump -q size values.h5")
+        for text in "%s", "%n", "%g%g", "%*g", "%99999g", "g":
+            self.refuses("printf format", "dump values.h5 -m", text)
+
+    def test_blocks_of_a_subset_are_in_row_major_order(self):
+        text = self.output("dump -d cube[0,0,0;;;2,2,1] values.h5")
+        self.assertEqual(re.findall(r"\((\d,\d,\d)\): (-?\d+)", text),
+                         [("0,0,0", "-99"), ("0,1,0", "165"), ("1,0,0", "957"), ("1,1,0", "1221")])
+
+    def test_values_into_a_file(self):
+        target = self.directory / "values"
+        for form, order in ("LE", "<"), ("BE", ">"), ("FILE", ">"):
+            self.assertNotIn("-99", self.output(f"dump -d cube -c 1,1,2 -b {form} values.h5 -o", target))
+            self.assertEqual(target.read_bytes(), struct.pack(order + "2h", -99, -88))
+        self.output("dump -y -d half values.h5 -o", target)
+        self.assertEqual(target.read_text(), "\n      0.0999756, 65504")
+
+    def test_output_does_not_replace_the_input(self):
+        copy = shutil.copy(DATA / "values.h5", self.directory)
+        self.refuses("overwrite", "dump -o", copy, copy)
+        self.assertEqual(Path(copy).read_bytes(), (DATA / "values.h5").read_bytes())
+
+    def test_damage_leaves_the_other_objects(self):
+        damaged = self.file("damaged.h5", (DATA / "troubled.h5").read_bytes().replace(b"to be", b"it is"))
+        text = self.refuses("/b: .*checksum", "dump -d a -d b -d c", damaged.as_posix())
+        self.assertEqual(re.findall(r"\(0\): .*", text), ["(0): 1", "(0): 3"])
+
+    def test_a_reference_to_itself_ends(self):
+        self.refuses("lead back", "dump -d loop troubled.h5")
+
+    def test_a_missing_virtual_source_is_filled_with_a_warning(self):
+        text = self.refuses("warning: .*absent.h5", "dump -d incomplete storage.h5", status=0)
+        self.assertIn("(1,0): 9, 9, 9, 9", text)
+
+    def test_external_raw_storage_needs_its_directory(self):
+        self.file("raw.bin", bytes(range(10, 20)))
+        self.refuses("raw.bin", "dump -d raw storage.h5")
+        self.assertIn("(0): 11, 12, 13, 14", self.output("dump -d raw storage.h5 --raw-dir", self.directory))
+
+
+class Ls(ToolTest):
+    def test_tree(self):
+        self.assertEqual(self.output("ls -a links.h5 group/"), """\
+/group/
+@a/b = 1
+|-- data  (2)  int64  16 B
+|   @units = "m"
+|-- top/
+|   |-- again = /group/data
+|   |-- dangling -> absent.h5:/
+|   |-- external -> values.h5:/half
+|   |-- group/ = /group
+|   |-- of_type  scalar  int16  0 B
+|   |-- of_unnamed  scalar  int16  0 B
+|   |-- red\\033[31m\\012name  scalar  int64  8 B
+|   |-- soft -> /group/data
+|   `-- type  datatype int16
+`-- z  scalar  int64  8 B
+""")
+
+    def test_one_dataset(self):
+        self.assertEqual(self.output("ls storage.h5 packed"),
+                         "/packed  (100) max (unlimited)  int32  chunks (10)  shuffle+deflate  0 B\n")
+        self.refuses("nothing", "ls storage.h5 nothing")
+
+    def test_depth(self):
+        for depth, count in (0, 1), (1, 10), (2, 13):
+            self.assertEqual(len(json.loads(self.output(f"ls --json -d {depth} links.h5"))), count)
+
+    def test_json(self):
+        self.assertEqual(json.loads(self.output("ls --json storage.h5 /checked")), [{
+            "path": "/checked", "kind": "dataset", "type": "int64", "shape": [4], "max_shape": [4], "layout": "chunked",
+            "chunks": [4], "filters": [{"id": 3, "name": "fletcher32", "parameters": []}], "stored_size": 36}])
+        root = json.loads(self.output("ls --json -a values.h5"))[0]
+        self.assertEqual({attribute["name"]: attribute["values"] for attribute in root["attributes"]},
+                         {"title": ["Température"], "calibration": [{"gain": 0.1, "valid": "TRUE"}]})
+        self.assertIn("/red\x1b[31m\nname", [entry["path"] for entry in json.loads(self.output("ls --json links.h5"))])
+
+
+class Diff(ToolTest):
+    def diff(self, line, status):
+        return self.output("diff before.h5 after.h5 " + line, status=status)
+
+    def test_a_file_equals_itself(self):
+        for name in "values.h5", "links.h5", "references.h5", "troubled.h5":
+            self.assertEqual(self.output("diff --strict", name, name), "")
+
+    def test_widths_padding_and_addresses_do_not_count(self):
+        self.assertEqual(self.diff("same", 0), "")
+        self.assertIn("/same/wider: equal\n", self.diff("-v same", 0))
+
+    def test_each_kind_of_difference(self):
+        self.assertEqual(self.diff("-r", 1), """\
+/grown/new: only in after.h5
+/huge (): 18446744073709551615 | 18446744073709551614
+/huge: 1 difference
+/link: a link to /huge and a link to /rows
+/noted@version (): 0 | 1
+/noted@version: 1 difference
+/numbers (0,1): 100 | 101
+/numbers (1,0): 0 | 0.5
+/numbers (1,1): 100 | 110
+/numbers: 3 differences
+/pointer (): /same/nan | /same/text
+/pointer: 1 difference
+/reshaped: not comparable: (2) and (3)
+/rows (1): { "z", 2 } | { "y", 2 }
+/rows: 1 difference
+""")
+        self.assertEqual(self.diff("-q", 1), "")
+
+    def test_tolerances_and_count(self):
+        self.assertEqual(self.diff("-d 1 numbers", 1), "/numbers: 1 difference\n")
+        self.assertEqual(self.diff("-p 0.05 numbers", 1), "/numbers: 2 differences\n")
+        self.assertEqual(self.diff("-n 2 numbers", 1), "/numbers: 2 differences\n")
+        self.assertEqual(self.diff("-d 10 numbers", 0), "")
+        self.diff("-d 0.5 huge", 1)
+
+    def test_what_is_not_comparable_counts_only_if_strict(self):
+        for objects in "reshaped", "numbers rows", "noted huge", "link huge":
+            self.assertIn("not comparable", self.diff(objects, 0))
+            self.diff("--strict " + objects, 1)
+
+    def test_errors(self):
+        self.refuses("nothing", "diff before.h5 after.h5 nothing", status=2)
+        self.refuses("not negative", "diff -d -1 before.h5 after.h5", status=2)
+        self.refuses("absent.h5", "diff storage.h5 storage.h5 incomplete", status=2)
+
+
+if __name__ == "__main__":
+    unittest.main()
