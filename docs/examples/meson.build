@@ -1,5 +1,12 @@
 # The manual's programs. The tests run each in an empty directory.
 examples = [
+  'drivers',
+  'nexus',
+  'references',
+  'selections',
+  'table',
+  'tour',
+  'two_bits',
 ]
 
 foreach name : examples
