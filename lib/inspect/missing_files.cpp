@@ -42,6 +42,8 @@ Result<void> find_missing_files(const File& file, Address object, MissingFileVis
   SLAB5_TRY_ASSIGN(const Object opened, file.follow({.kind = Reference::Kind::object, .address = object}));
   if (opened.kind() == ObjectKind::group) return find_missing_link_targets(*opened.as_group(), missing);
   SLAB5_TRY_ASSIGN(const Dataset dataset, opened.as_dataset());
+  SLAB5_TRY_ASSIGN(const std::vector<Error> sources, dataset.missing_sources());
+  for (const Error& source : sources) missing(source);
   return find_missing_raw_files(dataset, missing);
 }
 

@@ -13,6 +13,7 @@
 #include "format/header/message/selection.hpp"
 #include "format/header/message/storage_info.hpp"
 #include "format/header/message/virtual_mappings.hpp"
+#include "format/header/object_header.hpp"
 #include "format/heap/global_heap.hpp"
 #include "tests/fuzz/image_space.hpp"
 #include "tests/fuzz/targets.hpp"

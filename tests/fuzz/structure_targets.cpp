@@ -167,7 +167,8 @@ void fuzz_btree(Input input) {
   ImageSpace space(input);
   for (const Address address : space.find("BTHD")) {
     std::array<std::byte, 1> type{};
-    if (space.read({}, address + 5, type)) attempt(exercise_btree_v2(space, address, static_cast<BTreeV2Type>(type[0])));
+    if (space.read({}, address + 5, type))
+      attempt(exercise_btree_v2(space, address, static_cast<BTreeV2Type>(type[0])));
   }
 }
 
@@ -182,7 +183,7 @@ void fuzz_heap(Input input) {
 }
 
 void fuzz_group_index(Input input) {
-  for_each_header(input, [](ObjectHeader& header) {
+  for_each_header(input, [](ObjectHeader& header) -> Result<void> {
     if (is_group(header)) SLAB5_TRY(exercise_links(header));
     return may_have_attributes(header) ? exercise_attributes(header) : Result<void>();
   });

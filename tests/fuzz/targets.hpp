@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <slab5/file.hpp>
+#include <slab5/slab5.hpp>
 #include <span>
 #include <string_view>
 #include <vector>
