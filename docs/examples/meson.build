@@ -7,6 +7,8 @@ examples = [
   'table',
   'tour',
   'two_bits',
+  'demo',
+  'filters',
 ]
 
 foreach name : examples

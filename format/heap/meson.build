@@ -2,16 +2,11 @@ format_sources += files(
   'fractal_heap.cpp',
   'fractal_heap_header.cpp',
   'free_space.cpp',
+  'global_heap.cpp',
+  'local_heap.cpp',
 )
-format_sources += files('global_heap.cpp')
 format_editing_sources += files(
   'fractal_heap_edit.cpp',
   'global_heap_edit.cpp',
-  'local_heap.cpp',
-  'free_space.cpp',
-)
-format_sources += files('global_heap.cpp')
-format_editing_sources += files('global_heap_edit.cpp')
-format_editing_sources += files(
   'local_heap_edit.cpp',
 )

@@ -32,7 +32,7 @@ CODECS = {
 # What only a dataset's own options can ask for.
 VARIANTS = [
     hdf5plugin.LZ4(nbytes=500),
-    hdf5plugin.Zstd(-5),
+    dict(compression=32015, compression_opts=(2**32 - 5,)),
     hdf5plugin.Bitshuffle(nelems=24),
     dict(compression="szip", compression_opts=("ec", 32)),
     dict(compression=1, shuffle=True, fletcher32=True),
