@@ -191,10 +191,14 @@ class FilterTest(InteropTest):
                 """, self.theirs, self.ours)
 
     def test_a_missing_filter_is_named_and_its_chunks_are_copied(self):
-        self.write_samples(["<i2"], **hdf5plugin.Blosc2())
-        self.assertIn("needs filter 32026 (blosc2), which this build lacks", slab5("dump", self.theirs, status=1))
+        with h5py.File(self.theirs, "w") as file:
+            dataset = file.create_dataset("data", (8,), "u1", compression=300, compression_opts=(1, 2),
+                                          allow_unknown_filter=True)
+            dataset.id.write_direct_chunk((0,), b"opaque")
+        self.assertIn("needs filter 300, which this build lacks", slab5("dump", self.theirs, status=1))
         slab5("repack", self.theirs, self.ours)
-        self.assert_same_values(self.theirs, self.ours)
+        with h5py.File(self.ours) as file:
+            self.assertEqual((pipeline(file["data"]), first_chunk(file["data"])), ([(300, 1, (1, 2))], (0, b"opaque")))
 
     def test_a_wrong_checksum_names_the_chunk(self):
         self.write_samples(["u1"], fletcher32=True)
