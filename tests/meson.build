@@ -1,3 +1,4 @@
+subdir('bench')
 subdir('embedded')
 
 gtest_dep = dependency('gtest', main: true, required: get_option('tests').disable_auto_if(meson.is_subproject()))

@@ -53,6 +53,8 @@ class ChunkIndex {
   /// Sets the records of a run, and leaves in `records` those that they replace, whose chunks the caller frees.
   /// A record with an undefined address removes its chunk. An implicit index takes only the records that it has.
   virtual Result<void> exchange_run(ChunkPosition first, std::span<ChunkRecord> records) = 0;
+  /// An error if it could never take this chunk of the maximum shape. It is for a chunk that will be stored later.
+  virtual Result<void> check_position(ChunkPosition /*position*/) const { return {}; }
 #endif
 
  protected:

@@ -15,9 +15,12 @@ ChunkedStore::Writer::Writer(ChunkedStore& store, const WriteTransfer& transfer,
       spare_(context_.budget()),
       batch_(store, !points_elsewhere(store.description_.type), composer_) {}
 
-/// Whether the part leaves nothing of `count` elements as it was. A list may name an element twice, so it never does.
+/// Whether the part leaves nothing of a box of `count` elements at the chunk's corner as it was. A list may name an
+/// element twice, so it never does; nor does a shrink's fill, which lies past the extent and may be just as large.
 bool ChunkedStore::Writer::replaces(const Region& part, std::uint64_t count) const {
-  return part.is_pattern() && part.size() == count && !transfer_.is_partial();
+  const auto starts_at_corner = [](const Axis& axis) { return axis.start == 0; };
+  return part.is_pattern() && part.size() == count && !transfer_.is_partial() &&
+         std::all_of(part.axes().begin(), part.axes().end(), starts_at_corner);
 }
 
 bool ChunkedStore::Writer::wants_to_keep(const Region& part, ChunkPosition position, const ChunkRecord& record) const {
@@ -83,6 +86,7 @@ Result<void> ChunkedStore::Writer::write_cached(ChunkCache::Pin chunk, ChunkPosi
   ChunkCache& cache = context_.cache();
   const bool is_new = !chunk;
   if (is_new) {
+    SLAB5_TRY((*store_.index_)->check_position(position));
     SLAB5_TRY_ASSIGN(chunk, cache.make(position, store_.chunk_size_));
     if (transfer_.needs_old_elements() || !replaces(part, chunk_elements_)) {
       SLAB5_TRY(prepare(position, record, chunk->bytes(), spare_));

@@ -58,6 +58,11 @@ Result<void> describe_fill(DatasetContext& context, const DatasetOptions& option
   if (layout == Layout::compact && description.allocation_time != AllocationTime::early) {
     return bad_options("a compact dataset is allocated early");
   }
+  if (description.type.has_variable_parts()) {
+    // Otherwise libhdf5 would leave new space as it finds it, and later take those bytes for heap ids.
+    if (options.fill_time == FillTime::never) return bad_options("variable-length elements need a fill value");
+    if (!options.fill.has_value() && !options.undefined_fill) description.fill_time = FillTime::on_allocation;
+  }
   if (!options.fill.has_value()) return {};
   if (options.undefined_fill) return bad_options("a fill value cannot be both given and undefined");
 

@@ -218,11 +218,17 @@ class ExtensibleArrayIndex final : public ArrayIndex {
   Result<void> extend_to(std::uint64_t slot) override {
     SLAB5_TRY_ASSIGN(const Array array, open_array());
     if (slot < array.slots_set) return {};
-    const std::uint64_t most =
-        std::min(std::uint64_t{1} << array.parameters.max_bits, all_ones(space_->sizes().length));
-    if (slot >= most)
-      return fail(ErrorCode::limit, {"chunk ", slot, " is past the ", most, " that its index can number"});
+    SLAB5_TRY(check_slot(slot, array.parameters.max_bits));
     return raise(array, kSlotsSet, slot + 1 - array.slots_set);
+  }
+
+  Result<void> check_position(ChunkPosition position) const override {
+    return check_slot(grid_.slot_of(position), layout_.parameters.max_bits);
+  }
+  Result<void> check_slot(std::uint64_t slot, unsigned max_bits) const {
+    const std::uint64_t most = std::min(std::uint64_t{1} << std::min(max_bits, 63U), all_ones(space_->sizes().length));
+    if (slot < most) return {};
+    return fail(ErrorCode::limit, {"chunk ", slot, " is past the ", most, " that its index can number"});
   }
 
   Result<void> add_block_for(std::uint64_t slot) override {

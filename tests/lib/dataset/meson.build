@@ -1,0 +1,6 @@
+if can_write
+  suites += {
+    'dataset': files('dataset_model_test.cpp', 'dataset_test.cpp'),
+    'transfer_threads': files('transfer_threads_test.cpp'),
+  }
+endif

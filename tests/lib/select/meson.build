@@ -1,0 +1,1 @@
+suites += {'select': files('region_test.cpp')}

@@ -1,0 +1,348 @@
+// Times each feature at one size and at ten times that, and prints the time for an item as Markdown.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <numeric>
+#include <random>
+#include <slab5/slab5.hpp>
+#include <thread>
+
+#include "measure.hpp"
+
+namespace slab5::bench {
+namespace {
+
+using Work = std::function<void(std::size_t count)>;
+
+struct Feature {
+  std::string name;
+  std::string item;
+  std::size_t count;
+  /// It is not timed, and may be empty.
+  Work prepare;
+  Work run;
+};
+
+std::string numbered(std::size_t number) { return "item" + std::to_string(number); }
+
+std::vector<std::size_t> shuffled(std::size_t count) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), std::mt19937(1));
+  return order;
+}
+
+void require(bool condition) {
+  if (!condition) throw std::runtime_error("a value was read wrongly");
+}
+
+class Features {
+ public:
+  Features() {
+    add_objects("symbol table", Format::earliest);
+    add_objects("dense group", Format::v18);
+    add_attributes();
+    add_chunks("version 1 B-tree", Format::v18, {});
+    add_chunks("fixed array", Format::v110, {});
+    add_chunks("extensible array", Format::v110, {unlimited, kChunkColumns});
+    add_chunks("version 2 B-tree", Format::v110, {unlimited, unlimited});
+    add_appends();
+    add_references();
+    add_virtual();
+    add_threads();
+    for (const FilterId id : built_in_filters())
+      add_frames(std::string(filter_name(id)), {}, make_filter(filter_name(id)).value());
+    add_frames("sec2", sec2());
+    add_frames("stdio", stdio());
+    add_frames("core", core({.backing_file = true}));
+    add_frames("family", family({.member_size = 8 << 20}));
+    add_frames("split", split());
+  }
+
+  [[nodiscard]] const std::vector<Feature>& all() const { return features_; }
+
+ private:
+  static constexpr std::size_t kChunkColumns = 400;
+  static constexpr std::size_t kFrameElements = 256 * 256;
+  /// The family driver needs a number field in it.
+  static constexpr const char* kName = "growth%d.h5";
+
+  /// No sync, which would measure the disk.
+  static FileOptions with(Mode mode, const DriverChoice& driver) {
+    return {.mode = mode, .overwrite = true, .driver = driver ? driver : sec2(), .durability = Durability::kill};
+  }
+  static File create(Format format = Format::v18, const DriverChoice& driver = {}) {
+    FileOptions options = with(Mode::read_write, driver);
+    options.format = format;
+    return File::create(kName, options).value();
+  }
+  static File open(Mode mode = Mode::read_only, const DriverChoice& driver = {}) {
+    return File::open(kName, with(mode, driver)).value();
+  }
+
+  void add_objects(const std::string& kind, Format format) {
+    const Work make = [=](std::size_t count) {
+      const File file = create(format);
+      for (const std::size_t at : shuffled(count)) file.write(numbered(at), at).value();
+      file.close().value();
+    };
+    features_.push_back({"create, " + kind, "dataset", 20000, {}, make});
+    features_.push_back({"open at random, " + kind, "dataset", 20000, make, [](std::size_t count) {
+                           const File file = open();
+                           for (const std::size_t at : shuffled(count))
+                             require(file.read<std::size_t>(numbered(at)).value() == at);
+                         }});
+    features_.push_back(
+        {"list, " + kind, "link", 20000, make, [](std::size_t count) { require(open().links()->size() == count); }});
+    features_.push_back({"delete, " + kind, "dataset", 5000, make, [](std::size_t count) {
+                           const File file = open(Mode::read_write);
+                           for (std::size_t at = 0; at < count; ++at) file.remove(numbered(at)).value();
+                           file.close().value();
+                         }});
+  }
+
+  void add_attributes() {
+    const Work make = [](std::size_t count) {
+      const File file = create();
+      for (std::size_t at = 0; at < count; ++at) file.set_attribute(numbered(at), at).value();
+      file.close().value();
+    };
+    features_.push_back({"set attributes of one object", "attribute", 10000, {}, make});
+    features_.push_back({"read attributes of one object", "attribute", 10000, make, [](std::size_t count) {
+                           const File file = open();
+                           for (std::size_t at = 0; at < count; ++at)
+                             require(file.attribute<std::size_t>(numbered(at)).value() == at);
+                         }});
+  }
+
+  /// Chunks of four elements, a hundred to a row.
+  void add_chunks(const std::string& index, Format format, const Shape& max_shape) {
+    const Work make = [=](std::size_t count) {
+      const File file = create(format);
+      const DatasetOptions options{
+          .shape = {4 * count / kChunkColumns, kChunkColumns}, .max_shape = max_shape, .chunks = {1, 4}};
+      file.write("d", std::vector<std::int32_t>(4 * count, 1), options).value();
+      file.close().value();
+    };
+    features_.push_back({"write, " + index, "chunk", 50000, {}, make});
+    features_.push_back({"read, " + index, "chunk", 50000, make,
+                         [](std::size_t) { require(open().read<std::vector<std::int32_t>>("d")->back() == 1); }});
+    features_.push_back(
+        {"read at random, " + index, "chunk", 20000, make, [](std::size_t count) {
+           const Dataset dataset = open().dataset("d").value();
+           for (const std::size_t at : shuffled(count)) {
+             const Hyperslab one{.start = {4 * at / kChunkColumns, 4 * at % kChunkColumns}, .count = {1, 1}};
+             require(dataset.read<std::int32_t>(one).value() == 1);
+           }
+         }});
+    features_.push_back({"shrink, " + index, "chunk", 20000, make, [](std::size_t) {
+                           const File file = open(Mode::read_write);
+                           file.dataset("d")->resize({1, kChunkColumns}).value();
+                           file.close().value();
+                         }});
+  }
+
+  template <class T>
+  static Work appending(T value, std::vector<Filter> filters = {}, std::size_t between_flushes = SIZE_MAX) {
+    return [=](std::size_t count) {
+      const File file = create();
+      const Dataset log =
+          file.create_dataset<T>("d", {.shape = {0}, .max_shape = {unlimited}, .filters = filters}).value();
+      for (std::size_t at = 1; at <= count; ++at) {
+        log.append(value).value();
+        if (at % between_flushes == 0) file.flush().value();
+      }
+      file.close().value();
+    };
+  }
+
+  void add_appends() {
+    features_.push_back({"append a number", "call", 500000, {}, appending(1.0)});
+    features_.push_back({"append a number, shuffled", "call", 500000, {}, appending(1.0, {shuffle()})});
+    features_.push_back({"append a string", "call", 50000, {}, appending(std::string("a line of a log"))});
+    features_.push_back({"append and flush, without a sync", "call", 2000, {}, appending(1.0, {}, 1)});
+    features_.push_back({"resize and write a number", "call", 20000, {}, [](std::size_t count) {
+                           const File file = create();
+                           const Dataset log =
+                               file.create_dataset<std::size_t>("d", {.shape = {0}, .max_shape = {unlimited}}).value();
+                           for (std::size_t at = 0; at < count; ++at) {
+                             log.resize({at + 1}).value();
+                             log.write(at, Hyperslab{.start = {at}, .count = {1}}).value();
+                           }
+                           file.close().value();
+                         }});
+    const Work strings = [](std::size_t count) {
+      create().write("d", std::vector<std::string>(count, "some text")).value();
+    };
+    features_.push_back({"overwrite a string", "call", 10000, strings, [](std::size_t count) {
+                           const Dataset dataset = open(Mode::read_write).dataset("d").value();
+                           for (const std::size_t at : shuffled(count))
+                             dataset.write("other text", Hyperslab{.start = {at}, .count = {1}}).value();
+                         }});
+    features_.push_back({"read a string at random", "call", 10000, strings, [](std::size_t count) {
+                           const Dataset dataset = open().dataset("d").value();
+                           for (const std::size_t at : shuffled(count)) {
+                             require(dataset.read<std::string>(Hyperslab{.start = {at}, .count = {1}}).value() ==
+                                     "some text");
+                           }
+                         }});
+  }
+
+  void add_references() {
+    const Work make = [](std::size_t count) {
+      const File file = create();
+      const Dataset target = file.create_dataset<float>("target", {.shape = {count}}).value();
+      std::vector<Reference> regions;
+      while (regions.size() < count) {
+        regions.push_back(target.region_reference(Hyperslab{.start = {regions.size()}, .count = {1}}).value());
+      }
+      file.write("d", regions, {.datatype = Datatype::reference(ReferenceFormat::region)}).value();
+      file.close().value();
+    };
+    features_.push_back({"store region references", "reference", 10000, {}, make});
+    features_.push_back({"follow region references", "reference", 10000, make, [](std::size_t) {
+                           const File file = open();
+                           for (const Reference& region : file.read<std::vector<Reference>>("d").value())
+                             file.follow(region).value();
+                         }});
+  }
+
+  void add_virtual() {
+    static constexpr std::size_t kRow = 64;
+    const Work make = [](std::size_t count) {
+      const File file = create();
+      DatasetOptions options{.shape = {count, kRow}};
+      for (std::size_t at = 0; at < count; ++at) {
+        file.write(numbered(at), std::vector<std::size_t>(kRow, at)).value();
+        options.virtual_mappings.push_back({Hyperslab{.start = {at, 0}, .count = {1, kRow}}, ".", numbered(at)});
+      }
+      file.create_dataset<std::size_t>("d", options).value();
+      file.close().value();
+    };
+    features_.push_back({"read a virtual dataset whole", "source", 2000, make, [](std::size_t count) {
+                           require(open().read<std::vector<std::size_t>>("d")->back() == count - 1);
+                         }});
+    features_.push_back({"read a virtual dataset by rows", "source", 2000, make, [](std::size_t count) {
+                           const Dataset dataset = open().dataset("d").value();
+                           for (std::size_t at = 0; at < count; ++at) {
+                             const Hyperslab row{.start = {at, 0}, .count = {1, kRow}};
+                             require(dataset.read<std::vector<std::size_t>>(row)->back() == at);
+                           }
+                         }});
+  }
+
+  void add_threads() {
+    static constexpr std::size_t kSide = 1024;
+    const Work make = [](std::size_t) {
+      create()
+          .write("d", std::vector<float>(kSide * kSide, 1),
+                 {.shape = {kSide, kSide}, .chunks = {64, 64}, .filters = {shuffle()}})
+          .value();
+    };
+    for (const std::size_t threads : {1, 2, 8}) {
+      const Work run = [=](std::size_t count) {
+        const Dataset dataset = open().dataset("d").value();
+        const auto read_boxes = [&](std::mt19937 random) {
+          std::array<float, 64> box{};
+          for (std::size_t at = 0; at < count / threads; ++at) {
+            dataset
+                .read_into(box, Hyperslab{.start = {random() % (kSide - 8), random() % (kSide - 8)}, .count = {8, 8}})
+                .value();
+          }
+        };
+        std::vector<std::jthread> readers;
+        while (readers.size() < threads) readers.emplace_back(read_boxes, std::mt19937(readers.size()));
+      };
+      features_.push_back(
+          {"read cached boxes, " + std::to_string(threads) + " calling threads", "call", 40000, make, run});
+    }
+  }
+
+  /// Frames of 128 KiB, appended and read one by one.
+  void add_frames(const std::string& name, const DriverChoice& driver, const std::optional<Filter>& filter = {}) {
+    const auto frame = std::make_shared<std::vector<std::uint16_t>>(kFrameElements);
+    std::generate(frame->begin(), frame->end(),
+                  [random = std::mt19937(1), photons = std::poisson_distribution<std::uint16_t>(3)]() mutable {
+                    return photons(random);
+                  });
+    DatasetOptions options{.shape = {0, kFrameElements}, .max_shape = {unlimited, kFrameElements}};
+    if (filter) options.filters = {*filter};
+    const Work make = [=](std::size_t count) {
+      const File file = create(Format::v18, driver);
+      const Dataset frames = file.create_dataset<std::uint16_t>("d", options).value();
+      for (std::size_t at = 0; at < count; ++at) frames.append(*frame).value();
+      file.close().value();
+    };
+    const std::size_t count = filter && filter->id == FilterId::bzip2 ? 8 : 40;
+    features_.push_back({"append frames, " + name, "128 KiB", count, {}, make});
+    features_.push_back(
+        {"read frames, " + name, "128 KiB", count, make, [=](std::size_t frames) {
+           const Dataset dataset = open(Mode::read_only, driver).dataset("d").value();
+           std::vector<std::uint16_t> found(kFrameElements);
+           for (std::size_t at = 0; at < frames; ++at) {
+             dataset.read_into(found, Hyperslab{.start = {at, 0}, .count = {1, kFrameElements}}).value();
+           }
+           require(found == *frame);
+         }});
+  }
+
+  std::vector<Feature> features_;
+};
+
+struct Cost {
+  double microseconds = HUGE_VAL;
+  double memory = 0;
+};
+
+Cost cost_of_an_item(const Feature& feature, std::size_t count) {
+  constexpr int kRuns = 3;
+  Cost cost;
+  for (int run = 0; run < kRuns; ++run) {
+    for (const auto& entry : std::filesystem::directory_iterator(".")) std::filesystem::remove(entry);
+    if (feature.prepare) feature.prepare(count);
+    cost.memory = peak_memory_of([&] {
+      const double each = 1000 * milliseconds_of([&] { feature.run(count); }) / static_cast<double>(count);
+      cost.microseconds = std::min(cost.microseconds, each);
+    });
+  }
+  return cost;
+}
+
+void print_growth(std::span<char*> wanted) {
+  std::puts("| Feature | Item | n | µs each at n | µs each at 10 n | Growth | MiB at 10 n |");
+  std::puts("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
+  const Features features;
+  for (const Feature& feature : features.all()) {
+    const auto names_it = [&](const char* part) { return feature.name.find(part) != std::string::npos; };
+    if (!wanted.empty() && std::none_of(wanted.begin(), wanted.end(), names_it)) continue;
+    const Cost small = cost_of_an_item(feature, feature.count);
+    const Cost large = cost_of_an_item(feature, 10 * feature.count);
+    std::printf("| %s | %s | %zu | %.3g | %.3g | %+.0f%% | %.0f |\n", feature.name.c_str(), feature.item.c_str(),
+                feature.count, small.microseconds, large.microseconds,
+                100 * (large.microseconds / small.microseconds - 1), large.memory);
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace
+}  // namespace slab5::bench
+
+/// The arguments are parts of the features' names. Without any it times them all.
+int main(int count, char** words) {
+  const auto directory = std::filesystem::temp_directory_path() / ("slab5-growth-" + std::to_string(getpid()));
+  int status = 0;
+  try {
+    std::filesystem::create_directory(directory);
+    std::filesystem::current_path(directory);
+    slab5::bench::print_growth({words + 1, words + count});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    status = 1;
+  }
+  std::filesystem::remove_all(directory);
+  return status;
+}

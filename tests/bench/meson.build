@@ -1,0 +1,12 @@
+libhdf5_prefix = get_option('libhdf5')
+if libhdf5_prefix == '' or not can_write
+  subdir_done()
+endif
+
+libhdf5_dep = declare_dependency(
+  dependencies: cpp.find_library('hdf5', dirs: libhdf5_prefix / 'lib'),
+  include_directories: include_directories(libhdf5_prefix / 'include', is_system: true))
+
+executable('slab5_bench', 'benchmark.cpp', 'libhdf5_library.cpp', 'slab5_library.cpp', 'workloads.cpp',
+  dependencies: [slab5_dep, libhdf5_dep])
+executable('slab5_growth', 'growth.cpp', dependencies: [slab5_dep, dependency('threads')])

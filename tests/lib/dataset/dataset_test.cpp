@@ -1,0 +1,249 @@
+// What datasets promise besides their values: errors, stored bytes, memory, and how often chunks are decoded.
+#include <atomic>
+#include <numeric>
+#include <slab5/slab5.hpp>
+
+#include "tests/support/expect.hpp"
+#include "tests/support/recording_driver.hpp"
+
+namespace slab5 {
+namespace {
+
+using Numbers = std::vector<std::int32_t>;
+
+Numbers counting(std::size_t count, std::int32_t first = 0) {
+  Numbers numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+/// Leaves the bytes as they are.
+class CountingCodec final : public Codec {
+ public:
+  static constexpr FilterId kId{300};
+
+  [[nodiscard]] FilterId id() const override { return kId; }
+  Output decode(CodecCall& call) const override { return ++decoded, call.input; }
+  Output encode(CodecCall& call) const override { return ++encoded, call.input; }
+
+  mutable std::atomic<int> decoded = 0;
+  mutable std::atomic<int> encoded = 0;
+};
+
+class DatasetTest : public testing::Test {
+ protected:
+  void reopen(Mode mode = Mode::read_write) {
+    ASSERT_OK(file.close());
+    options.mode = mode;
+    file = File::open("d.h5", options).value();
+  }
+  Dataset make(const DatasetOptions& settings) { return file.create_dataset<std::int32_t>("d", settings).value(); }
+  Dataset make_full(const DatasetOptions& settings) {
+    return file.write("d", counting(settings.shape.element_count()), settings).value();
+  }
+  Dataset again() { return reopen(), file.dataset("d").value(); }
+  [[nodiscard]] const std::vector<std::byte>& image() const { return disk->files().at("d.h5"); }
+
+  std::shared_ptr<test::RecordingDisk> disk = std::make_shared<test::RecordingDisk>();
+  std::shared_ptr<CountingCodec> codec = std::make_shared<CountingCodec>();
+  std::vector<Filter> counted{{.id = CountingCodec::kId, .optional = false}};
+  FileOptions options{.driver = disk, .codecs = {codec}};
+  File file = File::create("d.h5", options).value();
+};
+
+TEST_F(DatasetTest, RefusesOptionsThatContradictEachOther) {
+  const auto create = [&](const DatasetOptions& settings) { return file.create_dataset<std::int32_t>("d", settings); };
+  constexpr ErrorCode kInvalid = ErrorCode::invalid_argument;
+  EXPECT_ERROR(create({.shape = {4, 4}, .chunks = {2}}), kInvalid, "has 1 dimensions, but the dataset has 2");
+  EXPECT_ERROR(create({.shape = {4}, .chunks = {0}}), kInvalid, "has a zero");
+  EXPECT_ERROR(create({.shape = {4}, .chunks = {5}}), kInvalid, "(5) does not fit the maximum shape (4)");
+  EXPECT_ERROR(create({.shape = {4}, .chunks = {-1}}), kInvalid, "negative");
+  EXPECT_ERROR(create({.filters = {shuffle()}}), kInvalid, "scalar");
+  EXPECT_ERROR(create({.shape = {4}, .max_shape = {8}, .layout = Layout::contiguous}), kInvalid, "can grow");
+  EXPECT_ERROR(create({.shape = {20000}, .layout = Layout::compact}), ErrorCode::limit, "20000 elements of 4 bytes");
+  EXPECT_ERROR(create({.shape = {4}, .fill = 0.5}), ErrorCode::out_of_range, "fill value");
+  EXPECT_FALSE(file.contains("d").value());
+}
+
+TEST_F(DatasetTest, ErrorsGiveBothNumbers) {
+  const Dataset dataset = make({.shape = {2, 3}, .max_shape = {unlimited, 4}});
+  constexpr ErrorCode kInvalid = ErrorCode::invalid_argument;
+  Numbers five(5);
+  EXPECT_ERROR(dataset.read_into(five), kInvalid, "d.h5: /d: the target has 5 elements, but the selection has 6");
+  EXPECT_ERROR(dataset.read_into(five, {}, {.memory_shape = {5}}), kInvalid,
+               "has 5 elements, but that in the file has 6");
+  EXPECT_ERROR(dataset.append(five), kInvalid, "cannot append 5 elements, since a slice has 3");
+  EXPECT_ERROR(dataset.resize({2, 5}), kInvalid, "(2,5) does not fit the maximum shape (unlimited,4)");
+  EXPECT_ERROR(dataset.resize({2}), kInvalid, "has 1 dimensions, but the dataset has 2");
+  EXPECT_ERROR(file.write("fixed", five)->append(five), kInvalid, "no unlimited axis");
+}
+
+TEST_F(DatasetTest, ChecksEveryValueBeforeItOverwritesAny) {
+  const Dataset dataset =
+      make_full({.shape = {100}, .max_shape = {unlimited}, .chunks = {10}, .datatype = Datatype::of<std::int8_t>()});
+  EXPECT_ERROR(dataset.write(counting(100, 29)), ErrorCode::out_of_range, "128");
+  EXPECT_ERROR(dataset.append(counting(100, 29)), ErrorCode::out_of_range, "128");
+  EXPECT_EQ(again().read<Numbers>().value(), counting(100));
+}
+
+TEST_F(DatasetTest, ChoosesChunksThatSuitTheShape) {
+  auto chosen = [&, count = 0](const Shape& shape, const Shape& maximum) mutable {
+    const DatasetOptions settings{.shape = shape, .max_shape = maximum, .filters = {shuffle()}};
+    return file.create_dataset<float>(std::to_string(count++), settings)->options()->chunks;
+  };
+  EXPECT_EQ(chosen({0, 512, 512}, {unlimited, 512, 512}), (Shape{1, 512, 512}));
+  EXPECT_EQ(chosen({0, 4}, {unlimited, 4}), (Shape{4096, 4}));
+  EXPECT_EQ(chosen({4096, 4096}, {}), (Shape{512, 512}));
+  EXPECT_EQ(chosen({10, 0}, {}), (Shape{10, 1}));
+}
+
+TEST_F(DatasetTest, AllocatesWhenItIsToldTo) {
+  auto sizes = [&, count = 0](const Shape& chunks, AllocationTime time) mutable {
+    const DatasetOptions settings{.shape = {10}, .chunks = chunks, .allocation_time = time};
+    const Dataset dataset = file.create_dataset<std::int32_t>(std::to_string(count++), settings).value();
+    const std::uint64_t before = dataset.stored_size().value();
+    dataset.write(Numbers{1}, Hyperslab{.start = {0}, .count = {1}}).value();
+    return std::vector{before, dataset.stored_size().value()};
+  };
+  using Sizes = std::vector<std::uint64_t>;
+  EXPECT_EQ(sizes({}, AllocationTime::early), (Sizes{40, 40}));
+  EXPECT_EQ(sizes({}, AllocationTime::late), (Sizes{0, 40}));
+  EXPECT_EQ(sizes({4}, AllocationTime::early), (Sizes{48, 48}));
+  EXPECT_EQ(sizes({4}, AllocationTime::late), (Sizes{0, 48}));
+  EXPECT_EQ(sizes({4}, AllocationTime::incremental), (Sizes{0, 16}));
+}
+
+TEST_F(DatasetTest, RawChunksOutliveAMissingFilter) {
+  const Numbers values = counting(4, 7);
+  const Dataset written = make({.shape = {2, 8}, .chunks = {1, 4}, .filters = counted});
+  ASSERT_OK(written.write(values, Hyperslab{.start = {1, 4}, .count = {1, 4}}));
+  ASSERT_OK(written.write_chunk({0, 0}, std::as_bytes(std::span(values)), 1));
+  EXPECT_ERROR(written.write_chunk({0, 1}, std::as_bytes(std::span(values))), ErrorCode::invalid_argument, "multiple");
+  EXPECT_EQ(written.chunks()->size(), 2U);
+
+  options.codecs.clear();
+  const Dataset dataset = again();
+  EXPECT_ERROR(dataset.read<Numbers>(), ErrorCode::unsupported, "d.h5: /d: chunk (1,4) needs filter 300");
+  EXPECT_ERROR(dataset.write(counting(16)), ErrorCode::unsupported, "needs filter 300");
+  EXPECT_EQ(dataset.read<Numbers>(Hyperslab{.count = {1, 4}}).value(), values);
+  EXPECT_EQ(dataset.options()->filters.at(0).id, CountingCodec::kId);
+  EXPECT_EQ(dataset.read_chunk({0, 0})->filter_mask, 1U);
+  EXPECT_EQ(dataset.read_chunk({1, 4})->bytes, dataset.read_chunk({0, 0})->bytes);
+  EXPECT_ERROR(dataset.read_chunk({1, 0}), ErrorCode::not_found, "(1,0)");
+  EXPECT_ERROR(dataset.read_chunk({2, 0}), ErrorCode::out_of_range, "(2,8)");
+}
+
+TEST_F(DatasetTest, RowByRowEncodesAndDecodesEachChunkOnce) {
+  Dataset dataset = make({.shape = {0, 64}, .max_shape = {unlimited, 64}, .chunks = {16, 16}, .filters = counted});
+  for (std::int32_t row = 0; row < 64; ++row) ASSERT_OK(dataset.append(counting(64, 64 * row)));
+  dataset = again();
+  EXPECT_EQ(codec->encoded, 16);
+  for (std::int32_t row = 0; row < 64; ++row) {
+    ASSERT_EQ(dataset.read<Numbers>(Hyperslab{.start = {row, 0}, .count = {1, 64}}).value(), counting(64, 64 * row));
+  }
+  EXPECT_EQ(codec->decoded, 16);
+}
+
+TEST_F(DatasetTest, BatchesDecodeEachChunkOnce) {
+  make_full({.shape = {300, 1000}, .chunks = {50, 100}, .filters = counted});
+  options.limits.memory = 1 << 20;
+  Numbers found;
+  int batches = 0;
+  ASSERT_OK(again().read_batches(Datatype::of<std::int32_t>(), [&](const Elements& batch) {
+    const auto* const first = reinterpret_cast<const std::int32_t*>(batch.bytes.data());
+    found.insert(found.end(), first, first + batch.bytes.size() / sizeof *first);
+    return ++batches, Result<void>();
+  }));
+  EXPECT_EQ(found, counting(300000));
+  EXPECT_GE(batches, 6);
+  EXPECT_EQ(codec->decoded, 60);
+}
+
+TEST_F(DatasetTest, UnfilteredDataStreamThroughASmallBudget) {
+  options.limits.memory = 64 << 10;
+  reopen();
+  const Numbers values = counting(400 * 500);
+  const Datatype wide = Datatype::signed_integer({8, ByteOrder::big}).value();
+  ASSERT_OK(file.write("contiguous", values, {.shape = {400, 500}, .datatype = wide}));
+  ASSERT_OK(file.write("chunked", values, {.shape = {400, 500}, .chunks = {300, 300}, .fill = 1, .datatype = wide}));
+  reopen(Mode::read_only);
+  EXPECT_EQ(file.read<Numbers>("contiguous").value(), values);
+  EXPECT_EQ(file.read<Numbers>("chunked").value(), values);
+}
+
+TEST_F(DatasetTest, AFilteredChunkOverTheBudgetIsALimitError) {
+  make_full({.shape = {100000}, .chunks = {100000}, .filters = counted});
+  options.limits.memory = 64 << 10;
+  const Dataset dataset = again();
+  EXPECT_ERROR(dataset.read<Numbers>(), ErrorCode::limit, "65536");
+  EXPECT_OK(file.write("small", counting(3)));
+}
+
+TEST_F(DatasetTest, GrowingHidesWhatAKillLeftPastTheExtent) {
+  const Dataset dataset = make_full({.shape = {3}, .max_shape = {unlimited}, .chunks = {8}, .fill = -1});
+  const auto address = static_cast<std::ptrdiff_t>(dataset.chunks()->at(0).address.value);
+  ASSERT_OK(file.close());
+  test::Disk files = disk->files();
+  std::fill_n(files.at("d.h5").begin() + address + 12, 20, std::byte{0x55});
+  options.driver = std::make_shared<test::RecordingDisk>(files);
+  const Dataset grown = again();
+  ASSERT_OK(grown.append(Numbers{3}));
+  ASSERT_OK(grown.resize({6}));
+  EXPECT_EQ(grown.read<Numbers>().value(), (Numbers{0, 1, 2, 3, -1, -1}));
+}
+
+TEST_F(DatasetTest, AShrinkTouchesNoCommittedValueBeforeTheCommit) {
+  const Dataset dataset = make_full({.shape = {4, 4}, .chunks = {4, 4}});
+  ASSERT_OK(file.flush());
+  ASSERT_OK(dataset.resize({4, 2}));
+  ASSERT_OK(dataset.write(Numbers{0, 1, 4, 5, 8, 9, 12, 13}));
+  ASSERT_OK(file.write("more", counting(100000)));
+  const std::vector<std::byte> killed = image();
+  EXPECT_EQ(File::open_image(killed)->read<Numbers>("d").value(), counting(16));
+}
+
+TEST_F(DatasetTest, HalvingAFilteredChunkKeepsItsFirstHalf) {
+  ASSERT_OK(make_full({.shape = {8}, .chunks = {8}, .filters = counted}).resize({4}));
+  EXPECT_EQ(again().read<Numbers>().value(), counting(4));
+}
+
+TEST_F(DatasetTest, ResizesAVastSparseDatasetQuickly) {
+  constexpr std::uint64_t kVast = std::uint64_t{1} << 31U;
+  const Dataset dataset = make({.shape = {kVast, kVast}, .max_shape = {unlimited, unlimited}, .chunks = {4, 4}});
+  const Selection points = Selection::points({{1, 1}, {1, 3}, {kVast - 1, kVast - 1}});
+  ASSERT_OK(dataset.write(Numbers{1, 2, 3}, points));
+  ASSERT_OK(file.flush());
+  ASSERT_OK(dataset.resize({kVast - 6, 2}));
+  ASSERT_OK(dataset.resize({kVast, kVast}));
+  EXPECT_EQ(dataset.read<Numbers>(points).value(), (Numbers{1, 0, 0}));
+  EXPECT_EQ(dataset.chunks()->size(), 1U);
+}
+
+TEST_F(DatasetTest, AChunkThatTheIndexCannotHoldFailsTheCallAndNotTheCommit) {
+  options.format = Format::v110;
+  options.overwrite = true;
+  ASSERT_OK(file.close());
+  file = File::create("d.h5", options).value();
+  constexpr std::uint64_t kFar = std::uint64_t{1} << 40U;
+  const Dataset dataset = make({.shape = {4}, .max_shape = {unlimited}, .chunks = {4}});
+  ASSERT_OK(dataset.resize({kFar}));
+  EXPECT_ERROR(dataset.write(Numbers{1}, Selection::points({{kFar - 1}})), ErrorCode::limit);
+  EXPECT_OK(file.close());
+}
+
+TEST_F(DatasetTest, OverwrittenStringsGiveTheirSpaceBack) {
+  const std::vector<std::string> texts(200, std::string(100, 'x'));
+  const Dataset dataset = file.write("d", texts, {.max_shape = {unlimited}, .chunks = {64}}).value();
+  ASSERT_OK(file.flush());
+  const std::size_t size = image().size();
+  for (int round = 0; round < 20; ++round) {
+    ASSERT_OK(dataset.write(texts));
+    ASSERT_OK(dataset.resize({10}));
+    ASSERT_OK(dataset.resize({200}));
+    ASSERT_OK(file.flush());
+  }
+  EXPECT_LT(image().size(), 3 * size);
+}
+
+}  // namespace
+}  // namespace slab5

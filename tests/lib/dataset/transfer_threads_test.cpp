@@ -1,0 +1,63 @@
+// Transfers on several threads, and several threads that read at once.
+#include <numeric>
+#include <slab5/slab5.hpp>
+#include <thread>
+
+#include "tests/support/expect.hpp"
+
+namespace slab5 {
+namespace {
+
+constexpr std::size_t kFrameCount = 16;
+constexpr std::size_t kFrameSize = 128 * 256;
+
+std::vector<std::uint32_t> frame_values(std::size_t first, std::size_t count) {
+  std::vector<std::uint32_t> values(count * kFrameSize);
+  std::iota(values.begin(), values.end(), static_cast<std::uint32_t>(first * kFrameSize));
+  return values;
+}
+
+std::vector<std::byte> image_of_frames(unsigned threads) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  const File file = File::create(driver, {.limits = {.memory = 16 << 20}, .threads = threads}).value();
+  const Shape shape{kFrameCount, 128, 256};
+  const std::vector<std::uint32_t> values = frame_values(0, kFrameCount);
+  file.write("contiguous", values, {.shape = shape}).value();
+  file.write("plain", values, {.shape = shape, .chunks = {5, 50, 60}}).value();
+  const Dataset filtered =
+      file.write("filtered", values, {.shape = shape, .chunks = {5, 50, 60}, .filters = {shuffle()}}).value();
+  const DatasetOptions growing{.shape = {0, 128, 256}, .max_shape = {unlimited, 128, 256}, .filters = {shuffle()}};
+  const Dataset appended = file.create_dataset<std::uint32_t>("appended", growing).value();
+  for (std::size_t frame = 0; frame < kFrameCount; ++frame) {
+    const Hyperslab slab{.start = {frame, 0, 0}, .count = {1, 128, 256}};
+    const auto one = filtered.read<std::vector<std::uint32_t>>(slab).value();
+    appended.append(one).value();
+    if (frame % 7 == 0) filtered.write(one, slab).value();
+  }
+  file.close().value();
+  return {driver->view().begin(), driver->view().end()};
+}
+
+TEST(TransferThreads, TheBytesDoNotDependOnTheirNumber) { EXPECT_TRUE(image_of_frames(1) == image_of_frames(4)); }
+
+TEST(TransferThreads, ReadersShareTheCache) {
+  const std::vector<std::byte> image = image_of_frames(2);
+  const File file = File::open_image(image, {.limits = {.memory = 8 << 20}, .threads = 3}).value();
+  const auto read_all_ways = [&] {
+    for (const char* name : {"appended", "filtered", "plain", "contiguous"}) {
+      const Dataset dataset = file.dataset(name).value();
+      EXPECT_TRUE(dataset.read<std::vector<std::uint32_t>>().value() == frame_values(0, kFrameCount)) << name;
+      for (std::size_t frame = 0; frame < kFrameCount; ++frame) {
+        const Hyperslab slab{.start = {frame, 0, 0}, .count = {1, 128, 256}};
+        EXPECT_TRUE(dataset.read<std::vector<std::uint32_t>>(slab).value() == frame_values(frame, 1)) << name;
+      }
+    }
+  };
+  read_all_ways();
+#if SLAB5_THREADS
+  const std::array readers{std::jthread(read_all_ways), std::jthread(read_all_ways), std::jthread(read_all_ways)};
+#endif
+}
+
+}  // namespace
+}  // namespace slab5
