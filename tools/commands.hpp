@@ -15,6 +15,7 @@ extern const Command kDumpCommand;
 extern const Command kInspectCommand;
 extern const Command kLsCommand;
 extern const Command kMutateCommand;
+extern const Command kRecoverCommand;
 extern const Command kRepackCommand;
 extern const Command kRmCommand;
 
@@ -22,7 +23,7 @@ extern const Command kRmCommand;
 inline constexpr std::array kCommands {
   &kLsCommand, &kDumpCommand, &kDiffCommand, &kCheckCommand, &kInspectCommand, &kMutateCommand,
 #if SLAB5_WRITE
-      &kRepackCommand, &kCopyCommand, &kRmCommand,
+      &kRepackCommand, &kCopyCommand, &kRmCommand, &kRecoverCommand,
 #endif
 };
 

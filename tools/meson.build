@@ -42,6 +42,7 @@ tool_editing_sources = files(
   'copy.cpp',
   'repack.cpp',
   'rm.cpp',
+  'recover.cpp',
 )
 
 slab5_tool = executable('slab5', tool_sources, can_write ? tool_editing_sources : [],

@@ -9,6 +9,7 @@ examples = [
   'two_bits',
   'demo',
   'filters',
+  'swmr',
 ]
 
 foreach name : examples

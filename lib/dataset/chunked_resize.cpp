@@ -23,10 +23,17 @@ class ChunkedStore::Resizer {
     }
     if (overwritten) return {};
     if (allocates_ahead()) return fill_exposed();
-    // A kill may have left appended values past the extent, but only where they were written in place.
-    if (store_.is_filtered() || points_elsewhere(store_.description_.type)) return {};
+    if (!appends_in_place()) return {};
     for (std::size_t axis = 0; axis < new_.rank(); ++axis) {
       if (new_[axis] > old_[axis]) SLAB5_TRY(fill_edge(axis, kept, old_[axis], false));
+    }
+    return {};
+  }
+
+  Result<void> clear_past_extent() {
+    for (std::size_t axis = 0; axis < new_.rank() && appends_in_place(); ++axis) {
+      if (new_[axis] < store_.description_.dataspace.max_shape[axis])
+        SLAB5_TRY(fill_edge(axis, store_.grid().size(new_), new_[axis], true));
     }
     return {};
   }
@@ -34,6 +41,10 @@ class ChunkedStore::Resizer {
  private:
   using Visitor = FunctionRef<Result<void>(const Shape& position, const ChunkRecord& record)>;
 
+  /// Only then can a kill have left appended values past the extent.
+  [[nodiscard]] bool appends_in_place() const {
+    return !store_.is_filtered() && !points_elsewhere(store_.description_.type);
+  }
   [[nodiscard]] bool allocates_ahead() const {
     const DatasetDescription& description = store_.description_;
     return description.allocation_time == AllocationTime::early || is_implicit() ||
@@ -173,6 +184,11 @@ class ChunkedStore::Resizer {
   const Shape& old_;
   const Shape& new_;
 };
+
+Result<void> ChunkedStore::clear_past_extent() {
+  SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
+  return Resizer(*this, *chunks, shape()).clear_past_extent();
+}
 
 Result<void> ChunkedStore::resize(const Shape& old_shape, bool overwritten) {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());

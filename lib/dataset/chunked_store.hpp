@@ -35,6 +35,7 @@ class ChunkedStore final : public ElementStore {
   /// Writes slices from `first` on along the first axis, if they fit the cached chunk that the last append ended in.
   Result<bool> append_in_place(std::uint64_t first, std::uint64_t slices, const WriteTransfer& transfer);
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
+  Result<void> clear_past_extent();
   [[nodiscard]] bool has_dirty_chunks() const { return !shelf_.dirty.empty(); }
   Result<void> settle(Settle which);
   /// Forgets the changes that are not stored.

@@ -85,6 +85,8 @@ class StoredDataset {
   Result<void> append(const ConstElements& source, Overflow overflow);
   Result<void> resize(const Shape& shape);
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
+  /// Writes fill over what a killed writer may have appended past the extent, which libhdf5 would show on growing it.
+  Result<void> clear_past_extent();
   Result<void> settle(Settle which = Settle::everything);
   /// Frees the elements, their index and their heap objects, but not the header. Once the transaction has finished
   /// nothing is pending, and only the destructor may be called.

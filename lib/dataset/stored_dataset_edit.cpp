@@ -203,6 +203,14 @@ Result<void> StoredDataset::write_chunk(const Shape& offset, Bytes bytes, std::u
   return chunks()->write_chunk(offset, bytes, filter_mask);
 }
 
+Result<void> StoredDataset::clear_past_extent() {
+  if (chunks() == nullptr) return {};
+  begin_edit();
+  SLAB5_TRY(chunks()->clear_past_extent());
+  note_pending();
+  return {};
+}
+
 Result<void> StoredDataset::settle(Settle which) {
   if (!pending_ || destroyed_) return {};
   begin_edit();

@@ -9,3 +9,4 @@ lib_editing_sources += files('attribute_edit.cpp', 'group_edit.cpp', 'link_count
 lib_sources += files('dataset.cpp')
 lib_editing_sources += files('copier.cpp', 'copier_dataset.cpp', 'copy.cpp')
 lib_sources += files('typed_calls.cpp')
+lib_editing_sources += files('recover.cpp')

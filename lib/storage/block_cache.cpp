@@ -56,7 +56,9 @@ Result<Block> BlockCache::insert(Block block, State state) {
 }
 
 Result<void> BlockCache::make_room() {
-  shrink_to(capacity_);
+  // Bounded, so that an insertion stays cheap though a caller pins more than the capacity.
+  constexpr std::size_t kStepsForAnInsertion = 64;
+  shrink_to(capacity_, kStepsForAnInsertion);
   growing_.store(true, std::memory_order_relaxed);
   Result<void> result = blocks_.make_room();
   if (!result) {
@@ -102,10 +104,10 @@ void BlockCache::drop(CachedBlock& block) {
   blocks_.erase(block.extent.address);
 }
 
-void BlockCache::shrink_to(std::size_t weight) {
+void BlockCache::shrink_to(std::size_t weight, std::size_t steps) {
   // The clock algorithm: a block that was used goes round once more.
   const List& clean = list(State::clean);
-  for (std::size_t steps = 2 * blocks_.size(); steps > 0 && clean.weight > weight; --steps) {
+  for (steps = std::min(steps, 2 * blocks_.size()); steps > 0 && clean.weight > weight; --steps) {
     CachedBlock& block = *clean.first;
     if (std::exchange(block.recently_used, false) || block.is_pinned()) {
       unlink(block);

@@ -76,8 +76,8 @@ class BlockCache final : private Reclaimer {
   void link(CachedBlock& block, State state);
   void unlink(CachedBlock& block);
   void drop(CachedBlock& block);
-  /// Drops clean blocks until they weigh no more than `weight`, or only pinned ones are left.
-  void shrink_to(std::size_t weight);
+  /// Drops clean blocks until they weigh no more than `weight`, only pinned ones are left, or it has looked at `steps`.
+  void shrink_to(std::size_t weight, std::size_t steps = SIZE_MAX);
   Result<void> make_room();
   void reclaim(std::size_t bytes) override;
 

@@ -91,7 +91,6 @@ Result<void> for_each_piece(std::uint64_t size, FunctionRef<Result<void>(std::ui
 
 Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (bytes.empty()) return {};
-  written_ = true;
   DeviceMember& member = members_[member_index(address)];
   member.stored = std::max<std::uint64_t>(member.stored, address + bytes.size());
   // Copying a larger write costs more than the call that it would save.

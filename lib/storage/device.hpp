@@ -65,7 +65,7 @@ class Device {
   /// Cuts or extends the member's file.
   Result<void> resize(DeviceMember& member, std::uint64_t end);
   /// Whether anything has been written since mark_committed().
-  [[nodiscard]] bool was_written() const { return written_; }
+  [[nodiscard]] bool was_written() const { return written_ || !waiting_.empty(); }
   void mark_committed() { written_ = false; }
 #endif
 

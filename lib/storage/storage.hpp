@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <slab5/file.hpp>
+#include <slab5/recover.hpp>
 #include <vector>
 
 #include "format/base/address_space.hpp"
@@ -104,8 +105,10 @@ class Storage final : public AddressSpace {
   Result<void> commit();
   /// A commit that also makes a new file durable, now and from then on.
   Result<void> flush();
-  /// Flushes, marks the superblock, and lets readers in. Opening with Mode::swmr_write does this.
-  Result<void> start_swmr();
+  /// What opening the file has repaired.
+  [[nodiscard]] Recovery recovery() const;
+  /// Has the next commit cut off what a dead writer left past the file's end, even if nothing else changes.
+  void cut_leftovers();
 #endif
 
  private:
@@ -131,6 +134,8 @@ class Storage final : public AddressSpace {
 #if SLAB5_WRITE
   Result<void> start_new_file();
   Result<void> start_editing(Purpose purpose);
+  /// Marks the superblock, and lets readers in.
+  Result<void> start_swmr();
   void make_editor(bool is_new_file);
   Result<Editor*> editor();
   /// Also checks the extent's bounds.

@@ -79,12 +79,12 @@ Result<void> Storage::start_editing(Purpose purpose) {
   make_editor(false);
   if (superblock.extension.defined())
     SLAB5_TRY(transact([&] { return drop_stale_extension_parts(*this, superblock.extension); }));
-  parts_->editor->set_changed(std::exchange(superblock.flags, 0) != 0 && purpose == Purpose::recover);
+  parts_->recovery.cleared_flag = std::exchange(superblock.flags, 0) != 0;
+  parts_->editor->set_changed(parts_->recovery.cleared_flag && purpose == Purpose::recover);
   return mode_ == Mode::swmr_write ? start_swmr() : Result<void>();
 }
 
 Result<void> Storage::start_swmr() {
-  SLAB5_TRY_ASSIGN(Editor* const edit, editor());
   Superblock& superblock = parts_->superblock;
   if (superblock.format() < Format::v110 || format() < Format::v110) {
     return fail(ErrorCode::invalid_argument, {"SWMR needs a file that was created with the format v110 or latest"});
@@ -93,10 +93,9 @@ Result<void> Storage::start_swmr() {
     return fail(ErrorCode::invalid_argument, {"SWMR needs a single file, not a family, split or multi"});
   }
   superblock.flags = Superblock::kWriting | Superblock::kSwmrWriting;
-  mode_ = Mode::swmr_write;
-  edit->set_changed(true);
+  parts_->editor->set_changed(true);
   SLAB5_TRY(flush());
-  edit->allocator().keep_committed_space();
+  parts_->editor->allocator().keep_committed_space();
   // Unlike no lock at all, a shared one still keeps other writers out.
   return lock(Lock::shared);
 }
@@ -110,6 +109,14 @@ Result<void> Storage::set_root(Address root) {
     SLAB5_TRY_ASSIGN(entry.cached_table, decode_symbol_table(in));
   }
   return {};
+}
+
+Recovery Storage::recovery() const { return parts_->recovery; }
+
+void Storage::cut_leftovers() {
+  for (const DeviceMember& member : parts_->device.members()) {
+    if (member.stored > member.end) parts_->editor->set_changed(true);
+  }
 }
 
 bool Storage::needs_commit() const { return parts_->editor && parts_->editor->needs_commit(); }

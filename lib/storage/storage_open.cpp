@@ -72,8 +72,8 @@ Result<void> Storage::open_existing(Purpose purpose) {
   Result<void> described = read_superblock(purpose);
   const bool may_have_journal = !described || device.members()[0].stored != parts_->superblock.end;
   if (may_have_journal && mode_ != Mode::swmr_read && purpose != Purpose::snapshot) {
-    SLAB5_TRY_ASSIGN(const bool had_journal, finish_interrupted_commit());
-    if (had_journal) described = read_superblock(purpose);
+    SLAB5_TRY_ASSIGN(parts_->recovery.finished_commit, finish_interrupted_commit());
+    if (parts_->recovery.finished_commit) described = read_superblock(purpose);
   }
   SLAB5_TRY(described);
 
@@ -164,8 +164,9 @@ Result<void> Storage::set_ends(Purpose purpose) {
     if (end <= member.stored && !end_is_stale) member.end = end;
     if (end <= member.stored || mode_ == Mode::swmr_read) continue;
     const std::uint64_t origin = member.start - parts_->device.base();
-    parts_->truncation = fail(ErrorCode::damaged, {index > 0 ? "a member" : "it", " is truncated: it has ", member.stored - origin,
-                                     " bytes, but its superblock says ", end - origin});
+    parts_->truncation =
+        fail(ErrorCode::damaged, {index > 0 ? "a member" : "it", " is truncated: it has ", member.stored - origin,
+                                  " bytes, but its superblock says ", end - origin});
     // A reader gets as far as it can without one of a multi file's other members.
     if (purpose != Purpose::inspect && (index == 0 || writable())) return parts_->truncation;
   }

@@ -31,6 +31,7 @@ struct Storage::Parts {
   /// The error for a file that was opened although it is too short.
   Result<void> truncation;
   bool is_locked = false;
+  Recovery recovery;
 
 #if SLAB5_WRITE
   /// Null for a read-only file.

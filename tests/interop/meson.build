@@ -1,6 +1,10 @@
 # Programs that the interop tests drive.
 interop_helpers = [
   'edit_names',
+  'crash_states',
+  'endless_writer',
+  'random_edits',
+  'swmr_peer',
 ]
 
 foreach name : interop_helpers

@@ -8,6 +8,7 @@
 #include <random>
 #include <slab5/drivers.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace slab5::test {
@@ -45,6 +46,16 @@ class RecordingDisk final : public DriverFactory {
   void fail_calls(std::size_t first, std::size_t count = 1) const {
     log_->first_failure = first;
     log_->failures = count;
+  }
+  /// Runs `work()` with its calls neither counted nor failing.
+  template <class Work>
+  auto without_failures(Work work) const {
+    const std::size_t calls = log_->calls;
+    const std::size_t failures = std::exchange(log_->failures, 0);
+    auto result = work();
+    log_->calls = calls;
+    log_->failures = failures;
+    return result;
   }
   /// A write or truncation that would make a file longer than this fails.
   void set_capacity(std::uint64_t bytes) const { log_->capacity = bytes; }

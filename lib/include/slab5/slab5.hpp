@@ -6,3 +6,4 @@
 #include <slab5/dimension_scales.hpp>
 #include <slab5/drivers.hpp>
 #include <slab5/file.hpp>
+#include <slab5/recover.hpp>

@@ -1,0 +1,43 @@
+// Repairs what a writer's death leaves in a file.
+#include <slab5/recover.hpp>
+
+#include "lib/object/link_count.hpp"
+
+namespace slab5 {
+namespace internal {
+namespace {
+
+/// In one transaction, so that a damaged file is left as it is.
+Result<void> remove_uncommitted_values(const File& file) {
+  const Handle& root = Handles::of(file);
+  return root.edit([&]() -> Result<void> {
+    SLAB5_TRY(for_each_reachable(*root.file, root.address(), [&](Address address) -> Result<void> {
+      SLAB5_TRY_ASSIGN(const Object object, file.object_at(address));
+      if (object.kind() != ObjectKind::dataset) return {};
+      const Handle& handle = Handles::of(object);
+      return handle.edit([&] { return handle.dataset().clear_past_extent(); });
+    }));
+    root.file->storage().cut_leftovers();
+    return {};
+  });
+}
+
+}  // namespace
+}  // namespace internal
+
+Result<Recovery> recover(std::string_view path, const FileOptions& options) {
+  using namespace internal;
+  FileOptions writing = options;
+  writing.mode = Mode::read_write;
+  const auto open_storage = [&](const FileOptions& kept, Budget& budget) {
+    return Storage::open(path, kept, budget, Purpose::recover);
+  };
+  SLAB5_TRY_ASSIGN(const File file, OpenFile::open(path, path, writing, open_storage).transform(Handles::root_of));
+  const Recovery recovery = Handles::of(file).file->storage().recovery();
+  SLAB5_TRY(file.flush());
+  SLAB5_TRY(remove_uncommitted_values(file));
+  SLAB5_TRY(file.close());
+  return recovery;
+}
+
+}  // namespace slab5

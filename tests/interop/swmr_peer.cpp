@@ -1,0 +1,48 @@
+// Appends rows to each dataset of a file as a SWMR writer, or follows them as a reader. Row n holds n + 1.
+// usage: swmr_peer write|read FILE ROWS. It prints a line once the file is open; the writer then waits for one.
+#include <algorithm>
+#include <cstdio>
+#include <slab5/slab5.hpp>
+
+namespace {
+
+constexpr std::size_t kRowWidth = 4;
+
+bool follow_rows(const std::vector<slab5::Dataset>& datasets, std::uint64_t rows) {
+  std::size_t looks_before_the_end = 0;
+  for (std::uint64_t least = 0; least<rows; looks_before_the_end += least> 0 && least < rows ? 1 : 0) {
+    least = rows;
+    for (const slab5::Dataset& dataset : datasets) {
+      dataset.refresh().value();
+      const auto values = dataset.read<std::vector<std::uint64_t>>().value();
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (values[i] != i / kRowWidth + 1) return false;
+      }
+      least = std::min<std::uint64_t>(least, values.size() / kRowWidth);
+    }
+  }
+  std::printf("%zu\n", looks_before_the_end);
+  return true;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 4) return 2;
+  const bool writes = std::string_view(argv[1]) == "write";
+  const std::uint64_t rows = std::stoul(argv[3]);
+  const slab5::Mode mode = writes ? slab5::Mode::swmr_write : slab5::Mode::swmr_read;
+  const auto file = slab5::File::open(argv[2], {.mode = mode, .durability = slab5::Durability::kill}).value();
+  std::vector<slab5::Dataset> datasets;
+  for (const slab5::Link& link : file.links().value()) datasets.push_back(file.dataset(link.name).value());
+  std::puts("open");
+  std::fflush(stdout);
+  if (!writes) return follow_rows(datasets, rows) ? 0 : 1;
+
+  std::getchar();
+  for (std::uint64_t row = 0; row < rows; ++row) {
+    for (const slab5::Dataset& dataset : datasets) dataset.append(std::vector(kRowWidth, row + 1)).value();
+    file.flush().value();
+  }
+  file.close().value();
+}

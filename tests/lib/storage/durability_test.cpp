@@ -1,0 +1,158 @@
+// The commit promise through the public API: crashes at every point, and failures of every call to the driver.
+#include "tests/support/check_file.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/random_edits.hpp"
+#include "tests/support/recording_driver.hpp"
+
+namespace slab5::test {
+namespace {
+
+struct DurabilityCase {
+  const char* name;
+  Format format;
+  std::uint64_t memory = Limits().memory;
+  DriverChoice (*over)(DriverChoice disk) = [](DriverChoice disk) { return disk; };
+};
+
+class Durable : public testing::TestWithParam<DurabilityCase> {
+ protected:
+  static constexpr std::string_view kPath = "file%d";
+
+  /// The content after a call, and the events by which it could first be on disk and had to be.
+  struct State {
+    std::string content;
+    std::size_t possible_from = 0;
+    std::size_t certain_from = SIZE_MAX;
+  };
+
+  static FileOptions options_on(const DriverChoice& disk, Mode mode) {
+    return {.mode = mode,
+            .format = GetParam().format,
+            .driver = GetParam().over(disk),
+            .limits = {.memory = GetParam().memory},
+            .threads = 1};
+  }
+  static Result<std::string> content_on(const DriverChoice& disk) {
+    return File::open(kPath, options_on(disk, Mode::read_only)).and_then(content_text);
+  }
+
+  /// A closed file with some history.
+  static Disk existing_file(unsigned seed, int steps) {
+    const auto disk = std::make_shared<RecordingDisk>();
+    const File file = File::create(kPath, options_on(disk, Mode::read_write)).value();
+    RandomEdits edits(seed);
+    for (int step = 0; step < steps; ++step) edits.step(file).value();
+    file.close().value();
+    return disk->files();
+  }
+
+  /// Edits the file on disk_, and goes on after failures. Returns how many calls failed.
+  int edit(unsigned seed, int steps) {
+    const Result<File> file = File::open(kPath, options_on(disk_, Mode::read_write));
+    if (!file) return 1;
+    RandomEdits edits(seed);
+    int failures = 0;
+    for (int step = 1; step <= steps; ++step) {
+      const std::size_t before = disk_->events().size();
+      const bool edited = edits.step(*file).has_value();
+      const std::string content = disk_->without_failures([&] { return content_text(*file).value(); });
+      EXPECT_TRUE(edited || content == states_.back().content) << "a call that failed has changed the file";
+      states_.push_back({content, before});
+      failures += edited ? 0 : 1;
+      if (step < steps && edits.below(5) != 0) continue;
+      if (step == steps ? file->close() : file->flush()) {
+        states_.back().certain_from = disk_->events().size();
+      } else {
+        ++failures;
+      }
+    }
+    return failures;
+  }
+
+  void start_from(const Disk& files) {
+    disk_ = std::make_shared<RecordingDisk>(files);
+    states_ = {{content_on(std::make_shared<RecordingDisk>(files)).value(), 0, 0}};
+  }
+
+  testing::AssertionResult is_as_promised(const Disk& crashed, std::size_t events, bool also_recovered) {
+    const auto disk = std::make_shared<RecordingDisk>(crashed);
+    const Result<std::string> content = content_on(disk);
+    if (!content) return succeeds(content);
+    if (also_recovered) {
+      if (auto recovered = succeeds(recover(kPath, options_on(disk, Mode::read_write))); !recovered) return recovered;
+      if (content_on(disk).value() != *content)
+        return testing::AssertionFailure() << "recovery has changed the content";
+      if (auto sound = is_sound(kPath, options_on(disk, Mode::read_only)); !sound) return sound;
+    }
+    for (auto state = states_.rbegin(); state != states_.rend(); ++state) {
+      if (state->possible_from <= events && state->content == *content) return testing::AssertionSuccess();
+      if (state->certain_from <= events) break;
+    }
+    return testing::AssertionFailure() << "it is in no state that it had since the last flush:\n" << *content;
+  }
+
+  std::shared_ptr<RecordingDisk> disk_;
+  std::vector<State> states_;
+};
+
+INSTANTIATE_TEST_SUITE_P(
+    Files, Durable,
+    testing::Values(DurabilityCase{"earliest", Format::earliest}, DurabilityCase{"v18", Format::v18},
+                    DurabilityCase{"latest", Format::latest}, DurabilityCase{"small_budget", Format::v110, 64 << 10},
+                    DurabilityCase{"family", Format::v18, 1 << 20,
+                                   [](DriverChoice disk) {
+                                     return family({3000, std::move(disk)});
+                                   }},
+                    DurabilityCase{"split", Format::v110, 1 << 20,
+                                   [](DriverChoice disk) { return split({.members = std::move(disk)}); }},
+                    DurabilityCase{"multi", Format::earliest, 1 << 20,
+                                   [](DriverChoice disk) { return multi({std::move(disk)}); }}),
+    [](const auto& test) { return test.param.name; });
+
+/// --gtest_shuffle with --gtest_repeat tries other sequences.
+unsigned durability_seed() { return GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 1; }
+
+TEST_P(Durable, OpensAsPromisedAfterEveryPrefixOfItsWrites) {
+  const unsigned seed = durability_seed();
+  start_from(existing_file(seed, 25));
+  ASSERT_EQ(edit(seed + 1, 20), 0);
+  std::mt19937 random(seed);
+  for (std::size_t events = 0; events <= disk_->events().size(); ++events) {
+    ASSERT_TRUE(is_as_promised(disk_->after_kill(events), events, events % 4 == 0)) << "killed after " << events;
+    ASSERT_TRUE(is_as_promised(disk_->after_power_cut(events, random), events, events % 4 == 2))
+        << "power cut after " << events;
+  }
+}
+
+TEST_P(Durable, LosesNothingCommittedToAFailureOfAnyCall) {
+  const unsigned seed = durability_seed();
+  const Disk files = existing_file(seed, 8);
+  start_from(files);
+  ASSERT_EQ(edit(seed + 1, 4), 0);
+  const std::string intended = states_.back().content;
+  for (std::size_t call = disk_->calls(); call-- > 0;) {
+    start_from(files);
+    disk_->fail_calls(call, 1 + call % 2);
+    const int failures = edit(seed + 1, 4);
+    ASSERT_TRUE(failures > 0 || states_.back().content == intended) << "call " << call;
+    ASSERT_TRUE(is_as_promised(disk_->files(), disk_->events().size(), false)) << "call " << call;
+    ASSERT_FALSE(disk_->retried_sync());
+  }
+}
+
+TEST_P(Durable, ReportsAFullDiskAndKeepsTheLastCommit) {
+  const Disk files = existing_file(1, 10);
+  std::size_t largest = 0;
+  for (const auto& [name, bytes] : files) largest = std::max(largest, bytes.size());
+  int failures = 0;
+  for (const std::size_t room : {0, 100, 1000, 3000}) {
+    start_from(files);
+    disk_->set_capacity(largest - 1 + room);
+    failures += edit(2, 15);
+    ASSERT_TRUE(is_as_promised(disk_->files(), disk_->events().size(), true)) << room;
+  }
+  EXPECT_GT(failures, 0);
+}
+
+}  // namespace
+}  // namespace slab5::test

@@ -1,0 +1,303 @@
+// Opening files: bad ones, locked ones, ones with a journal, and what opening and editing cost.
+#include "format/base/checksum.hpp"
+#include "tests/support/check_file.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/random_edits.hpp"
+#include "tests/support/recording_driver.hpp"
+#include "tests/support/scratch_directory.hpp"
+
+namespace slab5::test {
+namespace {
+
+using Image = std::vector<std::byte>;
+
+Image small_image(const FileOptions& options = {}) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  const File file = File::create(driver, options).value();
+  file.write("values", std::vector{1, 2, 3}).value();
+  file.close().value();
+  return {driver->view().begin(), driver->view().end()};
+}
+
+Result<File> open_text(std::string_view text) { return File::open_image(internal::as_bytes(text)); }
+
+TEST(Open, SaysWhatIsWrongWithAFile) {
+  const ScratchDirectory directory;
+  EXPECT_ERROR(File::open(directory / "missing.h5"), ErrorCode::not_found, "missing.h5: cannot open it");
+  EXPECT_ERROR(File::open(directory.path()), ErrorCode::io);
+  EXPECT_ERROR(open_text(""), ErrorCode::not_hdf5, "it is empty");
+  EXPECT_ERROR(open_text(std::string(5000, 'x')), ErrorCode::not_hdf5, "no HDF5 signature");
+  EXPECT_ERROR(open_text("\016\003\023\001rest"), ErrorCode::not_hdf5, "HDF4");
+  EXPECT_ERROR(open_text("CDF\002rest"), ErrorCode::not_hdf5, "classic netCDF");
+}
+
+TEST(Open, RefusesEveryTruncation) {
+  for (const Format format : {Format::earliest, Format::v18}) {
+    const Image image = small_image({.format = format});
+    for (std::size_t size = 8; size < image.size(); ++size) {
+      ASSERT_TRUE(fails_with(File::open_image(std::span(image).first(size)), ErrorCode::damaged, "truncated")) << size;
+    }
+  }
+}
+
+TEST(Open, FindsTheSuperblockWhereverTheUserBlockPutsIt) {
+  Image image = small_image({.user_block = 1024});
+  EXPECT_EQ(File::open_image(image).value().file_info().value().user_block, 1024U);
+  // As h5jam does, without a word to the superblock.
+  image.insert(image.begin(), 3072, std::byte{'u'});
+  const auto driver = std::make_shared<MemoryDriver>(image);
+  ASSERT_OK(File::open(driver, {.mode = Mode::read_write}).value().write("more", 4));
+  const File file = File::open_image(driver->view()).value();
+  EXPECT_EQ(file.user_block().value(), Image(image.begin(), image.begin() + 4096));
+  EXPECT_EQ(file.read<int>("more").value(), 4);
+  EXPECT_EQ(file.file_info().value().size, driver->view().size());
+  EXPECT_ERROR(File::create(std::make_shared<MemoryDriver>(), {.user_block = 1000}), ErrorCode::invalid_argument,
+               "1000");
+}
+
+TEST(Open, RecognisesASetByItsName) {
+  const ScratchDirectory directory;
+  const std::vector<int> values(1000, 7);
+  const auto check = [&](const DriverChoice& driver, const char* name, const char* first_member) {
+    for (const Format format : {Format::earliest, Format::v18}) {
+      ASSERT_OK(File::create(directory / name, {.overwrite = true, .format = format, .driver = driver})
+                    .value()
+                    .write("a", values));
+      ASSERT_OK(File::open(directory / name, {.mode = Mode::read_write}).value().write("b", values));
+      EXPECT_EQ(File::open(directory / name).value().read<std::vector<int>>("b").value(), values);
+      EXPECT_FALSE(File::open(directory / first_member));
+      EXPECT_SOUND(directory / name);
+    }
+  };
+  check(family({.member_size = 1024}), "f%03d.h5", "f000.h5");
+  check(split(), "s", "s-m.h5");
+  check(split({".meta", ".other"}), "t", "t.meta");
+  check(multi(), "m", "m-s.h5");
+  EXPECT_ERROR(File::open(directory / "f000.h5"), ErrorCode::invalid_argument, "family");
+  EXPECT_ERROR(File::open(directory / "s-m.h5"), ErrorCode::invalid_argument, "split");
+}
+
+TEST(Open, ReadsASmallFileAtOnceAndChangesNothing) {
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image()}});
+  EXPECT_EQ(File::open("f", {.driver = disk}).value().read<std::vector<int>>("values").value().size(), 3U);
+  EXPECT_EQ(disk->calls(), 2U);
+  const File file = File::open("f", {.mode = Mode::read_write, .driver = disk}).value();
+  EXPECT_ERROR(file.write("values", 1), ErrorCode::exists);
+  ASSERT_OK(file.flush());
+  ASSERT_OK(file.close());
+  EXPECT_TRUE(disk->events().empty());
+}
+
+TEST(Open, ManySmallObjectsTakeFewCalls) {
+  const auto disk = std::make_shared<RecordingDisk>();
+  constexpr int kObjects = 2000;
+  File file = File::create("f", {.driver = disk}).value();
+  for (int i = 0; i < kObjects; ++i) ASSERT_OK(file.write(std::to_string(i), std::vector<int>(32, i)));
+  ASSERT_OK(file.close());
+  EXPECT_LT(disk->events().size(), kObjects / 3U);
+  file = File::open("f", {.driver = disk}).value();
+  for (int i = 0; i < kObjects; ++i) ASSERT_EQ(file.read<std::vector<int>>(std::to_string(i)).value()[0], i);
+  EXPECT_LT(disk->reads(), kObjects / 10U);
+}
+
+TEST(Space, HolesFromEarlierSessionsAreReused) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  const std::vector<std::uint8_t> values(1 << 18, 1);
+  ASSERT_OK(File::create(driver).value().write("0", values));
+  for (int round = 0; round < 20; ++round) {
+    const File file = File::open(driver, {.mode = Mode::read_write}).value();
+    if (round % 4 == 0) {
+      ASSERT_OK(file.remove(std::to_string(round)));
+    }
+    ASSERT_OK(file.write(std::to_string(round + 1), values));
+    if (round % 4 != 0) {
+      ASSERT_OK(file.remove(std::to_string(round)));
+    }
+    ASSERT_OK(file.close());
+    ASSERT_LT(driver->view().size(), 3 * values.size()) << round;
+  }
+  EXPECT_SOUND(driver->view());
+}
+
+/// A file as a kill leaves it when the journal of a commit, which adds "more", is whole but not yet applied.
+Image image_with_journal() {
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image({.format = Format::earliest})}});
+  File::open("f", {.mode = Mode::read_write, .driver = disk}).value().write("more", 4).value();
+  std::size_t events = 0;
+  for (int syncs = 0; syncs < 2; ++events) syncs += disk->events()[events].kind == DiskEvent::Kind::sync ? 1 : 0;
+  return disk->after_kill(events).at("f");
+}
+
+/// Stores a journal's checksum again.
+void reseal_journal(Image& image) {
+  std::byte* const trailer = &image[image.size() - 32];
+  std::uint32_t sum = 0;
+  for (const std::byte* at = &image[internal::load<std::uint64_t>(trailer + 12)]; at < trailer; at += 512) {
+    sum = internal::lookup3({at, std::min<std::size_t>(512, trailer - at)}, sum);
+  }
+  internal::store(trailer + 28, internal::lookup3({trailer, 28}, sum));
+}
+
+TEST(Journal, IsShownToAReaderAndAppliedByAWriter) {
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", image_with_journal()}});
+  EXPECT_EQ(File::open("f", {.driver = disk}).value().read<int>("more").value(), 4);
+  EXPECT_TRUE(disk->events().empty());
+  EXPECT_TRUE(recover("f", {.driver = disk}).value().finished_commit);
+  const Disk recovered = disk->files();
+  EXPECT_FALSE(recover("f", {.driver = disk}).value().finished_commit);
+  EXPECT_EQ(disk->files(), recovered);
+  const File file = File::open_image(recovered.at("f")).value();
+  EXPECT_EQ(file.read<int>("more").value(), 4);
+  EXPECT_EQ(file.file_info().value().size, recovered.at("f").size());
+}
+
+TEST(Journal, IsIgnoredIfItIsTornOrAnotherWriterCameBetween) {
+  const Image whole = image_with_journal();
+  const auto start = static_cast<std::size_t>(internal::load<std::uint64_t>(&whole[whole.size() - 20]));
+  for (std::size_t at = start; at < whole.size(); at += 7) {
+    Image torn = whole;
+    torn[at] ^= std::byte{1};
+    ASSERT_FALSE(File::open_image(torn).value().contains("more").value()) << at;
+  }
+  Image edited = whole;
+  edited[internal::load<std::uint64_t>(&whole[start])] ^= std::byte{1};  // The end address.
+  EXPECT_FALSE(File::open_image(edited).value().contains("more").value());
+}
+
+TEST(Journal, IsUntrusted) {
+  const Image whole = image_with_journal();
+  const auto start = static_cast<std::size_t>(internal::load<std::uint64_t>(&whole[whole.size() - 20]));
+  for (const std::size_t field : {start, start + 8}) {
+    for (const std::uint64_t value : {std::uint64_t{start}, std::uint64_t{1} << 63U, UINT64_MAX}) {
+      Image image = whole;
+      internal::store(&image[field], value);
+      reseal_journal(image);
+      EXPECT_ERROR(File::open(std::make_shared<MemoryDriver>(image), {.mode = Mode::read_write}), ErrorCode::damaged,
+                   "journal");
+    }
+  }
+  Image image = whole;
+  image[image.size() - 24] = std::byte{2};
+  reseal_journal(image);
+  EXPECT_ERROR(File::open_image(image), ErrorCode::unsupported, "version 2");
+}
+
+TEST(Commit, CanBeTriedAgainOnceTheDiskHasRoom) {
+  const Image image = small_image();
+  for (std::size_t room = 0; room < 600; room += 20) {
+    const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", image}});
+    const File file = File::open("f", {.mode = Mode::read_write, .driver = disk}).value();
+    ASSERT_OK(file.write("more", std::vector<int>(100, 4)));
+    disk->set_capacity(image.size() + room);
+    ASSERT_TRUE(fails_with(file.flush(), ErrorCode::io, "full"));
+    EXPECT_FALSE(File::open_image(disk->files().at("f")).value().contains("more").value());
+    disk->set_capacity(UINT64_MAX);
+    ASSERT_OK(file.flush());
+    EXPECT_EQ(File::open_image(disk->files().at("f")).value().read<std::vector<int>>("more").value().back(), 4);
+  }
+}
+
+TEST(Commit, SyncsNothingForThoseWhoFearOnlyAKill) {
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image()}});
+  ASSERT_OK(File::open("f", {.mode = Mode::read_write, .driver = disk, .durability = Durability::kill})
+                .value()
+                .write("more", 4));
+  for (std::size_t events = 0; events < disk->events().size(); ++events) {
+    EXPECT_NE(disk->events()[events].kind, DiskEvent::Kind::sync);
+    ASSERT_OK(File::open_image(disk->after_kill(events).at("f")).and_then(content_text));
+  }
+}
+
+TEST(Locks, KeepAWriterAloneEvenInOneProcess) {
+  const ScratchDirectory directory;
+  const std::string path = directory / "f.h5";
+  const FileOptions reading{.locking = Locking::required};
+  const FileOptions writing{.mode = Mode::read_write, .overwrite = true, .locking = Locking::required};
+  const File writer = File::create(path, writing).value();
+  ASSERT_OK(writer.write("kept", 1));
+  ASSERT_OK(writer.flush());
+  EXPECT_ERROR(File::open(path, reading), ErrorCode::locked, "writer");
+  EXPECT_ERROR(File::open(path, writing), ErrorCode::locked);
+  EXPECT_ERROR(File::create(path, writing), ErrorCode::locked);
+  EXPECT_ERROR(recover(path, writing), ErrorCode::locked);
+  EXPECT_EQ(File::open(path, {.locking = Locking::off}).value().read<int>("kept").value(), 1);
+  ASSERT_OK(writer.close());
+
+  const File reader = File::open(path, reading).value();
+  ASSERT_OK(File::open(path, reading).value().close());
+  EXPECT_ERROR(File::open(path, writing), ErrorCode::locked);
+  EXPECT_ERROR(File::create(path), ErrorCode::exists);
+  EXPECT_EQ(reader.read<int>("kept").value(), 1);
+}
+
+TEST(Locks, AreOptionalWhereTheFileSystemHasNone) {
+  struct Lockless final : Driver {
+    Image image = small_image();
+    Result<void> read(std::uint64_t offset, std::span<std::byte> target) override {
+      return MemoryDriver(image).read(offset, target);
+    }
+    Result<std::uint64_t> size() override { return image.size(); }
+    Result<void> lock(Lock /*kind*/) override { return Error(ErrorCode::unsupported, "no locks"); }
+  };
+  EXPECT_OK(File::open(std::make_shared<Lockless>(), {.locking = Locking::best_effort}));
+  EXPECT_ERROR(File::open(std::make_shared<Lockless>(), {.locking = Locking::required}), ErrorCode::unsupported,
+               "no locks");
+}
+
+TEST(Swmr, AReaderFollowsEveryWriteOfTheWriter) {
+  const auto disk = std::make_shared<RecordingDisk>();
+  File file = File::create("f", {.format = Format::v110, .driver = disk}).value();
+  for (const std::uint64_t width : {std::uint64_t{2}, unlimited}) {
+    const DatasetOptions options{.shape = {0, 2}, .max_shape = {unlimited, width}, .chunks = {3, 1}};
+    ASSERT_OK(file.create_dataset<int>(width == 2 ? "array" : "btree", options));
+  }
+  ASSERT_OK(file.close());
+  file = File::open("f", {.mode = Mode::swmr_write, .driver = disk}).value();
+  EXPECT_ERROR(file.create_group("no"), ErrorCode::unsupported);
+  const std::size_t started = disk->events().size();
+  constexpr int kRows = 150;
+  for (int row = 0; row < kRows; ++row) {
+    for (const char* name : {"array", "btree"})
+      ASSERT_OK(file.dataset(name).value().append(std::vector{2 * row, 2 * row + 1}));
+    if (row % 10 == 9) {
+      ASSERT_OK(file.flush());
+    }
+  }
+
+  const auto seen = std::make_shared<MemoryDriver>();
+  ASSERT_OK(seen->write(0, disk->after_kill(started).at("f")));
+  const File reader = File::open(seen, {.mode = Mode::swmr_read}).value();
+  const std::array datasets{reader.dataset("array").value(), reader.dataset("btree").value()};
+  for (std::size_t index = started; index < disk->events().size(); ++index) {
+    const DiskEvent& event = disk->events()[index];
+    ASSERT_OK(event.kind == DiskEvent::Kind::truncate ? seen->truncate(event.offset)
+                                                      : seen->write(event.offset, event.bytes));
+    for (const Dataset& dataset : datasets) {
+      if (index % 3 != 0) {
+        ASSERT_OK(dataset.refresh());
+      }
+      const auto values = dataset.read<std::vector<int>>().value();
+      for (std::size_t i = 0; i < values.size(); ++i) ASSERT_EQ(values[i], static_cast<int>(i)) << index;
+    }
+  }
+  for (const Dataset& dataset : datasets) EXPECT_EQ(dataset.shape().value(), (Shape{kRows, 2}));
+  EXPECT_SOUND(seen->view());
+}
+
+TEST(Swmr, ADeadWritersFlagStopsOnlyWriters) {
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image({.format = Format::v110})}});
+  const File writer = File::open("f", {.mode = Mode::swmr_write, .driver = disk}).value();
+  const auto left = std::make_shared<RecordingDisk>(disk->files());
+  EXPECT_OK(File::open("f", {.driver = left}).and_then(content_text));
+  EXPECT_ERROR(File::open("f", {.mode = Mode::read_write, .driver = left}), ErrorCode::locked, "slab5 recover");
+  EXPECT_TRUE(recover("f", {.driver = left}).value().cleared_flag);
+  EXPECT_OK(File::open("f", {.mode = Mode::read_write, .driver = left}));
+  ASSERT_OK(writer.close());
+  EXPECT_EQ(disk->files(), left->files());
+  const Image old = small_image();
+  EXPECT_ERROR(File::open(std::make_shared<MemoryDriver>(old), {.mode = Mode::swmr_write}), ErrorCode::invalid_argument,
+               "v110");
+}
+
+}  // namespace
+}  // namespace slab5::test
