@@ -34,7 +34,7 @@ DUMP_CASES = [
 
 
 def values(file: h5py.File) -> None:
-    file["cube"] = np.arange(2 * 4 * 24, dtype=">i2").reshape(2, 4, 24) * 11 - 99
+    file["cube"] = (np.arange(2 * 4 * 24).reshape(2, 4, 24) * 11 - 99).astype(">i2")
     file["floats"] = [0, -0.0, np.nan, -np.inf, 1e-310, 1 / 3, 0.5, 100000.5, 100001.5, 999999.5, 1e6, 1e-4,
                       9.9999996e-5, 123456789, -2.5e-7, 1e22]
     file["half"] = np.array([0.1, 65504], "f2")
@@ -111,7 +111,8 @@ def compared(file: h5py.File, changed: bool) -> None:
     file["link"] = h5py.SoftLink("/rows" if changed else "/huge")
     file.create_group("grown/new" if changed else "grown")
     file["pointer"] = file["same/text" if changed else "same/nan"].ref
-    file["same/pointer"] = file["rows"].ref
+    file["same/pointer"] = file["same/wider"].ref
+    file["to_numbers"] = file["numbers"].ref
 
 
 def main() -> None:

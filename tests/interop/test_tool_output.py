@@ -61,10 +61,17 @@ def make_file(path, seed):
         for number in range(30):
             array = np.zeros(rng.choice([(), (1,), (37,), (3, 14), (5, 1), (2, 3, 4)]), random_type(rng))
             fill(rng, array)
-            dataset = file.create_dataset("g/" * rng.randrange(5) + f"d{number}", array.shape, array.dtype)
+            path = "g/" * rng.randrange(5) + f"d{number}" + "x" * rng.randrange(70)
+            dataset = file.create_dataset(path, array.shape, array.dtype)
             dataset.id.write(h5py.h5s.ALL, h5py.h5s.ALL, array)
             if number % 5 == 0 and not array.dtype.hasobject:
                 dataset.attrs["copy"] = array
+                file[path + "_type"] = array.dtype
+                file[path + "_again"] = file[path + rng.choice(["", "_type"])]
+            if number % 5 == 1 and array.ndim == 1:
+                regions = [dataset.regionref[::3], dataset.regionref[np.arange(array.size) % 2 == 0]]
+                file.create_dataset(path + "_references", data=[dataset.ref], dtype=h5py.ref_dtype)
+                file.create_dataset(path + "_regions", data=regions, dtype=h5py.regionref_dtype)
 
 
 class ToolOutput(InteropTest):

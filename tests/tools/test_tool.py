@@ -249,6 +249,9 @@ class Diff(ToolTest):
 """)
         self.assertEqual(self.diff("-q", 1), "")
 
+    def test_referenced_datasets_count(self):
+        self.assertEqual(self.diff("to_numbers", 1), "/numbers: 3 differences\n")
+
     def test_tolerances_and_count(self):
         self.assertEqual(self.diff("-d 1 numbers", 1), "/numbers: 1 difference\n")
         self.assertEqual(self.diff("-p 0.05 numbers", 1), "/numbers: 2 differences\n")

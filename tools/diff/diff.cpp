@@ -32,6 +32,8 @@ struct DiffPlace {
   Group parent;
   Link link;
   std::string path;
+  /// The command line names it.
+  bool is_operand = false;
 };
 
 /// Calls `visit(left, right)` for each name in two sorted lists, with null for the side that lacks it.
@@ -150,10 +152,10 @@ class Differ {
     return {};
   }
 
-  /// For two places of which at most one is a group: its members have no counterparts.
+  /// For two members of which at most one is a group: its own members have no counterparts.
   Result<void> note_members(const DiffPlace& left, const DiffPlace& right) {
     for (const DiffPlace* place : {&left, &right}) {
-      if (place->link.kind != LinkKind::hard) continue;
+      if (place->is_operand || place->link.kind != LinkKind::hard) continue;
       SLAB5_TRY_ASSIGN(const Object object, place->parent.object(place->link));
       if (object.kind() != ObjectKind::group) continue;
       SLAB5_TRY_ASSIGN(const std::vector<Link> links, object.as_group()->links());
@@ -249,10 +251,10 @@ Result<std::optional<double>> parse_bound(const GivenOption* option) {
 /// The link at `path` is not followed, but those before it are.
 Result<DiffPlace> open_place(const std::string& file_name, const std::string& path, const FileOptions& options) {
   SLAB5_TRY_ASSIGN(const File file, File::open(file_name, options));
-  if (path == "/") return DiffPlace{file, {.address = file.address()}, path};
+  if (path == "/") return DiffPlace{file, {.address = file.address()}, path, true};
   SLAB5_TRY_ASSIGN(Group parent, file.group(path.substr(0, path.rfind('/') + 1)));
   SLAB5_TRY_ASSIGN(Link link, file.link(path));
-  return DiffPlace{std::move(parent), std::move(link), path};
+  return DiffPlace{std::move(parent), std::move(link), path, true};
 }
 
 Result<int> run_diff(const Arguments& arguments, Output& out) {

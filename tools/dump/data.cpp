@@ -146,11 +146,25 @@ Result<ElementFormat> element_format(DumpSession& session, const Object& holder,
   });
 }
 
+std::string type_text(const DumpSession& session, const Datatype& type, std::size_t indent) {
+  std::string ddl = type.ddl(indent);
+  if (!contains_class(type, TypeClass::enumeration)) return ddl;
+  std::string text;
+  for (std::string_view rest = ddl; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const std::size_t margin = line.find_first_not_of(' ');
+    if (session.overflows(line.size()) && margin < line.size() && line[margin] == '"') text.append(margin, ' ') += '\n';
+    text += rest.substr(0, line.size() + 1);
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return text;
+}
+
 void print_datatype(DumpSession& session, const Source& source) {
   const Address committed = source.committed_type();
   const std::string path =
       committed.defined() ? session.catalog(source.object()).path_of(source.object(), committed) : "";
-  if (path.empty()) return session.line("DATATYPE  ", source.type().ddl(session.indent));
+  if (path.empty()) return session.line("DATATYPE  ", type_text(session, source.type(), session.indent));
   session.line("DATATYPE  \"", path, '"');
 }
 

@@ -8,6 +8,9 @@
 
 namespace slab5::tool {
 
+/// Datatype::ddl(), with the blank line that h5dump leaves before each enumerator that overflows.
+std::string type_text(const DumpSession& session, const Datatype& type, std::size_t indent);
+
 void print_datatype(DumpSession& session, const Source& source);
 void print_dataspace(DumpSession& session, const Dataspace& space);
 

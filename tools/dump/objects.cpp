@@ -1,5 +1,7 @@
 #include "dump/objects.hpp"
 
+#include <algorithm>
+
 #include "dump/data.hpp"
 #include "dump/properties.hpp"
 #include "dump/references.hpp"
@@ -20,11 +22,18 @@ void print_comment(DumpSession& session, const Object& object) {
   if (session.check(comment) && !comment->empty()) session.line("COMMENT \"", *comment, '"');
 }
 
+/// Opens `DATATYPE "title" definition`, with the definition on the next line if its start does not fit.
+void open_committed_type(DumpSession& session, std::string_view title, const std::string& definition) {
+  const std::string head = "DATATYPE \"" + std::string(title) + "\" ";
+  const std::size_t length = session.indent + head.size() + std::min(definition.find('\n'), definition.size());
+  session.open(head, session.break_if(session.overflows(length)), definition);
+}
+
 void print_committed_type(DumpSession& session, std::string_view title, const Object& object) {
   const Result<Datatype> type = object.as_committed_type().and_then([](auto handle) { return handle.datatype(); });
   if (!session.check(type)) return;
-  session.open("DATATYPE \"", title, "\" ", type->ddl(session.indent),
-               type->type_class() == TypeClass::compound ? "" : ";");
+  const char* const end = type->type_class() == TypeClass::compound ? "" : ";";
+  open_committed_type(session, title, type_text(session, *type, session.indent) + end);
   print_attributes(session, object);
   session.indent -= kIndentStep;
 }
@@ -45,7 +54,10 @@ void print_dataset_content(DumpSession& session, const Source& source, const Hyp
 }
 
 void print_dataset(DumpSession& session, std::string_view title, const Object& dataset, const Hyperslab* subset) {
-  session.line("DATASET \"", title, "\" {");
+  const std::string head = "DATASET \"" + std::string(title) + "\" {";
+  // Inside a group, h5dump leaves a blank line before a long name.
+  if (session.indent != 0 && session.overflows(session.indent + head.size())) session.line();
+  session.line(head);
   print_comment(session, dataset);
   session.indent += kIndentStep;
   const Result<Source> source = Source::of_dataset(dataset);
@@ -87,7 +99,11 @@ void print_group(DumpSession& session, std::string_view title, const Group& grou
 
 void print_hard_link(DumpSession& session, std::string_view title, const Object& object) {
   const std::string path = session.catalog(object).path_of(object, object.address());
-  if (object.kind() == ObjectKind::datatype) return session.line("DATATYPE \"", title, "\" HARDLINK \"", path, '"');
+  if (object.kind() == ObjectKind::datatype) {
+    open_committed_type(session, title, "HARDLINK \"" + path + '"');
+    session.indent -= kIndentStep;
+    return;
+  }
   session.open(ddl_keyword(object.kind()), " \"", title, "\" {");
   session.line("HARDLINK \"", path, '"');
   session.close();

@@ -44,7 +44,7 @@ void print_mapped_selection(DumpSession& session, const Selection& selection) {
   }
   const Hyperslab slab = selection.hyperslab();
   // With --format h5dump leaves out the line break after the brace.
-  const std::string line_break = session.settings.width == 0 ? "" : '\n' + std::string(session.indent, ' ');
+  const std::string line_break = session.break_if(session.settings.width != 0);
   session.open("SELECTION REGULAR_HYPERSLAB { ", line_break, Spaces{kIndentStep}, "START (",
                join_numbers(slab.start, ","), ')');
   session.line("STRIDE (", join_numbers(slab.stride, ","), ')');

@@ -40,7 +40,7 @@ Result<void> print_referenced_values(DumpSession& session, const Source& source)
 
 /// h5dump sets a type of several lines one level deeper here, but for its last line.
 void print_referenced_type(DumpSession& session, const Source& source) {
-  std::string text = source.type().ddl(session.indent + kIndentStep);
+  std::string text = type_text(session, source.type(), session.indent + kIndentStep);
   const std::size_t last_break = text.rfind('\n');
   const bool is_multiline = last_break != std::string::npos;
   if (is_multiline) text.erase(last_break + 1, kIndentStep);
@@ -68,7 +68,10 @@ Result<void> print_region_reference(DumpSession& session, const std::string& tit
   }
   SLAB5_TRY_ASSIGN(const Source source, Source::of_dataset(target));
   const bool has_points = region.kind() == Selection::Kind::points;
-  session.open(title, is_first ? "" : " ", has_points ? "{" : " {");
+  const std::string_view gap = is_first ? "" : " ";
+  const std::string_view brace = has_points ? "{" : " {";
+  const bool wraps = session.overflows(session.indent + title.size() + gap.size() + brace.size() - 1);
+  session.open(title, session.break_if(wraps), wraps ? "" : gap, brace);
   print_boxes(session, has_points ? "REGION_TYPE POINT  " : "REGION_TYPE BLOCK  ", region);
   print_referenced_type(session, source);
   if (session.settings.region_values) print_region_data(session, source, region);
@@ -148,17 +151,16 @@ void for_each_box(const Selection& selection, FunctionRef<Step(const Shape& firs
 }
 
 void print_boxes(DumpSession& session, std::string_view head, const Selection& selection) {
-  const std::size_t width = session.settings.width;
   session.out << Spaces{session.indent};
   // A box is held back until it is known whether a comma follows it.
   std::string held(head);
   std::size_t column = 0;
   const auto print_held = [&] {
-    if (column != 0 && width != 0 && column + held.size() >= width) {
+    if (column != 0 && session.overflows(column + held.size())) {
       session.out << '\n' << Spaces{session.indent};
       column = 0;
     }
-    column = std::max(column, session.indent + kIndentStep) + held.size();
+    column = std::max(column, session.indent) + held.size();
     session.out << held;
   };
   bool is_first = true;

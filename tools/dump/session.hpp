@@ -42,6 +42,13 @@ struct DumpSession {
     return catalogs.try_emplace(object.file().name(), settings.sorting).first->second;
   }
 
+  /// Whether h5dump finds a line of `length` characters, with its indent, too long. It counts one more level.
+  [[nodiscard]] bool overflows(std::size_t length) const {
+    return settings.width != 0 && length + kIndentStep >= settings.width;
+  }
+  /// A new line at the current indent if `condition` holds, or else nothing.
+  [[nodiscard]] std::string break_if(bool condition) const { return condition ? '\n' + std::string(indent, ' ') : ""; }
+
   /// Prints one line at the current indent.
   template <class... Parts>
   void line(const Parts&... parts) {
