@@ -13,7 +13,7 @@ install_for() {
         export HDF5_REFERENCE=${HDF5_REFERENCE:-$("$shared/reference-env")}
         ;;
       style) packages+=(git clang-format shellcheck flake8 mypy) ;;
-      sanitizers | threads) packages+=(clang libclang-rt-dev) ;;
+      sanitizers | threads | fuzz) packages+=(clang libclang-rt-dev) ;;
       tidy) packages+=(clang clang-tidy) ;;
     esac
   done
@@ -64,6 +64,11 @@ stage_sanitizers() {
 stage_threads() {
   CXX=clang++ configure threads -Db_sanitize=thread -Db_lundef=false -Dcpp_args=-gline-tables-only
   TSAN_OPTIONS=halt_on_error=1 run_tests threads --suite threads
+}
+
+stage_fuzz() {
+  rm -rf "$out/fuzz/corpus"
+  SLAB5_FUZZ_BUILD=$out/fuzz tests/fuzz/run -seed=1 -runs=1500 -verbosity=0
 }
 
 stage_minimal() {

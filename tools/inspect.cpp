@@ -40,7 +40,9 @@ void print_structure_line(const StructureMap& map, const MappedStructure& struct
 std::string field_value(std::string_view name, std::span<const std::byte> bytes) {
   const std::string_view all(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   const std::string_view text = all.substr(0, all.find_last_not_of('\0') + 1);
-  const bool is_named_text = name == "signature" || name.ends_with("name");
+  const bool is_about_text = name.find(" of ") != std::string_view::npos;
+  const bool is_named_text =
+      name == "signature" || ((name.ends_with("name") || name.ends_with("path")) && !is_about_text);
   if (is_named_text || bytes.size() > sizeof(std::uint64_t)) {
     const bool shows = !text.empty() && (is_named_text || printable(text) == text);
     return shows ? " = \"" + printable(text) + '"' : "";
@@ -95,9 +97,10 @@ Result<void> print_fields(const Inspector& file, const Extent& extent, Output& o
 }
 
 Result<void> print_structure_at(const Inspector& file, const StructureMap& map, const std::string& word, Output& out) {
-  SLAB5_TRY_ASSIGN(const std::uint64_t address, GivenOption{"ADDRESS", word}.number());
+  const std::optional<std::uint64_t> address = parse_number(word);
+  if (!address) return Error(ErrorCode::invalid_argument, '"' + word + "\" is not an address");
   const auto found = std::find_if(map.structures.begin(), map.structures.end(), [&](const MappedStructure& each) {
-    return address - each.extent.address.value < each.extent.size;
+    return *address - each.extent.address.value < each.extent.size;
   });
   if (found == map.structures.end()) return Error(ErrorCode::not_found, "no structure is known at address " + word);
   print_structure_heading(out);
