@@ -38,3 +38,8 @@ if can_write
   subdir('interop')
   subdir('fuzz')
 endif
+
+test('samples', find_program('docs/check_samples.py'), suite: 'examples')
+test('must_not_compile', find_program('must_not_compile/check_misuse.py'), timeout: 120, suite: 'unit',
+  args: [cpp.cmd_array(), '-I' + meson.project_source_root() / 'lib/include',
+         '-I' + meson.project_source_root() / 'format/include', '-I' + meson.project_build_root() / 'format/include'])

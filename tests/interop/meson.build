@@ -1,5 +1,7 @@
 # Programs that the interop tests drive.
 interop_helpers = [
+  'convert_datasets',
+  'write_references',
   'edit_names',
   'crash_states',
   'endless_writer',

@@ -19,12 +19,13 @@
 
 /// Names the values of an enum, as in `SLAB5_ENUM(Phase, solid, liquid, gas);`. It stands in the enum's own namespace.
 /// Values are matched with a file's by name.
-#define SLAB5_ENUM(Type, ...)                                                   \
-  template <std::same_as<Type> Slab5Type>                                       \
-  constexpr auto slab5_enumerators(const Slab5Type*) {                          \
-    return std::array{SLAB5_DETAIL_EACH(SLAB5_DETAIL_ENUMERATOR, __VA_ARGS__)}; \
-  }                                                                             \
-  static_assert(true)
+#define SLAB5_ENUM(Type, ...)                                                                        \
+  template <std::same_as<Type> Slab5Type>                                                            \
+  constexpr auto slab5_enumerators(const Slab5Type*) {                                               \
+    return std::array{SLAB5_DETAIL_EACH(SLAB5_DETAIL_ENUMERATOR, __VA_ARGS__)};                      \
+  }                                                                                                  \
+  static_assert(::slab5::detail::are_distinct(slab5_enumerators(static_cast<const Type*>(nullptr))), \
+                "slab5: SLAB5_ENUM names one value twice")
 
 namespace slab5::detail {
 
@@ -37,6 +38,15 @@ struct NamedValue {
   const char* name;
   std::int64_t value;
 };
+
+constexpr bool are_distinct(const auto& values) {
+  for (const NamedValue& value : values) {
+    for (const NamedValue* earlier = values.data(); earlier != &value; ++earlier) {
+      if (earlier->value == value.value) return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace slab5::detail
 

@@ -1,1 +1,2 @@
 suites += {'selection': files('selection_test.cpp')}
+suites += {'datatype': files('datatype_test.cpp')}

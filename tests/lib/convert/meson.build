@@ -1,0 +1,1 @@
+suites += {'convert': files('convert_test.cpp')}

@@ -172,15 +172,6 @@ struct Element<T, Form::boolean> : StagedElement<1> {
 template <class T>
 struct Element<T, Form::named_enum> : PlainElement<T> {
   static constexpr auto values = slab5_enumerators(static_cast<const T*>(nullptr));
-  static constexpr bool has_alias() {
-    for (const NamedValue& value : values) {
-      for (const NamedValue* other = values.data(); other != &value; ++other) {
-        if (other->value == value.value) return true;
-      }
-    }
-    return false;
-  }
-  static_assert(!has_alias(), "slab5: SLAB5_ENUM names one value twice");
 
   static Result<Datatype> build() {
     return enum_type(Element<std::underlying_type_t<T>, Form::number>::type(), values);

@@ -6,27 +6,17 @@
 namespace slab5 {
 namespace detail {
 
-/// Each call stands under one of these, so that a type which will not do gives one error and no more.
-template <class T, bool Supported>
-constexpr bool require_supported() {
-  static_assert(Supported,
+/// Stands in place of a call's body for a type that will not do, and so gives one error and no more.
+template <class T, bool Writable = false>
+[[noreturn]] void refuse() {
+  static_assert(Writable,
                 "slab5: unsupported type. Elements are numbers, bool, strings, std::complex, slab5::Reference, "
                 "slab5::Sequence, enums with SLAB5_ENUM and structs with SLAB5_COMPOUND; containers of them are "
                 "standard ones, slab5::Array and those with a slab5::Container.");
-  return Supported;
-}
-
-template <class T, bool Readable>
-constexpr bool require_readable() {
-  static_assert(Readable,
+  static_assert(!Writable,
                 "slab5: cannot read into this type. It must not be const, and must own what it holds: std::string and "
                 "std::vector, not std::string_view, a pointer or std::span.");
-  return Readable;
-}
-
-template <class T>
-constexpr bool can_write() {
-  return require_supported<T, Nest<T>::writable>();
+  std::abort();
 }
 
 template <class T>
@@ -40,12 +30,7 @@ constexpr bool has_mutable_leaves() {
 }
 
 template <class T>
-constexpr bool can_read_into() {
-  using Levels = Nest<std::remove_const_t<T>>;
-  if constexpr (can_write<std::remove_const_t<T>>())
-    return require_readable < T, Levels::readable && has_mutable_leaves<T>() > ();
-  return false;
-}
+concept ReadTarget = Nest<std::remove_const_t<T>>::readable && has_mutable_leaves<T>();
 
 template <class T>
 inline constexpr bool is_span = false;
@@ -54,28 +39,28 @@ inline constexpr bool is_span<std::span<T, Extent>> = true;
 
 template <class T>
 Result<T> read_new(Reading&& reading) {
-  if constexpr (can_read_into<T>()) {
-    if constexpr (require_readable < T, std::is_default_constructible_v<T> && !is_span < T >> ()) {
-      T value{};
-      SLAB5_TRY(read_value<true>(reading, value));
-      return value;
-    }
+  if constexpr (ReadTarget<T> && std::is_default_constructible_v<T> && !is_span<T>) {
+    T value{};
+    SLAB5_TRY(read_value<true>(reading, value));
+    return value;
+  } else {
+    refuse<T, Nest<T>::writable>();
   }
-  std::abort();
 }
 
 /// Stages `values`, and runs `write(shape, elements)`.
 template <bool Creates, class T, class Write>
 auto write_value(const T& values, const Object& object, std::string_view below, Write write)
     -> decltype(write(Shape(), ConstElements())) {
-  if constexpr (can_write<T>()) {
+  if constexpr (Nest<T>::writable) {
     Written<T> written;
     Result<void> staged = written.stage(values);
     if (Creates && staged) staged = written.fit_references();
     if (!staged) return locate(object, staged.error(), below);
     return write(shape_of<Nest<T>>(values), written.elements());
+  } else {
+    refuse<T>();
   }
-  std::abort();
 }
 
 /// Calls a visitor that returns nothing, a Step, or a Result of either.
@@ -100,36 +85,40 @@ Result<Step> take_step(Visitor& visit, const Arguments&... arguments) {
 template <class T>
 Datatype Datatype::of() {
   using Each = detail::Element<std::remove_cv_t<T>>;
-  if constexpr (detail::require_supported<T, Each::writable>()) return Each::type();
-  return {};
+  if constexpr (Each::writable) {
+    return Each::type();
+  } else {
+    detail::refuse<T>();
+  }
 }
 
 template <class T>
 requires(!std::is_same_v<T, Value>) Value::Value(const T& element) {
   using Each = detail::LeafElement<T>;
-  if constexpr (detail::require_supported<T, Each::writable>()) {
+  if constexpr (Each::writable) {
     detail::Staging staging(true);
     std::array<std::byte, Each::size> bytes{};
     Each::put(element, bytes.data(), staging);
     staging.status().value();
     *this = Value(Each::type(), bytes, std::move(staging.arena()));
+  } else {
+    detail::refuse<T>();
   }
 }
 
 template <class T>
 Result<T> Value::as() const {
   using Each = detail::LeafElement<T>;
-  if constexpr (detail::require_supported<T, Each::writable>()) {
-    if constexpr (detail::require_readable<T, Each::readable>()) {
-      Arena arena;
-      std::array<std::byte, Each::size> bytes{};
-      SLAB5_TRY(read_elements({Each::type(), bytes, &arena}));
-      T value{};
-      Each::get(value, bytes.data());
-      return value;
-    }
+  if constexpr (Each::readable) {
+    Arena arena;
+    std::array<std::byte, Each::size> bytes{};
+    SLAB5_TRY(read_elements({Each::type(), bytes, &arena}));
+    T value{};
+    Each::get(value, bytes.data());
+    return value;
+  } else {
+    detail::refuse<T, Each::writable>();
   }
-  std::abort();
 }
 
 template <class T>
@@ -165,11 +154,12 @@ template <class Target>
 Result<void> Dataset::read_into(Target&& target, const Selection& selection, const TransferOptions& options) const {
   using T = std::remove_reference_t<Target>;
   // What passed the check and is const is a view, which leaves its elements open to change.
-  if constexpr (detail::can_read_into<T>()) {
+  if constexpr (detail::ReadTarget<T>) {
     detail::Reading reading(*this, selection, options);
     return detail::read_value<false>(reading, const_cast<std::remove_const_t<T>&>(target));
+  } else {
+    detail::refuse<T, detail::Nest<std::remove_const_t<T>>::writable>();
   }
-  return {};
 }
 
 template <class T>
@@ -187,7 +177,7 @@ Result<void> Dataset::write_column(std::string_view member, const T& values, con
 
 template <class T>
 Result<void> Dataset::append(const T& values, Overflow overflow) const {
-  if constexpr (detail::can_write<T>()) {
+  if constexpr (detail::Nest<T>::writable) {
     detail::Written<T> written;
     if (const Result<void> staged = written.stage(values); !staged) return detail::locate(*this, staged.error());
     if constexpr (detail::Nest<T>::rank <= 1) {
@@ -196,8 +186,9 @@ Result<void> Dataset::append(const T& values, Overflow overflow) const {
       if (appended || appended.error().code() != ErrorCode::wrong_type) return appended;
     }
     return detail::append_shaped(*this, detail::shape_of<detail::Nest<T>>(values), written.elements(), overflow);
+  } else {
+    detail::refuse<T>();
   }
-  return {};
 }
 
 template <class T>

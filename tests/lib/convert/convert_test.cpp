@@ -1,0 +1,183 @@
+// Conversions within memory. tests/interop/test_conversions.py compares them with libhdf5's.
+#include <cmath>
+#include <complex>
+#include <random>
+#include <slab5/slab5.hpp>
+
+#include "lib/convert/converter.hpp"
+#include "lib/convert/exact_number.hpp"
+#include "tests/support/expect.hpp"
+
+namespace slab5::internal {
+namespace {
+
+template <class To, class From>
+Result<To> converted(const From& value, const Datatype& source, const Datatype& target,
+                     Overflow overflow = Overflow::error) {
+  SLAB5_TRY_ASSIGN(const Converter converter, Converter::in_memory(source, target, overflow));
+  To result{};
+  SLAB5_TRY(converter.convert(reinterpret_cast<const std::byte*>(&value), reinterpret_cast<std::byte*>(&result), 1));
+  return result;
+}
+
+template <class To, class From>
+Result<To> converted(const From& value, Overflow overflow = Overflow::error) {
+  return converted<To>(value, Datatype::of<From>(), Datatype::of<To>(), overflow);
+}
+
+std::vector<Datatype> number_types(std::mt19937_64& random) {
+  std::vector<Datatype> types;
+  for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
+    for (const std::uint32_t size : {1U, 2U, 4U, 8U}) {
+      const auto precision = static_cast<std::uint32_t>(1 + random() % (8 * size - 1));
+      const auto offset = static_cast<std::uint32_t>(random() % (8 * size - precision + 1));
+      for (const BitLayout& bits :
+           {BitLayout{size, order}, BitLayout{size, order, precision, offset, size == 2, size == 4}}) {
+        types.push_back(Datatype::signed_integer(bits).value());
+        types.push_back(Datatype::unsigned_integer(bits).value());
+      }
+      types.push_back(size == 1 ? Datatype::bfloat16(order).value() : Datatype::ieee_float(size, order).value());
+    }
+  }
+  return types;
+}
+
+/// Random bits, and powers of two with their neighbours, where the bounds and the ties are.
+std::vector<std::byte> random_numbers(const Datatype& type, std::size_t count, std::mt19937_64& random) {
+  std::vector<std::byte> bytes(count * type.size());
+  for (std::byte& byte : bytes) byte = static_cast<std::byte>(random());
+  for (std::size_t i = 0; i < count; i += 2) {
+    const std::uint64_t top = std::uint64_t{1} << 63U;
+    const std::uint64_t digits = i % 6 == 0 ? top : i % 6 == 2 ? ~std::uint64_t{0} : top | top >> random() % 64;
+    const ExactNumber number{
+        ExactNumber::Kind::finite, random() % 2 == 0, false, static_cast<int>(random() % 96) - 30, {digits, 0}};
+    store_number(&bytes[i * type.size()], facts_of(type), number);
+  }
+  return bytes;
+}
+
+TEST(Numbers, TheKernelsAgreeWithTheExactPath) {
+  std::mt19937_64 random(1);
+  const std::vector<Datatype> types = number_types(random);
+  constexpr std::size_t kCount = 270;
+  for (const Datatype& source : types) {
+    const std::vector<std::byte> input = random_numbers(source, kCount, random);
+    for (const Datatype& target : types) {
+      if (source == target) continue;
+      SCOPED_TRACE(to_string(source) + " to " + to_string(target));
+      std::vector<std::byte> output(kCount * target.size());
+      std::vector<std::byte> expected(target.size());
+      ASSERT_OK(Converter::in_memory(source, target, Overflow::clip)->convert(input.data(), output.data(), kCount));
+      const Converter strict = Converter::in_memory(source, target, Overflow::error).value();
+      for (std::size_t i = random() % 5; i < kCount; i += 5) {
+        const ExactNumber number = load_number(&input[i * source.size()], facts_of(source));
+        const bool fits = store_number(expected.data(), facts_of(target), number);
+        ASSERT_EQ(strict.check(&input[i * source.size()], 1).has_value(), fits) << number_as_text(number);
+        const std::byte* const got = &output[i * target.size()];
+        // Hosts differ in what they keep of a NaN's payload.
+        if (number.kind == ExactNumber::Kind::not_a_number && load_number(got, facts_of(target)).kind == number.kind)
+          continue;
+        ASSERT_TRUE(std::equal(expected.begin(), expected.end(), got)) << number_as_text(number);
+      }
+    }
+  }
+}
+
+TEST(Numbers, AValueThatDoesNotFitIsNamed) {
+  constexpr ErrorCode kRange = ErrorCode::out_of_range;
+  EXPECT_ERROR(converted<std::int8_t>(300), kRange, "the value 300 does not fit int8");
+  EXPECT_ERROR(converted<unsigned>(INT64_MIN), kRange, "-9223372036854775808");
+  EXPECT_ERROR(converted<std::int64_t>(UINT64_MAX), kRange, "18446744073709551615");
+  EXPECT_ERROR(converted<std::int64_t>(0x1p63), kRange, "9223372036854775808");
+  EXPECT_ERROR(converted<int>(0.1F), kRange, "value 0.1 does");
+  EXPECT_ERROR(converted<int>(std::nan("")), kRange, "NaN");
+  EXPECT_ERROR(converted<int>(-HUGE_VAL), kRange, "-inf");
+  EXPECT_ERROR(converted<float>(1e300), kRange, "1e+300");
+  EXPECT_EQ(*converted<std::int64_t>(-0x1p63), INT64_MIN);
+  EXPECT_EQ(*converted<unsigned>(-0.0), 0U);
+  EXPECT_EQ(*converted<float>(HUGE_VAL), HUGE_VALF);
+  EXPECT_EQ(*converted<float>(16777217), 16777216.0F);
+}
+
+TEST(Numbers, Clipping) {
+  constexpr Overflow kClip = Overflow::clip;
+  EXPECT_EQ(*converted<std::int8_t>(300, kClip), 127);
+  EXPECT_EQ(*converted<unsigned>(-1, kClip), 0U);
+  EXPECT_EQ(*converted<int>(-2.9, kClip), -2);
+  EXPECT_EQ(*converted<int>(std::nan(""), kClip), 0);
+  EXPECT_EQ(*converted<float>(-1e300, kClip), -HUGE_VALF);
+  EXPECT_EQ(*converted<std::uint8_t>(std::uint16_t{0x1234}, *Datatype::bitfield({2}), *Datatype::bitfield({1}), kClip),
+            0x34);
+}
+
+TEST(Numbers, WideOnesKeepEveryBit) {
+  using Wide = std::array<std::uint64_t, 4>;
+  for (const Datatype& wide :
+       {*Datatype::signed_integer({16, ByteOrder::big}), *Datatype::signed_integer({32}), *Datatype::ieee_float(16)}) {
+    for (const std::int64_t value : {INT64_MIN, INT64_MIN + 1, std::int64_t{-1}, std::int64_t{0}, INT64_MAX}) {
+      const Wide widened = converted<Wide>(value, Datatype::of<std::int64_t>(), wide).value();
+      EXPECT_EQ(*converted<std::int64_t>(widened, wide, Datatype::of<std::int64_t>()), value);
+      EXPECT_EQ(*converted<double>(widened, wide, Datatype::of<double>()), static_cast<double>(value));
+    }
+  }
+}
+
+TEST(Enumerations, BoolHasManyForms) {
+  const Datatype boolean = Datatype::of<bool>();
+  const Datatype logical = *Datatype::enumeration(Datatype::of<std::uint8_t>(), {{"FALSE", 0}, {"TRUE", 1}, {"NA", 2}});
+  EXPECT_TRUE(*converted<bool>(std::uint8_t{1}, logical, boolean));
+  EXPECT_ERROR(converted<bool>(std::uint8_t{2}, logical, boolean), ErrorCode::not_found, "\"NA\"");
+  EXPECT_ERROR(converted<bool>(std::uint8_t{3}, logical, boolean), ErrorCode::out_of_range, "3 has no name");
+  EXPECT_TRUE(*converted<bool>(std::uint8_t{1}, *Datatype::bitfield({1}), boolean));
+  EXPECT_ERROR(converted<bool>(2), ErrorCode::out_of_range, "the value 2");
+  EXPECT_ERROR(converted<bool>(1.0), ErrorCode::wrong_type);
+}
+
+TEST(Enumerations, AValueWithoutANameNeverGetsOne) {
+  const Datatype factor = *Datatype::enumeration(Datatype::of<int>(), {{"a", 1}, {"b", 50}});
+  const Datatype other = *Datatype::enumeration(Datatype::of<std::int8_t>(), {{"b", 1}, {"a", 2}});
+  const Datatype full = *Datatype::enumeration(Datatype::of<std::int8_t>(), {{"b", -1}, {"a", 2}});
+  EXPECT_EQ(*converted<std::int8_t>(50, factor, other), 1);
+  EXPECT_EQ(*converted<std::int8_t>(2, factor, other), -1);
+  EXPECT_EQ(*converted<double>(2, factor, Datatype::of<double>()), 2);
+  EXPECT_ERROR(converted<std::int8_t>(2, factor, full), ErrorCode::out_of_range, "2 has no name");
+}
+
+TEST(Complex, AllFormsAreOne) {
+  using Pair = std::array<double, 2>;
+  const Datatype part = Datatype::of<double>();
+  const Datatype single = Datatype::of<std::complex<float>>();
+  for (const Datatype& form : {*Datatype::complex(part), *Datatype::compound({{"Real", part}, {"Imaginary", part}}),
+                               *Datatype::compound({{"imag", part, 8}, {"real", part, 0}})}) {
+    EXPECT_EQ(*converted<std::complex<float>>(Pair{1, 2}, form, single), std::complex<float>(1, 2));
+    EXPECT_EQ(*converted<Pair>(std::complex<float>(1, 2), single, form), (Pair{1, 2}));
+    EXPECT_EQ(*converted<Pair>(3, Datatype::of<int>(), form), (Pair{3, 0}));
+    EXPECT_EQ(*converted<double>(Pair{1, -0.0}, form, part), 1);
+    EXPECT_ERROR(converted<double>(Pair{1, 2}, form, part), ErrorCode::out_of_range, "imaginary part 2");
+    EXPECT_EQ(*converted<double>(Pair{1, 2}, form, part, Overflow::clip), 1);
+  }
+  EXPECT_ERROR(converted<Pair>(Pair{}, *Datatype::compound({{"x", part}, {"y", part}}), *Datatype::complex(part)),
+               ErrorCode::wrong_type);
+}
+
+TEST(Strings, PaddingIsNotText) {
+  using Four = std::array<char, 4>;
+  const Datatype terminated = *Datatype::fixed_string(4, StringPadding::null_terminated);
+  const Datatype padded = *Datatype::fixed_string(4, StringPadding::null_padded);
+  const Datatype spaced = *Datatype::fixed_string(4, StringPadding::space_padded);
+  EXPECT_EQ(*converted<Four>(Four{' ', 'a', ' ', ' '}, spaced, padded), (Four{' ', 'a'}));
+  EXPECT_EQ(*converted<Four>(Four{'a', 0, 'b', 0}, padded, spaced), (Four{'a', ' ', ' ', ' '}));
+  EXPECT_ERROR(converted<Four>(Four{'a', 'b', 'c', 'd'}, padded, terminated), ErrorCode::out_of_range, "room for 3");
+  EXPECT_EQ(*converted<Four>(Four{'a', 'b', 'c', 'd'}, padded, terminated, Overflow::clip), (Four{'a', 'b', 'c'}));
+  EXPECT_ERROR(converted<int>(Four{'1'}, padded, Datatype::of<int>()), ErrorCode::wrong_type,
+               "cannot convert string(4) to int32");
+}
+
+TEST(Arrays, NeedEqualShapes) {
+  using Six = std::array<short, 6>;
+  EXPECT_EQ(*converted<Six>(std::array{1, 2, 3, 4, 5, 6}), (Six{1, 2, 3, 4, 5, 6}));
+  EXPECT_ERROR(converted<Six>(std::array<std::array<short, 3>, 2>{}), ErrorCode::wrong_type, "[2][3]");
+}
+
+}  // namespace
+}  // namespace slab5::internal
