@@ -132,6 +132,15 @@ std::optional<Message> ObjectHeader::find(MessageType type) const {
   return std::nullopt;
 }
 
+Result<void> ObjectHeader::check_editable() const {
+  for (const Message& message : messages_) {
+    if (is_known(message.type) || (message.flags & MessageFlags::fail_if_unknown_and_writing) == 0) continue;
+    return fail(ErrorCode::unsupported, {"the object may not be changed without knowing header message type ",
+                                         static_cast<unsigned>(message.type)});
+  }
+  return {};
+}
+
 bool ObjectHeader::has_unknown_messages() const {
   return std::any_of(messages_.begin(), messages_.end(),
                      [](const Message& message) { return !is_known(message.type); });

@@ -119,6 +119,8 @@ class ObjectHeader {
   [[nodiscard]] std::optional<Message> find(MessageType type) const;
   [[nodiscard]] bool has(MessageType type) const { return find(type).has_value(); }
   [[nodiscard]] bool has_unknown_messages() const;
+  /// An error if an unknown message forbids changes to the object.
+  Result<void> check_editable() const;
   /// The body as it stands here; read_message() also follows a shared one.
   [[nodiscard]] Bytes body(const Message& message) const {
     return chunks_[message.chunk].bytes().subspan(message.offset, message.size);

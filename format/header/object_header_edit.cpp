@@ -144,13 +144,9 @@ class ObjectHeader::Editor {
   }
 
   Result<void> honour_unknown_messages() {
+    SLAB5_TRY(header_.check_editable());
     for (Message& message : messages_) {
-      if (is_known(message.type)) continue;
-      if ((message.flags & MessageFlags::fail_if_unknown_and_writing) != 0) {
-        return fail(ErrorCode::unsupported, {"the object may not be changed without knowing header message type ",
-                                             static_cast<unsigned>(message.type)});
-      }
-      if ((message.flags & MessageFlags::mark_if_unknown) == 0) continue;
+      if (is_known(message.type) || (message.flags & MessageFlags::mark_if_unknown) == 0) continue;
       message.flags |= MessageFlags::was_unknown;
       SLAB5_TRY(write_prefix(message));
     }

@@ -42,10 +42,11 @@ constexpr std::uint64_t kMostFixedSlots = std::uint64_t{1} << 24U;
 /// Half of what an extensible array can number, so that the dataset can still grow.
 constexpr std::uint64_t kMostExtensibleSlots = std::uint64_t{1} << 31U;
 
-ChunkIndexKind choose_index(const Dataspace& dataspace, const Shape& chunk_shape, bool may_be_implicit) {
+ChunkIndexKind choose_index(Sizes sizes, const Dataspace& dataspace, const Shape& chunk_shape, bool may_be_implicit) {
   const Shape& max_shape = max_shape_of(dataspace);
   const std::ptrdiff_t unlimited_axes = count_unlimited(max_shape);
-  if (unlimited_axes > 1) return ChunkIndexKind::btree_v2;
+  // libhdf5 reads an unlimited size in a narrow field as a bound, and then refuses an extensible array.
+  if (unlimited_axes > (sizes.length == sizeof(std::uint64_t) ? 1 : 0)) return ChunkIndexKind::btree_v2;
   const SlotGrid grid(max_shape, chunk_shape);
   if (unlimited_axes == 1) {
     const auto axis =
@@ -62,8 +63,9 @@ ChunkIndexKind choose_index(const Dataspace& dataspace, const Shape& chunk_shape
 
 }  // namespace
 
-Result<LayoutMessage> choose_chunked_layout(Format format, const Dataspace& dataspace, const Shape& chunk_shape,
-                                            std::uint32_t element_size, bool filtered, AllocationTime allocation) {
+Result<LayoutMessage> choose_chunked_layout(Format format, Sizes sizes, const Dataspace& dataspace,
+                                            const Shape& chunk_shape, std::uint32_t element_size, bool filtered,
+                                            AllocationTime allocation) {
   SLAB5_TRY(chunk_shape.check("chunk shape"));
   LayoutMessage layout{.layout = Layout::chunked, .chunk_shape = chunk_shape, .element_size = element_size};
   if (chunk_shape.rank() != dataspace.rank() || chunk_shape.empty() || layout.chunk_size() == 0) {
@@ -73,7 +75,7 @@ Result<LayoutMessage> choose_chunked_layout(Format format, const Dataspace& data
   const bool needs_version_5 = layout.chunk_size() > UINT32_MAX;
   if (format < Format::v110 && !needs_version_5) return layout;
   layout.version = needs_version_5 || (filtered && format == Format::latest) ? 5 : 4;
-  layout.index = choose_index(dataspace, chunk_shape, !filtered && allocation == AllocationTime::early);
+  layout.index = choose_index(sizes, dataspace, chunk_shape, !filtered && allocation == AllocationTime::early);
   layout.filtered_single_chunk = filtered && layout.index == ChunkIndexKind::single_chunk;
   return layout;
 }

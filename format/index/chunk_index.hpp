@@ -68,10 +68,11 @@ class ChunkIndex {
 
 #if SLAB5_WRITE
 /// The layout of a new chunked dataset, with the version and index that libhdf5 would choose, and no address yet.
-/// Only where an array would be huge however few chunks are written, it takes a version 2 B-tree in its place.
+/// A version 2 B-tree takes the place of an array that libhdf5 could not open, or that few chunks would make huge.
 /// The caller allocates an implicit index's chunks: one block for the maximum shape's whole grid, in row-major order.
-Result<LayoutMessage> choose_chunked_layout(Format format, const Dataspace& dataspace, const Shape& chunk_shape,
-                                            std::uint32_t element_size, bool filtered, AllocationTime allocation);
+Result<LayoutMessage> choose_chunked_layout(Format format, Sizes sizes, const Dataspace& dataspace,
+                                            const Shape& chunk_shape, std::uint32_t element_size, bool filtered,
+                                            AllocationTime allocation);
 #endif
 
 }  // namespace slab5::internal

@@ -53,8 +53,8 @@ Result<void> ChunkedStore::Writer::write(std::uint64_t tag, ChunkPosition positi
     return write_array(context_, store_.bytes_at(record.address), part, transfer_);
   }
   if (!store_.is_filtered() && ChunkBatch::wave_size(store_) == 1) return write_streamed(position, part);
-  const bool needs_base =
-      transfer_.needs_old_elements() || !replaces(part, store_.grid().elements_within(position, store_.shape()));
+  const std::uint64_t elements = overhangs_ ? chunk_elements_ : store_.grid().elements_within(position, store_.shape());
+  const bool needs_base = transfer_.needs_old_elements() || !replaces(part, elements);
   return batch_.add(position, {tag, needs_base ? record : ChunkRecord()});
 }
 

@@ -106,8 +106,8 @@ Result<void> describe_chunks(DatasetContext& context, const NewDataset& dataset,
 
   const Format format = options.unfiltered_edge_chunks ? std::max(storage.format(), Format::v110) : storage.format();
   SLAB5_TRY_ASSIGN(description.layout,
-                   choose_chunked_layout(format, dataspace, chunk, element_size, !description.filters.empty(),
-                                         description.allocation_time));
+                   choose_chunked_layout(format, storage.sizes(), dataspace, chunk, element_size,
+                                         !description.filters.empty(), description.allocation_time));
   description.layout.unfiltered_edge_chunks = options.unfiltered_edge_chunks;
   return check_chunk_size(description.layout, storage.limits());
 }

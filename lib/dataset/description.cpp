@@ -42,6 +42,7 @@ Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription
   } else {
     SLAB5_TRY_ASSIGN(fill.value, decode_old_fill_value(in));
     fill.undefined = fill.value.empty();
+    fill.allocation_time = AllocationTime::late;
   }
   if (!fill.value.empty() && fill.value.size() != description.type.size()) {
     return in.damaged({"the fill value has ", fill.value.size(), " bytes, but the datatype ", description.type.size()});

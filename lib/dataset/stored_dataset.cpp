@@ -32,6 +32,8 @@ StoredDataset::~StoredDataset() {
 }
 
 Result<std::unique_ptr<StoredDataset>> StoredDataset::open(DatasetContext& context, const ObjectHeader& header) {
+  // A write of elements need not pass through the header, which would refuse it.
+  if (context.storage().writable()) SLAB5_TRY(header.check_editable());
   std::unique_ptr<StoredDataset> dataset(new StoredDataset(context));
   SLAB5_TRY(dataset->description_.decode(header));
   SLAB5_TRY(dataset->open_store(header));

@@ -2,6 +2,8 @@
 interop_helpers = [
   'convert_datasets',
   'write_references',
+  'many_objects',
+  'model_editor',
   'edit_names',
   'crash_states',
   'endless_writer',

@@ -168,7 +168,13 @@ void print_datatype(DumpSession& session, const Source& source) {
   session.line("DATATYPE  \"", path, '"');
 }
 
-void print_dataspace(DumpSession& session, const Dataspace& space) {
+void print_dataspace(DumpSession& session, const Source& source) {
+  Dataspace space = source.space();
+  if (std::count(space.max_shape.begin(), space.max_shape.end(), unlimited) > 0) {
+    // Where lengths are narrower than 8 bytes, h5dump shows the field's number.
+    const unsigned unused_bits = 64U - 8U * source.object().file().file_info().value_or(FileInfo{}).size_of_lengths;
+    std::replace(space.max_shape.begin(), space.max_shape.end(), unlimited, unlimited >> unused_bits);
+  }
   if (space.rank() == 0) return session.line("DATASPACE  ", space.is_null ? "NULL" : "SCALAR");
   session.line("DATASPACE  SIMPLE { ( ", join_numbers(space.shape, ", "), " ) / ( ",
                join_numbers(space.max_shape, ", "), " ) }");

@@ -12,7 +12,7 @@ namespace slab5::tool {
 std::string type_text(const DumpSession& session, const Datatype& type, std::size_t indent);
 
 void print_datatype(DumpSession& session, const Source& source);
-void print_dataspace(DumpSession& session, const Dataspace& space);
+void print_dataspace(DumpSession& session, const Source& source);
 
 /// The DATA block. `target` takes the values, if they are text.
 void print_data(DumpSession& session, const Source& source, Output& target);

@@ -41,7 +41,7 @@ void print_committed_type(DumpSession& session, std::string_view title, const Ob
 void print_dataset_content(DumpSession& session, const Source& source, const Hyperslab* subset) {
   const DumpSettings& settings = session.settings;
   print_datatype(session, source);
-  print_dataspace(session, source.space());
+  print_dataspace(session, source);
   if (settings.properties) session.check(print_properties(session, source));
   if (!settings.dataset_values) return;
   if (source.type().type_class() == TypeClass::time) {
@@ -142,7 +142,7 @@ void print_attribute(DumpSession& session, const Object& owner, std::string_view
   if (!session.check(source)) return;
   session.open("ATTRIBUTE \"", name, "\" {");
   print_datatype(session, *source);
-  print_dataspace(session, source->space());
+  print_dataspace(session, *source);
   if (session.settings.attribute_values) print_data(session, *source, target);
   session.close();
 }

@@ -45,7 +45,7 @@ void print_referenced_type(DumpSession& session, const Source& source) {
   const bool is_multiline = last_break != std::string::npos;
   if (is_multiline) text.erase(last_break + 1, kIndentStep);
   session.line(Spaces{is_multiline ? kIndentStep : 0}, "DATATYPE  ", text);
-  print_dataspace(session, source.space());
+  print_dataspace(session, source);
 }
 
 Result<void> print_object_reference(DumpSession& session, const std::string& title, const Object& target) {

@@ -1,3 +1,3 @@
 if can_write
-  suites += {'index': files('message_storage_test.cpp')}
+  suites += {'index': files('chunk_index_test.cpp', 'message_storage_test.cpp', 'symbol_table_test.cpp')}
 endif

@@ -1,0 +1,162 @@
+"""slab5 and both libhdf5 versions take turns at random edits of one file, which must always match a plain model.
+
+For a longer run:  $HDF5_REFERENCE/bin/python tests/interop/test_model.py SEEDS [FIRST_SEED [TURNS]] [-k PATTERN]
+
+Each library is a process that reads the names of scripts and answers each of their lines with "ok ANSWER" or
+"error MESSAGE". A line's words are separated by tabs, and lists by commas. Elements are given as numbers, which
+stand for strings too. The methods of model_editor.py are the commands; slab5 also has `append PATH VALUES`.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from model import Model
+from support import NEW, OLD, helper, slab5
+
+SEEDS, FIRST_SEED, TURNS = 1, 0, 10
+STEPS_A_TURN = 40
+FORMATS = ["earliest", "v18", "v110", "latest"]
+FILE_NAMES = {"family": "model%02d.h5", "split": "model", "multi": "model"}
+
+
+class Editor:
+    def __init__(self, name, *command):
+        self.name = name
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+
+    def run(self, script, path):
+        path.write_text("".join(line + "\n" for line, _ in script), encoding="utf-8")
+        print(path, file=self.process.stdin, flush=True)
+        for number, (line, expected) in enumerate(script, 1):
+            answer = self.process.stdout.readline().rstrip("\n") or f"(exit status {self.process.wait()})"
+            if not (answer.startswith("error ") if expected is None else answer == "ok " + expected):
+                differences = (at for at, pair in enumerate(zip(answer[3:], expected or "")) if pair[0] != pair[1])
+                start = max(0, next(differences, 0) - 40) if answer.startswith("ok ") else 0
+                raise AssertionError(f"{path.name}:{number}: {line[:300]}\n{self.name} says: {answer[start:][:500]}\n"
+                                     f"the model says: {('ok ' + (expected or ''))[start:][:200]}")
+
+    def stop(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+class Game:
+    """One file's history."""
+
+    def __init__(self, editors, directory, seed, file_format, driver, features):
+        self.model = Model(f"{seed} {file_format} {driver} {features}")
+        self.ours, self.theirs = editors[0], editors[1:2 if file_format == "latest" else None]
+        self.directory, self.format, self.driver, self.features = directory, file_format, driver, features
+        self.path = directory / FILE_NAMES.get(driver, "model.h5")
+        self.scripts = 0
+
+    def session(self, editor, mode, steps):
+        model = self.model
+        # Programs that meet a file do not all ask for the format that it was made in.
+        low = self.format if mode == "create" or model.chance(0.85) else model.random.choice(FORMATS[:3])
+        model.by_slab5, model.read_only = editor is self.ours, mode == "read"
+        if "narrow_lengths" in self.features and not model.by_slab5:
+            low = self.format  # libhdf5 cannot open the extensible arrays that it makes in such a file.
+        model.modern = "earliest" not in (low, self.format)
+        features = self.features + [name for name in ("tight", "handles") if model.chance(0.4)]
+        model.say("open", self.path, mode, self.driver, low, [name for name in features if mode != "read"])
+        if mode == "read" or model.chance(0.2):
+            model.verify_all()
+        if mode == "create" and "far" in features:
+            model.add_ballast()
+        for _ in range(steps):
+            model.edit()
+        model.say("close")
+        self.scripts += 1
+        script, model.script = model.script, []
+        editor.run(script, self.directory / f"{self.scripts:03}-{editor.name}.txt")
+
+    def play(self):
+        ours_first = not self.features and self.model.chance(0.5)
+        for turn in range(TURNS):
+            other = self.model.random.choice(self.theirs)
+            editor, reader = (self.ours, other) if (turn % 2 == 0) == ours_first else (other, self.ours)
+            self.session(editor, "edit" if turn else "create", STEPS_A_TURN)
+            self.session(reader, "read", 0)
+            if editor is self.ours:
+                slab5("check", self.path)
+
+
+class ModelTest(unittest.TestCase):
+    def start_editors(self):
+        script = Path(__file__).with_name("model_editor.py")
+        self.editors = [Editor("slab5", helper("model_editor"))]
+        self.editors += [Editor(each.version, each.interpreter, "-X", "utf8", script) for each in (NEW, OLD)]
+
+    def stop_editors(self):
+        for editor in self.editors:
+            editor.stop()
+
+    def play(self, formats, driver="sec2", features=()):
+        self.start_editors()
+        self.addCleanup(self.stop_editors)
+        for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
+            for file_format in formats:
+                with self.subTest(seed=seed, format=file_format, features=features):
+                    directory = Path(tempfile.mkdtemp(prefix="slab5-model-"))
+                    try:
+                        Game(self.editors, directory, seed, file_format, driver, list(features)).play()
+                    except AssertionError as failure:
+                        self.stop_editors()
+                        self.start_editors()
+                        raise AssertionError(f"{failure}\nThe file and the scripts are in {directory}") from None
+                    shutil.rmtree(directory)
+
+    def test_sec2(self):
+        self.play(FORMATS)
+
+    def test_stdio(self):
+        self.play(FORMATS, "stdio")
+
+    def test_core(self):
+        self.play(FORMATS, "core")
+
+    def test_family(self):
+        self.play(FORMATS, "family")
+
+    def test_split(self):
+        self.play(FORMATS, "split")
+
+    def test_multi(self):
+        self.play(FORMATS, "multi")
+
+    def test_user_block_and_narrow_offsets(self):
+        self.play(["v110"], features=["user_block", "narrow_offsets"])
+
+    def test_narrow_lengths(self):
+        self.play(["earliest"], features=["narrow_offsets", "narrow_lengths"])
+
+    def test_addresses_past_4_gib(self):
+        self.play(["earliest", "v110"], features=["far"])
+
+    def test_deep_trees(self):
+        self.play(["earliest", "v18"], features=["small_nodes"])
+
+    def test_shared_messages(self):
+        self.play(["v18", "latest"], features=["shared"])
+
+    def test_persistent_free_space(self):
+        self.play(["v18"], features=["persistent"])
+
+    def test_pages(self):
+        self.play(["v110"], features=["paged", "persistent"])
+
+    def test_cache_image(self):
+        self.play(["latest"], features=["cache_image"])
+
+
+if __name__ == "__main__":
+    numbers = []
+    while sys.argv[1:] and sys.argv[1].isdigit():
+        numbers.append(int(sys.argv.pop(1)))
+    SEEDS, FIRST_SEED, TURNS = numbers + [SEEDS, FIRST_SEED, TURNS][len(numbers):]
+    unittest.main()
