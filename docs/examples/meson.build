@@ -10,6 +10,7 @@ examples = [
   'demo',
   'filters',
   'swmr',
+  'other_files',
 ]
 
 foreach name : examples

@@ -191,8 +191,13 @@ Result<Shape> Selection::shape(const Dataspace& space) const {
 }
 
 bool Selection::operator==(const Selection& other) const noexcept {
-  return kind_ == other.kind_ && rank_ == other.rank_ && coordinates_ == other.coordinates_ &&
-         flaw_.has_value() == other.flaw_.has_value();
+  if (kind_ != other.kind_ || rank_ != other.rank_ || flaw_.has_value() != other.flaw_.has_value()) return false;
+  if (kind_ != Kind::hyperslab) return coordinates_ == other.coordinates_;
+  // A file stores blocks that touch as one.
+  for (std::size_t axis = 0; axis < rank_; ++axis) {
+    if (AxisPattern::of(*this, axis).joined() != AxisPattern::of(other, axis).joined()) return false;
+  }
+  return true;
 }
 
 }  // namespace slab5

@@ -8,7 +8,7 @@ thread_local
 #endif
     VirtualDescent* innermost_descent = nullptr;
 
-constexpr std::uint64_t kSpareSourceVisits = 50'000;
+constexpr std::uint64_t kSpareSourceVisits = 16'384;
 constexpr std::uint64_t kSourceVisitsPerElement = 4;
 
 }  // namespace

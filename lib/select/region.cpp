@@ -204,6 +204,7 @@ void Region::apply(const Selection& slab) {
 }
 
 void Region::number_row_major() {
+  ordinal_ = 0;
   size_ = 1;
   for (std::size_t axis = rank_; axis-- > 0;) {
     axes_[axis].pitch = size_;

@@ -68,7 +68,7 @@ class SLAB5_API Selection {
   /// The shape of the selected elements: the extent, a hyperslab's count times block, or else a flat list.
   Result<Shape> shape(const Dataspace& space) const;
 
-  /// Whether both are stated alike. Results of set operations that hold the same elements are.
+  /// Whether both are of one kind and hold the same elements.
   bool operator==(const Selection& other) const noexcept;
 
  private:

@@ -3,4 +3,5 @@ if can_write
     'dataset': files('dataset_model_test.cpp', 'dataset_test.cpp'),
     'transfer_threads': files('transfer_threads_test.cpp'),
   }
+  suites += {'virtual': files('virtual_test.cpp')}
 endif

@@ -1,0 +1,204 @@
+// Deep copies, and the dimension scales that they must keep.
+#include <numeric>
+#include <slab5/slab5.hpp>
+
+#include "tests/support/check_file.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/scratch_directory.hpp"
+
+namespace slab5::test {
+namespace {
+
+using CopiedNumbers = std::vector<int>;
+
+struct Citation {
+  std::string text;
+  std::vector<Reference> targets;
+};
+SLAB5_COMPOUND(Citation, text, targets);
+
+class Copy : public testing::Test {
+ protected:
+  void TearDown() override {
+    for (const File& file : {from_, to_}) {
+      ASSERT_OK(file.close());
+      EXPECT_SOUND(file.name());
+    }
+  }
+
+  ScratchDirectory scratch_;
+  File from_ = File::create(scratch_ / "from.h5").value();
+  File to_ = File::create(scratch_ / "to.h5").value();
+};
+
+class Rechunk final : public CopyHook {
+ public:
+  explicit Rechunk(const Shape& chunks) : chunks_(chunks) {}
+  Result<void> adjust(const Dataset& /*source*/, DatasetOptions& options) noexcept override {
+    options.chunks = chunks_;
+    options.filters = {fletcher32()};
+    return {};
+  }
+
+ private:
+  Shape chunks_;
+};
+
+TEST_F(Copy, KeepsSharingCyclesTypesCommentsAndOrder) {
+  const Group top = from_.create_group("top", {.track_order = true}).value();
+  const CommittedType inner = top.commit_type("z_type", Datatype::of<short>()).value();
+  const CommittedType outer = from_.commit_type("outer", Datatype::of<float>()).value();
+  const Dataset data = top.write("m/data", CopiedNumbers{1, 2}, {.committed_type = &inner}).value();
+  ASSERT_OK(top.create_hard_link("alias", data));
+  ASSERT_OK(top.create_hard_link("m/up", top));
+  ASSERT_OK(top.create_soft_link("b_soft", "/nowhere"));
+  ASSERT_OK(top.set_attribute("second", 2.0F, {.committed_type = &outer}));
+  ASSERT_OK(top.set_attribute("first", "text"));
+  ASSERT_OK(data.set_comment("raw"));
+
+  for (const File& file : {to_, from_}) {
+    const Group copy = copy_object(top, file, "top/m/copy")->as_group().value();
+    std::vector<std::string> names;
+    for (const Link& link : copy.links(Order::creation).value()) names.push_back(link.name);
+    EXPECT_EQ(names, std::vector<std::string>({"z_type", "m", "alias", "b_soft"}));
+    EXPECT_EQ(copy.attribute_names(Order::creation).value(), std::vector<std::string>({"second", "first"}));
+    EXPECT_EQ(copy.attribute<std::string>("first").value(), "text");
+    EXPECT_EQ(copy.object("m/up").value(), copy);
+    EXPECT_FALSE(copy.contains("m/copy").value());
+    const Dataset alias = copy.dataset("alias").value();
+    EXPECT_EQ(copy.object("m/data").value(), alias);
+    EXPECT_NE(alias, data);
+    EXPECT_EQ(alias.comment().value(), "raw");
+    EXPECT_EQ(alias.read<CopiedNumbers>().value(), CopiedNumbers({1, 2}));
+    EXPECT_EQ(alias.committed_type().value(), copy.object("z_type")->address());
+  }
+  EXPECT_EQ(from_.object("top/m/copy")->open_attribute("second")->committed_type(), outer.address());
+}
+
+TEST_F(Copy, RedirectsReferencesWhereverTheySit) {
+  const Group top = from_.create_group("top").value();
+  const Dataset target = top.write("z", CopiedNumbers{1, 2, 3}).value();
+  const Reference region = target.region_reference(Hyperslab{.start = {1}, .count = {2}}).value();
+  ASSERT_OK(top.write("cites", std::vector<Citation>{{"both", {top.reference(), target.reference(), {}}}}));
+  ASSERT_OK(top.create_dataset<Reference>("filled", {.shape = {2}, .fill = target.reference()}));
+  ASSERT_OK(top.set_attribute("region", region));
+
+  ASSERT_OK(to_.write("padding", CopiedNumbers(100)));
+  const Group copy = copy_object(top, to_, "copy")->as_group().value();
+  const Reference moved = copy.object("z")->reference();
+  ASSERT_NE(moved, target.reference());
+  EXPECT_EQ(copy.read<std::vector<Citation>>("cites").value()[0].targets,
+            std::vector<Reference>({copy.reference(), moved, {}}));
+  EXPECT_EQ(copy.read<std::vector<Reference>>("filled").value(), std::vector<Reference>(2, moved));
+  EXPECT_EQ(copy.attribute<Reference>("region").value(), copy.dataset("z")->region_reference(region.selection).value());
+}
+
+TEST_F(Copy, AReferenceOutOfTheCopyFailsItUnlessItMayBecomeNull) {
+  const Dataset other = from_.write("other", 1).value();
+  const Group top = from_.create_group("top").value();
+  ASSERT_OK(top.write("data", CopiedNumbers(5000), {.chunks = {100}}));
+  ASSERT_OK(top.set_attribute("away", other.reference()));
+  const std::uint64_t size = to_.file_info()->size;
+  EXPECT_ERROR(copy_object(top, to_, "a/b"), ErrorCode::not_found, "not part of the copy");
+  EXPECT_EQ(to_.link_count().value(), 0U);
+  EXPECT_EQ(to_.file_info()->size, size);
+  EXPECT_TRUE(copy_object(top, to_, "a", {.null_outside_references = true})->attribute<Reference>("away")->is_null());
+  EXPECT_EQ(copy_object(top, from_, "a")->attribute<Reference>("away").value(), other.reference());
+  EXPECT_ERROR(copy_object(top, to_, "a"), ErrorCode::exists);
+  EXPECT_ERROR(copy_members(from_, top), ErrorCode::invalid_argument, "among them");
+}
+
+TEST_F(Copy, PassesChunksOnWithoutTheirCodec) {
+  const DatasetOptions options{.shape = {1'000'000'000'000}, .chunks = {10}, .filters = {{FilterId{300}, {7}}}};
+  const Dataset source = from_.create_dataset<int>("data", options).value();
+  const std::vector<std::byte> bytes(13, std::byte{5});
+  ASSERT_OK(source.write_chunk({500}, bytes));
+  const Dataset copy = copy_object(source, to_, "data")->as_dataset().value();
+  EXPECT_EQ(copy.chunks()->size(), 1U);
+  EXPECT_EQ(copy.read_chunk({500})->bytes, bytes);
+  EXPECT_EQ(copy.options()->filters, options.filters);
+  // No check could decode the chunks.
+  ASSERT_OK(from_.remove("data"));
+  ASSERT_OK(to_.remove("data"));
+}
+
+TEST_F(Copy, RechunkingLeavesUnwrittenPartsUnstored) {
+  const Dataset source =
+      from_.create_dataset<int>("data", {.shape = {100000, 100000}, .chunks = {10, 10}, .fill = 7}).value();
+  const Hyperslab corner{.start = {99995, 10}, .count = {1, 2}};
+  ASSERT_OK(source.write(CopiedNumbers{1, 2}, corner));
+  Rechunk hook({7, 100});
+  const Dataset copy = copy_object(source, to_, "data", {.hook = &hook})->as_dataset().value();
+  EXPECT_EQ(copy.chunks()->size(), 2U);
+  EXPECT_EQ(copy.read<CopiedNumbers>(Hyperslab{.start = {99995, 9}, .count = {1, 4}}).value(),
+            CopiedNumbers({7, 1, 2, 7}));
+  const Dataset empty = from_.create_dataset<int>("empty", {.shape = {1000}}).value();
+  EXPECT_EQ(copy_object(empty, to_, "empty")->as_dataset()->stored_size().value(), 0U);
+}
+
+TEST_F(Copy, StreamsWithinASmallBudgetAndDoesNotRecurse) {
+  CopiedNumbers values(300000);
+  std::iota(values.begin(), values.end(), 0);
+  const std::vector<std::string> texts(20000, "some text");
+  Group deepest = from_;
+  for (int level = 0; level < 3000; ++level) deepest = deepest.create_group("g").value();
+  ASSERT_OK(deepest.write("plain", values));
+  ASSERT_OK(deepest.write("texts", texts, {.chunks = {64}}));
+  ASSERT_OK(from_.close());
+
+  const Limits small{.memory = 512 << 10};
+  ASSERT_OK(repack(File::open(from_.name(), {.limits = small}).value(), scratch_ / "packed.h5", {.limits = small}));
+  const Group copy = File::open(scratch_ / "packed.h5")->group(deepest.path()).value();
+  EXPECT_EQ(copy.read<CopiedNumbers>("plain").value(), values);
+  EXPECT_EQ(copy.read<std::vector<std::string>>("texts").value(), texts);
+  EXPECT_SOUND(scratch_ / "packed.h5");
+}
+
+TEST_F(Copy, RepackLeavesAWholeFileOrNone) {
+  ASSERT_OK(from_.write("data", CopiedNumbers{1, 2, 3}, {.chunks = {2}}));
+  ASSERT_OK(from_.set_attribute("large", CopiedNumbers(20000, 4)));
+  const std::string path = scratch_ / "packed.h5";
+  Rechunk wrong_rank({1, 1});
+  EXPECT_ERROR(repack(from_, path, {}, {.hook = &wrong_rank}), ErrorCode::invalid_argument, "/data");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch_.path()), {}), 2);
+  ASSERT_OK(repack(from_, path, {.format = Format::earliest}));
+  EXPECT_ERROR(repack(from_, path), ErrorCode::exists);
+  EXPECT_ERROR(repack(from_, to_.name(), {.overwrite = true}), ErrorCode::locked);
+  ASSERT_OK(repack(File::open(path).value(), path, {.overwrite = true}));
+  const File packed = File::open(path).value();
+  EXPECT_EQ(packed.file_info()->superblock_version, 0);
+  EXPECT_EQ(packed.attribute<CopiedNumbers>("large").value(), CopiedNumbers(20000, 4));
+  EXPECT_SOUND(path);
+}
+
+TEST_F(Copy, DimensionScalesAttachDetachAndSurvive) {
+  const Group group = from_.create_group("grid").value();
+  const Dataset data = group.create_dataset<int>("data", {.shape = {2, 2}}).value();
+  const Dataset x = group.write("x", CopiedNumbers{0, 1}).value();
+  const Dataset y = group.write("y", CopiedNumbers{5, 6}).value();
+  ASSERT_OK(make_scale(x, "easting"));
+  for (const Dataset& scale : {x, y, x}) ASSERT_OK(attach_scale(data, 1, scale));
+  ASSERT_OK(attach_scale(data, 0, x));
+  ASSERT_OK(set_axis_label(data, 1, "größe"));
+  EXPECT_EQ(attached_scales(data, 1).value(), std::vector({x, y}));
+  EXPECT_TRUE(is_scale(y).value());
+  EXPECT_ERROR(attach_scale(data, 2, x), ErrorCode::out_of_range, "axis 2 in 2");
+  EXPECT_ERROR(attach_scale(x, 0, y), ErrorCode::invalid_argument, "cannot have scales");
+  EXPECT_ERROR(make_scale(data), ErrorCode::invalid_argument, "DIMENSION_LIST");
+  EXPECT_ERROR(detach_scale(data, 0, y), ErrorCode::not_found);
+
+  const Group copy = copy_object(group, to_, "grid")->as_group().value();
+  const Dataset copied = copy.dataset("data").value();
+  EXPECT_EQ(scale_name(attached_scales(copied, 0).value().at(0)).value(), "easting");
+  EXPECT_EQ(axis_label(copied, 0).value(), "");
+  EXPECT_EQ(axis_label(copied, 1).value(), "größe");
+  ASSERT_OK(detach_scale(copied, 0, copy.dataset("x").value()));
+  for (const char* name : {"x", "y"}) {
+    ASSERT_OK(detach_scale(copied, 1, copy.dataset(name).value()));
+    EXPECT_FALSE(copy.dataset(name)->has_attribute("REFERENCE_LIST").value());
+  }
+  EXPECT_FALSE(copied.has_attribute("DIMENSION_LIST").value());
+}
+
+}  // namespace
+}  // namespace slab5::test
