@@ -22,7 +22,7 @@ def access_list(driver="", lowest=h5py.h5f.LIBVER_EARLIEST):
     if driver == "family":
         access.set_fapl_family(4096)
     elif driver == "split":
-        access.set_fapl_split(b"-m.h5", b"-r.h5")
+        access.set_fapl_split(meta_ext=b"-m.h5", raw_ext=b"-r.h5")
     elif driver == "multi":
         call("H5Pset_fapl_multi", access, None, None, None, None, False)
     elif driver == "cache image":
