@@ -282,7 +282,7 @@ Result<int> run_ls(const Arguments& arguments, Output& out) {
 
 const Command kLsCommand{
     .name = "ls",
-    .summary = "Shows a file's objects as a tree, with each dataset's shape, type, filters and size",
+    .summary = "show a file's objects as a tree, with each dataset's shape, type, filters and size",
     .operands = "FILE [PATH]",
     .min_operands = 1,
     .max_operands = 2,

@@ -27,7 +27,7 @@ Result<int> run_recover(const Arguments& arguments, Output& out) {
 
 const Command kRecoverCommand{
     .name = "recover",
-    .summary = "Makes the file of a writer that died fit for libhdf5 again",
+    .summary = "make the file of a writer that died fit for libhdf5 again",
     .operands = "FILE...",
     .min_operands = 1,
     .notes =

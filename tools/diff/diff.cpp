@@ -278,7 +278,7 @@ Result<int> run_diff(const Arguments& arguments, Output& out) {
 
 const Command kDiffCommand{
     .name = "diff",
-    .summary = "Compares the objects, attributes and values of two files",
+    .summary = "compare the objects, attributes and values of two files",
     .operands = "FILE1 FILE2 [PATH1 [PATH2]]",
     .min_operands = 2,
     .max_operands = 4,

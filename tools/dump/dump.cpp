@@ -96,7 +96,7 @@ Result<int> run_dump(const Arguments& arguments, Output& out) {
 
 const Command kDumpCommand{
     .name = "dump",
-    .summary = "Prints files in HDF5's data description language, as h5dump does",
+    .summary = "print files in HDF5's data description language, as h5dump does",
     .operands = "FILE...",
     .min_operands = 1,
     .options = kDumpOptions,

@@ -142,6 +142,7 @@ void print_filter(DumpSession& session, const Filter& filter) {
 Result<std::string> fill_value_text(DumpSession& session, const Source& source, const DatasetOptions& options) {
   if (options.undefined_fill) return "H5D_FILL_VALUE_UNDEFINED";
   if (!options.fill.has_value()) return "H5D_FILL_VALUE_DEFAULT";
+  if (contains_class(source.type(), TypeClass::time)) return "";
   SLAB5_TRY_ASSIGN(ElementFormat format, element_format(session, source.object(), source.type()));
   std::vector<std::byte> element(format.memory_type().size());
   Arena arena;

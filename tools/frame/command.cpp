@@ -3,6 +3,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 
 namespace slab5::tool {
@@ -143,8 +144,9 @@ Result<Arguments> parse_arguments(const Command& command, std::span<char*> words
 }
 
 void print_help(const Command& command, Output& out) {
-  out << "usage: slab5 " << command.name << " [OPTIONS] " << command.operands << "\n\n";
-  out << command.summary << ".\n\nOptions:\n";
+  out << "usage: slab5 " << command.name << " [OPTIONS]" << (command.operands.empty() ? "" : " ") << command.operands
+      << "\n\n";
+  out << static_cast<char>(std::toupper(command.summary[0])) << command.summary.substr(1) << ".\n\nOptions:\n";
   std::vector<Option> options(command.options.begin(), command.options.end());
   options.push_back(kHelpOption);
   std::size_t width = 0;
@@ -153,7 +155,7 @@ void print_help(const Command& command, Output& out) {
     const std::string synopsis = option_synopsis(option);
     out << "  " << synopsis << Spaces{width + 2 - synopsis.size()} << option.help << '\n';
   }
-  if (!command.notes.empty()) out << '\n' << command.notes;
+  if (!command.notes.empty()) out << '\n' << command.notes << (command.notes.ends_with('\n') ? "" : "\n");
   out << "\nExamples:\n" << command.examples;
 }
 

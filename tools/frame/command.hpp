@@ -55,7 +55,7 @@ struct Command {
   static constexpr std::size_t kAnyNumber = ~std::size_t{0};
 
   std::string_view name{};
-  /// One line for the list of subcommands.
+  /// One line for the list of subcommands: a lower-case imperative.
   std::string_view summary{};
   /// As the usage line shows them: "FILE [PATH]".
   std::string_view operands{};
