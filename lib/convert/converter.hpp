@@ -29,11 +29,16 @@ class ConversionContext {
   Result<Arena*> arena() const;
   /// Room in the arena, within Limits::result_size.
   Result<std::byte*> allocate(std::uint64_t size) const;
+  /// Runs `inside` for a stored sequence that holds variable parts itself. One that comes twice within one element is
+  /// damage, since a few levels of that make a small file hold any amount.
+  Result<void> within_sequence(GlobalHeapId id, FunctionRef<Result<void>()> inside);
 
  private:
   ValueHeap* heap_ = nullptr;
   Arena* arena_;
   std::optional<GlobalHeapReader> reader_;
+  /// The sequences inside the element that is being read, while there is one.
+  VisitedSet* entered_ = nullptr;
 };
 
 /// Copies are cheap, and share the plan.

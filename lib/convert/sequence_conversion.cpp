@@ -12,7 +12,8 @@ class SequenceLoading final : public Conversion {
         base_(std::move(base)),
         address_size_(facts_of(task.source).address_size),
         source_step_(task.source.base().size()),
-        target_step_(task.target.base().size()) {}
+        target_step_(task.target.base().size()),
+        nests_(task.source.base().has_variable_parts()) {}
 
   Result<void> convert(const ConversionRun& run) const override {
     for (std::size_t i = 0; i < run.count; ++i) {
@@ -32,7 +33,13 @@ class SequenceLoading final : public Conversion {
     if (base_ != nullptr) {
       Buffer<> elements(context.space().budget());
       SLAB5_TRY(read_value(context, stored.id, size, elements));
-      return converted({elements.data(), stored.length}, context);
+      VariableValue value{elements.data(), stored.length};
+      const auto convert_elements = [&]() -> Result<void> {
+        SLAB5_TRY_ASSIGN(value, converted(value, context));
+        return {};
+      };
+      SLAB5_TRY(nests_ ? context.within_sequence(stored.id, convert_elements) : convert_elements());
+      return value;
     }
     SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, size));
     SLAB5_TRY_ASSIGN(std::byte* const elements, context.allocate(size));
@@ -52,9 +59,23 @@ class SequenceLoading final : public Conversion {
   std::size_t address_size_;
   std::size_t source_step_;
   std::size_t target_step_;
+  bool nests_;
 };
 
 }  // namespace
+
+Result<void> ConversionContext::within_sequence(GlobalHeapId id, FunctionRef<Result<void>()> inside) {
+  if (entered_ != nullptr) {
+    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, reader().find(id));
+    SLAB5_TRY(entered_->visit(Structure::global_heap, object.address));
+    return inside();
+  }
+  VisitedSet entered(space().budget());
+  entered_ = &entered;
+  Result<void> result = inside();
+  entered_ = nullptr;
+  return result;
+}
 
 Result<GlobalHeapObject> find_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size) {
   Result<GlobalHeapObject> object = context.reader().find(id);

@@ -128,7 +128,8 @@ Result<void> duplicate_stored_parts(const Datatype& stored, MutableBytes element
   return for_each_stored_part(stored, elements, [&](const StoredPart& part) -> Result<void> {
     if (part.heap_id().is_null()) return {};
     SLAB5_TRY_ASSIGN(Buffer<> object, context.reader().read(part.heap_id()));
-    if (part.nests()) SLAB5_TRY(duplicate_stored_parts(part.type.base(), object.span(), context));
+    const auto duplicate_inside = [&] { return duplicate_stored_parts(part.type.base(), object.span(), context); };
+    if (part.nests()) SLAB5_TRY(context.within_sequence(part.heap_id(), duplicate_inside));
     context.reader().reset();
     SLAB5_TRY_ASSIGN(const GlobalHeapId copy, context.heap().insert(object.span()));
     std::byte* const place = elements.data() + (part.bytes - elements.data()) + *heap_id_offset(part.type, part.bytes);

@@ -64,7 +64,8 @@ Result<void> Checker::on_structure(const Extent& extent, Address owner) {
 
 Result<void> Checker::on_header(const ObjectHeader& header) {
   SLAB5_TRY_ASSIGN(objects_.find(header.address())->link_count, header.link_count());
-  if (header.has_unknown_messages()) add_finding(Severity::note, header.address(), "it has a message of an unknown type");
+  if (header.has_unknown_messages())
+    add_finding(Severity::note, header.address(), "it has a message of an unknown type");
   if (header.has(MessageType::external_files)) SLAB5_TRY(dependants_.push_back(header.address()));
   for (const Message& message : header.messages()) SLAB5_TRY(check_other_message(header, message));
   return {};
@@ -96,13 +97,16 @@ Result<void> Checker::on_dataset(const DatasetDescription& description, const St
 Result<void> Checker::check_chunk_index(const DatasetDescription& description) {
   const LayoutMessage& layout = description.layout;
   if (layout.index != ChunkIndexKind::btree_v1 && layout.index != ChunkIndexKind::btree_v2) return {};
-  const Structure kind = layout.index == ChunkIndexKind::btree_v1 ? Structure::btree_v1_node : Structure::btree_v2_header;
+  const Structure kind =
+      layout.index == ChunkIndexKind::btree_v1 ? Structure::btree_v1_node : Structure::btree_v2_header;
   SLAB5_TRY_ASSIGN(const auto index,
                    ChunkIndex::open(storage_, layout, description.dataspace, !description.filters.empty()));
   return index->for_each([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
     SLAB5_TRY_ASSIGN(const ChunkRecord found, index->find_chunk(position));
-    if (found == record) return Step::proceed;
-    return damaged(kind, layout.address, {"it has chunk ", Shape(position), " out of order"});
+    if (found != record) return damaged(kind, layout.address, {"it has chunk ", Shape(position), " out of order"});
+    if (!description.filters.empty() || record.size >= layout.chunk_size()) return Step::proceed;
+    return damaged(Structure::chunk, record.address,
+                   {"it has ", record.size, " of its ", layout.chunk_size(), " bytes"});
   });
 }
 
@@ -135,8 +139,9 @@ void Checker::check_link_counts() {
       add_finding(Severity::warning, object.parent,
                   join({"a reference dangles: no link leads to an object header at address ", address}));
     } else if (complete_) {
-      add_finding(Severity::warning, address,
-                  join({"the object header at address ", address, " counts ", stated, " links, and has ", object.links}));
+      add_finding(
+          Severity::warning, address,
+          join({"the object header at address ", address, " counts ", stated, " links, and has ", object.links}));
     }
   }
 }

@@ -59,7 +59,11 @@ class FileWalk {
 
   Result<void> report(const Extent& extent) {
     if (extent.size == 0) return {};
-    if (const Result<void> inside = storage_.check_bounds(extent); !inside) return attempt(inside);
+    // The rest of an index is worth walking after a bad entry, but one can describe any number of them in a few bytes.
+    constexpr unsigned kMostStrays = 100;
+    if (const Result<void> inside = storage_.check_bounds(extent); !inside) {
+      return ++strays_ <= kMostStrays ? attempt(inside) : inside;
+    }
     reported_ = checked_add(reported_, extent.size);
     highest_end_ = std::max(highest_end_, extent.address.value + extent.size);
     if (is_overfull()) return damaged(extent.kind, extent.address, {"with it the structures outgrow the file"});
@@ -106,8 +110,8 @@ class FileWalk {
     return kind == ObjectKind::dataset ? walk_dataset(header) : Result<void>();
   }
 
-  /// What a damaged index still holds is worth a visit, but a second failure would only repeat the first. The visit
-  /// could be made to cost any time over again, if the index's walk were not counted, so few damaged ones get it.
+  /// What a damaged index still holds is worth a visit, but a second failure would only repeat the first. Many
+  /// objects could share one such index, whose size has not been counted, so only the first few get the visit.
   Result<void> visit_index(const Result<void>& walked, FunctionRef<Result<void>()> visit_entries) {
     constexpr unsigned kMostDamagedIndexes = 16;
     if (walked) return visit_entries();
@@ -208,6 +212,7 @@ class FileWalk {
   std::uint64_t reported_ = 0;
   std::uint64_t highest_end_ = 0;
   unsigned damaged_indexes_ = 0;
+  unsigned strays_ = 0;
   /// The error that ends the walk, once there is one.
   Result<void> ended_;
 };

@@ -4,72 +4,17 @@
 #include <slab5/mutate.hpp>
 #include <slab5/slab5.hpp>
 
-#include "format/base/bytes.hpp"
+#include "tests/lib/inspect/specimen.hpp"
 #include "tests/support/check_file.hpp"
-#include "tests/support/expect.hpp"
-#include "tests/support/read_file.hpp"
-#include "tests/support/scratch_directory.hpp"
 
 namespace slab5::test {
 namespace {
 
-/// A file of testdata/structures in memory, whose fields a test changes by their names.
-class Specimen {
- public:
-  explicit Specimen(const std::string& name)
-      : image(read_file(testdata("structures/" + name))),
-        map(Inspector::open_image(image).value().map().value()),
-        fields_(Inspector::open_image(image).value().fields().value()) {}
-
-  [[nodiscard]] Address object(std::string_view path) const {
-    return std::find_if(map.objects.begin(), map.objects.end(), [&](auto& each) { return each.path == path; })->address;
-  }
-  /// The fields of that name in the object's structures of that kind.
-  [[nodiscard]] std::vector<Field> find(std::string_view path, Structure kind, std::string_view name) const {
-    std::vector<Field> found;
-    for (const auto& [extent, owner] : map.structures) {
-      if (extent.kind != kind || owner != object(path)) continue;
-      for (const Field& field : fields_) {
-        if (field.name == name && field.address.value - extent.address.value < extent.size) found.push_back(field);
-      }
-    }
-    return found;
-  }
-  [[nodiscard]] Extent first(Structure kind, std::string_view path) const {
-    const auto matches = [&](auto& each) { return each.extent.kind == kind && each.owner == object(path); };
-    return std::find_if(map.structures.begin(), map.structures.end(), matches)->extent;
-  }
-  std::byte* at(Address address) { return &image[map.base + address.value]; }
-  std::uint64_t get(const Field& field) { return internal::load_uint(at(field.address), field.size); }
-  void set(const Field& field, std::uint64_t value) {
-    internal::store_uint(at(field.address), value, field.size);
-    EXPECT_OK(repair_checksums(image));
-  }
-  [[nodiscard]] CheckReport check() const { return Inspector::open_image(image).value().check().value(); }
-
-  std::vector<std::byte> image;
-  StructureMap map;
-
- private:
-  std::vector<Field> fields_;
-};
-
-testing::AssertionResult has_finding(const CheckReport& report, Severity severity, std::string_view path,
-                                     std::string_view text) {
-  testing::AssertionResult failure = testing::AssertionFailure();
-  for (const Finding& finding : report.findings) {
-    if (finding.severity == severity && finding.path == path && finding.message.find(text) != std::string::npos) {
-      return testing::AssertionSuccess();
-    }
-    failure << '\n' << to_string(finding.severity) << ": " << finding.path << ": " << finding.message;
-  }
-  return failure;
-}
-
 TEST(StructureMap, CoversTheFilesOfLibhdf5AndFindsThemValid) {
   std::set<Structure> kinds;
-  for (const char* const name : {"earliest.h5", "dense.h5", "shared.h5", "chunks.h5", "filtered_chunks.h5", "types.h5",
-                                 "old_types.h5", "paged_arrays.h5", "elsewhere.h5", "free_space.h5", "cache_image.h5"}) {
+  for (const char* const name :
+       {"earliest.h5", "dense.h5", "shared.h5", "chunks.h5", "filtered_chunks.h5", "types.h5", "old_types.h5",
+        "paged_arrays.h5", "elsewhere.h5", "free_space.h5", "cache_image.h5"}) {
     const Specimen file(name);
     EXPECT_SOUND(file.image) << name;
     for (const MappedStructure& structure : file.map.structures) kinds.insert(structure.extent.kind);
@@ -110,8 +55,8 @@ TEST(Check, FindsOverlapsAndWhatLiesOutside) {
   const std::uint64_t data = file.first(Structure::raw_data, "/contiguous").address.value;
   const Extent header = file.first(Structure::object_header, "/contiguous");
   const std::vector<Field> fields = Inspector::open_image(file.image)->fields(header.address, header.size).value();
-  const Field address =
-      *std::find_if(fields.begin(), fields.end(), [&](auto& field) { return field.size == 8 && file.get(field) == data; });
+  const Field address = *std::find_if(fields.begin(), fields.end(),
+                                      [&](auto& field) { return field.size == 8 && file.get(field) == data; });
   file.set(address, header.address.value + 8);
   EXPECT_TRUE(has_finding(file.check(), Severity::damage, "/contiguous", "overlaps the object header"));
   file.set(address, 1U << 30U);
@@ -203,7 +148,8 @@ class OldHoles : public testing::Test {
  protected:
   template <class Edit>
   void session(Edit edit) {
-    const File file = (memory_->view().empty() ? File::create(memory_) : File::open(memory_, {.mode = Mode::read_write})).value();
+    const File file =
+        (memory_->view().empty() ? File::create(memory_) : File::open(memory_, {.mode = Mode::read_write})).value();
     edit(file);
     ASSERT_OK(file.close());
   }
