@@ -186,7 +186,8 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const Datase
   constexpr std::uint8_t kConstant = MessageFlags::constant;
   const Format format = context.storage().format();
   HeaderDraft draft(context.storage());
-  encode_dataspace(draft.add(MessageType::dataspace), description.dataspace, format);
+  const auto encode_space = description.layout.layout == Layout::chunked ? encode_resizable_dataspace : encode_dataspace;
+  encode_space(draft.add(MessageType::dataspace), description.dataspace, format);
   if (description.committed_type.defined()) {
     encode_committed_pointer(draft.add(MessageType::datatype, kConstant | MessageFlags::shared),
                              description.committed_type);

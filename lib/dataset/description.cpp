@@ -94,7 +94,7 @@ Result<void> DatasetDescription::store_layout(AddressSpace& space) const {
 
 Result<void> DatasetDescription::store_dataspace(AddressSpace& space) const {
   GrowingEncoder out(space.budget(), space.sizes());
-  encode_dataspace(out, dataspace, space.format());
+  encode_resizable_dataspace(out, dataspace, space.format());
   return store_message(space, header, MessageType::dataspace, out);
 }
 

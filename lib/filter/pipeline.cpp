@@ -172,7 +172,12 @@ bool should_skip(const Filter& filter, Bytes input, const Codec::Output& encoded
   if (!filter.optional) return false;
   // Skipping for want of memory would make the file's bytes depend on the machine.
   if (!encoded) return encoded.error().code() != ErrorCode::limit;
-  return encoded->size() > input.size() && filter.id != FilterId::fletcher32;
+  // When libhdf5 rewrites a chunk and gets the same size, it keeps the old mask, and the chunk is lost. For a small
+  // chunk that is likely, unless we skip only what libhdf5 would: the filters that it lets fail for want of room.
+  constexpr std::size_t kLeastSkippedSize = 1024;
+  const bool libhdf5_skips = filter.id == FilterId::lzf || filter.id == FilterId::blosc || filter.id == FilterId::szip;
+  if (filter.id == FilterId::fletcher32 || (input.size() < kLeastSkippedSize && !libhdf5_skips)) return false;
+  return encoded->size() > input.size();
 }
 
 }  // namespace

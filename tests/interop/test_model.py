@@ -50,6 +50,8 @@ class Game:
     def __init__(self, editors, directory, seed, file_format, driver, features):
         self.model = Model(f"{seed} {file_format} {driver} {features}")
         self.ours, self.theirs = editors[0], editors[1:2 if file_format == "latest" else None]
+        if "shared" in features:
+            self.theirs = editors[2:]  # 2.2.0 refuses the null messages that libhdf5 leaves of shared ones.
         self.directory, self.format, self.driver, self.features = directory, file_format, driver, features
         self.path = directory / FILE_NAMES.get(driver, "model.h5")
         self.scripts = 0
@@ -142,7 +144,7 @@ class ModelTest(unittest.TestCase):
         self.play(["earliest", "v18"], features=["small_nodes"])
 
     def test_shared_messages(self):
-        self.play(["v18", "latest"], features=["shared"])
+        self.play(["v18", "v110"], features=["shared"])
 
     def test_persistent_free_space(self):
         self.play(["v18"], features=["persistent"])

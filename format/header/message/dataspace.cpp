@@ -51,8 +51,9 @@ Result<Dataspace> checked_dataspace(const Dataspace& space) {
   return Dataspace{space.shape, maximum, space.is_null};
 }
 
-void encode_dataspace(Encoder& out, const Dataspace& space, Format format) {
-  const bool has_max_shape = !space.max_shape.empty() && space.max_shape != space.shape;
+namespace {
+
+void encode_dataspace_fields(Encoder& out, const Dataspace& space, Format format, bool has_max_shape) {
   const std::uint8_t version = format == Format::earliest && !space.is_null ? 1 : 2;
   out.u8(version).u8(space.rank()).u8(has_max_shape ? kHasMaxShape : 0);
   if (version == 1) {
@@ -66,6 +67,16 @@ void encode_dataspace(Encoder& out, const Dataspace& space, Format format) {
   for (const std::uint64_t size : space.shape) out.length(size);
   if (!has_max_shape) return;
   for (const std::uint64_t size : space.max_shape) out.length(size);
+}
+
+}  // namespace
+
+void encode_dataspace(Encoder& out, const Dataspace& space, Format format) {
+  encode_dataspace_fields(out, space, format, !space.max_shape.empty() && space.max_shape != space.shape);
+}
+
+void encode_resizable_dataspace(Encoder& out, const Dataspace& space, Format format) {
+  encode_dataspace_fields(out, space, format, !space.max_shape.empty());
 }
 
 #endif

@@ -16,6 +16,8 @@ Result<Dataspace> checked_dataspace(const Dataspace& space);
 
 /// The maximum shape is stored only if it differs from the shape.
 void encode_dataspace(Encoder& out, const Dataspace& space, Format format);
+/// Always stores it: without one, libhdf5 lowers the maximum when it shrinks the dataset, and misnumbers its chunks.
+void encode_resizable_dataspace(Encoder& out, const Dataspace& space, Format format);
 #endif
 
 }  // namespace slab5::internal
