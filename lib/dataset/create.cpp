@@ -10,6 +10,7 @@
 #include "lib/dataset/external_store.hpp"
 #include "lib/dataset/fill.hpp"
 #include "lib/dataset/virtual_store.hpp"
+#include "lib/driver/system.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -126,7 +127,8 @@ Result<void> describe_dataset(DatasetContext& context, const NewDataset& dataset
   SLAB5_TRY(describe_fill(context, options, description));
   if (layout.layout == Layout::chunked) return describe_chunks(context, dataset, description);
   if (layout.layout == Layout::virtual_dataset) {
-    return VirtualStore::store_mappings(context, description, options.virtual_mappings);
+    return kHasFileSystem ? VirtualStore::store_mappings(context, description, options.virtual_mappings)
+                          : no_file_system();
   }
   layout.version = context.storage().format() >= Format::v110 ? 4 : 3;
   layout.size = description.byte_size();

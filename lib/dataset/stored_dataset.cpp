@@ -7,6 +7,7 @@
 #include "lib/dataset/external_store.hpp"
 #include "lib/dataset/fill.hpp"
 #include "lib/dataset/virtual_store.hpp"
+#include "lib/driver/system.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -45,11 +46,12 @@ Result<void> StoredDataset::open_store(const ObjectHeader& header, bool refreshe
     switch (description_.layout.layout) {
       case Layout::compact: return open_compact_store(context_, description_);
       case Layout::chunked: return ChunkedStore::open(context_, description_);
-      case Layout::virtual_dataset: return VirtualStore::open(context_, description_);
+      case Layout::virtual_dataset:
+        return kHasFileSystem ? VirtualStore::open(context_, description_) : no_file_system();
       case Layout::contiguous: break;
     }
-    return header.has(MessageType::external_files) ? open_external_store(context_, description_, header)
-                                                   : open_contiguous_store(context_, description_);
+    if (!header.has(MessageType::external_files)) return open_contiguous_store(context_, description_);
+    return kHasFileSystem ? open_external_store(context_, description_, header) : no_file_system();
   };
   SLAB5_TRY_ASSIGN(store_, open_layout());
   return refreshes ? store_->refresh() : Result<void>();

@@ -8,6 +8,10 @@
 
 namespace slab5::internal {
 
+/// Without one, what leads to other files tests this at its entrance, so that the linker drops the rest of it.
+inline constexpr bool kHasFileSystem = SLAB5_FILE_SYSTEM != 0;
+[[gnu::cold]] inline Error no_file_system() { return {ErrorCode::unsupported, "needs a build with a file system"}; }
+
 /// Equal for two paths that lead to one file.
 struct FileIdentity {
   std::uint64_t device = 0;

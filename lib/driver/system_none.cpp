@@ -2,11 +2,6 @@
 #include "lib/driver/system.hpp"
 
 namespace slab5::internal {
-namespace {
-
-Error no_file_system() { return {ErrorCode::unsupported, "this build has no file system"}; }
-
-}  // namespace
 
 Result<std::string> canonical_path(std::string_view /*path*/) { return no_file_system(); }
 Result<std::string> working_directory() { return no_file_system(); }

@@ -1,5 +1,6 @@
 #include "lib/object/open_file.hpp"
 
+#include "lib/driver/system.hpp"
 #include "lib/inspect/file_walk.hpp"
 #include "lib/object/call.hpp"
 
@@ -45,7 +46,7 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, 
 
 Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
   storage_ = std::move(storage);
-  sources_ = std::make_unique<SourceFiles>(*this);
+  if (kHasFileSystem) sources_ = std::make_unique<SourceFiles>(*this);
   datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads(), sources_.get());
 #if SLAB5_WRITE
   if (storage_->writable() && !storage_->root().defined()) SLAB5_TRY(make_root());
