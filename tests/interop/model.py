@@ -2,7 +2,7 @@
 
 import math
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Iterator, Optional, Union
 
 import numpy as np
@@ -59,19 +59,23 @@ class Model:
     def __init__(self, seed: str) -> None:
         self.random = random.Random(seed)
         self.numbers = np.random.default_rng(self.random.getrandbits(32))
-        self.root = Node("group", count=1)
+        # The group that the edits stay in. The root's path is empty.
+        self.top = ("", Node("group", count=1))
         # Each command with the answer that it must get; None stands for an error.
         self.script: list[tuple[str, Optional[str]]] = []
         self.by_slab5 = False
         self.read_only = False
         self.modern = False
+        self.allows_cycles = True
+        self.allows_plain_edges = True
 
     def say(self, *words: Any, answer: Any = "") -> None:
         self.script.append(("\t".join(map(word, words)), None if answer is None else word(answer)))
 
-    def objects(self) -> Iterator[tuple[str, Node]]:
-        """Each object once. The root's path is empty."""
-        seen, found = {self.root}, [("", self.root)]
+    def objects(self, start: Optional[tuple[str, Node]] = None) -> Iterator[tuple[str, Node]]:
+        """Each object once."""
+        found = [start or self.top]
+        seen = {found[0][1]}
         for path, node in found:
             yield path, node
             for name, target in node.links.items():
@@ -110,6 +114,7 @@ class Model:
             (self.set_attributes, None, 6), (self.remove_attributes, None, 4), (self.rename_attribute, None, 1),
             (self.write, "dataset", 16), (self.read, "dataset", 4), (self.resize, "dataset", 10),
             (self.append, "dataset", 6), (self.fail, None, 4), (self.verify, None, 3), (self.flush, None, 2),
+            (self.write_points, "dataset", 4), (self.copy, None, 2),
         ]
         step, kind, _ = self.random.choices(steps, [weight for _, _, weight in steps])[0]
         if chosen := self.pick(kind):
@@ -153,7 +158,7 @@ class Model:
 
     def add_ballast(self) -> None:
         """A sparse dataset that is never read, and pushes all that follows past 4 GiB."""
-        self.say("dataset", self.link("", self.root, Node("ballast")), "i1", 5 << 30, 5 << 30, "", "early", 0)
+        self.say("dataset", self.link(*self.top, Node("ballast")), "i1", 5 << 30, 5 << 30, "", "early", 0)
 
     def add_group(self, path: str, group: Node) -> None:
         node = Node("group", self.chance(0.3), self.modern)
@@ -169,7 +174,7 @@ class Model:
             target_path, target = self.random.choice(targets)
             if self.chance(0.005) or (group.modern and self.chance(0.1)):
                 self.say("external", self.link(path, group, "external other.h5 /far"), "other.h5", "/far")
-            elif self.chance(0.1) and target_path:
+            elif self.chance(0.1) and target_path and (self.allows_cycles or target.kind != "group"):
                 self.say("hard", self.link(path, group, target), target_path)
             else:
                 text = "/" + self.new_name(()) * (100 if self.chance(0.02) else 1)
@@ -195,8 +200,26 @@ class Model:
         name = self.random.choice(list(links))
         # The new parent must be one that is reached without the link.
         target = group.links.pop(name)
-        self.say("move", f"{path}/{name}", self.link(*(self.pick("group") or ("", self.root)), target))
+        self.say("move", f"{path}/{name}", self.link(*(self.pick("group") or self.top), target))
         release(target)
+
+    def copy(self, path: str, node: Node) -> None:
+        copies = {each: replace(each, count=0, modern=self.modern) for _, each in self.objects((path, node))}
+        parent_path, parent = self.pick("group") or self.top
+        if not self.by_slab5 or len(copies) > 8 or parent in copies or any(each.kind == "ballast" for each in copies):
+            return
+
+        def use(target: Any) -> Any:
+            if isinstance(target, Node):
+                target = copies.get(target, target)
+                target.count += 1
+            return target
+
+        for each in copies.values():
+            each.values, each.committed = each.values.copy(), use(each.committed)
+            each.links = {name: use(target) for name, target in each.links.items()}
+            each.attributes = {name: Attribute(old.values, use(old.committed)) for name, old in each.attributes.items()}
+        self.say("copy", self.link(parent_path, parent, copies[node]), path)
 
     def set_attributes(self, path: str, node: Node) -> None:
         for _ in range(self.random.choice([1, 1, 1, 3, 10, 60 if len(node.attributes) < 20 else 1])):
@@ -241,7 +264,7 @@ class Model:
         chunks = tuple(min(size, self.random.choice([1, 1, 2, 3, 7, 50])) for size in bounds)
         filters = ["deflate"] if node.type in VARIABLE_TYPES else ["shuffle", "deflate", "fletcher32"]
         features = [name for name in filters if self.chance(0.7)] if self.chance(0.4) else []
-        if features and self.chance(0.15):
+        if features and self.chance(0.15) and self.allows_plain_edges:
             features.append("plain_edges")
         return shape, bounds if self.chance(0.15) else chunks, features
 
@@ -256,7 +279,8 @@ class Model:
             shape, chunks = self.random.choice([(), (5,), (0, 3), (20, 30), (4, 5, 6)]), ()
             # Without a fill value libhdf5 leaves contiguous space as it finds it.
             features = ["always_fill"] * (node.fill == 0) + ["compact"] * self.chance(0.4)
-        features += ["early"] * self.chance(0.25) + ["ordered"] * node.ordered
+        features += self.random.choices([[], ["early"], ["late"] * bool(chunks)], [7, 2, 1])[0]
+        features += ["ordered"] * node.ordered
         node.values = np.full(shape, node.fill)
         path = self.link(path, group, node)
         self.say("dataset", path, type_word, shape, node.maximum or shape, chunks, features, node.fill)
@@ -276,6 +300,13 @@ class Model:
             words, index = self.new_slab(node.values.shape)
             node.values[index] = values = self.new_values(*words[1])
             self.say("write", path, *words, values)
+
+    def write_points(self, path: str, node: Node) -> None:
+        if node.values.size and node.values.ndim:
+            places = self.random.sample(range(node.values.size), min(node.values.size, self.random.choice([1, 3, 40])))
+            index = np.unravel_index(places, node.values.shape)
+            node.values[index] = values = self.new_values(len(places))
+            self.say("scatter", path, np.transpose(index), values)
 
     def read(self, path: str, node: Node) -> None:
         if node.values.size:

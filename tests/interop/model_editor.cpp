@@ -175,6 +175,7 @@ class Editor {
     if (is("hard")) return file_->create_hard_link(path(), file_->object(words_[2]).value()).value(), true;
     if (is("soft")) return file_->create_soft_link(path(), words_[2]).value(), true;
     if (is("external")) return file_->create_external_link(path(), words_[2], words_[3]).value(), true;
+    if (is("copy")) return slab5::copy_object(file_->object(words_[2]).value(), *file_, path()).value(), true;
     if (is("move")) return file_->move(path(), words_[2]).value(), true;
     if (is("remove")) return file_->remove(path()).value(), true;
     return false;
@@ -203,8 +204,8 @@ class Editor {
     for (const std::string& feature : split(words_[6], ',')) {
       if (feature == "compact") {
         options.layout = slab5::Layout::compact;
-      } else if (feature == "early") {
-        options.allocation_time = slab5::AllocationTime::early;
+      } else if (feature == "early" || feature == "late") {
+        options.allocation_time = feature == "early" ? slab5::AllocationTime::early : slab5::AllocationTime::late;
       } else if (feature == "always_fill") {
         options.fill_time = slab5::FillTime::on_allocation;
       } else if (feature == "ordered") {
@@ -222,10 +223,13 @@ class Editor {
   bool edit_dataset() {
     if (is("dataset")) return create_dataset(), true;
     if (is("resize")) return dataset().resize(shape_in(words_[2])).value(), true;
-    if (!is("write") && !is("append")) return false;
+    if (!is("write") && !is("scatter") && !is("append")) return false;
     const slab5::Dataset target = dataset();
     with_elements(target.datatype().value(), numbers_in(words_.back()), [&](const auto& elements) {
-      (is("write") ? target.write(elements, slab()) : target.append(elements)).value();
+      if (is("append")) return target.append(elements).value();
+      if (is("write")) return target.write(elements, slab()).value();
+      const Numbers points = numbers_in(words_[2]);
+      target.write(elements, slab5::Selection::points(points.size() / elements.size(), {points.begin(), points.end()})).value();
     });
     return true;
   }

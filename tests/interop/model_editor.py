@@ -168,6 +168,7 @@ class Editor:
         settings = {
             "compact": lambda: creation.set_layout(h5d.COMPACT),
             "early": lambda: creation.set_alloc_time(h5d.ALLOC_TIME_EARLY),
+            "late": lambda: creation.set_alloc_time(h5d.ALLOC_TIME_LATE),
             "always_fill": lambda: creation.set_fill_time(h5d.FILL_TIME_ALLOC),
             "ordered": lambda: creation.set_attr_creation_order(ORDERED),
             "plain_edges": lambda: libhdf5.call("H5Pset_chunk_opts", creation, 2),
@@ -189,6 +190,12 @@ class Editor:
     def write(self, path: str, start: str, count: str, stride: str, values: str) -> None:
         dataset, space = self._selected(path, start, count, stride)
         dataset.write(space_of(numbers_in(count)), space, elements_of(values, dataset.dtype, numbers_in(count)))
+
+    def scatter(self, path: str, points: str, values: str) -> None:
+        dataset, space = self._selected(path, "", "", "")
+        space.select_elements(np.reshape(numbers_in(points), (-1, dataset.rank)))
+        elements = elements_of(values, dataset.dtype, (-1,))
+        dataset.write(space_of(elements.shape), space, elements)
 
     def read(self, path: str, start: str, count: str, stride: str) -> str:
         dataset, space = self._selected(path, start, count, stride)

@@ -4,7 +4,8 @@ For a longer run:  $HDF5_REFERENCE/bin/python tests/interop/test_model.py SEEDS 
 
 Each library is a process that reads the names of scripts and answers each of their lines with "ok ANSWER" or
 "error MESSAGE". A line's words are separated by tabs, and lists by commas. Elements are given as numbers, which
-stand for strings too. The methods of model_editor.py are the commands; slab5 also has `append PATH VALUES`.
+stand for strings too. The methods of model_editor.py are the commands; slab5 also has `append PATH VALUES`
+and `copy PATH SOURCE`.
 """
 
 import shutil
@@ -61,8 +62,9 @@ class Game:
         # Programs that meet a file do not all ask for the format that it was made in.
         low = self.format if mode == "create" or model.chance(0.85) else model.random.choice(FORMATS[:3])
         model.by_slab5, model.read_only = editor is self.ours, mode == "read"
-        if "narrow_lengths" in self.features and not model.by_slab5:
-            low = self.format  # libhdf5 cannot open the extensible arrays that it makes in such a file.
+        # With narrow lengths, libhdf5 cannot open the extensible arrays that it makes.
+        model.allows_plain_edges = model.by_slab5 or "narrow_lengths" not in self.features
+        low = low if model.allows_plain_edges else self.format
         model.modern = "earliest" not in (low, self.format)
         features = self.features + [name for name in ("tight", "handles") if model.chance(0.4)]
         model.say("open", self.path, mode, self.driver, low, [name for name in features if mode != "read"])
@@ -72,9 +74,12 @@ class Game:
             model.add_ballast()
         for _ in range(steps):
             model.edit()
-        model.say("close")
+        self.finish(editor)
+
+    def finish(self, editor):
+        self.model.say("close")
         self.scripts += 1
-        script, model.script = model.script, []
+        script, self.model.script = self.model.script, []
         editor.run(script, self.directory / f"{self.scripts:03}-{editor.name}.txt")
 
     def play(self):
@@ -87,6 +92,24 @@ class Game:
             if editor is self.ours:
                 slab5("check", self.path)
 
+    def play_alone(self):
+        """Edits a group and deletes it. A byte that has leaked would keep the file's end from coming back."""
+        model = self.model
+        model.by_slab5, model.allows_cycles, model.modern = True, False, self.format != "earliest"
+        model.top = ("/top", model.top[1])
+        sizes = []
+        for steps in (0, STEPS_A_TURN * TURNS):
+            model.say("open", self.path, "create", self.driver, self.format, self.features)
+            model.say("group", "/top", False)
+            for _ in range(steps):
+                model.edit()
+            model.verify_all()
+            model.say("remove", "/top")
+            self.finish(self.ours)
+            sizes.append(self.path.stat().st_size)
+            self.path.replace(self.directory / f"after {steps} steps.h5")
+        assert sizes[1] <= sizes[0], f"the emptied file has {sizes[1]} bytes, not {sizes[0]}"
+
 
 class ModelTest(unittest.TestCase):
     def start_editors(self):
@@ -98,7 +121,7 @@ class ModelTest(unittest.TestCase):
         for editor in self.editors:
             editor.stop()
 
-    def play(self, formats, driver="sec2", features=()):
+    def play(self, formats, driver="sec2", features=(), play=Game.play):
         self.start_editors()
         self.addCleanup(self.stop_editors)
         for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
@@ -106,7 +129,7 @@ class ModelTest(unittest.TestCase):
                 with self.subTest(seed=seed, format=file_format, features=features):
                     directory = Path(tempfile.mkdtemp(prefix="slab5-model-"))
                     try:
-                        Game(self.editors, directory, seed, file_format, driver, list(features)).play()
+                        play(Game(self.editors, directory, seed, file_format, driver, list(features)))
                     except AssertionError as failure:
                         self.stop_editors()
                         self.start_editors()
@@ -130,6 +153,9 @@ class ModelTest(unittest.TestCase):
 
     def test_multi(self):
         self.play(FORMATS, "multi")
+
+    def test_nothing_leaks(self):
+        self.play(FORMATS, play=Game.play_alone)
 
     def test_user_block_and_narrow_offsets(self):
         self.play(["v110"], features=["user_block", "narrow_offsets"])

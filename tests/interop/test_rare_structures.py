@@ -229,6 +229,26 @@ class HeapsAndIndexes(RareStructureTest):
                     file.create_dataset("middle", data=GRID.reshape(5, 1, 7), chunks=(2, 1, 2), maxshape=(9, None, 30))
                 self.assert_understood()
 
+    def test_sparse_arrays_with_pages(self):
+        """Each library writes next to the chunks of the other: in the same page, data block and super block."""
+        starts = [0, 1 << 17, 1 << 20, 15_000_000]
+        for low, maximum, filters in product((V110, LATEST), ("-1", "16000000"), ("", "fletcher32")):
+            with self.subTest(low=low, maximum=maximum, filters=filters):
+                self.create(low).close()
+                self.edit(("dataset", "/data", "i1", "16000000", maximum, "1", filters, "0"))
+                places = [start + step for start in starts for step in (0, 1, 2, 1100, 2200, 9000, 20000, 40000)]
+                for turn in range(3):
+                    if turn == 1:
+                        with h5py.File(self.path, "r+") as file:
+                            file["data"][places[turn::3]] = 7
+                    else:
+                        self.edit(*(("write", "/data", str(at), "1", "1", "7") for at in places[turn::3]))
+                with h5py.File(self.path) as file:
+                    self.assertEqual([file["data"][at] for at in places], [7] * len(places))
+                answers = self.edit(*(("read", "/data", str(at), "1", "1") for at in places))
+                self.assertEqual(answers, ["ok 7"] * len(places))
+                slab5("check", self.path)
+
     def test_btrees_in_the_place_of_arrays(self):
         """slab5 chooses them for huge grids, and for unlimited axes in files with narrow lengths."""
         for lengths, maximum in ((8, "4000000000"), (4, "-1")):
