@@ -56,9 +56,8 @@ class AttributeRemover {
 };
 
 /// The elements in stored form: the caller's own bytes if they are that already, or else `converted`.
-Result<Bytes> stored_elements(OpenFile& file, const ConstElements& elements, const Datatype& stored, Overflow overflow,
-                              Buffer<>& converted) {
-  SLAB5_TRY_ASSIGN(const Converter converter, Converter::for_writing(elements.type, stored, overflow));
+Result<Bytes> stored_elements(OpenFile& file, const ConstElements& elements, const Datatype& stored,
+                              const Converter& converter, Buffer<>& converted) {
   if (converter.is_identity() || elements.bytes.empty()) return elements.bytes;
   const std::size_t count = elements.bytes.size() / elements.type.size();
   SLAB5_TRY(converted.assign(checked_multiply(count, stored.size()), std::byte{0}));
@@ -78,13 +77,18 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
   SLAB5_TRY_ASSIGN(const Datatype type, options.committed_type != nullptr ? options.committed_type->datatype()
                                                                           : options.datatype.value_or(elements.type));
   SLAB5_TRY_ASSIGN(message.type, stored_form(type, file.storage().sizes()));
+  // Before the old values are released: after a roll-back the heap no longer knows that it may free them.
+  SLAB5_TRY_ASSIGN(const Converter converter, Converter::for_writing(elements.type, message.type, options.overflow));
+  if (converter.can_overflow()) {
+    SLAB5_TRY(converter.check(elements.bytes.data(), elements.bytes.size() / elements.type.size()));
+  }
 
   SLAB5_TRY_ASSIGN(ObjectHeader header, owner.header());
   AttributeRemover remover(file, header);
   SLAB5_TRY(remover.remove(name));
   message.creation_order = remover.creation_order();
   Buffer<> converted(file.budget());
-  SLAB5_TRY_ASSIGN(message.data, stored_elements(file, elements, message.type, options.overflow, converted));
+  SLAB5_TRY_ASSIGN(message.data, stored_elements(file, elements, message.type, converter, converted));
   SLAB5_TRY(insert_attribute(header, message));
   return remover.finish();
 }
