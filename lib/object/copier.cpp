@@ -10,6 +10,9 @@
 namespace slab5::internal {
 namespace {
 
+/// Within the superblock, so that a reference that dangles goes on dangling whatever is added to the file.
+constexpr Address kNeverAnObject{1};
+
 std::string unnamed_path(Address object) { return join({"#", object}); }
 
 /// Paths only serve messages, and whole ones would make the work quadratic in the depth of the tree.
@@ -228,7 +231,11 @@ Result<void> Copier::redirect(const Arena& arena) {
       continue;
     }
     if (from_.get() == &to_) continue;
-    if (!options_.null_outside_references && from_->header(reference->address).and_then(kind_of)) {
+    if (!from_->header(reference->address).and_then(kind_of)) {
+      reference->address = kNeverAnObject;
+      continue;
+    }
+    if (!options_.null_outside_references) {
       return fail(ErrorCode::not_found,
                   {"it refers to the object at address ", reference->address, ", which is not part of the copy"});
     }

@@ -25,8 +25,8 @@ def add_virtual(file, name, shape, mappings):
     h5py.h5d.create(file.id, name.encode(), h5py.h5t.STD_I32LE, space(shape), dcpl=options)
 
 
-def body(dump):
-    return dump.split("\n", 1)[1]
+def dump(library, path, *options):
+    return library.tool("h5dump", *options, path).replace(str(path), "FILE")
 
 
 class OtherFiles(InteropTest):
@@ -86,5 +86,5 @@ class OtherFiles(InteropTest):
                 slab5("check", packed)
                 for library in BOTH if file_format != "latest" else (NEW,):
                     for options in (("-d", "regions"), ("-p", "-d", "irregular", "-d", "interleaved", "-d", "series")):
-                        self.assertEqual(body(library.tool("h5dump", *options, packed)),
-                                         body(library.tool("h5dump", *options, self.directory / "earliest.h5")))
+                        self.assertEqual(dump(library, packed, *options),
+                                         dump(library, self.directory / "earliest.h5", *options))

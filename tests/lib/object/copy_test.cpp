@@ -108,6 +108,13 @@ TEST_F(Copy, AReferenceOutOfTheCopyFailsItUnlessItMayBecomeNull) {
   EXPECT_ERROR(copy_members(from_, top), ErrorCode::invalid_argument, "among them");
 }
 
+TEST_F(Copy, ADanglingReferenceKeepsDangling) {
+  const Dataset holder = from_.write("holder", from_.create_group("gone")->reference()).value();
+  ASSERT_OK(from_.remove("gone"));
+  const auto reference = copy_object(holder, to_, "holder")->as_dataset()->read<Reference>().value();
+  EXPECT_ERROR(to_.follow(reference), ErrorCode::not_found, "dangles");
+}
+
 TEST_F(Copy, PassesChunksOnWithoutTheirCodec) {
   const DatasetOptions options{.shape = {1'000'000'000'000}, .chunks = {10}, .filters = {{FilterId{300}, {7}}}};
   const Dataset source = from_.create_dataset<int>("data", options).value();
