@@ -4,6 +4,7 @@
 #include "format/header/message/fill_value.hpp"
 #include "format/header/message/filter_pipeline.hpp"
 #include "format/header/shared_message.hpp"
+#include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunk_choice.hpp"
 #include "lib/dataset/chunked_store.hpp"
 #include "lib/dataset/contiguous_store.hpp"
@@ -106,9 +107,11 @@ Result<void> describe_chunks(DatasetContext& context, const NewDataset& dataset,
   }
 
   const Format format = options.unfiltered_edge_chunks ? std::max(storage.format(), Format::v110) : storage.format();
-  SLAB5_TRY_ASSIGN(description.layout,
-                   choose_chunked_layout(format, storage.sizes(), dataspace, chunk, element_size,
-                                         !description.filters.empty(), description.allocation_time));
+  // An implicit index has chunks beyond the extent, where nothing would keep track of heap objects.
+  const AllocationTime allocation =
+      points_elsewhere(description.type) ? AllocationTime::incremental : description.allocation_time;
+  SLAB5_TRY_ASSIGN(description.layout, choose_chunked_layout(format, storage.sizes(), dataspace, chunk, element_size,
+                                                             !description.filters.empty(), allocation));
   description.layout.unfiltered_edge_chunks = options.unfiltered_edge_chunks;
   return check_chunk_size(description.layout, storage.limits());
 }
@@ -188,7 +191,8 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const Datase
   constexpr std::uint8_t kConstant = MessageFlags::constant;
   const Format format = context.storage().format();
   HeaderDraft draft(context.storage());
-  const auto encode_space = description.layout.layout == Layout::chunked ? encode_resizable_dataspace : encode_dataspace;
+  const auto encode_space =
+      description.layout.layout == Layout::chunked ? encode_resizable_dataspace : encode_dataspace;
   encode_space(draft.add(MessageType::dataspace), description.dataspace, format);
   if (description.committed_type.defined()) {
     encode_committed_pointer(draft.add(MessageType::datatype, kConstant | MessageFlags::shared),
