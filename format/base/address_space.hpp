@@ -73,6 +73,9 @@ class AddressSpace {
 #if SLAB5_WRITE
   /// Space with undefined content.
   virtual Result<Address> allocate(Structure kind, std::uint64_t size) = 0;
+  /// Before a global heap collection of `size` bytes is allocated: one that the file was opened with, which may have
+  /// room. Each comes once, and then the undefined address.
+  virtual Address next_old_collection(std::uint64_t /*size*/) { return {}; }
   /// A block of zeros over allocated space that holds none yet, such as an array's page on its first use.
   virtual Result<Block> place(const Extent& extent) = 0;
   /// Frees the space, and forgets the block that starts there, whose pins stay readable. So each block is released

@@ -4,7 +4,7 @@
 
 namespace slab5::internal {
 
-Result<collection_layout::Collection> collection_layout::open_collection(AddressSpace& space, Address address) {
+Result<collection_layout::Collection> collection_layout::open_collection(AddressSpace& space, Address address, bool streams) {
   Extent large{Structure::global_heap, address};
   Result<Block> block = space.load(large.kind, address, [&](Cursor& in, Extent& extent) -> Result<void> {
     in.signature(kSignature);
@@ -13,9 +13,9 @@ Result<collection_layout::Collection> collection_layout::open_collection(Address
     extent.size = in.length("collection size");
     in.require(extent.size >= kHeaderSize, "it is smaller than its header");
     SLAB5_TRY(in.status());
-    if (extent.size <= largest_block(space.budget())) return {};
+    if (!streams && extent.size <= largest_block(space.budget())) return {};
     large.size = extent.size;
-    return fail(ErrorCode::cancelled, {"too large for a block"});
+    return fail(ErrorCode::cancelled, {"it is not to be a block"});
   });
   if (block) return Collection{block->extent(), *block};
   if (large.size == 0) return std::move(block).error();
@@ -37,13 +37,15 @@ Result<void> GlobalHeapReader::enter(Address address) {
     tables_.erase(collection_.address);
     SLAB5_TRY(tables_.insert(collection_.address, table_));
   }
-  SLAB5_TRY_ASSIGN(auto opened, collection_layout::open_collection(*space_, address));
+  const Table* const known = tables_.find(address);
+  // Having gone through most of one collection in order suggests that the next will be needed only once too.
+  const bool streams = known == nullptr && collection_.size != 0 && !table_.built && next_offset_ > collection_.size / 2;
+  SLAB5_TRY_ASSIGN(auto opened, collection_layout::open_collection(*space_, address, streams));
   collection_ = opened.extent;
   block_ = std::move(opened.block);
   window_ = block_ ? block_.bytes() : Bytes();
   window_offset_ = 0;
   next_offset_ = collection_layout::kHeaderSize;
-  const Table* const known = tables_.find(address);
   table_ = known != nullptr ? *known : Table();
   return known != nullptr && !known->built ? build_table() : Result<void>();
 }
@@ -54,7 +56,9 @@ bool GlobalHeapReader::in_window(std::uint64_t offset, std::uint64_t size) const
 
 Result<void> GlobalHeapReader::move_window(std::uint64_t offset) {
   window_ = {};
-  SLAB5_TRY(window_buffer_.resize(std::min<std::uint64_t>(collection_layout::kSmallest, collection_.size - offset)));
+  const bool is_large = collection_.size > collection_layout::largest_block(space_->budget());
+  const std::uint64_t rest = collection_.size - offset;
+  SLAB5_TRY(window_buffer_.resize(is_large ? std::min<std::uint64_t>(collection_layout::kSmallest, rest) : rest));
   SLAB5_TRY(space_->read(collection_.kind, collection_.address + offset, window_buffer_.span()));
   window_ = window_buffer_.span();
   window_offset_ = offset;
@@ -107,6 +111,17 @@ Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
       std::partition_point(table.begin(), table.end(), [&](const Slot& at) { return at.index < id.index; });
   if (slot != table.end() && slot->index == id.index) return GlobalHeapObject{id.collection + slot->offset, slot->size};
   return damaged(collection_.kind, id.collection, {"it has no object ", id.index});
+}
+
+const std::byte* GlobalHeapReader::take_if_next(GlobalHeapId id, std::uint32_t size) {
+  using namespace collection_layout;
+  const std::uint64_t footprint = ObjectPrefix{1, size}.footprint();
+  if (id.collection != collection_.address || id.index - 1 >= kLastIndex || !in_window(next_offset_, footprint)) return nullptr;
+  // It only compares the header with the one that is expected, so there is nothing for a cursor to check.
+  const std::byte* const header = window_.data() + (next_offset_ - window_offset_);
+  if (load<std::uint16_t>(header) != id.index || load<std::uint64_t>(header + kAlignment) != size) return nullptr;
+  next_offset_ += footprint;
+  return header + kHeaderSize;
 }
 
 Result<void> GlobalHeapReader::read(const GlobalHeapObject& object, MutableBytes target) {

@@ -34,6 +34,9 @@ class GlobalHeapReader {
       : space_(&space), window_buffer_(space.budget()), tables_(space.budget()), slots_(space.budget()) {}
 
   Result<GlobalHeapObject> find(GlobalHeapId id);
+  /// The quick way for objects that come in order: their first `size` bytes, good until the next call. Null says
+  /// nothing about the object but that find() must look for it.
+  const std::byte* take_if_next(GlobalHeapId id, std::uint32_t size);
   /// The collection of the object that was found last.
   [[nodiscard]] const Extent& collection() const { return collection_; }
   /// The first bytes of the object that was found last. A large object goes straight from the file to `target`.
@@ -131,7 +134,7 @@ class ValueHeap {
   /// A roll-back leaves this true: no other writer's collection can come to lie at an address that it names.
   AddressMap<std::uint32_t> first_own_index_;
   /// New objects go here, then to the collections that have lost some, then to that of another writer's object
-  /// which was released.
+  /// which was released, then to others that the file was opened with.
   Room room_;
   Buffer<Address> thinned_;
   Address foreign_{};

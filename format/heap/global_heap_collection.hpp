@@ -38,10 +38,11 @@ inline ObjectPrefix decode_object_prefix(Cursor& in) {
 
 struct Collection {
   Extent extent{};
-  /// Empty for a large one.
+  /// Empty for one that is read in pieces.
   Block block{};
 };
 
-Result<Collection> open_collection(AddressSpace& space, Address address);
+/// With `streams` it gives a block only if one is cached, so that a pass over many collections does not fill the cache.
+Result<Collection> open_collection(AddressSpace& space, Address address, bool streams = false);
 
 }  // namespace slab5::internal::collection_layout

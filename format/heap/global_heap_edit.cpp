@@ -106,7 +106,9 @@ Result<bool> ValueHeap::enter_next_room() {
     return true;
   }
   // Another writer's collection is only worth a try: an overwritten element may have held anything.
-  return foreign_.defined() && enter_room(std::exchange(foreign_, {})).has_value();
+  if (foreign_.defined() && enter_room(std::exchange(foreign_, {}))) return true;
+  const Address old = space_->next_old_collection(collection_layout::kSmallest);
+  return old.defined() && enter_room(old).has_value();
 }
 
 Result<std::size_t> ValueHeap::fill_room(std::span<const Bytes> objects, std::span<GlobalHeapId> ids) {

@@ -55,30 +55,32 @@ std::byte* store_length(std::byte* element, std::size_t length) {
   return element + sizeof(std::uint32_t);
 }
 
+/// It needs no check() beforehand: heap ids are written held, so an error undoes those before it.
 class StringStoring final : public Conversion {
  public:
   explicit StringStoring(const ConversionTask& task)
-      : Conversion({.needs_context = true,
-                    .can_overflow = task.source.is_variable_string() && task.overflow == Overflow::error}),
+      : Conversion({.needs_context = true}),
         source_(facts_of(task.source)),
-        size_(task.target.size()) {}
+        size_(task.target.size()),
+        refuses_nul_(source_.is_variable && task.overflow == Overflow::error) {}
 
   Result<void> convert(const ConversionRun& run) const override {
-    std::optional<HeapBatch> batch;
-    if (!run.only_checks()) batch.emplace(*run.context);
+    HeapBatch batch(*run.context);
     zero_each(run, size_);
     for (std::size_t i = 0; i < run.count; ++i) {
       const std::string_view text = string_in(source_, run.from(i));
-      if (traits_.can_overflow) SLAB5_TRY(check_has_no_nul(run.from(i), text));
+      if (text.data() == nullptr) continue;
+      if (refuses_nul_) SLAB5_TRY(check_has_no_nul(run.from(i), text));
       SLAB5_TRY(check_stored_length(text.size()));
-      if (batch && text.data() != nullptr) SLAB5_TRY(batch->add(as_bytes(text), store_length(run.to(i), text.size())));
+      SLAB5_TRY(batch.add(as_bytes(text), store_length(run.to(i), text.size())));
     }
-    return batch ? batch->flush() : Result<void>();
+    return batch.flush();
   }
 
  private:
   TypeFacts source_;
   std::size_t size_;
+  bool refuses_nul_;
 };
 
 class SequenceStoring final : public Conversion {

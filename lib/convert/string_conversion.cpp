@@ -66,30 +66,61 @@ class StringLoading final : public Conversion {
   explicit StringLoading(const Datatype& source) : Conversion({.needs_context = true}), source_(facts_of(source)) {}
 
   Result<void> convert(const ConversionRun& run) const override {
-    for (std::size_t i = 0; i < run.count; ++i) {
-      SLAB5_TRY_ASSIGN(const std::string_view text, source_.is_variable ? load_from_heap(run.from(i), *run.context)
-                                                                        : load_fixed(run.from(i), *run.context));
-      store_native(run.to(i), VariableValue{text.data(), text.size()});
+    constexpr std::size_t kBlock = 128;
+    for (std::size_t first = 0; first < run.count; first += kBlock) {
+      SLAB5_TRY(source_.is_variable ? load_from_heap(run.slice(first, kBlock)) : load_fixed(run.slice(first, kBlock)));
     }
     return {};
   }
 
  private:
-  Result<std::string_view> load_from_heap(const std::byte* element, ConversionContext& context) const {
-    const StoredVariable stored = load_variable(element, source_.address_size);
-    if (stored.id.is_null()) return std::string_view();
-    if (stored.length == 0) return std::string_view("");
-    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, stored.length));
-    SLAB5_TRY_ASSIGN(std::byte* const characters, context.allocate(stored.length));
-    SLAB5_TRY(context.reader().read(object, {characters, stored.length}));
-    return before_nul(as_text({characters, stored.length}));
+  /// Strings up to this length share an allocation, which is made before their objects are found.
+  static constexpr std::uint32_t kShort = 256;
+
+  Result<void> load_from_heap(const ConversionRun& block) const {
+    ConversionContext& context = *block.context;
+    std::size_t shared_size = 0;
+    for (std::size_t i = 0; i < block.count; ++i) {
+      const auto length = load<std::uint32_t>(block.from(i));
+      shared_size += length <= kShort ? length : 0;
+    }
+    SLAB5_TRY_ASSIGN(std::byte* shared, context.allocate(shared_size));
+    for (std::size_t i = 0; i < block.count; ++i) {
+      const auto [length, id] = load_variable(block.from(i), source_.address_size);
+      if (id.is_null()) {
+        store_native(block.to(i), VariableValue());
+        continue;
+      }
+      const std::byte* const next = length <= kShort ? context.reader().take_if_next(id, length) : nullptr;
+      std::byte* characters = shared;
+      if (length <= kShort) shared += length;
+      if (next != nullptr) {
+        std::memcpy(characters, next, length);
+      } else if (length > 0) {
+        SLAB5_TRY(find_and_read(context, {length, id}, characters));
+      }
+      const std::string_view text = before_nul(as_text({next != nullptr ? next : characters, length}));
+      store_native(block.to(i), VariableValue{characters, text.size()});
+    }
+    return {};
   }
 
-  Result<std::string_view> load_fixed(const std::byte* element, ConversionContext& context) const {
-    const std::string_view text = string_in(source_, element);
-    SLAB5_TRY_ASSIGN(std::byte* const characters, context.allocate(text.size()));
-    copy_bytes(as_bytes(text), characters);
-    return as_text({characters, text.size()});
+  static Result<void> find_and_read(ConversionContext& context, StoredVariable stored, std::byte*& characters) {
+    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, stored.length));
+    if (stored.length > kShort) {
+      SLAB5_TRY_ASSIGN(characters, context.allocate(stored.length));
+    }
+    return context.reader().read(object, {characters, stored.length});
+  }
+
+  Result<void> load_fixed(const ConversionRun& block) const {
+    for (std::size_t i = 0; i < block.count; ++i) {
+      const std::string_view text = string_in(source_, block.from(i));
+      SLAB5_TRY_ASSIGN(std::byte* const characters, block.context->allocate(text.size()));
+      copy_bytes(as_bytes(text), characters);
+      store_native(block.to(i), VariableValue{characters, text.size()});
+    }
+    return {};
   }
 
   TypeFacts source_;

@@ -24,7 +24,9 @@ std::size_t Batches::size_for(const Region& region) const {
   }
   const Budget& budget = bytes_.budget();
   const bool is_cached = band == decoded_size_ || band <= ChunkCache::ceiling(budget) / 2;
-  return is_cached ? budget.share(8, 8 * kMiB) : budget.share(4, std::min(band, 1024 * kMiB));
+  // Variable parts are read on one thread and then copied, which is quickest from the processor's cache.
+  const std::uint64_t enough = points_elsewhere(type_) ? 512 * kKiB : 8 * kMiB;
+  return is_cached ? budget.share(8, enough) : budget.share(4, std::min(band, 1024 * kMiB));
 }
 
 void Batches::end_at_chunk(Region& batch, const Region& region) const {

@@ -76,6 +76,7 @@ class Storage final : public AddressSpace {
   void roll_back();
 
   Result<Address> allocate(Structure kind, std::uint64_t size) override;
+  Address next_old_collection(std::uint64_t size) override;
   Result<Block> place(const Extent& extent) override;
   Result<void> release(const Extent& extent) override;
   Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) override;

@@ -37,6 +37,15 @@ Result<Address> Storage::allocate(Structure kind, std::uint64_t size) {
   return edit->allocate(kind, size);
 }
 
+Address Storage::next_old_collection(std::uint64_t size) {
+  if (parts_->hole_walk != nullptr) find_holes(checked_add(parts_->editor->allocator().requested(), size));
+  std::optional<Buffer<Address>>& left = parts_->old_collections;
+  if (!left || left->empty()) return {};
+  const Address address = left->back();
+  left->pop_back();
+  return address;
+}
+
 Result<Block> Storage::place(const Extent& extent) {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor(extent));
   SLAB5_TRY(check_checksum_place(extent));
@@ -123,14 +132,21 @@ void Storage::find_holes(std::uint64_t written) {
   // A budget of its own, since other threads may be allocating from the file's.
   Budget spare((budget().limit() - std::min(budget().limit(), budget().used())) / 2);
   RangeSet used(spare);
+  Buffer<Address> collections(spare);
   const auto note = [&](const Extent& extent) -> Result<void> {
     const Range range = Range::between(extent.address.value, checked_add(extent.address.value, extent.size));
+    // One that overlaps a structure is the remains of a deleted one.
+    if (extent.kind == Structure::global_heap && extent.size <= 4 * kKiB && used.first_in(range).empty()) {
+      SLAB5_TRY(collections.push_back(extent.address));
+    }
     if (allowance > 0 && --allowance > 0 && used.add(range)) return {};
     return Error(ErrorCode::cancelled, {});
   };
   const auto snapshot = open(parts_->device.driver(), options_, spare, Purpose::snapshot);
   const bool is_complete = snapshot && parts_->hole_walk(**snapshot, note) && allowance > 0;
   if (is_complete) parts_->editor->allocator().free_all_but(used);
+  if (is_complete && !parts_->old_collections.emplace(budget()).append(collections.span()))
+    parts_->old_collections.reset();
   if (allowance > 0) parts_->hole_walk = nullptr;
 }
 

@@ -39,6 +39,8 @@ struct Storage::Parts {
   StructureWalk hole_walk = nullptr;
   /// How many bytes must have been asked for before the walk is tried.
   std::uint64_t next_hole_walk = 4 * kKiB;
+  /// The small global heap collections that the walk found in use.
+  std::optional<Buffer<Address>> old_collections;
 #endif
 };
 

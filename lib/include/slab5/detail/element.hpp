@@ -216,7 +216,12 @@ struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, Assig
   }
   static void get(T& value, const std::byte* from) {
     const auto text = load_bytes<VariableValue>(from);
-    value.assign(text.data != nullptr ? static_cast<const char*>(text.data) : "", text.size);
+    const char* const characters = text.data != nullptr ? static_cast<const char*>(text.data) : "";
+    if constexpr (std::is_same_v<T, std::string>) {
+      // Growing would take up to twice the room that the characters need.
+      if (text.size > value.capacity()) return void(value = std::string(characters, text.size));
+    }
+    value.assign(characters, text.size);
   }
 };
 

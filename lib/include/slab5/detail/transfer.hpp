@@ -7,6 +7,13 @@
 
 namespace slab5::detail {
 
+// One program may have files that are compiled with exceptions and files that are not.
+#ifdef __cpp_exceptions
+inline namespace with_exceptions {
+#else
+inline namespace without_exceptions {
+#endif
+
 /// Carries an exception of the caller's past the library's frames.
 class ExceptionGuard {
  public:
@@ -38,6 +45,7 @@ class ExceptionGuard {
   std::exception_ptr caught_;
 #endif
 };
+}
 
 [[gnu::cold]] SLAB5_API Error ragged_error(const Shape& shape, const Shape& found);
 
