@@ -25,7 +25,7 @@ class Node:
     """An object. Its links lead to nodes, or are the answers that the `link` command gives for them."""
     kind: str
     ordered: bool = False
-    # Whether its header is sure to be of version 2, which large attributes need.
+    # Whether it may have attributes of over 64 KiB, for which libhdf5 needs a version 2 header.
     modern: bool = False
     count: int = 0
     attributes: dict[str, Attribute] = field(default_factory=dict)
@@ -177,7 +177,7 @@ class Model:
             elif self.chance(0.1) and target_path and (self.allows_cycles or target.kind != "group"):
                 self.say("hard", self.link(path, group, target), target_path)
             else:
-                text = "/" + self.new_name(()) * (100 if self.chance(0.02) else 1)
+                text = "/" + self.new_name(())[:50] * (100 if self.chance(0.02) else 1)
                 self.say("soft", self.link(path, group, "soft " + text), text)
 
     def some_of(self, names: Any) -> list[str]:
@@ -265,6 +265,7 @@ class Model:
         filters = ["deflate"] if node.type in VARIABLE_TYPES else ["shuffle", "deflate", "fletcher32"]
         features = [name for name in filters if self.chance(0.7)] if self.chance(0.4) else []
         if features and self.chance(0.15) and self.allows_plain_edges:
+            shape = bounds
             features.append("plain_edges")
         return shape, bounds if self.chance(0.15) else chunks, features
 
@@ -284,6 +285,8 @@ class Model:
         node.values = np.full(shape, node.fill)
         path = self.link(path, group, node)
         self.say("dataset", path, type_word, shape, node.maximum or shape, chunks, features, node.fill)
+        if "plain_edges" in features:
+            self.write(path, node)  # libhdf5 cannot grow such a dataset until it has an index.
 
     def new_slab(self, shape: tuple[int, ...]) -> tuple[tuple[list[int], ...], tuple[slice, ...]]:
         """As start, count and stride, and as an index."""

@@ -156,6 +156,7 @@ class Editor {
     const Words features = split(words_[5], ',');
     const auto has = [&](const char* feature) { return std::count(features.begin(), features.end(), feature) > 0; };
     if (has("tight")) options.limits.memory = std::uint64_t{1} << 20U;
+    if (has("tiny")) options.limits.memory = std::uint64_t{1} << 17U;
     if (has("user_block")) options.user_block = 1024;
     keeps_handles_ = has("handles");
     kept_.clear();

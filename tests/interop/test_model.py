@@ -65,7 +65,7 @@ class Game:
         # With narrow lengths, libhdf5 cannot open the extensible arrays that it makes.
         model.allows_plain_edges = model.by_slab5 or "narrow_lengths" not in self.features
         low = low if model.allows_plain_edges else self.format
-        model.modern = "earliest" not in (low, self.format)
+        model.modern = "earliest" not in (low, self.format) and "tiny" not in self.features
         features = self.features + [name for name in ("tight", "handles") if model.chance(0.4)]
         model.say("open", self.path, mode, self.driver, low, [name for name in features if mode != "read"])
         if mode == "read" or model.chance(0.2):
@@ -165,6 +165,9 @@ class ModelTest(unittest.TestCase):
 
     def test_addresses_past_4_gib(self):
         self.play(["earliest", "v110"], features=["far"])
+
+    def test_a_memory_limit_of_128_kib(self):
+        self.play(["earliest", "latest"], features=["tiny"])
 
     def test_deep_trees(self):
         self.play(["earliest", "v18"], features=["small_nodes"])
