@@ -67,6 +67,7 @@ class Model:
         self.read_only = False
         self.modern = False
         self.allows_cycles = True
+        self.allows_large_attributes = True
         self.allows_plain_edges = True
 
     def say(self, *words: Any, answer: Any = "") -> None:
@@ -228,8 +229,8 @@ class Model:
             if replaces and not self.by_slab5:
                 self.remove_attribute(path, node, name)
             type_word, type_name, committed = self.new_type() if node.kind != "type" else ("i4", "i4", None)
-            sizes = [(), (), (0,), (1,), (3,), (20,)] * 5 + [(300,), (1100,)]
-            shape = (9000,) if type_name == "f8" and node.modern and self.chance(0.2) else self.random.choice(sizes)
+            large = [(300,), (1100,)] + [(9000,)] * 8 * (type_name == "f8" and node.modern)
+            shape = self.random.choice([(), (), (0,), (1,), (3,), (20,)] * 5 + large * self.allows_large_attributes)
             values = self.new_values(*shape).ravel().tolist()
             self.say("set", path or "/", name, type_word, shape, values)
             if name in node.attributes:

@@ -50,6 +50,7 @@ class Game:
 
     def __init__(self, editors, directory, seed, file_format, driver, features):
         self.model = Model(f"{seed} {file_format} {driver} {features}")
+        self.model.allows_large_attributes = "tiny" not in features
         self.ours, self.theirs = editors[0], editors[1:2 if file_format == "latest" else None]
         if "shared" in features:
             self.theirs = editors[2:]  # 2.2.0 refuses the null messages that libhdf5 leaves of shared ones.
@@ -65,7 +66,7 @@ class Game:
         # With narrow lengths, libhdf5 cannot open the extensible arrays that it makes.
         model.allows_plain_edges = model.by_slab5 or "narrow_lengths" not in self.features
         low = low if model.allows_plain_edges else self.format
-        model.modern = "earliest" not in (low, self.format) and "tiny" not in self.features
+        model.modern = "earliest" not in (low, self.format)
         features = self.features + [name for name in ("tight", "handles") if model.chance(0.4)]
         model.say("open", self.path, mode, self.driver, low, [name for name in features if mode != "read"])
         if mode == "read" or model.chance(0.2):
