@@ -3,8 +3,27 @@
 #include "format/heap/global_heap_collection.hpp"
 
 namespace slab5::internal {
+namespace {
 
-Result<collection_layout::Collection> collection_layout::open_collection(AddressSpace& space, Address address, bool streams) {
+/// What the tables may take. A collection whose own table might take more goes without.
+std::size_t table_share(const AddressSpace& space) { return space.budget().share(16, 256 * kMiB); }
+
+/// Passes over whole objects without decoding them, and stops at the one with `index` or at anything unusual.
+std::size_t size_of_objects_before(std::uint32_t index, Bytes objects) {
+  using namespace collection_layout;
+  std::size_t at = 0;
+  while (objects.size() - at >= kHeaderSize) {
+    const ObjectPrefix prefix{load<std::uint16_t>(&objects[at]), load<std::uint64_t>(&objects[at + kAlignment])};
+    if (prefix.index == index || prefix.index == kFreeIndex || prefix.footprint() > objects.size() - at) break;
+    at += static_cast<std::size_t>(prefix.footprint());
+  }
+  return at;
+}
+
+}  // namespace
+
+Result<collection_layout::Collection> collection_layout::open_collection(AddressSpace& space, Address address,
+                                                                         bool streams) {
   Extent large{Structure::global_heap, address};
   Result<Block> block = space.load(large.kind, address, [&](Cursor& in, Extent& extent) -> Result<void> {
     in.signature(kSignature);
@@ -32,14 +51,15 @@ void GlobalHeapReader::reset() {
 
 Result<void> GlobalHeapReader::enter(Address address) {
   constexpr std::size_t kBytesPerTable = 4 * (sizeof(Address) + sizeof(Table));
-  if (slots_.size() * sizeof(Slot) + tables_.size() * kBytesPerTable > space_->budget().share(16, 256 * kMiB)) reset();
+  if (slots_.size() * sizeof(Slot) + tables_.size() * kBytesPerTable > table_share(*space_)) reset();
   if (collection_.address.defined()) {
     tables_.erase(collection_.address);
     SLAB5_TRY(tables_.insert(collection_.address, table_));
   }
   const Table* const known = tables_.find(address);
   // Having gone through most of one collection in order suggests that the next will be needed only once too.
-  const bool streams = known == nullptr && collection_.size != 0 && !table_.built && next_offset_ > collection_.size / 2;
+  const bool streams =
+      known == nullptr && collection_.size != 0 && !table_.built && next_offset_ > collection_.size / 2;
   SLAB5_TRY_ASSIGN(auto opened, collection_layout::open_collection(*space_, address, streams));
   collection_ = opened.extent;
   block_ = std::move(opened.block);
@@ -83,11 +103,16 @@ Result<bool> GlobalHeapReader::next_slot(Slot& slot) {
 }
 
 Result<void> GlobalHeapReader::build_table() {
+  using namespace collection_layout;
   const std::size_t first = slots_.size();
-  next_offset_ = collection_layout::kHeaderSize;
+  next_offset_ = kHeaderSize;
+  if (std::min<std::uint64_t>(collection_.size / kHeaderSize, kLastIndex) * sizeof(Slot) > table_share(*space_))
+    return {};
   for (Slot slot{};;) {
     SLAB5_TRY_ASSIGN(const bool found, next_slot(slot));
     if (!found) break;
+    if (slots_.size() - first == kLastIndex)
+      return damaged(collection_.kind, collection_.address, {"it has too many objects"});
     SLAB5_TRY(slots_.push_back(slot));
   }
   const auto by_index = [](const Slot& left, const Slot& right) { return left.index < right.index; };
@@ -101,10 +126,18 @@ Result<void> GlobalHeapReader::build_table() {
 Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
   if (id.is_null()) return damaged(Structure::global_heap, {}, {"an object's address is undefined"});
   if (id.collection != collection_.address) SLAB5_TRY(enter(id.collection));
-  for (Slot slot{}; !table_.built;) {
-    SLAB5_TRY_ASSIGN(const bool found, next_slot(slot));
-    if (found && slot.index == id.index) return GlobalHeapObject{id.collection + slot.offset, slot.size};
-    if (!found) SLAB5_TRY(build_table());
+  // A collection without a table is searched from where the pass stands, and then from its start.
+  for (int pass = 0; pass < 2 && !table_.built; ++pass) {
+    Slot slot{};
+    for (bool found = true; found;) {
+      if (in_window(next_offset_, 0) && space_->context().observer == nullptr) {
+        const Bytes rest = window_.subspan(static_cast<std::size_t>(next_offset_ - window_offset_));
+        next_offset_ += size_of_objects_before(id.index, rest);
+      }
+      SLAB5_TRY_ASSIGN(found, next_slot(slot));
+      if (found && slot.index == id.index) return GlobalHeapObject{id.collection + slot.offset, slot.size};
+    }
+    SLAB5_TRY(build_table());
   }
   const std::span<const Slot> table = slots_.span().subspan(table_.first, table_.count);
   const auto slot =
@@ -116,7 +149,8 @@ Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
 const std::byte* GlobalHeapReader::take_if_next(GlobalHeapId id, std::uint32_t size) {
   using namespace collection_layout;
   const std::uint64_t footprint = ObjectPrefix{1, size}.footprint();
-  if (id.collection != collection_.address || id.index - 1 >= kLastIndex || !in_window(next_offset_, footprint)) return nullptr;
+  if (id.collection != collection_.address || id.index - 1 >= kLastIndex || !in_window(next_offset_, footprint))
+    return nullptr;
   // It only compares the header with the one that is expected, so there is nothing for a cursor to check.
   const std::byte* const header = window_.data() + (next_offset_ - window_offset_);
   if (load<std::uint16_t>(header) != id.index || load<std::uint64_t>(header + kAlignment) != size) return nullptr;

@@ -27,6 +27,7 @@ void misuse([[maybe_unused]] const slab5::File& file, [[maybe_unused]] const sla
   MISUSE("cannot read into", file.attribute<std::string_view>("x").value());
   MISUSE("cannot read into", dataset.read<std::span<int>>().value());
   MISUSE("cannot read into", dataset.read_into(std::span<const int>()).value());
+  MISUSE("cannot read into", dataset.read_into(static_cast<const std::vector<bool>&>(std::vector<bool>())).value());
   MISUSE("a visitor returns", file.for_each_link([](const slab5::Link&) { return true; }).value());
   MISUSE("nodiscard", file.write("x", 1));
 }

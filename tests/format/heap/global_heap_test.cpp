@@ -85,14 +85,30 @@ TEST(GlobalHeap, AnotherWritersObjectsStayAndItsRoomIsUsed) {
   EXPECT_ERROR(GlobalHeapReader(space).find(own), ErrorCode::damaged, "no object 2");
 }
 
-TEST(GlobalHeap, ReadingInOrderLoadsEachCollectionOnce) {
+TEST(GlobalHeap, ReadingInOrderCachesOnlyTheFirstCollection) {
   MemorySpace space;
   ValueHeap heap(space);
   HeapModel model;
   add_heap_objects(heap, std::vector<std::string>(4000, "a string"), model);
   const std::uint64_t before = space.loads();
   expect_heap_holds(space, model);
-  EXPECT_EQ(space.loads() - before, 3U);
+  EXPECT_EQ(space.loads() - before, 1U);
+}
+
+TEST(GlobalHeap, ASmallBudgetReadsInAnyOrder) {
+  MemorySpace space;
+  HeapModel model;
+  std::vector<std::string> texts(3000);
+  for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = std::to_string(i);
+  {
+    ValueHeap heap(space);
+    add_heap_objects(heap, texts, model);
+  }
+  std::mt19937 random(1);
+  std::shuffle(model.begin(), model.end(), random);
+  model.resize(100);
+  std::construct_at(&space.budget(), 16 * kKiB);
+  expect_heap_holds(space, model);
 }
 
 TEST(GlobalHeap, DamageIsAnError) {

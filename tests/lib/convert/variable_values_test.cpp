@@ -120,6 +120,8 @@ TEST_F(VariableValues, TheyKeepToTheLimits) {
   ASSERT_OK(file.write("texts", texts));
   reopen({.memory = 64 << 10});
   EXPECT_EQ(*file.read<Texts>("texts"), texts);
+  const Selection backwards = Selection::points({{2999}, {2500}, {1501}, {1500}, {400}, {1}, {2999}});
+  EXPECT_EQ(file.dataset("texts")->read<Texts>(backwards)->at(3), texts[1500]);
   ASSERT_OK(file.write("again", texts));
   EXPECT_EQ(*file.read<Texts>("again"), texts);
   reopen({.result_size = 300000});

@@ -175,6 +175,14 @@ TEST_F(Typed, AnythingLikeAStringIsOne) {
   EXPECT_ERROR(file.write("nul", std::string("a\0b", 3)), ErrorCode::out_of_range, "NUL");
 }
 
+TEST_F(Typed, ANullStringAttributeReadsAsEmpty) {
+  ASSERT_OK(file.set_attribute_elements("TITLE", Dataspace::null(), {Datatype::fixed_string(1).value()}));
+  ASSERT_OK(file.set_attribute_elements("number", Dataspace::null(), {Datatype::of<int>()}));
+  EXPECT_EQ(file.attribute<std::string>("TITLE").value(), "");
+  EXPECT_EQ(file.attribute<Ints>("number").value(), Ints());
+  EXPECT_ERROR(file.attribute<int>("number"), ErrorCode::invalid_argument, "the attribute has 0");
+}
+
 TEST_F(Typed, FixedStrings) {
   const Datatype four = Datatype::fixed_string(4, StringPadding::space_padded).value();
   const Dataset names = file.write("names", Strings{"ab", "cdef", ""}, {.datatype = four}).value();

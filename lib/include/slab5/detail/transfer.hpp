@@ -78,6 +78,10 @@ class SLAB5_API Reading {
   /// Finds the type and the shape of what is there.
   Result<void> look();
   [[nodiscard]] bool finds_sequences() const noexcept { return found_type_.type_class() == TypeClass::sequence; }
+  /// netCDF and PyTables store an empty string as an attribute with the null dataspace.
+  [[nodiscard]] bool finds_empty_string() const noexcept {
+    return attribute_ != nullptr && attribute_->dataspace().is_null && found_type_.type_class() == TypeClass::string;
+  }
   /// Makes shape() that of a target with this element and rank.
   Result<void> aim(const Datatype& element, std::size_t rank);
   [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
@@ -160,6 +164,9 @@ template <bool Resizes, class T>
 Result<void> read_value(Reading& reading, T& target) {
   using Levels = Nest<T>;
   SLAB5_TRY(reading.look());
+  if constexpr (Resizes && form_of<T>() == Form::text) {
+    if (reading.finds_empty_string()) return {};
+  }
   if constexpr (Levels::rank > 1 && Levels::rank != any_rank && form_of<typename Levels::Row>() == Form::sequence) {
     // Rows that can grow also take sequences.
     if constexpr (Nest<T, typename Levels::Row>::readable) {

@@ -24,8 +24,11 @@ constexpr bool has_mutable_leaves() {
   if constexpr (Nest<std::remove_const_t<T>>::rank == 0) {
     return !std::is_const_v<T>;
   } else {
-    using Item = std::remove_reference_t<std::iter_reference_t<LevelIterator<T>>>;
-    return !std::is_const_v<Item> && (Nest<std::remove_const_t<T>>::Inner::rank == 0 || has_mutable_leaves<Item>());
+    using Access = std::iter_reference_t<LevelIterator<T>>;
+    using Item = std::remove_reference_t<Access>;
+    // What is no reference may be a proxy, as in std::vector<bool>, or only a copy.
+    constexpr bool is_open = std::is_reference_v<Access> ? !std::is_const_v<Item> : !std::is_same_v<Item, ItemOf<T>>;
+    return is_open && (Nest<std::remove_const_t<T>>::Inner::rank == 0 || has_mutable_leaves<Item>());
   }
 }
 
