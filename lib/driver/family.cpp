@@ -118,7 +118,10 @@ class FamilyDriver final : public FileSet {
     const std::uint64_t last = size == 0 ? 0 : (size - 1) / member_size();
     SLAB5_TRY(reach(last));
     while (members_.size() > last + 1) {
+      // A power cut may undo the removal, unless the first sync, which covers the directory, is still to come.
+      // The member must then be empty, since a journal is found by the family's size.
       SLAB5_TRY(members_.back()->truncate(0));
+      if (was_synced_) SLAB5_TRY(members_.back()->sync());
       members_.pop_back();
       unsynced_.pop_back();
       SLAB5_TRY(factory_->remove(pattern_.name(members_.size())));
@@ -131,6 +134,7 @@ class FamilyDriver final : public FileSet {
       if (unsynced_[index] != 0) SLAB5_TRY(members_[index]->sync());
       unsynced_[index] = 0;
     }
+    was_synced_ = true;
     return {};
   }
 
@@ -148,6 +152,8 @@ class FamilyDriver final : public FileSet {
     unsynced_[static_cast<std::size_t>(index)] = 1;
     return {};
   }
+
+  bool was_synced_ = false;
 #endif
 
  private:

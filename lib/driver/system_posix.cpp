@@ -53,7 +53,7 @@ Result<void> sync_directory_of(std::string_view path) {
 
 class PosixFile final : public Driver {
  public:
-  PosixFile(int descriptor, std::string new_path) : descriptor_(descriptor), new_path_(std::move(new_path)) {}
+  PosixFile(int descriptor, std::string unsynced_path) : descriptor_(descriptor), unsynced_path_(std::move(unsynced_path)) {}
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;
   ~PosixFile() override { ::close(descriptor_); }
@@ -113,8 +113,8 @@ class PosixFile final : public Driver {
 
   Result<void> sync() override {
     if (sync_descriptor(descriptor_) != 0) return errno_error("sync");
-    if (!new_path_.empty()) SLAB5_TRY(sync_directory_of(new_path_));
-    new_path_.clear();
+    if (!unsynced_path_.empty()) SLAB5_TRY(sync_directory_of(unsynced_path_));
+    unsynced_path_.clear();
     return {};
   }
 
@@ -130,8 +130,8 @@ class PosixFile final : public Driver {
 
  private:
   int descriptor_;
-  /// Of a file whose name has not been synced yet.
-  std::string new_path_;
+  /// Until the first sync. An existing file's name may be as new as its creator's last close.
+  std::string unsynced_path_;
 };
 
 Result<std::unique_ptr<PosixFile>> open_posix_file(std::string_view path, Access access) {
@@ -140,13 +140,13 @@ Result<std::unique_ptr<PosixFile>> open_posix_file(std::string_view path, Access
   // O_NONBLOCK does nothing to a file, but opening a pipe would wait without it.
   const int flags = O_CLOEXEC | O_NONBLOCK | (access == Access::read ? O_RDONLY : O_RDWR) | (creates ? O_CREAT : 0) |
                     (access == Access::create_new ? O_EXCL : 0);
-  std::string new_path;
-  if (creates) {
-    SLAB5_TRY_ASSIGN(new_path, absolute_path(path));
+  std::string unsynced_path;
+  if (access != Access::read) {
+    SLAB5_TRY_ASSIGN(unsynced_path, absolute_path(path));
   }
   const int descriptor = uninterrupted([&] { return ::open(system_name(path).c_str(), flags, kEveryoneMayWrite); });
   if (descriptor < 0) return errno_error(creates ? "create it" : "open it");
-  return std::make_unique<PosixFile>(descriptor, std::move(new_path));
+  return std::make_unique<PosixFile>(descriptor, std::move(unsynced_path));
 }
 
 Result<std::string> take_c_string(char* text, const char* action) {

@@ -8,6 +8,7 @@
 #include "lib/driver/file_set.hpp"
 #include "lib/driver/path.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/recording_driver.hpp"
 #include "tests/support/scratch_directory.hpp"
 
 namespace slab5::test {
@@ -167,6 +168,20 @@ TEST(Family, RemovesTheMembersThatItNoLongerNeeds) {
   EXPECT_EQ(std::filesystem::file_size(directory / "f002"), 89U);
   ASSERT_OK(driver->truncate(256));
   EXPECT_FALSE(std::filesystem::exists(directory / "f001"));
+}
+
+TEST(Family, KeepsItsSyncedSizeThroughAPowerCut) {
+  const auto disk = std::make_shared<RecordingDisk>();
+  const auto driver = family({256, disk})->open("f%d", Access::create_new).value();
+  ASSERT_OK(driver->write(900, as_bytes("x")));
+  ASSERT_OK(driver->sync());
+  ASSERT_OK(driver->truncate(300));
+  ASSERT_OK(driver->sync());
+  std::mt19937 random(1);
+  for (int cut = 0; cut < 300; ++cut) {
+    const auto left = std::make_shared<RecordingDisk>(disk->after_power_cut(disk->events().size(), random));
+    ASSERT_EQ(family({256, left})->open("f%d", Access::read).value()->size().value(), 300U);
+  }
 }
 
 TEST(Multi, FollowsOnlyNamesThatExtendItsOwn) {
