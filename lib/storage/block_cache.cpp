@@ -12,9 +12,9 @@ std::size_t weight_of(const CachedBlock& block) {
 void destroy_cached_block(BlockState* state) {
   auto* const block = static_cast<CachedBlock*>(state);
   Budget& budget = *block->budget;
-  const std::size_t owned = block->data == block->bytes().data() ? block->bytes().size() : 0;
+  const std::size_t size = block->bytes().size();
   block->~CachedBlock();
-  budget.deallocate(block, sizeof(CachedBlock) + owned);
+  budget.deallocate(block, sizeof(CachedBlock) + size);
 }
 
 }  // namespace
@@ -26,12 +26,11 @@ BlockCache::BlockCache(Budget& budget, const DecodeContext& context)
 
 BlockCache::~BlockCache() { budget_.remove(*this); }
 
-Result<Block> BlockCache::make(const Extent& extent, Bytes borrowed) {
-  SLAB5_TRY_ASSIGN(void* const memory,
-                   budget_.allocate(checked_add(sizeof(CachedBlock), borrowed.empty() ? extent.size : 0)));
+Result<Block> BlockCache::make(const Extent& extent) {
+  SLAB5_TRY_ASSIGN(void* const memory, budget_.allocate(checked_add(sizeof(CachedBlock), extent.size)));
   auto* const block = ::new (memory) CachedBlock();
   block->extent = extent;
-  block->data = borrowed.empty() ? block->bytes().data() : borrowed.data();
+  block->data = block->bytes().data();
   block->context = &context_;
   block->destroy = destroy_cached_block;
   block->budget = &budget_;

@@ -9,7 +9,7 @@
 
 namespace slab5::internal {
 
-/// Its bytes follow it in one allocation, unless it borrows them from an image.
+/// Its bytes follow it in one allocation.
 struct CachedBlock : BlockState {
   enum class State : std::uint8_t {
     clean,     ///< As it would be read again.
@@ -46,8 +46,8 @@ class BlockCache final : private Reclaimer {
   BlockCache& operator=(const BlockCache&) = delete;
   ~BlockCache();
 
-  /// A detached block, over `borrowed` if that is not empty, or else with uninitialised bytes.
-  Result<Block> make(const Extent& extent, Bytes borrowed = {});
+  /// A detached block, with uninitialised bytes.
+  Result<Block> make(const Extent& extent);
   [[nodiscard]] Block find(Address address);
   /// Returns the block that is cached at its address, which is another if one was there already.
   Result<Block> insert(Block block, State state);

@@ -49,13 +49,15 @@ Result<std::uint64_t> Device::stored_end(const DeviceMember& member) {
 }
 
 void Device::borrow_image() {
-  image_ = driver_->view();
-  if (!image_.empty()) reads_ahead_ = false;
+  borrows_image_ = !driver_->view().empty();
+  if (borrows_image_) reads_ahead_ = false;
 }
 
 Bytes Device::view(Range range) const {
-  if (!fits_within(checked_add(base_, range.start), range.size, image_.size())) return {};
-  return part_of(image_, 0, {base_ + range.start, range.size});
+  // Asked for each time, since the caller may have written to the driver between two calls.
+  const Bytes image = borrows_image_ ? driver_->view() : Bytes();
+  if (!fits_within(checked_add(base_, range.start), range.size, image.size())) return {};
+  return part_of(image, 0, {base_ + range.start, range.size});
 }
 
 Result<void> Device::read(std::uint64_t address, MutableBytes target, Locality locality) {

@@ -41,7 +41,7 @@ class Device {
 
   /// For a file that another process is writing.
   void stop_reading_ahead() { reads_ahead_ = false; }
-  /// For a file that nothing will write: lets view() see into a driver that has it in memory.
+  /// For a read-only file: lets view() see into a driver that has it in memory.
   void borrow_image();
   /// Empty unless the image is borrowed.
   [[nodiscard]] Bytes view(Range range) const;
@@ -75,11 +75,11 @@ class Device {
   std::array<DeviceMember, kSpaceTypes> members_{};
   std::size_t member_count_ = 1;
   std::array<std::uint8_t, kSpaceTypes> member_of_type_{};
-  Bytes image_;
   ReadWindows windows_;
   Mutex driver_mutex_;
   bool driver_is_concurrent_ = false;
   bool reads_ahead_ = true;
+  bool borrows_image_ = false;
   /// Written bytes that the driver has not seen, from waiting_start_.
   Buffer<> waiting_;
   std::uint64_t waiting_start_ = 0;

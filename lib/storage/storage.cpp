@@ -157,9 +157,8 @@ Result<void> Storage::measure_extent(Extent& extent, Measure measure) {
 Result<Block> Storage::fetch(const Extent& extent) {
   SLAB5_TRY(check_bounds(extent));
   SLAB5_TRY(check_checksum_place(extent));
-  const Bytes borrowed = borrow(extent);
-  SLAB5_TRY_ASSIGN(Block block, parts_->cache.make(extent, borrowed));
-  if (borrowed.empty()) SLAB5_TRY(read_bytes(extent.address.value, CachedBlock::of(block).bytes(), true));
+  SLAB5_TRY_ASSIGN(Block block, parts_->cache.make(extent));
+  SLAB5_TRY(read_bytes(extent.address.value, CachedBlock::of(block).bytes(), true));
   if (options_.verify_checksums) SLAB5_TRY(verify_checksum(extent, block.bytes()));
   SLAB5_TRY_ASSIGN(block, parts_->cache.insert(std::move(block), CachedBlock::State::clean));
   return expect_block(std::move(block), extent.kind, extent.size);

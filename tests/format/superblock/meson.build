@@ -1,0 +1,1 @@
+suites += {'superblock': files('superblock_test.cpp')}

@@ -88,6 +88,15 @@ TEST(Open, ReadsASmallFileAtOnceAndChangesNothing) {
   EXPECT_TRUE(disk->events().empty());
 }
 
+TEST(Open, AReaderKeepsNoPointerIntoADriverThatGrows) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  ASSERT_OK(driver->write(0, small_image()));
+  const Dataset values = File::open(driver).value().dataset("values").value();
+  ASSERT_OK(File::open(driver, {.mode = Mode::read_write}).value().write("large", std::vector<int>(100000)));
+  EXPECT_EQ(values.read<std::vector<int>>().value(), (std::vector{1, 2, 3}));
+  EXPECT_TRUE(values.file().contains("values").value());
+}
+
 TEST(Open, ManySmallObjectsTakeFewCalls) {
   const auto disk = std::make_shared<RecordingDisk>();
   constexpr int kObjects = 2000;
