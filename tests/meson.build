@@ -21,6 +21,20 @@ foreach directory : ['format/base', 'format/superblock', 'format/header', 'forma
   subdir(directory)
 endforeach
 
+# Each program parses GoogleTest anew, so a unity build, which is made once, joins the suites that it can.
+if get_option('unity') == 'on'
+  separate = {}
+  joined = []
+  foreach name, sources : suites
+    if name.contains('thread') or name.endswith('no_exceptions')
+      separate += {name: sources}
+    else
+      joined += sources
+    endif
+  endforeach
+  suites = separate + {'unit': joined}
+endif
+
 test_args = ['-Wshadow', '-DSLAB5_TESTDATA="@0@"'.format(meson.project_source_root() / 'testdata')]
 # The time goes into compiling the tests, and into running the library.
 quick_to_compile = ['optimization=0']

@@ -83,9 +83,12 @@ class MultiDriver final : public FileSet {
   Result<void> open_member(const MultiMember& member) {
     SLAB5_TRY_ASSIGN(const std::string name, multi_member_name(path_, member.name_pattern));
     auto file = factory_->open(name, access_);
-    if (file) file_of(member) = *std::move(file);
+    if (file) {
+      file_of(member) = *std::move(file);
+      return {};
+    }
     const bool creates = access_ == Access::create_new || access_ == Access::open_or_create;
-    if (file || (!creates && member.start > 0 && file.error().code() == ErrorCode::not_found)) return {};
+    if (!creates && member.start > 0 && file.error().code() == ErrorCode::not_found) return {};
     return file.error().within(name);
   }
 

@@ -70,7 +70,7 @@ Result<void> Copier::finish() {
   }
   // Attributes may bring in more committed datatypes, and so make this list grow.
   is_late_ = true;
-  for (std::size_t index = 0; index < late_annotations_.size(); ++index) {
+  for (std::size_t index = 0; index < late_annotations_.size(); ++index) {  // NOLINT(modernize-loop-convert)
     const Pair pair = std::move(late_annotations_[index]);
     SLAB5_TRY(in_source(pair, [&] { return copy_annotations(pair); }));
   }

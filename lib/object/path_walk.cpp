@@ -89,8 +89,10 @@ Result<void> PathWalk::follow_symbolic(const Link& link) {
     return follow(link.target);
   };
   const Result<void> crossed = cross();
-  if (crossed && file_ == holder) path_ = std::move(path);
-  if (crossed) return {};
+  if (crossed) {
+    if (file_ == holder) path_ = std::move(path);
+    return {};
+  }
   if (crossed.error().code() != ErrorCode::not_found || link.kind != LinkKind::soft)
     return locate_error(crossed.error(), *holder, path);
   return locate_error(fail(ErrorCode::not_found, {"the soft link to \"", link.target, "\" dangles"}), *holder, path);

@@ -261,10 +261,9 @@ Result<void> Region::for_each(RunsVisitor visit) const {
   return {};
 }
 
-void Region::keep(std::size_t index, std::uint64_t first, std::uint64_t count) {
-  Axis& axis = axes_[index];
-  ordinal_ += first * axis.pitch;
-  axis.keep(first, count);
+void Region::keep(std::size_t axis, std::uint64_t first, std::uint64_t count) {
+  ordinal_ += first * axes_[axis].pitch;
+  axes_[axis].keep(first, count);
   size_ = 1;
   for (const Axis& each : axes()) size_ *= each.size;
 }

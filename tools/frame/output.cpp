@@ -108,7 +108,10 @@ std::string human_size(std::uint64_t bytes) {
   constexpr std::string_view kPrefixes = "KMGTPE";
   std::size_t prefix = 0;
   double value = static_cast<double>(bytes) / 1024;
-  for (; value >= 1023.95; value /= 1024) ++prefix;
+  while (value >= 1023.95) {
+    value /= 1024;
+    ++prefix;
+  }
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "%.1f %ciB", value, kPrefixes[prefix]);
   return text.data();

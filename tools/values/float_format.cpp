@@ -46,6 +46,7 @@ std::optional<Decimal> round_quickly(double value, int precision) {
     const int shift = precision - 1 - exponent;
     if (std::abs(shift) >= std::ssize(kPowersOfTen)) return std::nullopt;
     const double scaled = shift >= 0 ? value * kPowersOfTen[shift] : value / kPowersOfTen[-shift];
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive, and the next line refuses what is near a tie.
     const auto digits = static_cast<std::int64_t>(scaled + 0.5);
     if (std::abs(scaled - static_cast<double>(digits)) > 0.5 - kTieMargin) return std::nullopt;
     if (static_cast<double>(digits) < kPowersOfTen[precision]) return Decimal{digits, exponent};

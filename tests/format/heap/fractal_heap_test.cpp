@@ -64,8 +64,8 @@ TEST_P(FractalHeapTest, MatchesAMapWithObjectsOfEverySize) {
 }
 
 TEST_P(FractalHeapTest, ReusesTheSpaceOfRemovedObjects) {
-  std::vector<std::string> ids;
-  for (int number = 0; number < 20; ++number) ids.push_back(insert(std::string(100, 'a')));
+  std::vector<std::string> ids(20);
+  for (std::string& id : ids) id = insert(std::string(100, 'a'));
   const std::uint64_t allocated = heap().header().allocated_space;
   for (std::size_t step = 0; step < 200; ++step) {
     std::string& id = ids[step * 7 % ids.size()];
