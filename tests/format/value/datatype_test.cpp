@@ -5,19 +5,14 @@
 
 #include "format/value/type_node.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/hex.hpp"
 
 namespace slab5::internal {
 namespace {
 
 constexpr ByteOrder kLittle = ByteOrder::little;
 
-std::vector<std::byte> from_hex(std::string_view text) {
-  std::vector<std::byte> bytes;
-  for (std::size_t at = 0; at < text.size(); at += 3) {
-    bytes.push_back(static_cast<std::byte>(std::stoi(std::string(text.substr(at, 2)), nullptr, 16)));
-  }
-  return bytes;
-}
+using test::from_hex;
 
 Result<Datatype> decoded_type(Bytes bytes, const DecodeContext& context = {}) {
   Cursor in(bytes, context, Structure::object_header, {96});

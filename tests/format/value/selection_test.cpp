@@ -12,7 +12,7 @@ namespace {
 using namespace internal;
 using SelectionBitmap = std::vector<bool>;
 
-Hyperslab random_hyperslab(std::mt19937& random, const Shape& extent) {
+Hyperslab maybe_empty_hyperslab(std::mt19937& random, const Shape& extent) {
   Hyperslab slab;
   for (const std::uint64_t size : extent) {
     const std::uint64_t start = random() % size;
@@ -90,12 +90,12 @@ TEST(Selection, SetOperationsMatchABitmapAndHaveOneForm) {
   const std::array<Shape, 3> extents{Shape{23}, Shape{9, 8}, Shape{4, 5, 4}};
   for (int round = 0; round < 150; ++round) {
     const Shape& extent = extents[round % 3];
-    const Hyperslab first = random_hyperslab(random, extent);
+    const Hyperslab first = maybe_empty_hyperslab(random, extent);
     Selection selection = first;
     SelectionBitmap expected = bitmap_of_hyperslab(first, extent);
     for (int step = 0; step < 5; ++step) {
-      const Hyperslab one = random_hyperslab(random, extent);
-      const Hyperslab other = step % 2 == 0 ? one : random_hyperslab(random, extent);
+      const Hyperslab one = maybe_empty_hyperslab(random, extent);
+      const Hyperslab other = step % 2 == 0 ? one : maybe_empty_hyperslab(random, extent);
       const Selection operand = one | other;
       const SelectionBitmap in_one = bitmap_of_hyperslab(one, extent);
       const SelectionBitmap in_other = bitmap_of_hyperslab(other, extent);

@@ -35,7 +35,9 @@ class DatasetModel {
       if (choice == 5 || choice == 6) resize();
       if (choice >= 7 && choice < 10) append();
       if (choice == 10) reopen();
-      if (choice == 11) ASSERT_OK(file_->flush());
+      if (choice == 11) {
+        ASSERT_OK(file_->flush());
+      }
       if (choice == 12) read_batches();
       if (choice > 12) read();
     }
@@ -92,7 +94,9 @@ class DatasetModel {
       const auto found = dataset_->read<std::vector<T>>().value();
       const bool may_mix = overwriting != nullptr && options_.filters.empty() && !std::is_same_v<T, std::string>;
       for (std::size_t at = 0; at < found.size(); ++at) {
-        if (!may_mix || (*overwriting)[at] == values_[at]) ASSERT_EQ(found[at], values_[at]) << at;
+        if (!may_mix || (*overwriting)[at] == values_[at]) {
+          ASSERT_EQ(found[at], values_[at]) << at;
+        }
       }
     }
     ASSERT_OK(call());

@@ -8,19 +8,14 @@
 #include "lib/filter/bit_packing.hpp"
 #include "lib/filter/transpose.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/hex.hpp"
 
 namespace slab5::internal {
 namespace {
 
 using Stream = std::vector<std::byte>;
 
-Stream from_hex(std::string_view digits) {
-  Stream bytes;
-  for (std::size_t at = 0; at < digits.size(); at += 2) {
-    bytes.push_back(static_cast<std::byte>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16)));
-  }
-  return bytes;
-}
+using test::from_hex;
 
 /// Bytes below `limit`, so that a small one gives what compresses.
 Stream noise(std::size_t size, unsigned limit = 256) {
