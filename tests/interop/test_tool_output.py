@@ -113,15 +113,17 @@ class ToolOutput(InteropTest):
         self.assert_same_dump("large.h5")
 
     def test_diff_finds_each_change_in_large_datasets(self):
-        values = np.arange(700 * 900, dtype="f4").reshape(700, 900)
-        changed = values.astype(">f8")
-        places = [(0, 0), (255, 899), (256, 0), (699, 899)]
+        values = np.arange(3000 * 900, dtype="f4").reshape(3000, 900) % 1000
+        changed = values.copy()
+        places = [(0, 0), (255, 899), (256, 0), (2999, 899)]
         for place in places:
             changed[place] += 0.25
-        for chunks, other_chunks in (None, None), ((64, 100), None), ((700, 7), (30, 900)):
+        packed = {"chunks": (64, 100), "compression": 1}
+        pairs = ({}, {"dtype": ">f8"}), (packed, {}), (packed, packed), (packed, {"chunks": (700, 7)})
+        for storage, other_storage in pairs:
             with h5py.File(self.directory / "pair.h5", "w") as file:
-                file.create_dataset("a", data=values, chunks=chunks)
-                file.create_dataset("b", data=changed, chunks=other_chunks)
+                file.create_dataset("a", data=values, **storage)
+                file.create_dataset("b", data=changed, **other_storage)
             for options, status in ("-r", 1), ("-d 0.25", 0), ("-p 0.5", 1):
                 theirs, ours = self.both("diff", *options.split(), "pair.h5", "pair.h5", "a", "b")
                 self.assertEqual((theirs.returncode, ours.returncode), (status, status))

@@ -203,6 +203,9 @@ class Differ {
     SLAB5_TRY_ASSIGN(const bool right_is_unwritten, is_unwritten(*right));
     if (!are_comparable(left->type(), right->type())) {
       note_incomparable(subject, to_string(left->type()), to_string(right->type()));
+      // h5diff counts arrays of different shapes.
+      differs_ |= left->type().type_class() == right->type().type_class() &&
+                  left->type().array_shape() != right->type().array_shape();
     } else if (left->space().shape != right->space().shape || left->space().is_null != right->space().is_null) {
       note_incomparable(subject, extent_text(left->space()), extent_text(right->space()));
     } else if (strict_ || (!left_is_unwritten && !right_is_unwritten)) {
@@ -240,12 +243,12 @@ class Differ {
   bool failed_ = false;
 };
 
-Result<std::optional<double>> parse_bound(const GivenOption* option) {
-  if (option == nullptr) return std::optional<double>();
+Result<double> parse_bound(const GivenOption* option) {
+  if (option == nullptr) return 0.0;
   char* end = nullptr;
   const double bound = std::strtod(option->value.c_str(), &end);
   if (option->value.empty() || *end != '\0' || !(bound >= 0)) return option->needs("a number that is not negative");
-  return std::optional(bound);
+  return bound;
 }
 
 /// The link at `path` is not followed, but those before it are.

@@ -2,10 +2,51 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <type_traits>
 
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
+namespace {
+
+template <class Number>
+bool numbers_differ(Number one, Number other, Tolerance tolerance) {
+  using Real = std::common_type_t<Number, double>;
+  Real distance = 0;
+  bool is_equal = one == other;
+  if constexpr (std::is_integral_v<Number>) {
+    // Unsigned arithmetic gives the exact distance, which a double may not.
+    distance = static_cast<Real>(static_cast<std::uint64_t>(std::max(one, other)) -
+                                 static_cast<std::uint64_t>(std::min(one, other)));
+  } else {
+    distance = std::abs(one - other);
+    is_equal |= std::isnan(one) && std::isnan(other);
+  }
+  const Real bound = std::max<Real>(tolerance.absolute, tolerance.relative * std::abs(static_cast<Real>(one)));
+  // Nothing is near an infinity or a NaN.
+  return !is_equal && !(distance <= std::min(bound, std::numeric_limits<Real>::max()));
+}
+
+template <class Number>
+std::uint64_t count_numbers(std::span<const std::byte> left, std::span<const std::byte> right, Tolerance tolerance) {
+  std::uint64_t count = 0;
+  for (std::size_t at = 0; at < left.size(); at += sizeof(Number)) {
+    count += numbers_differ(load<Number>(left.data() + at), load<Number>(right.data() + at), tolerance);
+  }
+  return count;
+}
+
+/// The count_numbers() for the first of the types that has this size.
+template <class Number, class... Wider>
+auto* number_counter(std::uint32_t size) {
+  if constexpr (sizeof...(Wider) != 0) {
+    if (size != sizeof(Number)) return number_counter<Wider...>(size);
+  }
+  return &count_numbers<Number>;
+}
+
+}  // namespace
 
 bool are_comparable(const Datatype& left, const Datatype& right) {
   if (left.type_class() != right.type_class()) return false;
@@ -34,33 +75,6 @@ std::string ReferencePaths::of(const Object& holder, const Reference& reference)
   return walk->second.path_of(reference.address).value_or(address);
 }
 
-template <class Float>
-bool ElementComparison::exceeds_tolerance(Float distance, Float base) const {
-  if (tolerance_.absolute && distance <= *tolerance_.absolute) return false;
-  return !(tolerance_.relative && distance / std::abs(base) <= *tolerance_.relative);
-}
-
-template <class Float>
-bool ElementComparison::floats_differ(const std::byte* left, const std::byte* right) const {
-  const auto one = load<Float>(left);
-  const auto other = load<Float>(right);
-  if (one == other || (std::isnan(one) && std::isnan(other))) return false;
-  return exceeds_tolerance(std::abs(one - other), one);
-}
-
-bool ElementComparison::integers_differ(const Datatype& type, const std::byte* left, const std::byte* right) const {
-  const bool is_signed = type.is_signed();
-  const std::int64_t one = load_integer(left, type.size(), is_signed);
-  const std::int64_t other = load_integer(right, type.size(), is_signed);
-  if (one == other) return false;
-  // Unsigned arithmetic gives the exact distance, which a double may not.
-  const auto one_bits = static_cast<std::uint64_t>(one);
-  const auto other_bits = static_cast<std::uint64_t>(other);
-  const bool is_lower = is_signed ? one < other : one_bits < other_bits;
-  return exceeds_tolerance(static_cast<double>(is_lower ? other_bits - one_bits : one_bits - other_bits),
-                           is_signed ? static_cast<double>(one) : static_cast<double>(one_bits));
-}
-
 bool ElementComparison::references_differ(const Reference* left, const Reference* right) const {
   if (left == nullptr || right == nullptr) return left != right;
   if (left->kind != right->kind || left->selection != right->selection || left->attribute != right->attribute)
@@ -74,7 +88,8 @@ bool ElementComparison::members_differ(const Types& types, const std::byte* left
   const std::span<const Member> members = types.left.members();
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Types member{types.stored.members()[i].type, members[i].type, types.right.members()[i].type};
-    if (differ(member, left + members[i].offset, right + members[i].offset)) return true;
+    const std::size_t size = member.left.size();
+    if (count(member, {left + members[i].offset, size}, {right + members[i].offset, size}) != 0) return true;
   }
   return false;
 }
@@ -82,21 +97,29 @@ bool ElementComparison::members_differ(const Types& types, const std::byte* left
 bool ElementComparison::items_differ(const Types& types, const std::byte* left, const std::byte* right) const {
   const std::span<const std::byte> ones = load_items(types.left, left);
   const std::span<const std::byte> others = load_items(types.right, right);
-  if (ones.size() != others.size()) return true;
-  const Types item{types.stored.base(), types.left.base(), types.right.base()};
-  for (std::size_t at = 0; at < ones.size(); at += item.left.size()) {
-    if (differ(item, &ones[at], &others[at])) return true;
+  return ones.size() != others.size() ||
+         count({types.stored.base(), types.left.base(), types.right.base()}, ones, others) != 0;
+}
+
+std::uint64_t ElementComparison::count(const Types& types, std::span<const std::byte> left,
+                                       std::span<const std::byte> right) const {
+  const std::uint32_t size = types.left.size();
+  if (types.stored.type_class() == TypeClass::floating_point) {
+    return number_counter<float, double, long double>(size)(left, right, tolerance_);
   }
-  return false;
+  if (types.stored.type_class() == TypeClass::integer) {
+    auto* const counter = types.left.is_signed()
+                              ? number_counter<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(size)
+                              : number_counter<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(size);
+    return counter(left, right, tolerance_);
+  }
+  std::uint64_t found = 0;
+  for (std::size_t at = 0; at < left.size(); at += size) found += differ(types, &left[at], &right[at]) ? 1 : 0;
+  return found;
 }
 
 bool ElementComparison::differ(const Types& types, const std::byte* left, const std::byte* right) const {
-  const std::uint32_t size = types.left.size();
   switch (types.stored.type_class()) {
-    case TypeClass::integer: return integers_differ(types.left, left, right);
-    case TypeClass::floating_point:
-      if (size == sizeof(float)) return floats_differ<float>(left, right);
-      return size == sizeof(double) ? floats_differ<double>(left, right) : floats_differ<long double>(left, right);
     case TypeClass::string:
       return without_padding(load_string(types.left, left), types.left) !=
              without_padding(load_string(types.right, right), types.right);
@@ -105,7 +128,7 @@ bool ElementComparison::differ(const Types& types, const std::byte* left, const 
     case TypeClass::array:
     case TypeClass::sequence:
     case TypeClass::complex: return items_differ(types, left, right);
-    default: return std::memcmp(left, right, size) != 0;
+    default: return std::memcmp(left, right, types.left.size()) != 0;
   }
 }
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <cstdint>
 #include <set>
 #include <slab5/file.hpp>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -13,11 +14,11 @@
 
 namespace slab5::tool {
 
-/// Numbers differ only if they pass each bound that is set.
+/// Numbers differ only if they pass both bounds.
 struct Tolerance {
-  std::optional<double> absolute{};
+  double absolute = 0;
   /// As a share of the first file's value.
-  std::optional<double> relative{};
+  double relative = 0;
 };
 
 /// As in h5diff, the types must be built alike, with members paired by position; widths and byte orders may differ.
@@ -52,9 +53,10 @@ class ElementComparison {
                     std::set<AddressPair>& referenced)
       : left_(left), right_(right), tolerance_(tolerance), referenced_(referenced) {}
 
-  /// `stored` is the type of either side in its file.
-  [[nodiscard]] bool differ(const Datatype& stored, const std::byte* left, const std::byte* right) const {
-    return differ({stored, left_.type, right_.type}, left, right);
+  /// How many of the elements differ. `stored` is the type of either side in its file.
+  [[nodiscard]] std::uint64_t count(const Datatype& stored, std::span<const std::byte> left,
+                                    std::span<const std::byte> right) const {
+    return count({stored, left_.type, right_.type}, left, right);
   }
 
  private:
@@ -64,15 +66,13 @@ class ElementComparison {
     const Datatype& right;
   };
 
+  [[nodiscard]] std::uint64_t count(const Types& types, std::span<const std::byte> left,
+                                    std::span<const std::byte> right) const;
+  /// For all but numbers.
   bool differ(const Types& types, const std::byte* left, const std::byte* right) const;
   bool members_differ(const Types& types, const std::byte* left, const std::byte* right) const;
   bool items_differ(const Types& types, const std::byte* left, const std::byte* right) const;
-  bool integers_differ(const Datatype& type, const std::byte* left, const std::byte* right) const;
-  template <class Float>
-  bool floats_differ(const std::byte* left, const std::byte* right) const;
   bool references_differ(const Reference* left, const Reference* right) const;
-  template <class Float>
-  bool exceeds_tolerance(Float distance, Float base) const;
 
   const ComparedSide& left_;
   const ComparedSide& right_;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,7 @@ class ValueComparer {
     std::vector<std::byte> bytes;
     Arena arena;
 
-    Result<void> read(const Source& source, const Datatype& type, const Hyperslab& box);
+    Result<std::span<const std::byte>> read(const Source& source, const Datatype& type, const Hyperslab& box);
   };
 
   Tolerance tolerance_;

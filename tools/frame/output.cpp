@@ -92,15 +92,18 @@ std::string printable(std::string_view text, std::string_view keep) {
   std::string result;
   while (!text.empty()) {
     const std::size_t length = keep.find(text[0]) != std::string_view::npos ? 1 : printable_length(text);
-    if (length == 0) {
-      std::array<char, 8> escape{};
-      std::snprintf(escape.data(), escape.size(), "\\%03o", static_cast<unsigned char>(text[0]));
-      result += escape.data();
-    }
+    if (length == 0) append_octal(static_cast<unsigned char>(text[0]), result);
     result += text.substr(0, length);
     text.remove_prefix(length == 0 ? 1 : length);
   }
   return result;
+}
+
+void append_octal(unsigned code, std::string& text) {
+  std::array<char, 11> digits{};
+  const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), code, 8).ptr;
+  text += code < 010 ? "\\00" : code < 0100 ? "\\0" : "\\";
+  text.append(digits.data(), end - digits.data());
 }
 
 std::string human_size(std::uint64_t bytes) {

@@ -74,6 +74,9 @@ class Output {
 /// Names from a file go through it wherever the output is one line an item.
 std::string printable(std::string_view text, std::string_view keep = {});
 
+/// Appends a backslash and at least three octal digits.
+void append_octal(unsigned code, std::string& text);
+
 /// "512 B", "1.5 MiB".
 std::string human_size(std::uint64_t bytes);
 

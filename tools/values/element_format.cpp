@@ -2,7 +2,6 @@
 
 #include <array>
 #include <charconv>
-#include <cstdio>
 
 #include "frame/output.hpp"
 #include "values/native_type.hpp"
@@ -41,11 +40,6 @@ void append_bits(std::uint64_t bits, std::uint32_t size, std::string& text) {
 }
 
 bool is_printable_ascii(char character) { return character >= ' ' && character <= '~'; }
-
-void append_octal(unsigned code, std::string& text) {
-  std::array<char, 16> escape{};
-  text.append(escape.data(), std::snprintf(escape.data(), escape.size(), "\\%03o", code));
-}
 
 /// Appends C's escape for `character` if that is one of `escaped`, and says whether it was.
 bool append_escape(char character, std::string_view escaped, std::string& text) {
