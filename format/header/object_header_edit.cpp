@@ -234,11 +234,19 @@ class ObjectHeader::Editor {
     return window.first;
   }
 
+  [[nodiscard]] bool ends_chunk(std::size_t index) const {
+    return index + 1 == messages_.size() || messages_[index + 1].chunk != messages_[index].chunk;
+  }
+  [[nodiscard]] std::size_t gap_after(std::size_t index) const {
+    const Message& message = messages_[index];
+    return ends_chunk(index) ? header_.block(message).size() - layout_.checksum - message.offset - message.size : 0;
+  }
+
   /// libhdf5 refuses a chunk that has both a gap and a null message, so the gap joins the chunk's last message.
   Result<void> absorb_gap(std::size_t index) {
-    while (index + 1 < messages_.size() && messages_[index + 1].chunk == messages_[index].chunk) ++index;
+    while (!ends_chunk(index)) ++index;
     Message& last = messages_[index];
-    const std::size_t size = header_.block(last).size() - layout_.checksum - last.offset;
+    const std::size_t size = last.size + gap_after(index);
     if (size == last.size) return {};
     if (size > UINT16_MAX) return fail(ErrorCode::limit, {"a header message is too large to take the gap after it"});
     last.size = static_cast<std::uint16_t>(size);
@@ -267,7 +275,7 @@ class ObjectHeader::Editor {
       for (std::size_t last = first; last < messages_.size() && messages_[last].chunk == messages_[first].chunk;
            ++last) {
         if (!is_free(last)) displaced += footprint(messages_[last].size);
-        if (room_in({first, last + 1}) < padded(continuation_size())) continue;
+        if (room_in({first, last + 1}) + gap_after(last) < padded(continuation_size())) continue;
         if (!best || displaced <= least) best = {first, last + 1}, least = displaced;
         break;
       }

@@ -67,7 +67,7 @@ class Model:
         self.read_only = False
         self.modern = False
         self.allows_cycles = True
-        self.allows_large_attributes = True
+        self.allows_large_parts = True
         self.allows_plain_edges = True
 
     def say(self, *words: Any, answer: Any = "") -> None:
@@ -229,8 +229,8 @@ class Model:
             if replaces and not self.by_slab5:
                 self.remove_attribute(path, node, name)
             type_word, type_name, committed = self.new_type() if node.kind != "type" else ("i4", "i4", None)
-            large = [(300,), (1100,)] + [(9000,)] * 8 * (type_name == "f8" and node.modern)
-            shape = self.random.choice([(), (), (0,), (1,), (3,), (20,)] * 5 + large * self.allows_large_attributes)
+            large: list[tuple[int, ...]] = [(300,), (1100,)] + [(9000,)] * 8 * (type_name == "f8" and node.modern)
+            shape = self.random.choice([(), (), (0,), (1,), (3,), (20,)] * 5 + large * self.allows_large_parts)
             values = self.new_values(*shape).ravel().tolist()
             self.say("set", path or "/", name, type_word, shape, values)
             if name in node.attributes:
@@ -262,13 +262,13 @@ class Model:
         bounds = tuple(max(1, size) for size in self.new_shape((UNLIMITED,) * rank))
         node.maximum = tuple(UNLIMITED if self.chance(0.4) else size for size in bounds)
         shape = bounds if self.chance(0.4) else self.new_shape(node.maximum)
-        chunks = tuple(min(size, self.random.choice([1, 1, 2, 3, 7, 50])) for size in bounds)
+        chunks = tuple(min(size, self.random.choice([1, 1, 2, 3, 7, 50 if self.allows_large_parts else 7])) for size in bounds)
         filters = ["deflate"] if node.type in VARIABLE_TYPES else ["shuffle", "deflate", "fletcher32"]
         features = [name for name in filters if self.chance(0.7)] if self.chance(0.4) else []
         if features and self.chance(0.15) and self.allows_plain_edges:
             shape = bounds
             features.append("plain_edges")
-        return shape, bounds if self.chance(0.15) else chunks, features
+        return shape, bounds if self.chance(0.15) and self.allows_large_parts else chunks, features
 
     def add_dataset(self, path: str, group: Node) -> None:
         type_word, type_name, committed = self.new_type()
@@ -281,7 +281,7 @@ class Model:
             shape, chunks = self.random.choice([(), (5,), (0, 3), (20, 30), (4, 5, 6)]), ()
             # Without a fill value libhdf5 leaves contiguous space as it finds it.
             features = ["always_fill"] * (node.fill == 0) + ["compact"] * self.chance(0.4)
-        features += self.random.choices([[], ["early"], ["late"] * bool(chunks)], [7, 2, 1])[0]
+        features += ["early"] if self.chance(0.2) else ["late"] * (bool(chunks) and self.chance(0.1))
         features += ["ordered"] * node.ordered
         node.values = np.full(shape, node.fill)
         path = self.link(path, group, node)

@@ -50,7 +50,7 @@ class Game:
 
     def __init__(self, editors, directory, seed, file_format, driver, features):
         self.model = Model(f"{seed} {file_format} {driver} {features}")
-        self.model.allows_large_attributes = "tiny" not in features
+        self.model.allows_large_parts = "tiny" not in features
         self.ours, self.theirs = editors[0], editors[1:2 if file_format == "latest" else None]
         if "shared" in features:
             self.theirs = editors[2:]  # 2.2.0 refuses the null messages that libhdf5 leaves of shared ones.

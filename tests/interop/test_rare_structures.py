@@ -190,6 +190,12 @@ class HeapsAndIndexes(RareStructureTest):
                         dataset.attrs["same"] = np.arange(number % 3 * 300)
                 self.assert_understood()
 
+    def test_a_header_whose_only_room_is_its_gap(self):
+        with self.create(V18, lambda creation, _: share_messages(creation, 4)) as file:
+            file["type"] = np.dtype("i4")
+        self.assertEqual(self.edit(("hard", "/again", "/type"), ("set", "/type", "a", "i4", "", "1")), ["ok", "ok"])
+        self.assert_dumps_alike()
+
     def test_a_filtered_heap_with_indirect_blocks_and_huge_links(self):
         for sizes in ((8, 8), (4, 4)):
             with self.subTest(sizes=sizes):
