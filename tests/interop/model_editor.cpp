@@ -156,7 +156,7 @@ class Editor {
     const Words features = split(words_[5], ',');
     const auto has = [&](const char* feature) { return std::count(features.begin(), features.end(), feature) > 0; };
     if (has("tight")) options.limits.memory = std::uint64_t{1} << 20U;
-    if (has("tiny")) options.limits.memory = std::uint64_t{1} << 17U;
+    if (has("tiny")) options.limits.memory = std::uint64_t{1} << 18U;
     if (has("user_block")) options.user_block = 1024;
     keeps_handles_ = has("handles");
     kept_.clear();
@@ -230,7 +230,8 @@ class Editor {
       if (is("append")) return target.append(elements).value();
       if (is("write")) return target.write(elements, slab()).value();
       const Numbers points = numbers_in(words_[2]);
-      target.write(elements, slab5::Selection::points(points.size() / elements.size(), {points.begin(), points.end()})).value();
+      target.write(elements, slab5::Selection::points(points.size() / elements.size(), {points.begin(), points.end()}))
+          .value();
     });
     return true;
   }

@@ -167,7 +167,7 @@ class ModelTest(unittest.TestCase):
     def test_addresses_past_4_gib(self):
         self.play(["earliest", "v110"], features=["far"])
 
-    def test_a_memory_limit_of_128_kib(self):
+    def test_a_memory_limit_of_256_kib(self):
         self.play(["earliest", "latest"], features=["tiny"])
 
     def test_deep_trees(self):

@@ -267,6 +267,31 @@ class HeapsAndIndexes(RareStructureTest):
                 self.assertEqual(self.edit(("read", "/data", "0", "9", "1")), ["ok 4,0,4,0,0,0,0,5,0"])
 
 
+class FoundByTheModel(RareStructureTest):
+    def setUp(self):
+        super().setUp()
+        self.create(V110).close()
+
+    def test_a_shrink_that_halves_a_filtered_chunk_keeps_the_other_half(self):
+        answers = self.edit(("dataset", "/data", "i4", "4", "4", "2", "shuffle", "9"),
+                            ("write", "/data", "0", "4", "1", "1,2,3,4"), ("resize", "/data", "3"),
+                            ("resize", "/data", "4"), ("read", "/data", "0", "4", "1"))
+        self.assertEqual(answers[-1], "ok 1,2,3,9")
+
+    def test_a_shrink_by_libhdf5_keeps_the_maximum_shape(self):
+        self.edit(("dataset", "/data", "i4", "2,4", "2,4", "1,1", "", "0"), ("scatter", "/data", "1,0", "7"))
+        with h5py.File(self.path, "r+") as file:
+            file["data"].resize((2, 2))
+        with h5py.File(self.path) as file:
+            self.assertEqual((file["data"].maxshape, file["data"][1, 0]), ((2, 4), 7))
+
+    def test_a_small_chunk_is_deflated_even_if_it_grows(self):
+        """libhdf5 would keep the mask of a skipped filter if its own version of the chunk had the same size."""
+        self.edit(("dataset", "/data", "i1", "4", "4", "2", "deflate", "0"), ("write", "/data", "0", "2", "1", "1,2"))
+        with h5py.File(self.path) as file:
+            self.assertEqual(file["data"].id.get_chunk_info(0).filter_mask, 0)
+
+
 class OldAndUnknownMessages(RareStructureTest):
     def setUp(self):
         super().setUp()
