@@ -160,6 +160,16 @@ TEST(Journal, IsShownToAReaderAndAppliedByAWriter) {
   EXPECT_EQ(file.file_info().value().size, recovered.at("f").size());
 }
 
+TEST(Journal, SurvivesACrashOfItsOwnRecovery) {
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", image_with_journal()}});
+  ASSERT_OK(recover("f", {.driver = disk}));
+  std::mt19937 random(1);
+  for (std::size_t cut = 0; cut < 300; ++cut) {
+    const Disk left = disk->after_power_cut(cut % (disk->events().size() + 1), random);
+    ASSERT_EQ(File::open_image(left.at("f")).value().read<int>("more").value(), 4) << cut;
+  }
+}
+
 TEST(Journal, IsIgnoredIfItIsTornOrAnotherWriterCameBetween) {
   const Image whole = image_with_journal();
   const auto start = static_cast<std::size_t>(internal::load<std::uint64_t>(&whole[whole.size() - 20]));
