@@ -35,6 +35,9 @@ class ChunkedStore final : public ElementStore {
   /// Writes slices from `first` on along the first axis, if they fit the cached chunk that the last append ended in.
   Result<bool> append_in_place(std::uint64_t first, std::uint64_t slices, const WriteTransfer& transfer);
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
+  /// The same for neighbours along the last axis that lie within the extent, are not cached, and follow each other in
+  /// `bytes`. The records give their sizes and masks, and are overwritten.
+  Result<void> write_chunks(Shape position, std::span<ChunkRecord> records, Bytes bytes);
   Result<void> clear_past_extent();
   [[nodiscard]] bool has_dirty_chunks() const { return !shelf_.dirty.empty(); }
   Result<void> settle(Settle which);

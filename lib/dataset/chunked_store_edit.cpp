@@ -134,24 +134,36 @@ Result<void> ChunkedStore::release_parts(ChunkPosition position, const ChunkReco
 
 Result<void> ChunkedStore::write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask) {
   SLAB5_TRY_ASSIGN(const Shape position, position_of(offset));
-  SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   if (points_elsewhere(description_.type)) {
     return fail(ErrorCode::wrong_type, {"a raw chunk cannot hold variable-length values or references"});
   }
-  const bool is_plain = !is_filtered() || skips_filters(position, shape());
-  if (bytes.empty() || (is_plain && bytes.size() != chunk_size_)) {
-    return fail(ErrorCode::invalid_argument,
-                {"chunk ", offset, " has ", chunk_size_, " bytes without filters, but ", bytes.size(), " were given"});
-  }
   SLAB5_TRY(forget(position));
-  if (!is_filtered()) {
+  ChunkRecord record{.size = bytes.size(), .filter_mask = filter_mask};
+  return write_chunks(position, {&record, 1}, bytes);
+}
+
+Result<void> ChunkedStore::write_chunks(Shape position, std::span<ChunkRecord> records, Bytes bytes) {
+  SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
+  std::uint64_t& along = position[position.rank() - 1];
+  for (ChunkRecord& record : records) {
+    const bool is_plain = !is_filtered() || skips_filters(position, shape());
+    if (record.size == 0 || (is_plain && record.size != chunk_size_)) {
+      return fail(ErrorCode::invalid_argument, {"chunk ", grid().offset(position), " has ", chunk_size_,
+                                                " bytes without filters, but ", record.size, " were given"});
+    }
+    if (is_plain) record.filter_mask = 0;
+    ++along;
+  }
+  along -= records.size();
+  // An implicit index has a fixed place for each chunk, and those of a run follow each other.
+  if (!is_filtered() && (records.size() == 1 || description_.layout.index == ChunkIndexKind::implicit)) {
     SLAB5_TRY_ASSIGN(const ChunkRecord old, chunks->find_chunk(position));
     if (old.address.defined() && old.size >= chunk_size_) return bytes_at(old.address).write(0, bytes, false);
   }
-  ChunkRecord record{.size = bytes.size(), .filter_mask = is_plain ? 0 : filter_mask};
-  SLAB5_TRY_ASSIGN(record.address, context_.storage().allocate(Structure::chunk, record.size));
-  SLAB5_TRY(context_.storage().write(Structure::chunk, record.address, bytes));
-  return put(position, {&record, 1});
+  SLAB5_TRY_ASSIGN(Address address, context_.storage().allocate(Structure::chunk, bytes.size()));
+  SLAB5_TRY(context_.storage().write(Structure::chunk, address, bytes));
+  for (ChunkRecord& record : records) record.address = std::exchange(address, address + record.size);
+  return put(position, records);
 }
 
 void ChunkedStore::discard() {

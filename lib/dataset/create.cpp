@@ -186,8 +186,9 @@ class HeaderDraft {
   std::size_t count_ = 0;
 };
 
-Result<ObjectHeader> create_dataset_header(DatasetContext& context, const DatasetOptions& options,
+Result<ObjectHeader> create_dataset_header(DatasetContext& context, const NewDataset& dataset,
                                            const DatasetDescription& description) {
+  const DatasetOptions& options = dataset.options;
   constexpr std::uint8_t kConstant = MessageFlags::constant;
   const Format format = context.storage().format();
   HeaderDraft draft(context.storage());
@@ -221,7 +222,7 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const Datase
   encode_layout(draft.add(MessageType::layout), description.layout, compact.span());
   return draft.create({.attributes = {options.track_order, options.track_order},
                        .needs_version_2 = needs_checksummed_header(description.type),
-                       .spare = kRoomForAttributes});
+                       .spare = dataset.copy != nullptr ? dataset.copy->header_room : kRoomForAttributes});
 }
 
 }  // namespace
@@ -246,7 +247,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   } else if ((is_in_file && is_early) || layout.index == ChunkIndexKind::implicit) {
     SLAB5_TRY(allocate_at_once(context_, description_));
   }
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, create_dataset_header(context_, dataset.options, description_));
+  SLAB5_TRY_ASSIGN(const ObjectHeader header, create_dataset_header(context_, dataset, description_));
   description_.header = header.address();
   if (writes_before) return {};
 

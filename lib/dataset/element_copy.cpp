@@ -25,6 +25,51 @@ bool has_same_chunks(const DatasetDescription& from, const DatasetDescription& t
          from.type == to.type && !points_elsewhere(from.type);
 }
 
+/// Passes stored chunks on unchanged, gathering neighbours along the last axis into one write and one index edit.
+class ChunkRunCopier {
+ public:
+  ChunkRunCopier(const ElementCopy& copy, ChunkedStore& target)
+      : copy_(copy), target_(target), records_(copy.target.context().budget()), bytes_(records_.budget()) {}
+
+  Result<void> add(ChunkPosition position, const ChunkRecord& record) {
+    SLAB5_TRY(copy_.source.context().storage().check_bounds({Structure::chunk, record.address, record.size}));
+    const bool follows = !records_.empty() && position.back() == first_[first_.rank() - 1] + records_.size() &&
+                         std::equal(position.begin(), position.end() - 1, first_.begin());
+    const std::uint64_t size = size_ + record.size + records_.size() * sizeof record;
+    if (!follows || size > records_.budget().share(16, kMiB)) {
+      SLAB5_TRY(flush());
+      first_ = position;
+    }
+    size_ += record.size;
+    return records_.push_back(record);
+  }
+
+  Result<void> flush() {
+    if (records_.empty()) return {};
+    SLAB5_TRY(bytes_.resize(size_));
+    MutableBytes rest = bytes_.span();
+    for (const ChunkRecord* next = records_.begin(); next != records_.end();) {
+      const Address start = next->address;
+      std::size_t size = 0;
+      for (; next != records_.end() && next->address == start + size; ++next)
+        size += static_cast<std::size_t>(next->size);
+      SLAB5_TRY(copy_.source.context().storage().read(Structure::chunk, start, rest.first(size)));
+      rest = rest.subspan(size);
+    }
+    SLAB5_TRY(target_.write_chunks(first_, records_.span(), bytes_.span()));
+    records_.clear();
+    return copy_.progress(std::exchange(size_, 0));
+  }
+
+ private:
+  const ElementCopy& copy_;
+  ChunkedStore& target_;
+  Shape first_;
+  Buffer<ChunkRecord> records_;
+  Buffer<> bytes_;
+  std::uint64_t size_ = 0;
+};
+
 class ElementCopier {
  public:
   ElementCopier(const ElementCopy& copy, const Datatype& memory_type)
@@ -51,32 +96,28 @@ class ElementCopier {
   [[nodiscard]] const Shape& extent() const { return from_.dataspace.shape; }
 
   /// Those that hold elements: an index may have more.
-  Result<void> for_each_source_chunk(FunctionRef<Result<void>(const Shape& offset, const ChunkRecord&)> visit) const {
+  Result<void> for_each_source_chunk(FunctionRef<Result<void>(ChunkPosition, const ChunkRecord&)> visit) const {
     SLAB5_TRY_ASSIGN(const ChunkedStore* const chunks, copy_.source.chunked());
     return chunks->for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
       if (chunks->grid().elements_within(position, extent()) > 0) {
-        SLAB5_TRY(visit(chunks->grid().offset(position), record));
+        SLAB5_TRY(visit(position, record));
       }
       return Step::proceed;
     });
   }
 
   Result<void> copy_stored_chunks() {
-    Storage& storage = copy_.source.context().storage();
-    Buffer<> bytes(budget_);
-    return for_each_source_chunk([&](const Shape& offset, const ChunkRecord& record) -> Result<void> {
-      SLAB5_TRY(storage.check_bounds({Structure::chunk, record.address, record.size}));
-      SLAB5_TRY(bytes.resize(record.size));
-      SLAB5_TRY(storage.read(Structure::chunk, record.address, bytes.span()));
-      SLAB5_TRY(copy_.target.write_chunk(offset, bytes.span(), record.filter_mask));
-      return copy_.progress(record.size);
-    });
+    SLAB5_TRY_ASSIGN(ChunkedStore* const target, copy_.target.edit_chunks());
+    ChunkRunCopier run(copy_, *target);
+    SLAB5_TRY(for_each_source_chunk([&](ChunkPosition at, const ChunkRecord& record) { return run.add(at, record); }));
+    return run.flush();
   }
 
   /// The target's chunks that a stored chunk of the source overlaps, by their row-major numbers.
   Result<void> copy_written_tiles() {
     Buffer<Run> rows(budget_);
-    SLAB5_TRY(for_each_source_chunk([&](const Shape& offset, const ChunkRecord& /*record*/) {
+    SLAB5_TRY(for_each_source_chunk([&](ChunkPosition position, const ChunkRecord& /*record*/) {
+      const Shape offset = ChunkGrid(from_.layout.chunk_shape).offset(position);
       Region tiles(grid_);
       for (std::size_t axis = 0; axis < offset.rank(); ++axis) {
         const std::uint64_t end = checked_add(offset[axis], from_.layout.chunk_shape[axis]);

@@ -17,6 +17,8 @@ struct CopyTraits {
   bool skips_unsuitable_filters = false;
   /// So that early allocation need not fill them first.
   bool writes_every_chunk = false;
+  /// Bytes of the header messages that will be added.
+  std::uint32_t header_room = 0;
 };
 
 /// What a new dataset is made from.
@@ -84,7 +86,8 @@ class StoredDataset {
   Result<void> check_write(const Region& region, const Source& source);
   Result<void> append(const ConstElements& source, Overflow overflow);
   Result<void> resize(const Shape& shape);
-  Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
+  /// For writing raw chunks. An error for any other layout.
+  Result<ChunkedStore*> edit_chunks();
   /// Writes fill over what a killed writer may have appended past the extent, which libhdf5 would show on growing it.
   Result<void> clear_past_extent();
   Result<void> settle(Settle which = Settle::everything);

@@ -197,10 +197,10 @@ Result<void> StoredDataset::resize(const Shape& shape) {
   return store_->resize(old_shape, false);
 }
 
-Result<void> StoredDataset::write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask) {
+Result<ChunkedStore*> StoredDataset::edit_chunks() {
   SLAB5_TRY(chunked());
   begin_edit();
-  return chunks()->write_chunk(offset, bytes, filter_mask);
+  return chunks();
 }
 
 Result<void> StoredDataset::clear_past_extent() {

@@ -119,7 +119,7 @@ Result<void> Copier::create(Pair& pair) {
   SLAB5_TRY(report(pair, 0));
   switch (kind) {
     case ObjectKind::group: SLAB5_TRY(create_group_for(source, pair)); break;
-    case ObjectKind::dataset: SLAB5_TRY(create_dataset_for(pair)); break;
+    case ObjectKind::dataset: SLAB5_TRY(create_dataset_for(source, pair)); break;
     case ObjectKind::datatype: SLAB5_TRY(create_type_for(source, pair)); break;
   }
   SLAB5_TRY(copies_.insert(pair.from, pair.to));

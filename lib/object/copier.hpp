@@ -47,7 +47,7 @@ class Copier {
   Result<Buffer<>> translate(const Datatype& from, Bytes elements, const Datatype& to);
   Result<void> redirect(const Arena& arena);
 
-  Result<void> create_dataset_for(Pair& pair);
+  Result<void> create_dataset_for(const ObjectHeader& header, Pair& pair);
   Result<void> copy_late_elements(const Pair& pair);
   Result<void> copy_dataset_elements(const Pair& pair, const StoredDataset& source, StoredDataset& target,
                                      bool keeps_fill);

@@ -12,6 +12,20 @@ bool has_same_fill(const DatasetOptions& left, const DatasetOptions& right) {
   return left.fill.elements().bytes.data() == right.fill.elements().bytes.data() && left.fill_time == right.fill_time;
 }
 
+/// About what the source's attributes and comment take in a header, so that the copy's needs one chunk and no more.
+std::uint32_t room_for_annotations(const ObjectHeader& source, Format format) {
+  constexpr std::uint64_t kMessagePrefix = 8;
+  constexpr std::uint64_t kAttributeInfo = 30;
+  const bool stays_version_1 = format == Format::earliest && !source.attribute_policy().track_order;
+  std::uint64_t room = 0;
+  for (const Message& message : source.messages()) {
+    if (message.type != MessageType::attribute && message.type != MessageType::comment) continue;
+    if (room == 0 && !stays_version_1) room = kAttributeInfo;
+    room += kMessagePrefix + message.size;
+  }
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(room, ObjectHeader::kMaxMessageSize));
+}
+
 Result<void> store_fill_value(ObjectHeader& header, const DatasetDescription& dataset, Bytes value) {
   GrowingEncoder out(header.space().budget(), header.space().sizes());
   encode_fill_value(out, {dataset.allocation_time, dataset.fill_time, false, value}, header.space().format());
@@ -21,7 +35,7 @@ Result<void> store_fill_value(ObjectHeader& header, const DatasetDescription& da
 
 }  // namespace
 
-Result<void> Copier::create_dataset_for(Pair& pair) {
+Result<void> Copier::create_dataset_for(const ObjectHeader& header, Pair& pair) {
   SLAB5_TRY_ASSIGN(const auto object, from_->open_object(pair.from));
   const StoredDataset& source = *object->dataset;
   const DatasetDescription& stored = source.description();
@@ -44,7 +58,8 @@ Result<void> Copier::create_dataset_for(Pair& pair) {
                       options.filters == original.filters && !options.chunks.empty() &&
                       (!points_elsewhere(type) || from_->storage().sizes().offset == to_.storage().sizes().offset),
       .skips_unsuitable_filters = options_.skip_unsuitable_filters,
-      .writes_every_chunk = stored.allocation_time == AllocationTime::early};
+      .writes_every_chunk = stored.allocation_time == AllocationTime::early,
+      .header_room = room_for_annotations(header, to_.storage().format())};
   NewDataset dataset{.element_type = type, .options = options, .copy = &traits};
   SLAB5_TRY_ASSIGN(dataset.committed_type,
                    keeps_type ? acquire_type(stored.committed_type) : use_committed_type(to_, options.committed_type));

@@ -193,7 +193,10 @@ Result<void> Dataset::resize(const Shape& shape) const {
 
 Result<void> Dataset::write_chunk(const Shape& offset, std::span<const std::byte> bytes,
                                   std::uint32_t filter_mask) const {
-  return edit_dataset(*this, [&](StoredDataset& stored) { return stored.write_chunk(offset, bytes, filter_mask); });
+  return edit_dataset(*this, [&](StoredDataset& stored) -> Result<void> {
+    SLAB5_TRY_ASSIGN(ChunkedStore* const store, stored.edit_chunks());
+    return store->write_chunk(offset, bytes, filter_mask);
+  });
 }
 
 #endif
