@@ -12,7 +12,8 @@ Result<void*> Budget::grow(void* memory, std::size_t size, std::uint64_t new_siz
     return fail(ErrorCode::limit,
                 {"needs ", new_size, " bytes, which the memory limit of ", limit_, " does not leave"});
   }
-  void* const grown = std::realloc(memory, std::max<std::size_t>(size + extra, 1));
+  const std::size_t total = std::max<std::size_t>(size + extra, 1);
+  void* const grown = memory == nullptr ? std::malloc(total) : std::realloc(memory, total);
   if (grown != nullptr) return grown;
   used_.fetch_sub(extra, std::memory_order_relaxed);
   return fail(ErrorCode::limit, {"out of memory for ", new_size, " bytes"});

@@ -10,7 +10,7 @@ class ObjectHeader::Reader {
   explicit Reader(ObjectHeader& header) : header_(header), seen_(header.space().budget()) {}
 
   Result<void> read(Address address) {
-    constexpr std::size_t kUsualMessages = 10;
+    constexpr std::size_t kUsualMessages = 12;
     SLAB5_TRY(header_.messages_.reserve(kUsualMessages));
     SLAB5_TRY_ASSIGN(Block first,
                      header_.space().load(Structure::object_header, address, [&](Cursor& in, Extent& extent) {

@@ -23,10 +23,11 @@ std::size_t Batches::size_for(const Region& region) const {
     within_band = within_band || (axis.size > 1 && chunk_[at] > 1);
   }
   const Budget& budget = bytes_.budget();
-  const bool is_cached = band == decoded_size_ || band <= ChunkCache::ceiling(budget) / 2;
-  // Variable parts are read on one thread and then copied, which is quickest from the processor's cache.
-  const std::uint64_t enough = points_elsewhere(type_) ? 512 * kKiB : 8 * kMiB;
-  return is_cached ? budget.share(8, enough) : budget.share(4, std::min(band, 1024 * kMiB));
+  if (band != decoded_size_ && band > ChunkCache::ceiling(budget) / 2) {
+    return budget.share(4, std::min(band, 1024 * kMiB));
+  }
+  // A batch that stays in the processor's cache is fastest, unless threads could decode its chunks side by side.
+  return budget.share(8, decoded_size_ == 0 || points_elsewhere(type_) ? 512 * kKiB : 8 * kMiB);
 }
 
 void Batches::end_at_chunk(Region& batch, const Region& region) const {

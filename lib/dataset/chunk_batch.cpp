@@ -18,7 +18,7 @@ std::size_t ChunkBatch::wave_size(const ChunkedStore& store) {
   constexpr std::uint64_t kFewestFiltered = 16;
   const bool filtered = store.is_filtered();
   const std::uint64_t cost = checked_add(store.chunk_size_, filtered ? kKiB : 128);
-  const std::uint64_t wanted = filtered ? std::max(kFewestFiltered, 16 * kMiB / cost) : 2 * kMiB / cost;
+  const std::uint64_t wanted = filtered ? std::max(kFewestFiltered, 8 * kMiB / cost) : 2 * kMiB / cost;
   const std::uint64_t affordable = store.context_.budget().share(16, 256 * kMiB) / cost;
   return static_cast<std::size_t>(std::max<std::uint64_t>(1, std::min(wanted, affordable)));
 }

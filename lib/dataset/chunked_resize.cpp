@@ -158,7 +158,6 @@ class ChunkedStore::Resizer {
     return with_fill_transfer(context_, store_.description_, held, [&](const WriteTransfer& fill) -> Result<void> {
       const auto same_part = [&](std::uint64_t, ChunkPosition) { return part; };
       Writer writer(store_, fill, Writer::Keep::none, same_part);
-      writer.allow_overhang();
       SLAB5_TRY(for_each_in(low, high, [&](const Shape& position, const ChunkRecord& record) {
         return writer.write(0, position, record);
       }));

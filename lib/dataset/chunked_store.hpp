@@ -1,6 +1,7 @@
 // The chunked layout: an index, a filter pipeline and a share of the chunk cache.
 #pragma once
 
+#include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/cache_undo.hpp"
 #include "lib/dataset/chunk_grid.hpp"
 #include "lib/dataset/plain_array.hpp"
@@ -30,10 +31,14 @@ class ChunkedStore final : public ElementStore {
 #if SLAB5_WRITE
   Result<void> write(const Region& region, const WriteTransfer& transfer) override;
   Result<void> resize(const Shape& old_shape, bool overwritten) override;
+  [[nodiscard]] bool overwrites_values() const override {
+    return !is_filtered() && description_.layout.address.defined() && !points_elsewhere(description_.type);
+  }
   void end_edit(bool finished) override;
 
-  /// Writes slices from `first` on along the first axis, if they fit the cached chunk that the last append ended in.
-  Result<bool> append_in_place(std::uint64_t first, std::uint64_t slices, const WriteTransfer& transfer);
+  /// Room for `slices` more along the first axis, if that is in the dirty chunk that the last write, an append, ended
+  /// in, and does not finish that chunk. Else null. It notes the change, so the caller must make it.
+  std::byte* extend_tail(std::uint64_t slices);
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
   /// The same for neighbours along the last axis that lie within the extent, are not cached, and follow each other in
   /// `bytes`. The records give their sizes and masks, and are overwritten.
@@ -93,15 +98,16 @@ class ChunkedStore final : public ElementStore {
   Result<void> put(ChunkPosition first, std::span<ChunkRecord> records);
   /// Drops a chunk from the cache, with its changes.
   Result<void> forget(ChunkPosition position);
-  void note_change(CachedChunk& chunk, const Hull& hull, std::uint64_t count, const WriteTransfer& transfer);
+  void note_change(CachedChunk& chunk, const Region& part, const WriteTransfer& transfer);
   /// Frees the heap objects of a chunk that is about to go.
   Result<void> release_parts(ChunkPosition position, const ChunkRecord& record);
 
   CacheUndo undo_;
   /// The layout before the running transaction, if that has changed it.
   std::optional<LayoutMessage> old_layout_;
-  /// The dirty chunk that the last append ended in.
+  /// The dirty chunk that the last append ended in, if its slices follow each other.
   CachedChunk* tail_ = nullptr;
+  std::size_t tail_slice_ = 0;
 #endif
 
   Pipeline pipeline_;

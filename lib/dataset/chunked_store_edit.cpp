@@ -35,34 +35,33 @@ Result<void> ChunkedStore::write(const Region& region, const WriteTransfer& tran
   });
 }
 
-Result<bool> ChunkedStore::append_in_place(std::uint64_t first, std::uint64_t slices, const WriteTransfer& transfer) {
-  if (tail_ == nullptr) return false;
-  const Shape& chunk = chunk_shape();
-  const std::uint64_t row = first - tail_->position()[0] * chunk[0];
-  if (!fits_within(row, slices, chunk[0])) return false;
-  std::uint64_t slice = 1;
-  for (std::size_t axis = 1; axis < chunk.rank(); ++axis) {
-    if (chunk[axis] != shape()[axis]) return false;
-    slice *= chunk[axis];
-  }
-  const Runs run{row * slice, 0, slices * slice};
-  std::byte* const array = tail_->bytes().data();
-  SLAB5_TRY(undo_.keep_state(context_.cache().pin(*tail_)));
-  SLAB5_TRY(undo_.keep_elements(array, transfer.stored_size(), run));
-  note_change(*tail_, {run.offset, run.length}, run.length, transfer);
-  SLAB5_TRY(transfer.collect(array, 0, run));
-  return true;
+std::byte* ChunkedStore::extend_tail(std::uint64_t slices) {
+  if (tail_ == nullptr) return nullptr;
+  CachedChunk::Changes& changes = tail_->changes;
+  const std::uint64_t row = shape()[0] - tail_->position()[0] * chunk_shape()[0];
+  const std::uint64_t count = slices * tail_slice_;
+  if (row + slices >= chunk_shape()[0] || count >= changes.unwritten) return nullptr;
+  const std::size_t size = description_.layout.element_size;
+  const auto start = static_cast<std::size_t>(row * tail_slice_ * size);
+  changes.high = std::max(changes.high, start + static_cast<std::size_t>(count * size));
+  changes.unwritten -= count;
+  return tail_->bytes().data() + start;
 }
 
-void ChunkedStore::note_change(CachedChunk& chunk, const Hull& hull, std::uint64_t count,
-                               const WriteTransfer& transfer) {
+void ChunkedStore::note_change(CachedChunk& chunk, const Region& part, const WriteTransfer& transfer) {
+  if (transfer.appends() && description_.dataspace.max_shape[0] == unlimited &&
+      std::equal(shape().begin() + 1, shape().end(), chunk_shape().begin() + 1)) {
+    tail_ = &chunk;
+    tail_slice_ = chunk.bytes().size() / static_cast<std::size_t>(chunk_shape()[0]) / transfer.stored_size();
+  }
   CachedChunk::Changes& changes = chunk.changes;
+  const Hull hull = part.hull();
   const std::size_t size = transfer.stored_size();
   changes.low = std::min(changes.low, static_cast<std::size_t>(hull.offset * size));
   changes.high = std::max(changes.high, static_cast<std::size_t>((hull.offset + hull.length) * size));
   changes.held = changes.held || transfer.is_held();
   if (changes.unwritten == 0) return;
-  changes.unwritten -= std::min(changes.unwritten, count);
+  changes.unwritten -= std::min(changes.unwritten, part.size());
   if (changes.unwritten != 0) return;
   const std::uint64_t wave = ChunkBatch::wave_size(*this) * chunk_size_;
   context_.note_finished(chunk.bytes().size(), is_filtered() ? wave : wave / 8);

@@ -53,7 +53,7 @@ Result<void> ChunkedStore::Writer::write(std::uint64_t tag, ChunkPosition positi
     return write_array(context_, store_.bytes_at(record.address), part, transfer_);
   }
   if (!store_.is_filtered() && ChunkBatch::wave_size(store_) == 1) return write_streamed(position, part);
-  const std::uint64_t elements = overhangs_ ? chunk_elements_ : store_.grid().elements_within(position, store_.shape());
+  const std::uint64_t elements = store_.grid().elements_within(position, store_.shape());
   const bool needs_base = transfer_.needs_old_elements() || !replaces(part, elements);
   return batch_.add(position, {tag, needs_base ? record : ChunkRecord()});
 }
@@ -101,8 +101,7 @@ Result<void> ChunkedStore::Writer::write_cached(ChunkCache::Pin chunk, ChunkPosi
     chunk->changes = {.low = chunk->bytes().size(), .unwritten = room - earlier};
     cache.mark_dirty(store_.shelf_, *chunk);
   }
-  store_.note_change(*chunk, part.hull(), part.size(), transfer_);
-  if (transfer_.appends()) store_.tail_ = chunk.get();
+  store_.note_change(*chunk, part, transfer_);
   std::byte* const array = chunk->bytes().data();
   return part.for_each([&](const Runs& runs) -> Result<void> {
     if (!is_new) SLAB5_TRY(store_.undo_.keep_elements(array, transfer_.stored_size(), runs));

@@ -17,8 +17,6 @@ class ChunkedStore::Writer {
 
   Writer(ChunkedStore& store, const WriteTransfer& transfer, Keep keep, PartOf part_of);
 
-  /// From now on a part may reach past the extent, so its size does not tell what it leaves of the elements within.
-  void allow_overhang() { overhangs_ = true; }
   /// A position may come once.
   Result<void> write(std::uint64_t tag, ChunkPosition position, const ChunkRecord& record);
   Result<void> finish() { return batch_.finish(); }
@@ -42,7 +40,6 @@ class ChunkedStore::Writer {
   DatasetContext& context_;
   const WriteTransfer& transfer_;
   Keep keep_;
-  bool overhangs_ = false;
   PartOf part_of_;
   std::uint64_t chunk_elements_;
   Buffer<> spare_;

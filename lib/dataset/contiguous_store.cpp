@@ -1,5 +1,6 @@
 #include "lib/dataset/contiguous_store.hpp"
 
+#include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/fill.hpp"
 
 namespace slab5::internal {
@@ -34,6 +35,10 @@ class ContiguousStore final : public ElementStore {
     }
     SLAB5_TRY(fill_new_space(context_, description_, extent()));
     return write_array(context_, bytes(), region, transfer);
+  }
+
+  [[nodiscard]] bool overwrites_values() const override {
+    return is_allocated() && !points_elsewhere(description_.type);
   }
 
   void end_edit(bool finished) override {

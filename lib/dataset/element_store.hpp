@@ -37,6 +37,9 @@ class ElementStore {
 
 #if SLAB5_WRITE
   virtual Result<void> write(const Region& region, const WriteTransfer& transfer) = 0;
+  /// Whether a write may change stored values in a way that a roll-back does not undo. Then all its values must be
+  /// range-checked first.
+  [[nodiscard]] virtual bool overwrites_values() const { return true; }
   /// Follows the description's shape, which was `old_shape`. `overwritten` says that a write of all that it exposes
   /// comes next.
   virtual Result<void> resize(const Shape& old_shape, bool overwritten);

@@ -85,6 +85,9 @@ class StoredDataset {
   /// Changes nothing, and fails if write() would refuse the values.
   Result<void> check_write(const Region& region, const Source& source);
   Result<void> append(const ConstElements& source, Overflow overflow);
+  /// The same, if that takes only a copy into the cached chunk that the last append ended in. Else false, and no
+  /// change. Since it cannot fail it needs no transaction, but it runs alone.
+  bool append_in_cache(const ConstElements& source, Overflow overflow);
   Result<void> resize(const Shape& shape);
   /// For writing raw chunks. An error for any other layout.
   Result<ChunkedStore*> edit_chunks();
@@ -105,6 +108,8 @@ class StoredDataset {
     std::optional<Converter> converter;
     Datatype memory_type;
     Overflow overflow = Overflow::error;
+    /// The caller's bytes for one slice, if the plan suits append_in_cache(). Else 0.
+    std::size_t slice_size = 0;
     /// As they were before the running transaction, if that has changed them.
     Shape old_shape;
     bool was_shape_pending = false;
@@ -128,7 +133,7 @@ class StoredDataset {
   EditState& edit_state();
   void keep_old_shape();
   Result<const Converter*> plan_write(const Datatype& memory, Overflow overflow);
-  Result<void> write_appendix(std::size_t axis, std::uint64_t first, const WriteTransfer& transfer);
+  Result<void> change_shape(const Shape& shape, bool overwritten);
 #endif
 
   DatasetContext& context_;

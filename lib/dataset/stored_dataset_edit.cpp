@@ -10,7 +10,6 @@ namespace {
 struct Appendix {
   std::size_t axis = 0;
   std::uint64_t slices = 0;
-  std::uint64_t elements = 0;
 };
 
 Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& source) {
@@ -31,10 +30,10 @@ Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& s
     return fail(ErrorCode::invalid_argument,
                 {"cannot append ", source.bytes.size() / size, " elements, since a slice has ", slice});
   }
-  if (checked_multiply(checked_add(space.shape[axis], slices), slice) == kOverflow) {
+  if (checked_multiply(checked_add(space.shape[axis], slices), slice) > kOverflow / 2) {
     return fail(ErrorCode::limit, {"the shape ", space.shape, " cannot grow by ", slices});
   }
-  return Appendix{axis, slice == 0 ? 0 : slices, slices * slice};
+  return Appendix{axis, slice == 0 ? 0 : slices};
 }
 
 /// The header gets a new shape only later, when it is too late to refuse it. The all-ones length means unlimited.
@@ -79,17 +78,14 @@ void StoredDataset::end_edit(bool finished) {
 }
 
 StoredDataset::EditState& StoredDataset::edit_state() {
-  if (edit_ == nullptr) {
-    edit_ = std::make_unique<EditState>();
-    edit_->old_shape = dataspace().shape;
-  }
+  if (edit_ == nullptr) edit_ = std::make_unique<EditState>();
   return *edit_;
 }
 
 void StoredDataset::keep_old_shape() {
   EditState& edit = edit_state();
   if (std::exchange(edit.has_old_shape, true)) return;
-  for (std::size_t axis = 0; axis < dataspace().rank(); ++axis) edit.old_shape[axis] = dataspace().shape[axis];
+  edit.old_shape = dataspace().shape;
   edit.was_shape_pending = shape_pending_;
 }
 
@@ -99,6 +95,7 @@ Result<const Converter*> StoredDataset::plan_write(const Datatype& memory, Overf
     SLAB5_TRY_ASSIGN(edit.converter, Converter::for_writing(memory, description_.type, overflow));
     edit.memory_type = memory;
     edit.overflow = overflow;
+    edit.slice_size = 0;
   }
   return &*edit.converter;
 }
@@ -126,7 +123,7 @@ Result<void> StoredDataset::write(const Region& region, const Source& source) {
   if (region.empty()) return {};
   ConversionContext conversion(context_.heap());
   const WriteTransfer transfer(source, converter, conversion, {.held = points_elsewhere(description_.type)});
-  SLAB5_TRY(transfer.check(region));
+  if (store_->overwrites_values()) SLAB5_TRY(transfer.check(region));
   begin_edit();
   SLAB5_TRY(store_->write(region, transfer));
   note_pending();
@@ -139,41 +136,56 @@ Result<void> StoredDataset::check_write(const Region& region, const Source& sour
   return WriteTransfer(source, *converter, conversion, {}).check(region);
 }
 
+bool StoredDataset::append_in_cache(const ConstElements& source, Overflow overflow) {
+  if (edited_ || !shape_pending_ || chunks() == nullptr) return false;
+  const EditState& edit = *edit_;
+  const std::size_t size = source.bytes.size();
+  if (edit.slice_size == 0 || edit.overflow != overflow || edit.memory_type != source.type) return false;
+  const std::size_t slices = size == edit.slice_size ? 1 : size / edit.slice_size;
+  if (slices == 0 || slices * edit.slice_size != size) return false;
+  const Converter& converter = *edit.converter;
+  const std::size_t count = converter.is_identity() ? 0 : size / converter.source_size();
+  if (converter.can_overflow() && !converter.check(source.bytes.data(), count)) return false;
+  std::byte* const target = chunks()->extend_tail(slices);
+  if (target == nullptr) return false;
+  description_.dataspace.shape[0] += slices;
+  if (converter.is_identity()) return copy_bytes(source.bytes, target), true;
+  return converter.convert(source.bytes.data(), target, count).has_value();
+}
+
 Result<void> StoredDataset::append(const ConstElements& source, Overflow overflow) {
   SLAB5_TRY_ASSIGN(const Appendix appendix, measure_appendix(dataspace(), source));
   SLAB5_TRY_ASSIGN(const Converter* const converter, plan_write(source.type, overflow));
   if (appendix.slices == 0) return {};
-  if (converter->can_overflow()) {
-    SLAB5_TRY(converter->check(source.bytes.data(), static_cast<std::size_t>(appendix.elements)));
-  }
-  begin_edit();
-  keep_old_shape();
-  const std::uint64_t first = description_.dataspace.shape[appendix.axis];
-  description_.dataspace.shape[appendix.axis] += appendix.slices;
-  shape_pending_ = true;
-  note_pending();
-  SLAB5_TRY(check_storable_shape(dataspace().shape, context_.storage().sizes()));
-
   const Placement packed(context_.budget());
   const Source from{source, packed, overflow};
   ConversionContext conversion(context_.heap());
   const WriteTransfer transfer(from, *converter, conversion,
                                {.held = points_elsewhere(description_.type), .appends = true});
-  if (appendix.axis == 0 && chunks() != nullptr) {
-    SLAB5_TRY_ASSIGN(const bool done, chunks()->append_in_place(first, appendix.slices, transfer));
-    if (done) return {};
-  }
-  return write_appendix(appendix.axis, first, transfer);
+
+  Shape shape = dataspace().shape;
+  const std::uint64_t first = std::exchange(shape[appendix.axis], appendix.slices);
+  Region region(shape);
+  shape[appendix.axis] += first;
+  region.move(appendix.axis, 0, first, shape[appendix.axis]);
+  if (store_->overwrites_values()) SLAB5_TRY(transfer.check(region));
+  SLAB5_TRY(change_shape(shape, !transfer.is_partial()));
+  SLAB5_TRY(store_->write(region, transfer));
+
+  // With lengths of 64 bits, no shape within one more chunk can be too large to store.
+  const bool is_plain = !transfer.is_held() && !transfer.is_partial() && context_.storage().sizes().length == 8;
+  if (is_plain) edit_->slice_size = source.bytes.size() / static_cast<std::size_t>(appendix.slices);
+  return {};
 }
 
-Result<void> StoredDataset::write_appendix(std::size_t axis, std::uint64_t first, const WriteTransfer& transfer) {
-  Shape shape = dataspace().shape;
-  shape[axis] = first;
-  SLAB5_TRY(store_->resize(shape, !transfer.is_partial()));
-  shape[axis] = dataspace().shape[axis] - first;
-  Region region(shape);
-  region.move(axis, 0, first, dataspace().shape[axis]);
-  return store_->write(region, transfer);
+Result<void> StoredDataset::change_shape(const Shape& shape, bool overwritten) {
+  SLAB5_TRY(check_storable_shape(shape, context_.storage().sizes()));
+  begin_edit();
+  keep_old_shape();
+  const Shape old_shape = std::exchange(description_.dataspace.shape, shape);
+  shape_pending_ = true;
+  note_pending();
+  return store_->resize(old_shape, overwritten);
 }
 
 Result<void> StoredDataset::resize(const Shape& shape) {
@@ -183,18 +195,11 @@ Result<void> StoredDataset::resize(const Shape& shape) {
   }
   if (shape == dataspace().shape) return {};
   SLAB5_TRY(checked_dataspace({shape, dataspace().max_shape}));
-  SLAB5_TRY(check_storable_shape(shape, context_.storage().sizes()));
-  const Shape old_shape = dataspace().shape;
   if (context_.storage().mode() == Mode::swmr_write &&
-      !std::equal(shape.begin(), shape.end(), old_shape.begin(), std::greater_equal())) {
+      !std::equal(shape.begin(), shape.end(), dataspace().shape.begin(), std::greater_equal())) {
     return fail(ErrorCode::unsupported, {"a SWMR writer may not shrink a dataset"});
   }
-  begin_edit();
-  keep_old_shape();
-  description_.dataspace.shape = shape;
-  shape_pending_ = true;
-  note_pending();
-  return store_->resize(old_shape, false);
+  return change_shape(shape, false);
 }
 
 Result<ChunkedStore*> StoredDataset::edit_chunks() {

@@ -58,7 +58,7 @@ struct WriteMode {
   bool fresh = false;
 };
 
-/// One write, whose values have passed their range check.
+/// One write.
 class WriteTransfer {
  public:
   WriteTransfer(const Source& source, const Converter& converter, ConversionContext& context, WriteMode mode)

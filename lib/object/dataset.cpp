@@ -184,6 +184,11 @@ Result<void> Dataset::write_elements(const ConstElements& source, const Selectio
 }
 
 Result<void> Dataset::append_elements(const ConstElements& source, Overflow overflow) const {
+  const Handle& handle = Handles::of(*this);
+  if (const FileLock lock(*handle.file, FileLock::Kind::exclusive);
+      handle.check(lock.status()) && handle.dataset().append_in_cache(source, overflow)) {
+    return {};
+  }
   return edit_dataset(*this, [&](StoredDataset& stored) { return stored.append(source, overflow); });
 }
 

@@ -24,7 +24,8 @@ A workload is named by any part of its name; the default is all of them.
   --scale=1         multiplies the numbers of points, rows, strings, datasets and calls
   --format=v18      of slab5's files: earliest, v18, v110 or latest
   --files=own       "libhdf5" makes slab5 read the files that libhdf5 wrote
-  --profile=THREADS runs only slab5, on this many threads (0 for the default), and prints only its times
+  --profile=THREADS runs only slab5, on this many threads (0 for the default), and prints only its times;
+                    "libhdf5" runs only that
 )";
 
 class Arguments {
@@ -107,11 +108,17 @@ class Benchmark {
   }
 
   void profile(const std::vector<Workload>& workloads) {
-    const auto library = make_slab5(directory_, arguments_.number("--profile", 0), arguments_["--format"]);
+    const auto library = arguments_["--profile"] == "libhdf5"
+                             ? make_libhdf5(directory_, arguments_["--format"] == "latest")
+                             : make_slab5(directory_, arguments_.number("--profile", 0), arguments_["--format"]);
     for (const Workload& workload : workloads) {
       Outcome outcome = try_out(workload, *library, *library, *library);
-      for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) time(workload, *library, outcome);
-      std::printf("%-24s %8.2f ms %8.1f MiB\n", workload.name.c_str(), outcome.milliseconds, outcome.memory);
+      double cpu = HUGE_VAL;
+      for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) {
+        cpu = std::min(cpu, cpu_milliseconds_of([&] { time(workload, *library, outcome); }));
+      }
+      std::printf("%-24s %8.2f ms %8.2f ms of CPU %8.1f MiB\n", workload.name.c_str(), outcome.milliseconds, cpu,
+                  outcome.memory);
     }
   }
 

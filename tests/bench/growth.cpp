@@ -90,14 +90,14 @@ class Features {
       for (const std::size_t at : shuffled(count)) file.write(numbered(at), at).value();
       file.close().value();
     };
-    features_.push_back({"create, " + kind, "dataset", 20000, {}, make});
-    features_.push_back({"open at random, " + kind, "dataset", 20000, make, [](std::size_t count) {
+    features_.push_back({"create, " + kind, "dataset", 10000, {}, make});
+    features_.push_back({"open at random, " + kind, "dataset", 10000, make, [](std::size_t count) {
                            const File file = open();
                            for (const std::size_t at : shuffled(count))
                              require(file.read<std::size_t>(numbered(at)).value() == at);
                          }});
     features_.push_back(
-        {"list, " + kind, "link", 20000, make, [](std::size_t count) { require(open().links()->size() == count); }});
+        {"list, " + kind, "link", 10000, make, [](std::size_t count) { require(open().links()->size() == count); }});
     features_.push_back({"delete, " + kind, "dataset", 5000, make, [](std::size_t count) {
                            const File file = open(Mode::read_write);
                            for (std::size_t at = 0; at < count; ++at) file.remove(numbered(at)).value();
@@ -295,35 +295,38 @@ class Features {
 
 struct Cost {
   double microseconds = HUGE_VAL;
+  double cpu_microseconds = HUGE_VAL;
   double memory = 0;
 };
 
-Cost cost_of_an_item(const Feature& feature, std::size_t count) {
-  constexpr int kRuns = 3;
+Cost cost_of_an_item(const Feature& feature, std::size_t count, int runs) {
+  const double to_microseconds_each = 1000 / static_cast<double>(count);
   Cost cost;
-  for (int run = 0; run < kRuns; ++run) {
+  for (int run = 0; run < runs; ++run) {
     for (const auto& entry : std::filesystem::directory_iterator(".")) std::filesystem::remove(entry);
     if (feature.prepare) feature.prepare(count);
-    cost.memory = peak_memory_of([&] {
-      const double each = 1000 * milliseconds_of([&] { feature.run(count); }) / static_cast<double>(count);
-      cost.microseconds = std::min(cost.microseconds, each);
-    });
+    double elapsed = 0;
+    double cpu = 0;
+    cost.memory = peak_memory_of(
+        [&] { cpu = cpu_milliseconds_of([&] { elapsed = milliseconds_of([&] { feature.run(count); }); }); });
+    cost.microseconds = std::min(cost.microseconds, elapsed * to_microseconds_each);
+    cost.cpu_microseconds = std::min(cost.cpu_microseconds, cpu * to_microseconds_each);
   }
   return cost;
 }
 
 void print_growth(std::span<char*> wanted) {
-  std::puts("| Feature | Item | n | µs each at n | µs each at 10 n | Growth | MiB at 10 n |");
-  std::puts("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
+  std::puts("| Feature | Item | n | µs at 10 n | CPU µs at n | CPU µs at 10 n | Growth | MiB at 10 n |");
+  std::puts("| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |");
   const Features features;
   for (const Feature& feature : features.all()) {
     const auto names_it = [&](const char* part) { return feature.name.find(part) != std::string::npos; };
     if (!wanted.empty() && std::none_of(wanted.begin(), wanted.end(), names_it)) continue;
-    const Cost small = cost_of_an_item(feature, feature.count);
-    const Cost large = cost_of_an_item(feature, 10 * feature.count);
-    std::printf("| %s | %s | %zu | %.3g | %.3g | %+.0f%% | %.0f |\n", feature.name.c_str(), feature.item.c_str(),
-                feature.count, small.microseconds, large.microseconds,
-                100 * (large.microseconds / small.microseconds - 1), large.memory);
+    const Cost small = cost_of_an_item(feature, feature.count, 3);
+    const Cost large = cost_of_an_item(feature, 10 * feature.count, 2);
+    std::printf("| %s | %s | %zu | %.2f | %.2f | %.2f | %+.0f%% | %.0f |\n", feature.name.c_str(), feature.item.c_str(),
+                feature.count, large.microseconds, small.cpu_microseconds, large.cpu_microseconds,
+                100 * (large.cpu_microseconds / small.cpu_microseconds - 1), large.memory);
     std::fflush(stdout);
   }
 }
