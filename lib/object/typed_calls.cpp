@@ -130,8 +130,9 @@ Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_siz
   const bool has_only_rows = shape_.element_count() == 0;
   if (rank == 0 || (has_only_rows && rank == any_rank)) return {};
   std::uint64_t size = has_only_rows ? sizeof(std::vector<char>) : element_size;
-  for (const auto* length = shape_.begin(); length != shape_.end() && *length != 0; ++length)
+  for (const auto* length = shape_.begin(); length != shape_.end() && *length != 0; ++length) {
     size = checked_multiply(size, *length);
+  }
   if (size <= size_limit_) return {};
   return locate(fail(ErrorCode::limit, {shape_, " elements of ", element_size, " bytes are over the limit of ",
                                         size_limit_, " bytes for a result"}));
@@ -241,17 +242,15 @@ Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements el
     const auto axis = static_cast<std::size_t>(std::find(space.max_shape.begin(), space.max_shape.end(), unlimited) -
                                                space.max_shape.begin());
     if (axis == space.rank()) return fit_value(dataset, {}, {}, false, {}, elements);
-    // The value is one slice without that axis, or any number with it.
-    Shape slice;
-    for (std::size_t other = 0; other < space.rank(); ++other) {
-      if (other != axis) slice.push_back(space.shape[other]);
+    // The value is one slice without that axis, or any number of them with it.
+    Shape array_axes;
+    SLAB5_TRY(unfold_arrays(handle.dataset().description().type, elements.type, array_axes));
+    const bool has_axis = shape.rank() >= space.rank() + array_axes.rank();
+    Shape wanted;
+    for (std::size_t at = 0; at < space.rank(); ++at) {
+      if (at != axis || has_axis) wanted.push_back(at == axis ? shape[at] : space.shape[at]);
     }
-    ConstElements one = elements;
-    const Result<void> is_slice = fit_value(dataset, shape, slice, false, {}, one);
-    if (is_slice || shape.rank() < space.rank()) return elements = one, is_slice;
-    Shape block = space.shape;
-    block[axis] = shape[axis];
-    return fit_value(dataset, shape, block, false, {}, elements);
+    return fit_value(dataset, shape, wanted, false, {}, elements);
   }));
   return dataset.append_elements(elements, overflow);
 }

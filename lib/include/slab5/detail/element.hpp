@@ -185,7 +185,7 @@ struct Element<T, Form::complex> : PlainElement<T> {
   static Datatype type() { return kept_type<build>(); }
 };
 
-/// With a terminator, so that what is read is a C string.
+/// With a terminator, as C programs declare theirs.
 template <class T>
 struct Element<T, Form::fixed_text> : PlainElement<T> {
   static Result<Datatype> build() { return Datatype::fixed_string(sizeof(T), StringPadding::null_terminated); }

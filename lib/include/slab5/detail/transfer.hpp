@@ -45,7 +45,8 @@ class ExceptionGuard {
   std::exception_ptr caught_;
 #endif
 };
-}
+
+}  // inline namespace
 
 [[gnu::cold]] SLAB5_API Error ragged_error(const Shape& shape, const Shape& found);
 
