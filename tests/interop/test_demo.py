@@ -1,6 +1,6 @@
 """Both libhdf5 versions read the file of `tools/bootstrap demo`."""
 
-from support import BOTH, InteropTest, example, run
+from support import BOTH, InteropTest, example, run, slab5
 
 CHECK = """
     with h5py.File(sys.argv[1], "r") as file:
@@ -16,6 +16,7 @@ CHECK = """
 class DemoTest(InteropTest):
     def test_h5py_reads_it(self):
         self.assertEqual(run(example("demo"), cwd=self.directory), "entry\nframes[0][7][7] = 3591\n")
+        slab5("check", self.directory / "run.h5")
         for library in BOTH:
             with self.subTest(library.version):
                 library.python(CHECK, self.directory / "run.h5")

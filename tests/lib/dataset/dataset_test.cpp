@@ -3,6 +3,7 @@
 #include <numeric>
 #include <slab5/slab5.hpp>
 
+#include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/recording_driver.hpp"
 
@@ -32,6 +33,10 @@ class CountingCodec final : public Codec {
 
 class DatasetTest : public testing::Test {
  protected:
+  void TearDown() override {
+    ASSERT_OK(file.close());
+    EXPECT_SOUND("d.h5", {.driver = disk, .codecs = {codec}});
+  }
   void reopen(Mode mode = Mode::read_write) {
     ASSERT_OK(file.close());
     options.mode = mode;

@@ -3,6 +3,7 @@
 #include <slab5/slab5.hpp>
 #include <thread>
 
+#include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
 
 namespace slab5 {
@@ -35,6 +36,7 @@ std::vector<std::byte> image_of_frames(unsigned threads) {
     if (frame % 7 == 0) filtered.write(one, slab).value();
   }
   file.close().value();
+  EXPECT_SOUND(driver->view());
   return {driver->view().begin(), driver->view().end()};
 }
 

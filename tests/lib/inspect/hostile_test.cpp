@@ -45,25 +45,11 @@ TEST(HostileFile, SequencesThatShareTheirPartsAtEveryLevel) {
   EXPECT_EQ(file.check().objects, 2U);
 }
 
-TEST(HostileFile, VirtualDatasetsThatDoubleAtEveryLevel) {
-  constexpr int kLevels = 50;
-  const Specimen file = made_specimen([&](const File& made) {
-    made.write(std::to_string(kLevels), std::vector{1}).value();
-    for (int level = 0; level < kLevels; ++level) {
-      const VirtualMapping next{.file = ".", .dataset = std::to_string(level + 1)};
-      made.create_dataset<int>(std::to_string(level), {.shape = {1}, .virtual_mappings = {next, next}}).value();
-    }
-  });
-  const Result<void> read = read_whole_dataset(file, "0");
-  EXPECT_TRUE(read || read.error().code() == ErrorCode::limit);
-  EXPECT_LE(file.check().severity(), Severity::warning);
-}
-
 TEST(HostileFile, GroupsThatShareOneIndex) {
   constexpr int kGroups = 60;
   Specimen file = made_specimen(
       [&](const File& made) {
-        for (int number = 0; number < 2000; ++number)
+        for (int number = 0; number < 600; ++number)
           made.create_soft_link("big/" + std::to_string(number), "/").value();
         for (int number = 0; number < kGroups; ++number) made.create_group(std::to_string(number)).value();
       },

@@ -4,6 +4,7 @@
 #include <slab5/slab5.hpp>
 #include <thread>
 
+#include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_directory.hpp"
 
@@ -40,6 +41,7 @@ TEST(SharedFile, IsReadByManyThreadsThroughEachDriverAndBudget) {
       ASSERT_OK(dataset.set_attribute("name", std::to_string(i)));
     }
     ASSERT_OK(created.close());
+    EXPECT_SOUND(path, {.driver = driver});
     // The small budget has the threads evict each other's blocks.
     for (const std::uint64_t memory : {std::uint64_t{256} << 10U, Limits().memory}) {
       const File file = File::open(path, {.driver = driver, .limits = {.memory = memory}}).value();
