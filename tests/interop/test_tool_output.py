@@ -9,7 +9,7 @@ import numpy as np
 
 from support import NEW, TOOL, InteropTest
 
-SEEDS = range(int(os.environ.get("SLAB5_SEEDS", 4)))
+SEEDS = range(int(os.environ.get("SLAB5_SEEDS", 5)))
 NUMBERS = ["i1", "u1", "<i2", ">u2", "<i4", ">i4", "<u8", ">i8", "<f2", "<f4", ">f4", "<f8", ">f8", "g", "c8", "?"]
 OPTIONS = ["", "-y", "-w 61", "-y -w 47", "-w 0", "-e", "-r", "-p -m %.17g", "-m %.3e -w 100", "-m %.9g", "-H -p"]
 

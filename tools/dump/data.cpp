@@ -10,21 +10,25 @@
 namespace slab5::tool {
 namespace {
 
+/// With --output, the values of attributes stay in the DDL unless they are binary.
+Output& target_of(const DumpSession& session, const Source& source) {
+  return source.is_attribute() && !session.settings.binary ? session.out : session.values;
+}
+
 /// Prints the elements of one DATA block.
 class ValuePrinter {
  public:
   /// Lines after an element's first stand at `element_indent`.
-  ValuePrinter(DumpSession& session, const Source& source, ElementFormat format, Output& target, LineStyle style,
+  ValuePrinter(DumpSession& session, const Source& source, ElementFormat format, bool indices,
                std::size_t element_indent)
       : session_(session),
         source_(source),
         format_(std::move(format)),
-        target_(target),
-        lines_(target, style),
+        target_(target_of(session, source)),
+        lines_(target_, {session.indent - kIndentStep, session.settings.width, indices, &target_ != &session.out}),
         element_indent_(element_indent),
         as_text_(session.settings.bytes_as_text && source.type().type_class() == TypeClass::integer &&
-                 source.type().size() == 1),
-        shows_progress_(!source.is_attribute() && !target.is_terminal()) {}
+                 source.type().size() == 1) {}
 
   /// `more_follow` says that the selection's last element is not the block's.
   Result<void> print(const Selection& selection, GridPosition position, bool more_follow) {
@@ -37,7 +41,7 @@ class ValuePrinter {
         position.advance();
       }
       done += batch.bytes.size() / size;
-      if (shows_progress_ && done < total) session_.progress.update(source_.object().path(), done, total);
+      if (done < total && target_.is_file()) session_.progress.update(source_.object().path(), done, total);
       return target_.status();
     };
     return source_.read(format_.memory_type(), receive, selection);
@@ -62,7 +66,6 @@ class ValuePrinter {
   DataLines lines_;
   std::size_t element_indent_;
   bool as_text_;
-  bool shows_progress_;
   std::string text_;
 };
 
@@ -73,37 +76,34 @@ void warn_of_missing_sources(DumpSession& session, const Source& source) {
   }
 }
 
-Result<void> print_values(DumpSession& session, const Source& source, const Hyperslab* subset, Output& target) {
+Result<void> print_values(DumpSession& session, const Source& source, const Hyperslab* subset) {
   const Selection selection = subset != nullptr ? Selection(*subset) : Selection::all();
   warn_of_missing_sources(session, source);
-  const bool is_redirected = &target != &session.out;
-  if (is_redirected && session.settings.binary)
-    return write_binary(source, selection, *session.settings.binary, target);
+  if (source.type().type_class() == TypeClass::reference) return print_references(session, source, selection);
+  if (session.settings.binary) return write_binary(source, selection, *session.settings.binary, session.values);
   if (contains_class(source.type(), TypeClass::time)) {
     session.out.warn(error_at(source.object(), ErrorCode::unsupported, "the DDL has no notation for times").message());
     return {};
   }
-  if (source.type().type_class() == TypeClass::reference) return print_references(session, source, selection);
 
   SLAB5_TRY_ASSIGN(ElementFormat format, element_format(session, source.object(), source.type()));
   const std::uint64_t element_size = source.is_attribute() ? 0 : libhdf5_size(format.memory_type());
-  const LineStyle style{session.indent - kIndentStep, session.settings.width, session.settings.indices, is_redirected};
-  ValuePrinter printer(session, source, std::move(format), target, style, session.indent);
+  ValuePrinter printer(session, source, std::move(format), session.settings.indices, session.indent);
   return printer.print(
       selection, subset != nullptr ? GridPosition(*subset) : GridPosition(source.space().shape, element_size), false);
 }
 
-void print_data_block(DumpSession& session, const Source& source, const Hyperslab* subset, Output& target) {
+void print_data_block(DumpSession& session, const Source& source, const Hyperslab* subset) {
   session.open("DATA {");
-  session.check(print_values(session, source, subset, target));
+  session.check(print_values(session, source, subset));
   session.close();
 }
 
 Result<void> print_region_values(DumpSession& session, const Source& source, const Selection& region) {
+  if (session.settings.binary) return write_binary(source, region, *session.settings.binary, session.values);
   SLAB5_TRY_ASSIGN(std::uint64_t left, region.element_count(source.space()));
   SLAB5_TRY_ASSIGN(ElementFormat format, element_format(session, source.object(), source.type()));
-  const LineStyle style{.indent = session.indent - kIndentStep, .width = session.settings.width, .indices = false};
-  ValuePrinter printer(session, source, std::move(format), session.out, style, session.indent + kIndentStep);
+  ValuePrinter printer(session, source, std::move(format), /*indices=*/false, session.indent + kIndentStep);
   Result<void> status;
   for_each_box(region, [&](const Shape& first, const Shape& last) {
     Shape count = last;
@@ -180,9 +180,7 @@ void print_dataspace(DumpSession& session, const Source& source) {
                join_numbers(space.max_shape, ", "), " ) }");
 }
 
-void print_data(DumpSession& session, const Source& source, Output& target) {
-  print_data_block(session, source, nullptr, target);
-}
+void print_data(DumpSession& session, const Source& source) { print_data_block(session, source, nullptr); }
 
 void print_subset(DumpSession& session, const Source& source, const Hyperslab& subset) {
   const Result<Hyperslab> slab = complete_subset(subset, source);
@@ -192,7 +190,7 @@ void print_subset(DumpSession& session, const Source& source, const Hyperslab& s
   session.line("STRIDE ( ", join_numbers(slab->stride, ", "), " );");
   session.line("COUNT ( ", join_numbers(slab->count, ", "), " );");
   session.line("BLOCK ( ", join_numbers(slab->block, ", "), " );");
-  print_data_block(session, source, &*slab, session.values);
+  print_data_block(session, source, &*slab);
   session.close();
 }
 

@@ -14,8 +14,8 @@ std::string type_text(const DumpSession& session, const Datatype& type, std::siz
 void print_datatype(DumpSession& session, const Source& source);
 void print_dataspace(DumpSession& session, const Source& source);
 
-/// The DATA block. `target` takes the values, if they are text.
-void print_data(DumpSession& session, const Source& source, Output& target);
+/// The DATA block.
+void print_data(DumpSession& session, const Source& source);
 /// The SUBSET block. The members of `subset` may be short or empty.
 void print_subset(DumpSession& session, const Source& source, const Hyperslab& subset);
 /// The DATA block of a region reference.

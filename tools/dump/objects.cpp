@@ -14,7 +14,7 @@ void print_attributes(DumpSession& session, const Object& owner) {
   if (!session.settings.attributes) return;
   const Result<std::vector<std::string>> names = sorted_attributes(owner, session.settings.sorting);
   if (!session.check(names)) return;
-  for (const std::string& name : *names) print_attribute(session, owner, name, session.out);
+  for (const std::string& name : *names) print_attribute(session, owner, name);
 }
 
 void print_comment(DumpSession& session, const Object& object) {
@@ -49,7 +49,7 @@ void print_dataset_content(DumpSession& session, const Source& source, const Hyp
   } else if (subset != nullptr) {
     print_subset(session, source, *subset);
   } else {
-    print_data(session, source, session.values);
+    print_data(session, source);
   }
 }
 
@@ -137,13 +137,13 @@ void print_dataset_subset(DumpSession& session, std::string_view title, const Ob
   print_dataset(session, title, dataset, &subset);
 }
 
-void print_attribute(DumpSession& session, const Object& owner, std::string_view name, Output& target) {
+void print_attribute(DumpSession& session, const Object& owner, std::string_view name) {
   const Result<Source> source = Source::of_attribute(owner, name);
   if (!session.check(source)) return;
   session.open("ATTRIBUTE \"", name, "\" {");
   print_datatype(session, *source);
   print_dataspace(session, *source);
-  if (session.settings.attribute_values) print_data(session, *source, target);
+  if (session.settings.attribute_values) print_data(session, *source);
   session.close();
 }
 

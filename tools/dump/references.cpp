@@ -34,7 +34,7 @@ Result<void> print_referenced_values(DumpSession& session, const Source& source)
   if (session.indent > kMaxDumpIndent || std::any_of(session.referrers.begin(), session.referrers.end(), is_same)) {
     return error_at(source.object(), ErrorCode::limit, "its references lead back to it, or on too far to print");
   }
-  print_data(session, source, session.out);
+  print_data(session, source);
   return {};
 }
 
@@ -68,10 +68,9 @@ Result<void> print_region_reference(DumpSession& session, const std::string& tit
   }
   SLAB5_TRY_ASSIGN(const Source source, Source::of_dataset(target));
   const bool has_points = region.kind() == Selection::Kind::points;
-  const std::string_view gap = is_first ? "" : " ";
   const std::string_view brace = has_points ? "{" : " {";
-  const bool wraps = session.overflows(session.indent + title.size() + gap.size() + brace.size() - 1);
-  session.open(title, session.break_if(wraps), wraps ? "" : gap, brace);
+  const bool wraps = session.overflows(session.indent + title.size() + brace.size());
+  session.open(title, session.break_if(wraps), wraps || is_first ? "" : " ", brace);
   print_boxes(session, has_points ? "REGION_TYPE POINT  " : "REGION_TYPE BLOCK  ", region);
   print_referenced_type(session, source);
   if (session.settings.region_values) print_region_data(session, source, region);

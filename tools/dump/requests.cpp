@@ -12,7 +12,7 @@ Result<void> print_attribute_at(DumpSession& session, std::string_view path) {
   std::string name(path.substr(start));
   for (std::size_t at = name.find("\\/"); at != std::string::npos; at = name.find("\\/", at)) name.erase(at, 1);
   SLAB5_TRY_ASSIGN(const Object owner, session.file.object(start == 0 ? "/" : path.substr(0, start)));
-  print_attribute(session, owner, name, session.settings.binary ? session.values : session.out);
+  print_attribute(session, owner, name);
   return {};
 }
 
@@ -46,7 +46,7 @@ void print_matches(DumpSession& session, const std::string& wanted) {
     if (!session.check(names)) return;
     for (const std::string& name : *names) {
       if (name != wanted && join_path(path, name) != wanted) continue;
-      print_attribute(session, object, name, session.out);
+      print_attribute(session, object, name);
       found = true;
     }
     if (path != wanted) return;

@@ -1,5 +1,6 @@
 #include "frame/output.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -48,6 +49,11 @@ Result<Output> Output::create(const std::string& path) {
   Stream stream(std::fopen(path.c_str(), "wb"), std::fclose);
   if (stream == nullptr) return stream_error(path);
   return Output(std::move(stream), path);
+}
+
+bool Output::is_file() const {
+  struct stat facts {};
+  return fstat(fileno(stream_.get()), &facts) == 0 && S_ISREG(facts.st_mode);
 }
 
 Output& Output::operator<<(Spaces spaces) {

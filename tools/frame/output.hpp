@@ -45,7 +45,8 @@ class Output {
     return *this << std::string_view(digits.data(), end);
   }
 
-  [[nodiscard]] bool is_terminal() const { return is_terminal_; }
+  /// A regular file, as opposed to a terminal or a pipe, which may end in a pager.
+  [[nodiscard]] bool is_file() const;
   /// The first write that failed, if any did.
   Result<void> status() const { return status_; }
   /// Nothing else writes the last block.
