@@ -81,8 +81,6 @@ Result<void> Batches::run_list(const Region& region, Read read, Receive receive)
 
 Result<void> Batches::pass(const Region& batch, std::uint64_t first, Read read, Receive receive) {
   SLAB5_TRY(bytes_.resize(batch.size() * type_.size()));
-  // A conversion leaves the gaps of a compound as they are, and may leave members.
-  if (type_.type_class() == TypeClass::compound) repeat_element({}, bytes_.span());
   arena_.clear();
   const Elements elements{type_, bytes_.span(), &arena_};
   SLAB5_TRY(read(batch, {elements, Placement(bytes_.budget(), first), overflow_}));

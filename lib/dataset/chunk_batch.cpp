@@ -37,7 +37,9 @@ Result<void> ChunkBatch::add(ChunkPosition position, const Order& order) {
 
 Result<void> ChunkBatch::finish() {
   if (!next_.jobs.empty()) SLAB5_TRY(advance());
-  return store(made_);
+  SLAB5_TRY(store(made_));
+  // Not earlier, since the threads that make chunks read the layout.
+  return store_.follow_index();
 }
 
 Result<void> ChunkBatch::advance() {
@@ -126,7 +128,7 @@ Result<void> ChunkBatch::store(Wave& wave) {
       if (next.back() != start.back() + (end - first) || !std::equal(start.begin(), start.end() - 1, next.begin()))
         break;
     }
-    SLAB5_TRY(store_.put(start, wave.records.span().subspan(first, end - first)));
+    SLAB5_TRY(store_.enter(start, wave.records.span().subspan(first, end - first)));
   }
   wave.jobs.clear();
   wave.positions.clear();

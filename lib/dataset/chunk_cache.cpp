@@ -57,7 +57,8 @@ void ChunkCache::unlink(CachedChunk& chunk) {
   dequeue(chunk);
   --count_;
   chunk.shelf_ = nullptr;
-  chunk.dirty_ = false;
+  // Other threads may be looking at a clean chunk, so nothing that they read is written.
+  if (chunk.dirty_) chunk.dirty_ = false;
   Unpin{&budget_}(&chunk);
 }
 

@@ -95,6 +95,10 @@ class ChunkedStore final : public ElementStore {
 
 #if SLAB5_WRITE
   /// Enters a run of chunks in the index, and frees those that they replace.
+  Result<void> enter(ChunkPosition first, std::span<ChunkRecord> records);
+  /// Brings the description and the header up to date after that.
+  Result<void> follow_index();
+  /// Does both.
   Result<void> put(ChunkPosition first, std::span<ChunkRecord> records);
   /// Drops a chunk from the cache, with its changes.
   Result<void> forget(ChunkPosition position);

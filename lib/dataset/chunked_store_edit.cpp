@@ -103,13 +103,23 @@ Result<void> ChunkedStore::settle(Settle which) {
 }
 
 Result<void> ChunkedStore::put(ChunkPosition first, std::span<ChunkRecord> records) {
+  SLAB5_TRY(enter(first, records));
+  return follow_index();
+}
+
+Result<void> ChunkedStore::enter(ChunkPosition first, std::span<ChunkRecord> records) {
   ChunkIndex& chunks = **index_;
   if (!old_layout_) old_layout_ = description_.layout;
   SLAB5_TRY(chunks.exchange_run(first, records));
   for (const ChunkRecord& old : records) {
     if (old.address.defined()) SLAB5_TRY(context_.storage().release({Structure::chunk, old.address, old.size}));
   }
-  if (chunks.layout() == description_.layout) return {};
+  return {};
+}
+
+Result<void> ChunkedStore::follow_index() {
+  const ChunkIndex& chunks = **index_;
+  if (!old_layout_ || chunks.layout() == description_.layout) return {};
   description_.layout = chunks.layout();
   return description_.store_layout(context_.storage());
 }

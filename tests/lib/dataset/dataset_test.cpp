@@ -91,6 +91,29 @@ TEST_F(DatasetTest, ChecksEveryValueBeforeItOverwritesAny) {
   EXPECT_EQ(again().read<Numbers>().value(), counting(100));
 }
 
+TEST_F(DatasetTest, AValueOutOfRangeUndoesAWriteThatWasNotCheckedFirst) {
+  const Dataset dataset =
+      make({.shape = {100}, .chunks = {10}, .filters = counted, .datatype = Datatype::of<std::int8_t>()});
+  ASSERT_OK(dataset.write(counting(95), Hyperslab{.count = {95}}));
+  EXPECT_ERROR(dataset.write(counting(100, 29)), ErrorCode::out_of_range, "128");
+  EXPECT_EQ(dataset.read<Numbers>(Hyperslab{.count = {95}}).value(), counting(95));
+  ASSERT_OK(file.flush());
+  EXPECT_ERROR(dataset.write(counting(100, 29)), ErrorCode::out_of_range, "128");
+  EXPECT_EQ(again().read<Numbers>(Hyperslab{.count = {95}}).value(), counting(95));
+}
+
+TEST_F(DatasetTest, AppendsWithinAChunkAreCheckedAndKeptLikeOthers) {
+  const Dataset dataset =
+      make({.shape = {0}, .max_shape = {unlimited}, .chunks = {16}, .datatype = Datatype::of<std::int8_t>()});
+  for (std::int32_t value = 0; value < 40; ++value) {
+    ASSERT_OK(dataset.append(value));
+    EXPECT_ERROR(dataset.append(Numbers{1, 1000}), ErrorCode::out_of_range, "1000");
+    if (value % 7 == 6) ASSERT_OK(file.flush());
+  }
+  EXPECT_EQ(again().read<Numbers>().value(), counting(40));
+  EXPECT_ERROR(dataset.append(40), ErrorCode::closed);
+}
+
 TEST_F(DatasetTest, ChoosesChunksThatSuitTheShape) {
   auto chosen = [&, count = 0](const Shape& shape, const Shape& maximum) mutable {
     const DatasetOptions settings{.shape = shape, .max_shape = maximum, .filters = {shuffle()}};
