@@ -64,6 +64,10 @@ Error VirtualStore::missing_source(const SourceName& name) {
   return about_source({ErrorCode::not_found, "it was not found"}, name);
 }
 
+Error VirtualStore::short_source(const StoredDataset& source) {
+  return fail(ErrorCode::out_of_range, {"its mapping reaches past its shape ", source.dataspace().shape});
+}
+
 Result<void> VirtualStore::measure(VirtualSource& source) const {
   const AxisPattern pattern = source.pattern();
   const std::uint64_t most =
@@ -137,18 +141,21 @@ Result<void> VirtualStore::list_missing(std::vector<Error>& errors) const {
   SLAB5_TRY(status_);
   const VirtualDescent descent(context_, description_.header);
   SLAB5_TRY(descent.status());
-  const VirtualSource* previous = nullptr;
   for (const VirtualSource& source : sources_) {
     if (source.kind() != VirtualSource::Kind::fixed) continue;
+    SLAB5_TRY_ASSIGN(const std::uint64_t count, source.mapping().selection.element_count(description_.dataspace));
+    if (count == 0) continue;
+    const auto inspect = [&](const StoredDataset& dataset) -> Result<void> {
+      SLAB5_TRY_ASSIGN(const Region taken, source.source_region(dataset.dataspace(), count));
+      if (taken.extent() != dataset.dataspace().shape) return short_source(dataset);
+      return of(dataset) != nullptr ? of(dataset)->list_missing(errors) : Result<void>();
+    };
     const SourceName name = source.name(0);
-    if (previous != nullptr && previous->name(0) == name) continue;
-    previous = &source;
-    const Result<bool> found = with_source(name, OtherFiles::Freshness::cached, [&](const StoredDataset& dataset) {
-      const VirtualStore* const nested = of(dataset);
-      return nested != nullptr ? nested->list_missing(errors) : Result<void>();
-    });
-    if (!found && found.error().code() == ErrorCode::limit) return found.error();
-    if (!found || !*found) errors.push_back(found ? missing_source(name) : found.error());
+    const Result<bool> found = with_source(name, OtherFiles::Freshness::cached, inspect);
+    if (found && *found) continue;
+    Error error = found ? missing_source(name) : found.error();
+    if (error.code() == ErrorCode::limit) return error;
+    if (errors.empty() || errors.back().message() != error.message()) errors.push_back(std::move(error));
   }
   return {};
 }

@@ -24,7 +24,7 @@ class VirtualStore final : public ElementStore {
   Result<void> refresh() override;
   Result<void> status() const override { return status_; }
 
-  /// Adds why each source that cannot be opened cannot be, those of virtual sources included.
+  /// Adds an error for each fixed source that cannot be opened or is too small, those of virtual sources included.
   Result<void> list_missing(std::vector<Error>& errors) const;
 
 #if SLAB5_WRITE
@@ -64,6 +64,7 @@ class VirtualStore final : public ElementStore {
   Result<bool> with_source(const SourceName& name, OtherFiles::Freshness freshness, OtherFiles::SourceReader use) const;
   [[gnu::cold]] static Error about_source(const Error& error, const SourceName& name);
   [[gnu::cold]] static Error missing_source(const SourceName& name);
+  [[gnu::cold]] static Error short_source(const StoredDataset& source);
 
   Result<void> for_each_share(const Region& region, ShareVisitor visit) const;
   Result<void> for_each_share_of(const VirtualSource& source, const Region& region, ShareVisitor visit) const;

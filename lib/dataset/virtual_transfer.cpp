@@ -16,8 +16,13 @@ AxisBounds bounds_along(const Region& region, std::size_t axis) {
   return {region.axes()[axis].start, region.axes()[axis].last() + 1};
 }
 
-Error short_source(const StoredDataset& source) {
-  return fail(ErrorCode::out_of_range, {"its mapping reaches past its shape ", source.dataspace().shape});
+/// What lies past a source's extent has the source's own fill value, as in libhdf5.
+Result<void> fill_as_source(const StoredDataset& source, const Region& piece, const Destination& destination) {
+  const DatasetDescription& description = source.description();
+  SLAB5_TRY_ASSIGN(const Converter converter,
+                   Converter::for_reading(description.type, destination.elements.type, destination.overflow));
+  ConversionContext conversion(source.context().heap(), destination.elements.arena);
+  return ReadTransfer(destination, converter, conversion).fill(description.fill(), piece);
 }
 
 }  // namespace
@@ -94,17 +99,17 @@ Result<void> VirtualStore::locate(const Share& share, const StoredDataset& sourc
 
 Result<void> VirtualStore::read_share(const Share& share, const ReadTransfer& transfer) const {
   const bool may_fill = context_.options().external.fill_missing_sources;
-  const auto fill = [&] { return transfer.fill(description_.fill_value.span(), share.piece); };
   const auto read_from = [&](const StoredDataset& source) -> Result<void> {
     SLAB5_TRY(source.store().status());
     return locate(
-        share, source, [&] { return may_fill ? fill() : short_source(source); },
+        share, source,
+        [&] { return may_fill ? fill_as_source(source, share.piece, transfer.destination()) : short_source(source); },
         [&](const Region& part) { return source.read(part, transfer.destination()); });
   };
   const SourceName name = share.source.name(share.block);
   SLAB5_TRY_ASSIGN(const bool found, with_source(name, OtherFiles::Freshness::cached, read_from));
   if (found) return {};
-  return may_fill ? fill() : missing_source(name);
+  return may_fill ? transfer.fill(description_.fill_value.span(), share.piece) : missing_source(name);
 }
 
 Result<void> VirtualStore::read(const Region& region, const ReadTransfer& transfer) const {

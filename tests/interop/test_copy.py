@@ -11,7 +11,7 @@ class Copying(InteropTest):
         self.source = self.directory / "in.h5"
         self.target = self.directory / "out.h5"
         with h5py.File(self.source, "w", userblock_size=512, track_order=True) as file:
-            grid = file.create_dataset("run/grid", data=np.arange(600.0).reshape(20, 30), compression="gzip", fillvalue=3)
+            grid = file.create_dataset("run/grid", (20, 30), data=np.arange(600.0), compression="gzip", fillvalue=3)
             file["run/x"] = np.arange(30)
             file["run/x"].make_scale("x")
             grid.dims[1].attach_scale(file["run/x"])
@@ -39,7 +39,8 @@ class Copying(InteropTest):
         NEW.tool("h5diff", self.source, self.target)
         with h5py.File(self.target) as file:
             grid = file["run/grid"]
-            self.assertEqual((grid.chunks, grid.shuffle, grid.compression_opts, grid.fletcher32), ((7, 30), True, 6, True))
+            self.assertEqual(grid.chunks, (7, 30))
+            self.assertEqual((grid.shuffle, grid.compression_opts, grid.fletcher32), (True, 6, True))
             self.assertEqual(file["run/x"].compression, "gzip")
         slab5("repack", "--filter=none", "--overwrite", self.target, self.target)
         slab5("check", self.target)

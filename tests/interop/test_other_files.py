@@ -71,6 +71,8 @@ class OtherFiles(InteropTest):
             add_virtual(file, "turned", (6, 1), [([((0, 1), (1, ENDLESS), (1, 2), (6, 1))], second, data, rows)])
             add_virtual(file, "series", (2, 1), [
                 ([((0, 1), (1, ENDLESS), (1, 4), (2, 3))], series, data, space((3, 6), ((1, 0), (1, 6))))])
+            file.create_dataset("unfinished", data=[1, 2], chunks=(2,), maxshape=(None,), fillvalue=-7)
+            add_virtual(file, "too_long", (5,), [([((0,), (4,))], ".", "unfinished", space((4,), ((0,), (4,))))])
             regions = [file["own"].regionref[where] for where in (np.s_[:], np.s_[1:11:2], [1, 2, 7], np.s_[0:0])]
             file["regions"] = np.array(regions + [file["own"].regionref[file["own"][:] % 5 == 0]], h5py.regionref_dtype)
 
