@@ -22,6 +22,7 @@ class ChunkedStore::Resizer {
       if (new_[axis] < old_[axis]) SLAB5_TRY(fill_edge(axis, kept, new_[axis], true));
     }
     if (overwritten) return {};
+    if (is_implicit() && points_elsewhere(store_.description_.type)) SLAB5_TRY(clear_unused_chunks(grid));
     if (allocates_ahead()) return fill_exposed();
     if (!appends_in_place()) return {};
     for (std::size_t axis = 0; axis < new_.rank(); ++axis) {
@@ -165,6 +166,21 @@ class ChunkedStore::Resizer {
     });
   }
 
+  /// libhdf5 leaves an implicit index's chunks past the extent as it found them, and overwriting what looks like a
+  /// heap id would release it.
+  Result<void> clear_unused_chunks(const Shape& used) {
+    Buffer<> zeros(context_.budget());
+    SLAB5_TRY(zeros.assign(store_.chunk_size_, std::byte{0}));
+    const auto clear = [&](const Shape& position, const ChunkRecord& record) -> Result<void> {
+      SLAB5_TRY(store_.forget(position));
+      return store_.bytes_at(record.address).write(0, zeros.span(), true);
+    };
+    for (std::size_t axis = 0; axis < new_.rank(); ++axis) {
+      SLAB5_TRY(for_each_in(corner(axis, used[axis]), store_.grid().size(new_), clear));
+    }
+    return {};
+  }
+
   Result<void> fill_exposed() {
     return with_fill_transfer(context_, store_.description_, false, [&](const WriteTransfer& fill) -> Result<void> {
       Region rest(new_);
@@ -193,7 +209,14 @@ Result<void> ChunkedStore::clear_past_extent() {
 Result<void> ChunkedStore::resize(const Shape& old_shape, bool overwritten) {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   tail_ = nullptr;
-  return Resizer(*this, *chunks, old_shape).run(overwritten);
+  if (description_.layout.index != ChunkIndexKind::implicit || description_.layout.address.defined()) {
+    return Resizer(*this, *chunks, old_shape).run(overwritten);
+  }
+  // libhdf5 gives an implicit index no space while its dataset is empty.
+  if (!old_layout_) old_layout_ = description_.layout;
+  SLAB5_TRY(allocate_at_once(context_, description_));
+  index_ = ChunkIndex::open(context_.storage(), description_.layout, description_.dataspace, is_filtered());
+  return description_.store_layout(context_.storage());
 }
 
 }  // namespace slab5::internal

@@ -143,20 +143,6 @@ Result<void> describe_dataset(DatasetContext& context, const NewDataset& dataset
                                  " bytes are more than the ", limit, " bytes that this layout holds"});
 }
 
-/// Sets aside, and fills, space that must be there from the start and lies in one piece.
-Result<void> allocate_at_once(DatasetContext& context, DatasetDescription& description) {
-  LayoutMessage& layout = description.layout;
-  Extent extent{Structure::raw_data, {}, layout.size};
-  if (layout.layout == Layout::chunked) {
-    const Shape grid = ChunkGrid(layout.chunk_shape).size(description.dataspace.max_shape);
-    extent = {Structure::chunk, {}, checked_multiply(grid.element_count(), layout.chunk_size())};
-  }
-  if (extent.size == 0) return {};
-  SLAB5_TRY_ASSIGN(extent.address, context.storage().allocate(extent.kind, extent.size));
-  layout.address = extent.address;
-  return fill_new_space(context, description, extent);
-}
-
 /// Encodes messages one after another, and makes a header of them.
 class HeaderDraft {
  public:

@@ -2,6 +2,7 @@
 
 #include "format/header/message/datatype.hpp"
 #include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/chunk_grid.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -48,6 +49,19 @@ Result<void> fill_new_space(DatasetContext& context, const DatasetDescription& d
     SLAB5_TRY(storage.write(extent.kind, extent.address + offset, window.span()));
   }
   return {};
+}
+
+Result<void> allocate_at_once(DatasetContext& context, DatasetDescription& description) {
+  LayoutMessage& layout = description.layout;
+  Extent extent{Structure::raw_data, {}, layout.size};
+  if (layout.layout == Layout::chunked) {
+    const Shape grid = ChunkGrid(layout.chunk_shape).size(description.dataspace.max_shape);
+    extent = {Structure::chunk, {}, checked_multiply(grid.element_count(), layout.chunk_size())};
+  }
+  if (extent.size == 0) return {};
+  SLAB5_TRY_ASSIGN(extent.address, context.storage().allocate(extent.kind, extent.size));
+  layout.address = extent.address;
+  return fill_new_space(context, description, extent);
 }
 
 Result<void> with_fill_transfer(DatasetContext& context, const DatasetDescription& description, bool held,

@@ -15,6 +15,9 @@ Result<void> fill_elements(DatasetContext& context, const DatasetDescription& de
 /// The same for newly allocated space.
 Result<void> fill_new_space(DatasetContext& context, const DatasetDescription& description, const Extent& extent);
 
+/// Sets aside, and fills, space that must be there from the start and lies in one piece.
+Result<void> allocate_at_once(DatasetContext& context, DatasetDescription& description);
+
 /// Runs `write` with a transfer that has the fill value for every ordinal.
 Result<void> with_fill_transfer(DatasetContext& context, const DatasetDescription& description, bool held,
                                 FunctionRef<Result<void>(const WriteTransfer&)> write);

@@ -285,6 +285,18 @@ class FoundByTheModel(RareStructureTest):
         with h5py.File(self.path) as file:
             self.assertEqual((file["data"].maxshape, file["data"][1, 0]), ((2, 4), 7))
 
+    def test_an_implicit_index_of_libhdf5_grows(self):
+        early = h5p.create(h5p.DATASET_CREATE)
+        early.set_alloc_time(h5d.ALLOC_TIME_EARLY)
+        with self.create(V110) as file:
+            file.create_dataset("empty", (0,), "i4", maxshape=(9,), chunks=(2,), fillvalue=3, dcpl=early.copy())
+            file.create_dataset("text", data=["7"], dtype=TEXT, maxshape=(9,), chunks=(2,), dcpl=early.copy())
+        for name in ("/empty", "/text"):
+            self.assertEqual(self.edit(("resize", name, "5"), ("write", name, "4", "1", "1", "14")), ["ok", "ok"])
+        with h5py.File(self.path) as file:
+            self.assertEqual(list(file["empty"]), [3, 3, 3, 3, 14])
+            self.assertEqual(list(file["text"]), [b"7", b"", b"", b"", b"14"])
+
     def test_a_small_chunk_is_deflated_even_if_it_grows(self):
         """libhdf5 would keep the mask of a skipped filter if its own version of the chunk had the same size."""
         self.edit(("dataset", "/data", "i1", "4", "4", "2", "deflate", "0"), ("write", "/data", "0", "2", "1", "1,2"))
