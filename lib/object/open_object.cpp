@@ -28,6 +28,8 @@ Result<std::shared_ptr<OpenObject>> OpenObjects::add(const std::shared_ptr<OpenO
     return object;
   }
   if (auto first = entry->object->deleted ? nullptr : entry->shared.lock()) return first;
+  // Closing the file would not find it any more.
+  entry->object->dataset.reset();
   *entry = {object.get(), object};
   return object;
 }
@@ -35,7 +37,10 @@ Result<std::shared_ptr<OpenObject>> OpenObjects::add(const std::shared_ptr<OpenO
 void OpenObjects::remove(const OpenObject& object) {
   const Guard lock(mutex_);
   const Entry* const entry = objects_.find(object.address);
-  if (entry != nullptr && entry->object == &object) objects_.erase(object.address);
+  if (entry == nullptr || entry->object != &object) return;
+  // Under the mutex, which is all that keeps another thread from closing the file meanwhile.
+  entry->object->dataset.reset();
+  objects_.erase(object.address);
 }
 
 void OpenObjects::for_each(FunctionRef<void(OpenObject&)> visit) {

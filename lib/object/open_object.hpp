@@ -30,7 +30,7 @@ struct OpenObject {
   bool retained = false;
   /// The transaction that made it, or 0.
   std::uint64_t born = 0;
-  /// Null for another kind of object, and once the file is closed.
+  /// Null for another kind of object, and once the file is closed or the table has let go of it.
   std::unique_ptr<StoredDataset> dataset;
 };
 

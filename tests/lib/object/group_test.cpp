@@ -205,6 +205,17 @@ TEST_P(GroupTest, HandlesKeepTheFileOpenAndFailCleanlyAfterClose) {
   EXPECT_ERROR(file.contains("value"), ErrorCode::closed);
 }
 
+TEST_P(GroupTest, TheHandleOfADeletedDatasetOutlivesItsPlaceAndTheFile) {
+  const DatasetOptions chunked{.shape = {0}, .max_shape = {unlimited}};
+  const Dataset first = file.create_dataset<int>("log", chunked).value();
+  ASSERT_OK(first.append(1));
+  ASSERT_OK(file.remove("log"));
+  const Dataset second = file.create_dataset<int>("log", chunked).value();
+  ASSERT_EQ(second.address(), first.address());
+  EXPECT_ERROR(first.append(2), ErrorCode::not_found, "deleted");
+  ASSERT_OK(file.close());
+}
+
 TEST_P(GroupTest, AnOpenAttributeFollowsReplacementsOfItsOwnKind) {
   ASSERT_OK(file.set_attribute("text", "old"));
   const Attribute attribute = file.open_attribute("text").value();

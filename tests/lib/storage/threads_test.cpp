@@ -80,6 +80,20 @@ TEST(SharedFile, TakesWritesInTurnBesideReads) {
   for (std::size_t at = 0; at < rows.size(); at += 2) EXPECT_EQ(rows[at + 1], next.at(rows[at])++);
 }
 
+TEST(SharedFile, CanBeClosedWhileOthersDropTheirHandles) {
+  const File file = File::create(std::make_shared<MemoryDriver>()).value();
+  std::vector<std::vector<Dataset>> held(kSharingThreads);
+  for (int i = 0; i < 200; ++i) {
+    held[i % kSharingThreads].push_back(file.write(std::to_string(i), counting_from(i), {.chunks = {50}}).value());
+  }
+  on_sharing_threads([&](int thread) {
+    if (thread == 0) {
+      EXPECT_OK(file.close());
+    }
+    held[thread].clear();
+  });
+}
+
 TEST(SharedFile, CanBeClosedUnderItsReaders) {
   const File file = File::create(std::make_shared<MemoryDriver>()).value();
   const Dataset dataset = file.write("values", counting_from(0), {.chunks = {50}}).value();
