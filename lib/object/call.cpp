@@ -15,7 +15,7 @@ FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchang
   for (const FileLock* outer = outer_; outer != nullptr; outer = outer->outer_) {
     if (&outer->file_ != &file || !outer->owns_) continue;
     owns_ = false;
-    refused_ = kind == Kind::exclusive && outer->kind_ == Kind::shared;
+    refused_ = kind == Kind::between_calls || (kind == Kind::exclusive && outer->kind_ == Kind::shared);
     return;
   }
   kind == Kind::shared ? file.mutex_.lock_shared() : file.mutex_.lock();
@@ -27,8 +27,10 @@ FileLock::~FileLock() {
 }
 
 Error FileLock::refusal() const {
-  if (refused_) return {ErrorCode::locked, "the file cannot be changed from within a call that reads it"};
-  return {ErrorCode::closed, "the file is closed"};
+  if (!refused_) return {ErrorCode::closed, "the file is closed"};
+  return {ErrorCode::locked, kind_ == Kind::between_calls
+                                 ? "the file cannot be flushed or closed from within a call on it"
+                                 : "the file cannot be changed from within a call that reads it"};
 }
 
 #if SLAB5_WRITE

@@ -9,14 +9,18 @@ namespace slab5::internal {
 
 class FileLock {
  public:
-  enum class Kind : std::uint8_t { shared, exclusive };
+  enum class Kind : std::uint8_t {
+    shared,
+    exclusive,
+    between_calls,  ///< Exclusive, and it does not nest.
+  };
 
   FileLock(OpenFile& file, Kind kind);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
 
-  /// An error if the file is closed, or if an exclusive lock was asked for under a shared one.
+  /// An error if the file is closed, or if this kind cannot nest in the lock that the thread has.
   Result<void> status() const { return !refused_ && !file_.is_closed() ? Result<void>() : refusal(); }
 
  private:

@@ -14,12 +14,13 @@ namespace {
 /// Runs `work` with the source locked, and both files settled.
 Result<void> run_copy(const Handle& source, OpenFile& to, FunctionRef<Result<void>()> work) {
   OpenFile& from = *source.file;
-  const auto kind = &from == &to || from.was_edited() ? FileLock::Kind::exclusive : FileLock::Kind::shared;
   // Two threads that copy in opposite directions must take the locks in one order.
   std::optional<FileLock> destination_first;
   if (std::less()(&to, &from)) destination_first.emplace(to, FileLock::Kind::exclusive);
-  const FileLock lock(from, kind);
-  if (const Result<void> usable = source.check(lock.status()); !usable) return source.locate(usable.error());
+  std::optional<FileLock> lock(std::in_place, from, FileLock::Kind::shared);
+  // Asked under the lock, since another thread may be making the first edit.
+  if (&from == &to || from.was_edited()) lock.emplace(from, FileLock::Kind::exclusive);
+  if (const Result<void> usable = source.check(lock->status()); !usable) return source.locate(usable.error());
   for (OpenFile* const file : {&from, &to}) {
     if (const Result<void> settled = file->settle(); !settled) return settled.error().within(file->name());
   }

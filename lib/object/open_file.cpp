@@ -82,7 +82,7 @@ Result<void> OpenFile::close_alone() {
   // The mounted files and the kept sources go after the lock does.
   std::vector<Mount> unmounted;
   std::unique_ptr<SourceFiles> sources;
-  const FileLock lock(*this, FileLock::Kind::exclusive);
+  const FileLock lock(*this, FileLock::Kind::between_calls);
   if (closed_ || storage_ == nullptr) return {};
   SLAB5_TRY(lock.status());
   Result<void> result;

@@ -101,7 +101,7 @@ Result<void> OpenFile::settle() {
 
 Result<void> OpenFile::flush() {
   const auto flush_alone = [this]() -> Result<void> {
-    const FileLock lock(*this, FileLock::Kind::exclusive);
+    const FileLock lock(*this, FileLock::Kind::between_calls);
     SLAB5_TRY(lock.status());
     if (!storage_->writable()) return {};
     SLAB5_TRY(settle_datasets(Settle::everything));

@@ -161,6 +161,24 @@ TEST_F(Copy, StreamsWithinASmallBudgetAndDoesNotRecurse) {
   EXPECT_SOUND(scratch_ / "packed.h5");
 }
 
+TEST_F(Copy, AHookCannotCommitHalfOfItOrCloseItsFiles) {
+  struct Committer final : CopyHook {
+    Result<void> progress(std::string_view /*path*/, std::uint64_t /*bytes*/) noexcept override {
+      for (const File& file : files) {
+        EXPECT_ERROR(file.flush(), ErrorCode::locked, "within");
+        EXPECT_ERROR(file.close(), ErrorCode::locked, "within");
+      }
+      return ++calls < 3 ? Result<void>() : Error(ErrorCode::cancelled, "enough");
+    }
+    std::vector<File> files;
+    int calls = 0;
+  } hook;
+  hook.files = {from_, to_};
+  for (const char* path : {"top/a", "top/b", "top/c"}) ASSERT_OK(from_.write(path, CopiedNumbers{1, 2}));
+  EXPECT_ERROR(copy_members(from_, to_, {.hook = &hook}), ErrorCode::cancelled);
+  EXPECT_TRUE(to_.links().value().empty());
+}
+
 TEST_F(Copy, RepackLeavesAWholeFileOrNone) {
   ASSERT_OK(from_.write("data", CopiedNumbers{1, 2, 3}, {.chunks = {2}}));
   ASSERT_OK(from_.set_attribute("large", CopiedNumbers(20000, 4)));
