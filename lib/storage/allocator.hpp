@@ -34,6 +34,7 @@ class Allocator {
 
   /// Decides where each member will end. Nothing may be allocated from here to the commit.
   void plan_commit();
+  [[nodiscard]] std::uint64_t committed_end(std::size_t member) const { return spaces_[member].committed_end; }
   [[nodiscard]] std::uint64_t planned_end(std::size_t member) const { return spaces_[member].planned_end; }
   [[nodiscard]] bool plan_lowers_end() const { return spaces_[0].planned_end < spaces_[0].committed_end; }
   /// `protects` says that a crash must not lose what is in the file now.

@@ -1,8 +1,24 @@
 // Changing blocks and bytes: checks what the structures ask for, and hands it to the editor.
+#include <algorithm>
+#include <bit>
+
 #include "format/base/checksum.hpp"
 #include "lib/storage/storage_parts.hpp"
 
 namespace slab5::internal {
+namespace {
+
+/// The bytes that pay for a search for holes, in a session that moves the file's end. Sessions that each write too
+/// little would let the file grow for ever, and nothing in it keeps their count. But the end passes an odd multiple of
+/// 2^k once in 2^(k+1) bytes, so the session that takes it there spends those, up to a multiple of its own.
+std::uint64_t bytes_toward_hole_walk(std::uint64_t written, std::uint64_t old_end, std::uint64_t new_end) {
+  constexpr std::uint64_t kMostSessions = 64;
+  if (written < kBytesBeforeHoleWalk) return written;
+  return std::clamp(checked_multiply(std::bit_floor(old_end ^ new_end), 2), written,
+                    checked_multiply(written, kMostSessions));
+}
+
+}  // namespace
 
 Result<Editor*> Storage::editor() {
   if (parts_->editor) [[likely]]
@@ -33,7 +49,12 @@ Result<void> Storage::transact(FunctionRef<Result<void>()> edit) {
 
 Result<Address> Storage::allocate(Structure kind, std::uint64_t size) {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor());
-  if (parts_->hole_walk != nullptr) find_holes(checked_add(edit->allocator().requested(), size));
+  if (parts_->hole_walk != nullptr) {
+    const Allocator& allocator = edit->allocator();
+    const std::size_t member = parts_->device.member_index(space_type(kind));
+    find_holes(bytes_toward_hole_walk(checked_add(allocator.requested(), size), allocator.committed_end(member),
+                                      checked_add(parts_->device.members()[member].end, size)));
+  }
   return edit->allocate(kind, size);
 }
 

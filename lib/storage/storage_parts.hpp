@@ -14,6 +14,8 @@
 
 namespace slab5::internal {
 
+inline constexpr std::uint64_t kBytesBeforeHoleWalk = 4 * kKiB;
+
 struct Storage::Parts {
   Parts(std::shared_ptr<Driver> driver, const FileOptions& options, Budget& budget, const DecodeContext& context)
       : device(std::move(driver), budget, options.durability),
@@ -38,7 +40,7 @@ struct Storage::Parts {
   std::unique_ptr<Editor> editor;
   StructureWalk hole_walk = nullptr;
   /// How many bytes must have been asked for before the walk is tried.
-  std::uint64_t next_hole_walk = 4 * kKiB;
+  std::uint64_t next_hole_walk = kBytesBeforeHoleWalk;
   /// The small global heap collections that the walk found in use.
   std::optional<Buffer<Address>> old_collections;
 #endif

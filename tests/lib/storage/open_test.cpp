@@ -128,6 +128,24 @@ TEST(Space, HolesFromEarlierSessionsAreReused) {
   EXPECT_SOUND(driver->view());
 }
 
+TEST(Space, HolesAreReusedThoughNoOneSessionPaysForTheWalk) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  const std::vector<std::uint8_t> values(1 << 14, 1);
+  const File created = File::create(driver).value();
+  for (int object = 0; object < 1000; ++object) ASSERT_OK(created.write(std::to_string(object), object));
+  ASSERT_OK(created.write("rewritten", values));
+  ASSERT_OK(created.close());
+  const std::size_t live = driver->view().size();
+  for (int round = 0; round < 60; ++round) {
+    const File file = File::open(driver, {.mode = Mode::read_write}).value();
+    ASSERT_OK(file.remove("rewritten"));
+    ASSERT_OK(file.write("rewritten", values));
+    ASSERT_OK(file.close());
+    ASSERT_LT(driver->view().size(), 3 * live) << round;
+  }
+  EXPECT_SOUND(driver->view());
+}
+
 /// A file as a kill leaves it when the journal of a commit, which adds "more", is whole but not yet applied.
 Image image_with_journal() {
   const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image({.format = Format::earliest})}});
