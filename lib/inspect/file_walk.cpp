@@ -232,6 +232,11 @@ Result<void> walk_used_space(Storage& storage, ExtentVisitor visit) {
 
     Result<void> on_structure(const Extent& extent, Address /*owner*/) override { return used_(extent); }
     Result<void> on_problem(const Error& problem, Address /*owner*/) override { return problem; }
+    /// A new object where a reference dangles would silently take the place of the deleted one.
+    Result<void> on_pointer(const ObjectPointer& pointer) override {
+      const bool is_reference = pointer.kind == ObjectPointer::Kind::reference;
+      return is_reference ? used_({Structure::object_header, pointer.to, 1}) : Result<void>();
+    }
     Result<void> on_header(const ObjectHeader& header) override {
       if (!header.has_unknown_messages()) return {};
       return fail(ErrorCode::unsupported, {"the header at address ", header.address(), " has an unknown message"});

@@ -115,6 +115,19 @@ TEST_F(Copy, ADanglingReferenceKeepsDangling) {
   EXPECT_ERROR(to_.follow(reference), ErrorCode::not_found, "dangles");
 }
 
+TEST_F(Copy, ALaterSessionPutsNoObjectWhereAReferenceDangles) {
+  std::vector<Reference> references;
+  for (int number = 0; number < 10; ++number) {
+    references.push_back(to_.create_group("gone/" + std::to_string(number))->reference());
+  }
+  ASSERT_OK(to_.write("references", references));
+  ASSERT_OK(to_.remove("gone"));
+  ASSERT_OK(to_.close());
+  to_ = File::open(to_.name(), {.mode = Mode::read_write}).value();
+  for (int number = 0; number < 20; ++number) ASSERT_OK(copy_object(from_, to_, "new/" + std::to_string(number)));
+  for (const Reference& reference : references) EXPECT_ERROR(to_.follow(reference), ErrorCode::not_found, "dangles");
+}
+
 TEST_F(Copy, PassesChunksOnWithoutTheirCodec) {
   const DatasetOptions options{.shape = {1'000'000'000'000}, .chunks = {10}, .filters = {{FilterId{300}, {7}}}};
   const Dataset source = from_.create_dataset<int>("data", options).value();
