@@ -109,8 +109,11 @@ struct DecimalScale {
     return std::isnan(number) ? std::numeric_limits<Float>::infinity() : number;
   }
   [[nodiscard]] Bits bits(Key key) const { return std::bit_cast<Bits>(key); }
+  /// Over a wider range, the rounding of the arithmetic would reach the decimal places that are to be kept.
   [[nodiscard]] bool can_code(Key low, Key high) const {
-    return unit > 0 && high * unit - low * unit < static_cast<Float>(Bits{1} << (8 * sizeof(Bits) - 1));
+    constexpr int kGuardBits = 3;
+    constexpr auto kWidestRange = static_cast<Float>(Bits{1} << (std::numeric_limits<Float>::digits - kGuardBits));
+    return unit > 0 && high * unit - low * unit < kWidestRange;
   }
   [[nodiscard]] std::uint64_t widened(Bits value) const { return value; }
 

@@ -249,6 +249,11 @@ TEST_F(Filtering, ScaleoffsetKeepsWhatItsCodesCannotHold) {
     ASSERT_OK(configure({decimal}, Datatype::ieee_float(4, ByteOrder::big).value(), 8));
     round_trip(from_hex(plain));
   }
+  // 3.3 beside -1e6 and -1e16: its distance from them has more digits than the float holds.
+  ASSERT_OK(configure({decimal}, Datatype::ieee_float(4, ByteOrder::big).value(), 8));
+  round_trip(from_hex("c974240040533333"));
+  ASSERT_OK(configure({decimal}, Datatype::ieee_float(8, ByteOrder::big).value(), 16));
+  round_trip(from_hex("c341c37937e08000400a666666666666"));
   EXPECT_ERROR(configure({decimal}, Datatype::opaque(4).value(), 8), ErrorCode::wrong_type, "scaleoffset");
 }
 
