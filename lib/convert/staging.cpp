@@ -62,6 +62,13 @@ Result<Datatype> enum_type(const Datatype& base, std::span<const NamedValue> val
   return Datatype::enumeration(base, std::move(enumerators));
 }
 
+Result<Datatype> character_array_type(std::uint32_t size) {
+  SLAB5_TRY_ASSIGN(Datatype type, Datatype::fixed_string(size, StringPadding::null_terminated));
+  // The node is new, so nobody shares it yet. A file's own types go without the mark, and are copied byte for byte.
+  const_cast<internal::TypeNode&>(internal::TypeNode::of(type)).has_gaps = true;
+  return type;
+}
+
 Result<Datatype> array_type(const Datatype& item, std::size_t length) {
   Shape shape{length};
   for (const std::uint64_t inner : item.array_shape()) shape.push_back(inner);

@@ -12,12 +12,17 @@ std::string string_excerpt(std::string_view text) {
       {"\"", std::string_view(text.data(), std::min(text.size(), kShown)), text.size() > kShown ? "...\"" : "\""});
 }
 
+/// A string always fits its own type, even if it leaves no room for the terminator.
+bool needs_terminator(const ConversionTask& task) {
+  return task.target.padding() == StringPadding::null_terminated && task.source != task.target;
+}
+
 class FixedStringConversion final : public Conversion {
  public:
   explicit FixedStringConversion(const ConversionTask& task)
       : source_(facts_of(task.source)),
         size_(task.target.size()),
-        capacity_(size_ - (task.target.padding() == StringPadding::null_terminated ? 1 : 0)),
+        capacity_(size_ - (needs_terminator(task) ? 1 : 0)),
         padding_(task.target.padding() == StringPadding::space_padded ? ' ' : '\0') {
     traits_.needs_context = source_.address_size != 0;
     traits_.can_overflow = task.overflow == Overflow::error && (source_.is_variable || source_.bits.size > capacity_);
@@ -84,7 +89,7 @@ class StringLoading final : public Conversion {
       const auto length = load<std::uint32_t>(block.from(i));
       shared_size += length <= kShort ? length : 0;
     }
-    SLAB5_TRY_ASSIGN(std::byte* shared, context.allocate(shared_size));
+    SLAB5_TRY_ASSIGN(std::byte * shared, context.allocate(shared_size));
     for (std::size_t i = 0; i < block.count; ++i) {
       const auto [length, id] = load_variable(block.from(i), source_.address_size);
       if (id.is_null()) {
@@ -113,9 +118,16 @@ class StringLoading final : public Conversion {
     return context.reader().read(object, {characters, stored.length});
   }
 
+  /// Only the NULs at the end are padding: NumPy keeps any bytes in such strings.
+  [[nodiscard]] std::string_view without_padding(const std::byte* element) const {
+    if (source_.padding != StringPadding::null_padded) return string_in(source_, element);
+    const std::string_view text = as_text({element, source_.bits.size});
+    return {text.data(), text.find_last_not_of('\0') + 1};
+  }
+
   Result<void> load_fixed(const ConversionRun& block) const {
     for (std::size_t i = 0; i < block.count; ++i) {
-      const std::string_view text = string_in(source_, block.from(i));
+      const std::string_view text = without_padding(block.from(i));
       SLAB5_TRY_ASSIGN(std::byte* const characters, block.context->allocate(text.size()));
       copy_bytes(as_bytes(text), characters);
       store_native(block.to(i), VariableValue{characters, text.size()});

@@ -8,13 +8,14 @@
 /// Names the members of a struct that are stored, as in `SLAB5_COMPOUND(Hit, time, energy, label);`. It stands in the
 /// struct's own namespace. Members are matched with a file's by name, and those that are not named are left alone.
 /// A std::array or a C array is an array type, a std::vector a sequence, and `char name[16]` a fixed string.
-#define SLAB5_COMPOUND(Type, ...)                                                                               \
-  template <std::same_as<Type> Slab5Type>                                                                       \
-  constexpr auto slab5_members(const Slab5Type*) {                                                              \
-    constexpr bool has_others = requires { Slab5Type{SLAB5_DETAIL_EACH(SLAB5_DETAIL_BRACES, __VA_ARGS__){}}; }; \
-    return ::slab5::detail::MemberList<has_others SLAB5_DETAIL_EACH(SLAB5_DETAIL_MEMBER, __VA_ARGS__)>{         \
-        {SLAB5_DETAIL_EACH(SLAB5_DETAIL_NAME, __VA_ARGS__)}};                                                   \
-  }                                                                                                             \
+#define SLAB5_COMPOUND(Type, ...)                                                                            \
+  template <std::same_as<Type> Slab5Type>                                                                    \
+  constexpr auto slab5_members(const Slab5Type*) {                                                           \
+    constexpr bool has_others = !SLAB5_DETAIL_TAKES(, __VA_ARGS__) || SLAB5_DETAIL_TAKES({}, __VA_ARGS__) || \
+                                SLAB5_DETAIL_TAKES(::slab5::detail::AnyMember(), __VA_ARGS__);               \
+    return ::slab5::detail::MemberList<has_others SLAB5_DETAIL_EACH(SLAB5_DETAIL_MEMBER, __VA_ARGS__)>{      \
+        {SLAB5_DETAIL_EACH(SLAB5_DETAIL_NAME, __VA_ARGS__)}};                                                \
+  }                                                                                                          \
   static_assert(true)
 
 /// Names the values of an enum, as in `SLAB5_ENUM(Phase, solid, liquid, gas);`. It stands in the enum's own namespace.
@@ -32,6 +33,12 @@ namespace slab5::detail {
 template <bool HasOthers, auto... Pointers>
 struct MemberList {
   std::array<const char*, sizeof...(Pointers)> names;
+};
+
+/// Stands for the initialiser of a member that `{}` will not do for.
+struct AnyMember {
+  template <class T>
+  operator T() const;
 };
 
 struct NamedValue {
@@ -52,6 +59,9 @@ constexpr bool are_distinct(const auto& values) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SLAB5_DETAIL_BRACES(name) {},
+// Whether the struct takes an initialiser for each name, and then `last`.
+#define SLAB5_DETAIL_TAKES(last, ...) \
+  (requires { Slab5Type{SLAB5_DETAIL_EACH(SLAB5_DETAIL_BRACES, __VA_ARGS__) last}; })
 #define SLAB5_DETAIL_MEMBER(name) , &Slab5Type::name
 #define SLAB5_DETAIL_NAME(name) #name,
 #define SLAB5_DETAIL_ENUMERATOR(name) ::slab5::detail::NamedValue{#name, static_cast<std::int64_t>(Slab5Type::name)},

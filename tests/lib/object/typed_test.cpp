@@ -49,6 +49,31 @@ struct Stamp {
 };
 SLAB5_COMPOUND(Stamp, time);
 
+struct Token {
+  explicit Token(int given) : number(given) {}
+  int number;
+};
+
+struct TokenLast {
+  int time = 0;
+  Token token{42};
+};
+SLAB5_COMPOUND(TokenLast, time);
+
+struct TokenFirst {
+  Token token{42};
+  int time = 0;
+};
+SLAB5_COMPOUND(TokenFirst, time);
+
+struct DerivedStamp : Stamp {};
+SLAB5_COMPOUND(DerivedStamp, time);
+
+struct Name {
+  char text[4];  // NOLINT(modernize-avoid-c-arrays)
+};
+SLAB5_COMPOUND(Name, text);
+
 struct Pointer {
   int id = 0;
   slab5::Reference target;
@@ -193,6 +218,15 @@ TEST_F(Typed, FixedStrings) {
   EXPECT_EQ(names.read<Strings>()->back(), "too");
 }
 
+TEST_F(Typed, OnlyTheLastNulsOfAStringArePadding) {
+  const std::span<const std::byte> bytes = std::as_bytes(std::span("a\0b"));
+  ASSERT_OK(file.write_elements("padded", {}, {Datatype::fixed_string(4).value(), bytes}));
+  ASSERT_OK(
+      file.write_elements("ended", {}, {Datatype::fixed_string(4, StringPadding::null_terminated).value(), bytes}));
+  EXPECT_EQ(file.read<std::string>("padded").value(), std::string("a\0b", 3));
+  EXPECT_EQ(file.read<std::string>("ended").value(), "a");
+}
+
 TEST_F(Typed, NestedCompounds) {
   const Event event{Phase::liquid,     {1, 2},       {"a", "b"}, {{1, "x", true}, {2, "", false}},
                     {{1, 2}, {}, {3}}, {true, false}};
@@ -218,6 +252,22 @@ TEST_F(Typed, APlainStructKeepsItsLayoutAndNotItsPadding) {
   EXPECT_EQ(stored[1], std::byte{0});
   EXPECT_EQ(dataset.read<Point>()->weights[1][2], 5);
   EXPECT_EQ(*dataset.read_column<std::string>("name"), "alpha");
+}
+
+TEST_F(Typed, WhatFollowsATerminatorIsNotWritten) {
+  const std::array<Name, 2> names{Name{{'a', '\0', 'x', 'x'}}, Name{{'f', 'u', 'l', 'l'}}};
+  const Dataset dataset = file.write("names", names).value();
+  std::string stored(sizeof names, '?');
+  ASSERT_OK(dataset.read_elements({dataset.datatype().value(), std::as_writable_bytes(std::span(stored))}));
+  EXPECT_EQ(stored, std::string("a\0\0\0full", sizeof names));
+}
+
+TEST_F(Typed, MembersThatAreNotNamedAreLeftAlone) {
+  const Dataset stamp = file.write("stamp", Stamp{7}).value();
+  EXPECT_EQ(stamp.read<TokenLast>()->token.number, 42);
+  EXPECT_EQ(stamp.read<TokenFirst>()->token.number, 42);
+  EXPECT_EQ(stamp.read<DerivedStamp>()->not_stored, 42);
+  EXPECT_EQ(stamp.read<DerivedStamp>()->time, 7);
 }
 
 TEST_F(Typed, MembersGoByName) {

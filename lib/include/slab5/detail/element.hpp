@@ -42,6 +42,8 @@ SLAB5_API Datatype boolean_type();
 /// A compound of `r` and `i`, as h5py has it.
 SLAB5_API Result<Datatype> complex_type(const Datatype& part);
 SLAB5_API Result<Datatype> enum_type(const Datatype& base, std::span<const NamedValue> values);
+/// That of `char[size]`. What follows the terminator is often uninitialised, and is written as zeros.
+SLAB5_API Result<Datatype> character_array_type(std::uint32_t size);
 /// If `item` is an array itself, the result is one array with one more dimension.
 SLAB5_API Result<Datatype> array_type(const Datatype& item, std::size_t length);
 
@@ -188,7 +190,7 @@ struct Element<T, Form::complex> : PlainElement<T> {
 /// With a terminator, as C programs declare theirs.
 template <class T>
 struct Element<T, Form::fixed_text> : PlainElement<T> {
-  static Result<Datatype> build() { return Datatype::fixed_string(sizeof(T), StringPadding::null_terminated); }
+  static Result<Datatype> build() { return character_array_type(sizeof(T)); }
   static Datatype type() { return kept_type<build>(); }
 };
 
@@ -298,6 +300,12 @@ struct Element<T, Form::sequence>
   }
 };
 
+/// False for a member of a base class, whose others cannot be counted.
+template <class Pointer, class T>
+inline constexpr bool is_own_member = false;
+template <class Type, class T>
+inline constexpr bool is_own_member<Type T::*, T> = true;
+
 template <class T, class List>
 struct Members;
 
@@ -311,8 +319,9 @@ struct Members<T, MemberList<HasOthers, Pointers...>> {
   static constexpr bool readable =
       ((Of<Pointers>::readable &&
         !std::is_const_v<std::remove_reference_t<decltype(std::declval<T&>().*Pointers)>>)&&...);
-  static constexpr bool plain = (Of<Pointers>::plain && ...) && !HasOthers && std::is_aggregate_v<T> &&
-                                std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T>;
+  static constexpr bool plain = (Of<Pointers>::plain && ...) && (is_own_member<decltype(Pointers), T> && ...) &&
+                                !HasOthers && std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&
+                                std::is_standard_layout_v<T>;
   static constexpr std::size_t size = plain ? sizeof(T) : (Of<Pointers>::size + ...);
 
   static Result<Datatype> build() {
