@@ -12,7 +12,7 @@ OpenFile::OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool
       budget_(set_->options().limits.memory),
       objects_(budget_),
       retained_(budget_),
-      doomed_(budget_),
+      involved_(budget_),
       is_linked_(is_linked) {}
 
 OpenFile::~OpenFile() {
@@ -83,7 +83,7 @@ Result<void> OpenFile::close_alone() {
   std::vector<Mount> unmounted;
   std::unique_ptr<SourceFiles> sources;
   const FileLock lock(*this, FileLock::Kind::between_calls);
-  if (closed_ || storage_ == nullptr) return {};
+  if (closed_ || storage_ == nullptr) return close_result_;
   SLAB5_TRY(lock.status());
   Result<void> result;
 #if SLAB5_WRITE
@@ -98,7 +98,8 @@ Result<void> OpenFile::close_alone() {
   datasets_.reset();
   if (result) result = storage_->close();
   storage_.reset();
-  return result ? result : result.error().within(name_);
+  if (!result) close_result_ = result.error().within(name_);
+  return close_result_;
 }
 
 std::shared_ptr<OpenFile> OpenFile::mounted_on(Address group) const {

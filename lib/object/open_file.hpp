@@ -51,7 +51,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   // These take the lock.
   Result<void> mount(Address group, std::shared_ptr<OpenFile> child);
   Result<void> unmount(Address group);
-  /// Closing again does nothing. The caller's file also closes those that it has led to.
+  /// Closing again only repeats the result. The caller's file also closes those that it has led to.
   Result<void> close();
 
 #if SLAB5_WRITE
@@ -66,6 +66,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
                                             std::unique_ptr<StoredDataset> dataset = nullptr);
   /// Makes the object's handles fail, unless the transaction is rolled back.
   Result<void> mark_deleted(const std::shared_ptr<OpenObject>& object);
+  /// Keeps an object that the transaction changes alive until that ends, if any but the caller holds it.
+  Result<void> involve(const std::shared_ptr<OpenObject>& object);
   /// After an edit of a dataset: keeps it open for as long as it has buffered changes.
   Result<void> retain_if_pending(const std::shared_ptr<OpenObject>& object) {
     const bool needed = !object->retained && object->dataset != nullptr && object->dataset->is_pending();
@@ -109,8 +111,9 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   std::shared_ptr<OpenObject> root_;
   std::vector<Mount> mounts_;
   Buffer<std::shared_ptr<OpenObject>> retained_;
-  /// Those that the running transaction has deleted.
-  Buffer<std::shared_ptr<OpenObject>> doomed_;
+  /// Those that the running transaction has deleted, or changed through a handle of its own.
+  Buffer<std::shared_ptr<OpenObject>> involved_;
+  Result<void> close_result_;
   std::uint64_t generation_ = 0;
   std::uint64_t transactions_ = 0;
   class Transaction* transaction_ = nullptr;

@@ -24,11 +24,15 @@ Result<std::shared_ptr<OpenObject>> OpenFile::adopt(Address address, ObjectKind 
   return object;
 }
 
+Result<void> OpenFile::involve(const std::shared_ptr<OpenObject>& object) {
+  // One that only the caller holds needs no undoing, and a large tree has many of those.
+  return object.use_count() > 1 ? involved_.push_back(object) : Result<void>();
+}
+
 Result<void> OpenFile::mark_deleted(const std::shared_ptr<OpenObject>& object) {
   if (mounted_on(object->address) != nullptr)
     return Error(ErrorCode::locked, "a file is mounted on a group that would go");
-  // One that only the caller holds needs no undoing, and a large tree has many of those.
-  if (object.use_count() > 1) SLAB5_TRY(doomed_.push_back(object));
+  SLAB5_TRY(involve(object));
   object->deleted = true;
   return {};
 }
@@ -60,14 +64,14 @@ void OpenFile::end_transaction(bool finished) {
     storage_->finish();
     datasets_->finish();
     edited_.store(true, std::memory_order_relaxed);
-    if (doomed_.empty()) return;
+    if (involved_.empty()) return;
   } else {
     storage_->roll_back();
     datasets_->roll_back();
-    for (const auto& object : doomed_) object->deleted = object->born == transactions_;
+    for (const auto& object : involved_) object->deleted = object->born == transactions_;
     objects_.for_each([this](OpenObject& object) { object.deleted |= object.born == transactions_; });
   }
-  doomed_.clear();
+  involved_.clear();
   release_settled();
 }
 

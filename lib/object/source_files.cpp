@@ -66,7 +66,12 @@ Result<void> SourceFiles::read_source(const SourceName& name, Freshness freshnes
 Result<void> SourceFiles::edit_source(const SourceName& name, FunctionRef<Result<void>(StoredDataset&)> use) {
   SLAB5_TRY_ASSIGN(const Dataset source, open(name));
   const Handle& handle = Handles::of(source);
-  return handle.edit([&] { return use(handle.dataset()); }, {}, Change::elements);
+  const auto work = [&]() -> Result<void> {
+    // The transaction may outlast this handle, and another thread must not drop the last one while it runs.
+    SLAB5_TRY(handle.file->involve(handle.object));
+    return use(handle.dataset());
+  };
+  return handle.edit(work, {}, Change::elements);
 }
 #endif
 

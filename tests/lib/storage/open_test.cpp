@@ -234,6 +234,17 @@ TEST(Commit, CanBeTriedAgainOnceTheDiskHasRoom) {
   }
 }
 
+TEST(Commit, ACloseThatHasFailedDoesNotSucceedWhenItIsRepeated) {
+  const Image image = small_image({});
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", image}});
+  const File file = File::open("f", {.mode = Mode::read_write, .driver = disk}).value();
+  ASSERT_OK(file.write("more", 4));
+  disk->set_capacity(image.size());
+  EXPECT_ERROR(file.close(), ErrorCode::io);
+  disk->set_capacity(SIZE_MAX);
+  EXPECT_ERROR(file.close(), ErrorCode::io);
+}
+
 TEST(Commit, SyncsNothingForThoseWhoFearOnlyAKill) {
   const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image()}});
   ASSERT_OK(File::open("f", {.mode = Mode::read_write, .driver = disk, .durability = Durability::kill})
