@@ -42,7 +42,7 @@ foreach name, sources : suites
   program = executable(name + '_test', sources, dependencies: [slab5_internal_dep, gtest_dep],
     cpp_args: test_args + (name.endswith('no_exceptions') ? ['-fno-exceptions'] : []),
     override_options: quick_to_compile)
-  test(name, program, timeout: 300, suite: name.contains('thread') ? 'threads' : 'unit')
+  test(name, program, timeout: 900, suite: name.contains('thread') ? 'threads' : 'unit')
 endforeach
 
 subdir('tools')

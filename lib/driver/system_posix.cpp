@@ -34,6 +34,7 @@ auto uninterrupted(Call call) {
   return result;
 }
 
+#if SLAB5_WRITE
 int sync_descriptor(int descriptor) {
 #ifdef F_FULLFSYNC
   return ::fcntl(descriptor, F_FULLFSYNC);  // On macOS fsync stops at the drive's cache.
@@ -41,6 +42,7 @@ int sync_descriptor(int descriptor) {
   return ::fdatasync(descriptor);
 #endif
 }
+#endif
 
 Result<void> sync_directory_of(std::string_view path) {
   const int directory = ::open(system_name(directory_of(path)).c_str(), O_RDONLY | O_CLOEXEC);

@@ -38,6 +38,7 @@ TEST(Cursor, TheFirstFailureSticksAndNamesItsField) {
   EXPECT_ERROR(in.status(), ErrorCode::damaged, "local heap at address 680: it ends within the field \"second\"");
 }
 
+#if SLAB5_WRITE
 TEST(Encoder, NarrowUndefinedAddressesSurviveARoundTrip) {
   Budget budget(kMiB);
   const DecodeContext context{.sizes = {2, 4}};
@@ -50,6 +51,7 @@ TEST(Encoder, NarrowUndefinedAddressesSurviveARoundTrip) {
   EXPECT_EQ(in.c_string("text"), "end");
   EXPECT_ERROR(out.address(Address{70000}).status(), ErrorCode::limit, "70000");
 }
+#endif
 
 TEST(Buffer, KeepsToItsBudgetAndGivesItBack) {
   Budget budget(1000);
