@@ -9,9 +9,23 @@ Result<void> CacheUndo::keep_state(ChunkCache::Pin chunk) {
   return states_.push_back({std::move(chunk), current.changes, current.is_dirty()});
 }
 
-Result<void> CacheUndo::keep_elements(std::byte* array, std::size_t element_size, const Runs& runs) {
-  const Patch patch{array + runs.offset * element_size, static_cast<std::size_t>(runs.stride * element_size),
-                    static_cast<std::size_t>(runs.length * element_size), static_cast<std::size_t>(runs.count)};
+Result<void> CacheUndo::keep_elements(CachedChunk& chunk, std::size_t element_size, const Region& part, bool is_new) {
+  const MutableBytes bytes = chunk.bytes();
+  std::size_t& spent = chunk.changes.undo_size;
+  if (spent == bytes.size()) return {};
+  const std::uint64_t cost = part.size() * element_size + part.hull().runs * sizeof(Patch);
+  if (is_new || spent + cost > bytes.size() / 4) {
+    spent = bytes.size();
+    return is_new ? Result<void>() : keep({bytes.data(), 0, bytes.size(), 1});
+  }
+  spent += static_cast<std::size_t>(cost);
+  return part.for_each([&](const Runs& runs) {
+    return keep({bytes.data() + runs.offset * element_size, static_cast<std::size_t>(runs.stride * element_size),
+                 static_cast<std::size_t>(runs.length * element_size), static_cast<std::size_t>(runs.count)});
+  });
+}
+
+Result<void> CacheUndo::keep(const Patch& patch) {
   const std::size_t start = bytes_.size();
   SLAB5_TRY(bytes_.make_room(patch.size * patch.count));
   SLAB5_TRY(patches_.push_back(patch));
@@ -40,6 +54,7 @@ void CacheUndo::roll_back(ChunkCache& cache, ChunkShelf& shelf) {
 }
 
 void CacheUndo::clear() {
+  for (const State& state : states_) state.chunk->changes.undo_size = 0;
   states_.clear();
   patches_.clear();
   bytes_.clear();

@@ -12,8 +12,9 @@ class CacheUndo {
 
   /// Call before a chunk's changes are noted, or it is marked dirty or clean, or dropped while it is dirty.
   Result<void> keep_state(ChunkCache::Pin chunk);
-  /// Call before elements are overwritten in a chunk whose state is kept.
-  Result<void> keep_elements(std::byte* array, std::size_t element_size, const Runs& runs);
+  /// Call before elements of a dirty chunk are overwritten. However many calls there are, it keeps little more than
+  /// one copy of the chunk. It keeps nothing of one that `is_new`, which a roll-back drops.
+  Result<void> keep_elements(CachedChunk& chunk, std::size_t element_size, const Region& part, bool is_new);
 
   /// Afterwards the shelf has the dirty chunks that it had before, and no others.
   void roll_back(ChunkCache& cache, ChunkShelf& shelf);
@@ -31,6 +32,8 @@ class CacheUndo {
     std::size_t size;
     std::size_t count;
   };
+
+  Result<void> keep(const Patch& patch);
 
   Buffer<State> states_;
   Buffer<Patch> patches_;

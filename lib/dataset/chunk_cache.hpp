@@ -23,6 +23,8 @@ class alignas(std::uint64_t) CachedChunk {
     std::uint64_t unwritten = 0;
     /// They must not reach committed bytes before a commit.
     bool held = false;
+    /// What the running transaction has spent on being able to undo its changes; see CacheUndo.
+    std::size_t undo_size = 0;
   };
 
   [[nodiscard]] ChunkPosition position() const { return {reinterpret_cast<const std::uint64_t*>(this + 1), rank_}; }

@@ -84,7 +84,7 @@ Result<void> ChunkedStore::settle(Settle which) {
     if (!is_filtered()) {
       SLAB5_TRY_ASSIGN(record, chunks->find_chunk(chunk.position()));
     }
-    const auto [low, high, unwritten, held] = chunk.changes;
+    const auto [low, high, unwritten, held, undo_size] = chunk.changes;
     SLAB5_TRY(record.address.defined()
                   ? bytes_at(record.address).write(low, chunk.bytes().subspan(low, high - low), held)
                   : batch.add(chunk.position(), {at}));

@@ -92,7 +92,7 @@ Result<void> ChunkedStore::Writer::write_cached(ChunkCache::Pin chunk, ChunkPosi
       SLAB5_TRY(prepare(position, record, chunk->bytes(), spare_));
     }
   }
-  SLAB5_TRY(store_.undo_.keep_state(cache.pin(*chunk)));
+  if (!chunk->is_dirty() || chunk->changes.undo_size == 0) SLAB5_TRY(store_.undo_.keep_state(cache.pin(*chunk)));
   if (!chunk->is_dirty()) {
     const ChunkGrid grid = store_.grid();
     const std::uint64_t earlier =
@@ -102,11 +102,8 @@ Result<void> ChunkedStore::Writer::write_cached(ChunkCache::Pin chunk, ChunkPosi
     cache.mark_dirty(store_.shelf_, *chunk);
   }
   store_.note_change(*chunk, part, transfer_);
-  std::byte* const array = chunk->bytes().data();
-  return part.for_each([&](const Runs& runs) -> Result<void> {
-    if (!is_new) SLAB5_TRY(store_.undo_.keep_elements(array, transfer_.stored_size(), runs));
-    return transfer_.collect(array, 0, runs);
-  });
+  SLAB5_TRY(store_.undo_.keep_elements(*chunk, transfer_.stored_size(), part, is_new));
+  return transfer_.collect(chunk->bytes().data(), 0, part);
 }
 
 /// For a new unfiltered chunk that is too large to be made in memory.

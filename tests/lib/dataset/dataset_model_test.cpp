@@ -40,6 +40,7 @@ class DatasetModel {
       }
       if (choice == 12) read_batches();
       if (choice > 12) read();
+      if (halted_) return;
     }
     reopen();
     EXPECT_EQ(dataset_->read<std::vector<T>>().value(), values_);
@@ -99,7 +100,10 @@ class DatasetModel {
         }
       }
     }
-    ASSERT_OK(call());
+    const Result<void> result = call();
+    // Under a small budget the failure may have hit a commit, after which the file takes no more changes.
+    halted_ = with_failures_ && !result && result.error().message().find("no more changes") != std::string_view::npos;
+    if (!halted_) ASSERT_OK(result);
   }
 
   /// A buffer's shape and a selection of `count` of its elements.
@@ -194,7 +198,7 @@ class DatasetModel {
   void append() {
     const Shape& maximum = options_.max_shape;
     const auto axis = static_cast<std::size_t>(std::find(maximum.begin(), maximum.end(), unlimited) - maximum.begin());
-    for (int calls = 0; calls < 3 && axis < maximum.rank() && values_.size() < 4000; ++calls) {
+    for (int calls = 0; calls < 3 && !halted_ && axis < maximum.rank() && values_.size() < 4000; ++calls) {
       Shape shape = shape_;
       shape[axis] += between(random_, 1, 2);
       const std::vector<T> added = any_values(shape.element_count() - values_.size());
@@ -215,6 +219,7 @@ class DatasetModel {
 
   std::mt19937 random_;
   bool with_failures_;
+  bool halted_ = false;
   std::shared_ptr<test::RecordingDisk> disk_ = std::make_shared<test::RecordingDisk>();
   FileOptions file_options_;
   DatasetOptions options_;

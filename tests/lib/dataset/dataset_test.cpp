@@ -199,6 +199,18 @@ TEST_F(DatasetTest, UnfilteredDataStreamThroughASmallBudget) {
   EXPECT_EQ(file.read<Numbers>("chunked").value(), values);
 }
 
+TEST_F(DatasetTest, ManyPointsIntoChangedChunksKeepToASmallBudget) {
+  options.limits.memory = 64 << 10;
+  reopen();
+  const Dataset dataset = make({.shape = {2000}, .chunks = {500}, .filters = counted});
+  std::vector<std::uint64_t> points(8000);
+  for (std::size_t at = 0; at < points.size(); ++at) points[at] = at * 7 % 2000;
+  ASSERT_OK(dataset.write(counting(4), Hyperslab{.count = {4}, .stride = {500}}));
+  ASSERT_OK(dataset.write(counting(8000), Selection::points(1, points)));
+  points.resize(2000);
+  EXPECT_EQ(again().read<Numbers>(Selection::points(1, points)).value(), counting(2000, 6000));
+}
+
 TEST_F(DatasetTest, AFilteredChunkOverTheBudgetIsALimitError) {
   make_full({.shape = {100000}, .chunks = {100000}, .filters = counted});
   options.limits.memory = 64 << 10;
