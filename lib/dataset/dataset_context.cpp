@@ -41,7 +41,9 @@ Result<void> DatasetContext::settle(Settle which) {
   finished_bytes_ = 0;
   crowded_ = full_ = false;
   for (StoredDataset* dataset = pending_.first(); dataset != nullptr; dataset = decltype(pending_)::next(*dataset)) {
-    SLAB5_TRY(dataset->settle(which));
+    // The call that made the changes is over, and with it the path that it knew.
+    const Result<void> settled = dataset->settle(which);
+    if (!settled) return settled.error().within(join({"the dataset at address ", dataset->address()}));
   }
   return {};
 }
