@@ -32,12 +32,37 @@ struct SharedIndex {
   }
 };
 
+struct SharedRecord {
+  bool in_heap = false;
+  std::uint32_t hash = 0;
+  std::uint32_t users = 1;
+  Bytes id{};
+  MessageType type{};
+  Address header{};
+};
+
+SharedRecord decode_shared_record(const AddressSpace& space, Bytes bytes) {
+  Cursor in(bytes, space.context(), Structure::shared_message_list, {});
+  SharedRecord record{in.u8("message location") == 0, in.u32("hash")};
+  if (record.in_heap) {
+    record.users = in.u32("reference count");
+    record.id = in.bytes(sizeof(SharedId), "heap ID");
+  } else {
+    in.skip(1);
+    record.type = MessageType{in.u8("message type")};
+    in.u16("creation index");
+    record.header = in.address("object header address");
+  }
+  return record;
+}
+
 Result<Block> load_shared_table(AddressSpace& space) {
   const FileParameters& file = space.parameters();
   if (!file.shared_message_table.defined()) {
     return damaged(Structure::shared_message_table, {}, {"a message is shared, but the file has no table"});
   }
-  const std::size_t used = kSharedSignatureSize + file.shared_message_indexes * SharedIndex::encoded_size(space.sizes());
+  const std::size_t used =
+      kSharedSignatureSize + file.shared_message_indexes * SharedIndex::encoded_size(space.sizes());
   return space.load(
       {Structure::shared_message_table, file.shared_message_table, used + Checksum::size, Checksum::after(used)});
 }
@@ -95,6 +120,20 @@ Result<void> walk_shared_index(AddressSpace& space, const SharedIndex& index, Ex
   return heap.walk(visit);
 }
 
+Result<void> for_each_shared_record(AddressSpace& space, const SharedIndex& index,
+                                    FunctionRef<Result<Step>(Bytes)> visit) {
+  if (!index.address.defined()) return {};
+  if (index.is_btree) {
+    SLAB5_TRY_ASSIGN(const BTreeV2 tree, open_shared_tree(space, index));
+    return tree.for_each([&](Cursor& record) { return visit(record.all()); });
+  }
+  const std::size_t size = SharedIndex::record_size(space.sizes());
+  SLAB5_TRY_ASSIGN(const Block list, load_shared_list(space, index));
+  for (std::size_t at = 0; at < index.count; ++at)
+    SLAB5_TRY(visit(list.bytes().subspan(kSharedSignatureSize + at * size, size)));
+  return {};
+}
+
 }  // namespace
 
 Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type, const SharedId& id) {
@@ -104,13 +143,19 @@ Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type,
   return heap.read(id);
 }
 
-Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit) {
+Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit,
+                                       FunctionRef<Result<void>(Address)> visit_header) {
   if (!space.parameters().shared_message_table.defined()) return {};
   SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
   SLAB5_TRY(visit(table.extent()));
   for (std::size_t number = 0; number < space.parameters().shared_message_indexes; ++number) {
     SLAB5_TRY_ASSIGN(const SharedIndex index, decode_shared_index(table, number));
     SLAB5_TRY(walk_shared_index(space, index, visit));
+    SLAB5_TRY(for_each_shared_record(space, index, [&](Bytes bytes) -> Result<Step> {
+      const Address header = decode_shared_record(space, bytes).header;
+      if (header.defined()) SLAB5_TRY(visit_header(header));
+      return Step::proceed;
+    }));
   }
   return {};
 }
@@ -136,33 +181,9 @@ class SharedIndexEditor {
  private:
   static constexpr std::size_t kCountOffset = 5;
 
-  struct Record {
-    bool in_heap = false;
-    std::uint32_t hash = 0;
-    std::uint32_t users = 1;
-    Bytes id{};
-    MessageType type{};
-    Address header{};
-  };
-
-  [[nodiscard]] Record decode(Bytes bytes) const {
-    Cursor in(bytes, space_.context(), Structure::shared_message_list, {});
-    Record record{in.u8("message location") == 0, in.u32("hash")};
-    if (record.in_heap) {
-      record.users = in.u32("reference count");
-      record.id = in.bytes(sizeof(SharedId), "heap ID");
-    } else {
-      in.skip(1);
-      record.type = MessageType{in.u8("message type")};
-      in.u16("creation index");
-      record.header = in.address("object header address");
-    }
-    return record;
-  }
-
   /// By hash, then by size, then by content.
   Result<int> compare(Bytes bytes) {
-    const Record record = decode(bytes);
+    const SharedRecord record = decode_shared_record(space_, bytes);
     if (record.hash != hash_) return three_way(hash_, record.hash);
     if (record.in_heap) {
       SLAB5_TRY_ASSIGN(const PinnedBytes stored, heap_.read(record.id));
@@ -181,7 +202,7 @@ class SharedIndexEditor {
   }
 
   Result<Outcome> lower_count(MutableBytes bytes) {
-    const Record record = decode(bytes);
+    const SharedRecord record = decode_shared_record(space_, bytes);
     if (record.users > 1) {
       store(bytes.data() + kCountOffset, record.users - 1);
       return Outcome::still_used;

@@ -13,8 +13,9 @@ using SharedId = std::array<std::byte, 8>;
 
 Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type, const SharedId& id);
 
-/// Reports the table with its indexes and heaps, if the file has one.
-Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit);
+/// Reports the table with its indexes and heaps, if the file has one, and the object headers that its records name.
+Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit,
+                                       FunctionRef<Result<void>(Address)> visit_header);
 
 #if SLAB5_WRITE
 /// Takes one user from the message that has these bytes, and removes it with its last user, which returns true.

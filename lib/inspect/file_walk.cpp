@@ -27,7 +27,9 @@ class FileWalk {
 
   Result<void> run() {
     SLAB5_TRY(attempt(storage_.walk(reporter())));
-    SLAB5_TRY(attempt(walk_shared_message_table(storage_, reporter())));
+    // libhdf5 reads a header that the table names, even one that only a cycle of lost groups keeps alive.
+    const auto keep_header = [&](Address header) { return referenced_.push_back(header); };
+    SLAB5_TRY(attempt(walk_shared_message_table(storage_, reporter(), keep_header)));
     SLAB5_TRY(attempt(follow({ObjectPointer::Kind::link, {}, storage_.root()})));
     SLAB5_TRY(walk_waiting());
     if (listener_.on_unlinked_objects() == Step::stop) return {};

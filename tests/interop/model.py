@@ -69,6 +69,7 @@ class Model:
         self.allows_cycles = True
         self.allows_large_parts = True
         self.allows_plain_edges = True
+        self.allows_renames = True
 
     def say(self, *words: Any, answer: Any = "") -> None:
         self.script.append(("\t".join(map(word, words)), None if answer is None else word(answer)))
@@ -246,7 +247,7 @@ class Model:
             self.remove_attribute(path, node, name)
 
     def rename_attribute(self, path: str, node: Node) -> None:
-        if node.attributes:
+        if node.attributes and self.allows_renames:
             old, new = self.random.choice(list(node.attributes)), self.new_name(node.attributes)
             self.say("rename", path or "/", old, new)
             node.attributes = {new if name == old else name: each for name, each in node.attributes.items()}

@@ -190,6 +190,16 @@ class HeapsAndIndexes(RareStructureTest):
                         dataset.attrs["same"] = np.arange(number % 3 * 300)
                 self.assert_understood()
 
+    def test_a_lost_object_that_the_shared_message_table_names_is_kept(self):
+        """What the structure map leaves out is reused as a hole."""
+        with self.create(V18, lambda creation, _: share_messages(creation, 20)) as file:
+            file["lost/data"] = GRID
+            file["lost/cycle"] = file["lost"]
+            address = h5o.get_info(file["lost/data"].id).addr
+            del file["lost"]
+        self.assertRegex(slab5("inspect", self.path), rf"(?m)^ *{address} .* object header")
+        slab5("check", self.path)
+
     def test_a_header_whose_only_room_is_its_gap(self):
         with self.create(V18, lambda creation, _: share_messages(creation, 4)) as file:
             file["type"] = np.dtype("i4")
