@@ -103,6 +103,7 @@ void Allocator::release(Range range) {
     released_fresh_.add(range);
   } else if (reuses_committed_) {
     released_committed_.add(range);
+    given_up_ = checked_add(given_up_, range.size);
   }
 }
 

@@ -24,6 +24,8 @@ class Allocator {
   [[nodiscard]] bool is_fresh(Range range) const;
   /// Bytes asked for since the file was opened.
   [[nodiscard]] std::uint64_t requested() const { return requested_; }
+  /// Committed bytes released since then.
+  [[nodiscard]] std::uint64_t given_up() const { return given_up_; }
 
   void begin();
   void roll_back();
@@ -76,6 +78,7 @@ class Allocator {
   RangeSet released_committed_;
   RangeSet free_after_commit_;
   std::uint64_t requested_ = 0;
+  std::uint64_t given_up_ = 0;
   std::uint64_t metadata_requested_ = 0;
   bool reuses_committed_ = true;
 };

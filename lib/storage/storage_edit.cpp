@@ -52,8 +52,14 @@ Result<Address> Storage::allocate(Structure kind, std::uint64_t size) {
   if (parts_->hole_walk != nullptr) {
     const Allocator& allocator = edit->allocator();
     const std::size_t member = parts_->device.member_index(space_type(kind));
-    find_holes(bytes_toward_hole_walk(checked_add(allocator.requested(), size), allocator.committed_end(member),
-                                      checked_add(parts_->device.members()[member].end, size)));
+    // What is made after a deletion is taken to replace it. Waiting to see that would put its first part at the file's
+    // end, which then could not be given back.
+    const bool may_replace =
+        kind == Structure::object_header || kind == Structure::raw_data || kind == Structure::chunk;
+    const std::uint64_t expected =
+        std::max(size, may_replace ? Range::between(allocator.requested(), allocator.given_up()).size : 0);
+    find_holes(bytes_toward_hole_walk(checked_add(allocator.requested(), expected), allocator.committed_end(member),
+                                      checked_add(parts_->device.members()[member].end, expected)));
   }
   return edit->allocate(kind, size);
 }

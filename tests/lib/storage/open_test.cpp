@@ -136,10 +136,10 @@ TEST(Space, HolesAreReusedThoughNoOneSessionPaysForTheWalk) {
   ASSERT_OK(created.write("rewritten", values));
   ASSERT_OK(created.close());
   const std::size_t live = driver->view().size();
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 80; ++round) {
     const File file = File::open(driver, {.mode = Mode::read_write}).value();
     ASSERT_OK(file.remove("rewritten"));
-    ASSERT_OK(file.write("rewritten", values));
+    ASSERT_OK(file.write("rewritten", values, round < 40 ? DatasetOptions{} : DatasetOptions{.chunks = {1024}}));
     ASSERT_OK(file.close());
     ASSERT_LT(driver->view().size(), 3 * live) << round;
   }
