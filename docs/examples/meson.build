@@ -16,5 +16,7 @@ examples = [
 foreach name : examples
   program = executable(name, name + '.cpp', dependencies: slab5_dep, cpp_args: warning_args,
     override_options: quick_to_compile)
-  test('example_' + name, in_scratch_directory, args: program, suite: 'examples')
+  if name != 'demo' or deflate_dep.found()
+    test('example_' + name, in_scratch_directory, args: program, suite: 'examples')
+  endif
 endforeach
