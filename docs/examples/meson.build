@@ -1,5 +1,6 @@
 # The manual's programs. The tests run each in an empty directory.
 examples = [
+  'readme',
   'drivers',
   'nexus',
   'references',
