@@ -75,7 +75,7 @@ class Buffer {
   }
   ~Buffer() {
     clear();
-    if (data_ != nullptr) budget_->deallocate(data_, capacity_ * sizeof(T));
+    if (data_ != nullptr) budget_->deallocate(data_, capacity_ * kElementSize);
   }
 
   /// `count` elements, which are uninitialised if T is trivial.
@@ -163,10 +163,12 @@ class Buffer {
   [[nodiscard]] std::span<const T> span() const { return {data_, size_}; }
 
  private:
+  static constexpr std::size_t kElementSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+
   Result<void> reallocate(std::uint64_t capacity) {
-    const std::uint64_t bytes = checked_multiply(capacity, sizeof(T));
+    const std::uint64_t bytes = checked_multiply(capacity, kElementSize);
     if constexpr (std::is_trivially_copyable_v<T>) {
-      SLAB5_TRY_ASSIGN(void* const memory, budget_->grow(data_, capacity_ * sizeof(T), bytes));
+      SLAB5_TRY_ASSIGN(void* const memory, budget_->grow(data_, capacity_ * kElementSize, bytes));
       data_ = static_cast<T*>(memory);
     } else {
       SLAB5_TRY_ASSIGN(void* const memory, budget_->allocate(bytes));

@@ -13,7 +13,7 @@ struct GlobalHeapId {
   static constexpr std::size_t encoded_size(Sizes sizes) { return sizes.offset + sizeof index; }
   /// Elements mark a null value with address 0, and messages with the undefined address.
   [[nodiscard]] bool is_null() const { return collection.value == 0 || !collection.defined(); }
-  auto operator<=>(const GlobalHeapId&) const = default;
+  auto operator<=>(const GlobalHeapId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 inline GlobalHeapId decode_global_heap_id(Cursor& in) {

@@ -17,10 +17,10 @@ class FunctionRef;
 template <class Return, class... Arguments>
 class FunctionRef<Return(Arguments...)> {
  public:
-  template <class Function>
-  requires(!std::is_same_v<std::remove_cvref_t<Function>, FunctionRef> &&
-           std::is_invocable_r_v<Return, Function&, Arguments...>) FunctionRef(Function&& function)
-  noexcept  // NOLINT(bugprone-forwarding-reference-overload)
+  template <class Function, std::enable_if_t<!std::is_same_v<std::remove_cvref_t<Function>, FunctionRef> &&
+                                                 std::is_invocable_r_v<Return, Function&, Arguments...>,
+                                             int> = 0>
+  FunctionRef(Function&& function) noexcept
       : object_(const_cast<void*>(static_cast<const void*>(&function))),
         call_([](void* object, Arguments... arguments) -> Return {
           return (*static_cast<std::remove_reference_t<Function>*>(object))(std::forward<Arguments>(arguments)...);

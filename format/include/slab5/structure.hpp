@@ -18,7 +18,7 @@ struct Address {
   constexpr Address operator+(std::uint64_t offset) const noexcept {
     return {offset > undefined - value ? undefined : value + offset};
   }
-  constexpr auto operator<=>(const Address&) const = default;
+  constexpr auto operator<=>(const Address&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 /// The kinds of structure, each after those that it points to.
