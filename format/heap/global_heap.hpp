@@ -1,6 +1,8 @@
 // The global heap: collections of objects that elements and virtual datasets point to.
 #pragma once
 
+#include <memory>
+
 #include "format/base/address_map.hpp"
 #include "format/base/address_space.hpp"
 
@@ -88,6 +90,9 @@ class ValueHeap {
       : space_(&space), first_own_index_(space.budget()), thinned_(space.budget()) {}
 
   [[nodiscard]] AddressSpace& space() const { return *space_; }
+  /// The Reference::origin of this file's references. Its owner sets it, and knows what it points to.
+  [[nodiscard]] const std::shared_ptr<const void>& origin() const { return origin_; }
+  void set_origin(std::shared_ptr<const void> origin) { origin_ = std::move(origin); }
 
   /// Forgets which collections have room. Call it after a roll-back, and after a structure walk has freed space.
   void forget_room() {
@@ -130,6 +135,7 @@ class ValueHeap {
 #endif
 
   AddressSpace* space_;
+  std::shared_ptr<const void> origin_;
   /// New objects get indexes above all others of their collection, so those from this one on are ours.
   /// A roll-back leaves this true: no other writer's collection can come to lie at an address that it names.
   AddressMap<std::uint32_t> first_own_index_;

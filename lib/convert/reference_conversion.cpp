@@ -48,6 +48,7 @@ class ReferenceLoading final : public Conversion {
       SLAB5_TRY_ASSIGN(Reference reference, load_reference(stored_, run.from(i), *run.context));
       const void* kept = nullptr;
       if (!reference.is_null()) {
+        reference.origin = run.context->heap().origin();
         // Asking for no bytes holds the references so far to the limit.
         SLAB5_TRY(run.context->allocate(0));
         SLAB5_TRY_ASSIGN(kept, (*run.context->arena())->add(std::move(reference)));

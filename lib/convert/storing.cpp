@@ -175,6 +175,11 @@ class ReferenceStoring final : public Conversion {
   }
 
   Result<void> store_one(const Reference& reference, std::byte* element, ConversionContext& context) const {
+    if (const auto origin = reference.origin.lock();
+        origin && origin != context.heap().origin() && reference.file.empty()) {
+      return fail(ErrorCode::invalid_argument,
+                  {"the reference is to an object of another file; set its `file` to store it here"});
+    }
     const AddressSpace& space = context.space();
     Encoder out({element, stored_.size()}, space.sizes());
     if (stored_.reference_format() == ReferenceFormat::object) return out.address(reference.address).status();

@@ -97,7 +97,10 @@ Result<std::vector<std::string>> Object::attribute_names(Order order) const {
 
 Result<Reference> Object::attribute_reference(std::string_view name) const {
   SLAB5_TRY(open_attribute(name));
-  return Reference{.kind = Reference::Kind::attribute, .address = address(), .attribute = std::string(name)};
+  Reference named = reference();
+  named.kind = Reference::Kind::attribute;
+  named.attribute = name;
+  return named;
 }
 
 const std::string& Attribute::name() const noexcept { return snapshot_->name; }

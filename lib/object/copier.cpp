@@ -226,6 +226,7 @@ Result<Buffer<>> Copier::translate(const Datatype& from, Bytes elements, const D
 Result<void> Copier::redirect(const Arena& arena) {
   for (Reference* const reference : arena.references()) {
     if (reference->is_null() || !reference->file.empty()) continue;
+    reference->origin.reset();
     if (const Address* const copy = copies_.find(reference->address)) {
       reference->address = *copy;
       continue;

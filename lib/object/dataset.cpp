@@ -161,7 +161,10 @@ Result<RawChunk> Dataset::read_chunk(const Shape& offset) const {
 Result<Reference> Dataset::region_reference(const Selection& selection) const {
   return read_dataset(*this, [&](const StoredDataset& stored) -> Result<Reference> {
     SLAB5_TRY(selection.element_count(stored.dataspace()));
-    return Reference{.kind = Reference::Kind::region, .address = address(), .selection = selection};
+    Reference region = reference();
+    region.kind = Reference::Kind::region;
+    region.selection = selection;
+    return region;
   });
 }
 

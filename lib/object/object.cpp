@@ -63,13 +63,17 @@ Result<std::string> Object::comment() const {
   });
 }
 
-Reference Object::reference() const { return {.kind = Reference::Kind::object, .address = address()}; }
+Reference Object::reference() const {
+  return {.kind = Reference::Kind::object, .address = address(), .origin = handle_->file->origin()};
+}
 
 Result<Object> Object::follow(const Reference& reference) const {
   SLAB5_TRY_ASSIGN(auto file, handle_->read([&]() -> Result<std::shared_ptr<OpenFile>> {
     if (reference.is_null()) return Error(ErrorCode::not_found, "the reference is null");
-    if (reference.file.empty()) return handle_->file;
-    return handle_->file->set().open(ExternalUse::link, *handle_->file, reference.file);
+    std::shared_ptr<OpenFile> holder = OpenFile::origin_of(reference);
+    if (holder == nullptr) holder = handle_->file;
+    if (reference.file.empty()) return holder;
+    return holder->set().open(ExternalUse::link, *holder, reference.file);
   }));
   Result<Object> target = Handles::open(std::move(file), reference.address, join({"#", reference.address}));
   if (target || target.error().code() != ErrorCode::damaged) return target;

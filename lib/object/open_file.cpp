@@ -48,6 +48,8 @@ Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
   storage_ = std::move(storage);
   if (kHasFileSystem) sources_ = std::make_unique<SourceFiles>(*this);
   datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads(), sources_.get());
+  datasets_->heap().set_origin(std::make_shared<std::weak_ptr<OpenFile>>(weak_from_this()));
+  origin_ = datasets_->heap().origin();
 #if SLAB5_WRITE
   if (storage_->writable() && !storage_->root().defined()) SLAB5_TRY(make_root());
   if (storage_->writable()) storage_->find_holes_with(walk_used_space);
@@ -55,6 +57,11 @@ Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
   SLAB5_TRY_ASSIGN(root_, open_object(storage_->root()));
   if (root_->kind == ObjectKind::group) return {};
   return damaged(Structure::object_header, root_->address, {"the root is not a group"});
+}
+
+std::shared_ptr<OpenFile> OpenFile::origin_of(const Reference& reference) {
+  const auto origin = std::static_pointer_cast<const std::weak_ptr<OpenFile>>(reference.origin.lock());
+  return origin != nullptr ? origin->lock() : nullptr;
 }
 
 Result<std::shared_ptr<OpenObject>> OpenFile::open_object(Address address) {

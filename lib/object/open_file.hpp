@@ -37,6 +37,10 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   [[nodiscard]] bool is_closed() const { return closed_; }
   [[nodiscard]] bool was_edited() const { return edited_; }
   [[nodiscard]] const std::shared_ptr<OpenObject>& root() const { return root_; }
+  /// What its references carry. It expires when the file is closed.
+  [[nodiscard]] const std::weak_ptr<const void>& origin() const { return origin_; }
+  /// Null if that file has been closed.
+  static std::shared_ptr<OpenFile> origin_of(const Reference& reference);
 
   // These need the lock, and the file open.
   [[nodiscard]] Storage& storage() const { return *storage_; }
@@ -109,6 +113,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// After the objects, some of which it holds. Null once the file is closed.
   std::unique_ptr<SourceFiles> sources_;
   std::shared_ptr<OpenObject> root_;
+  std::weak_ptr<const void> origin_;
   std::vector<Mount> mounts_;
   Buffer<std::shared_ptr<OpenObject>> retained_;
   /// Those that the running transaction has deleted, or changed through a handle of its own.

@@ -19,6 +19,7 @@ MISUSE("one value twice", SLAB5_ENUM(Aliased, first, also_first));
 void misuse([[maybe_unused]] const slab5::File& file, [[maybe_unused]] const slab5::Dataset& dataset) {
   MISUSE("unsupported type", file.write("x", Undescribed{}).value());
   MISUSE("unsupported type", file.write("x", std::map<int, int>{}).value());
+  MISUSE("unsupported type", file.write("x", std::wstring()).value());
   MISUSE("unsupported type", file.set_attribute("x", Unnamed::first).value());
   MISUSE("unsupported type", file.read<std::vector<std::vector<Undescribed>>>("x").value());
   MISUSE("unsupported type", file.create_dataset<HoldsPointer>("x", {}).value());

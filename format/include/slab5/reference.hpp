@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <slab5/datatype.hpp>
 #include <slab5/selection.hpp>
 #include <slab5/structure.hpp>
@@ -22,6 +23,8 @@ struct Reference {
   Selection selection{};
   /// Kind::attribute.
   std::string attribute{};
+  /// Stands for the file that it was made in or read from, while that is open. Comparisons ignore it.
+  std::weak_ptr<const void> origin{};
 
   [[nodiscard]] bool is_null() const noexcept { return kind == Kind::null; }
   /// The format that holds it and that the most readers know.
@@ -29,7 +32,10 @@ struct Reference {
     if (!file.empty() || kind == Kind::attribute) return ReferenceFormat::revised;
     return kind == Kind::region ? ReferenceFormat::region : ReferenceFormat::object;
   }
-  bool operator==(const Reference&) const = default;
+  bool operator==(const Reference& other) const {
+    return kind == other.kind && address == other.address && file == other.file && selection == other.selection &&
+           attribute == other.attribute;
+  }
 };
 
 }  // namespace slab5

@@ -5,6 +5,20 @@
 #include <slab5/group.hpp>
 
 namespace slab5 {
+namespace detail {
+
+/// Spares every program the cost of including <filesystem>.
+template <class T>
+concept FilesystemPath = requires(const T& path) {
+  path.u8string();
+};
+
+std::string utf8_of(const FilesystemPath auto& path) {
+  const auto text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
+}  // namespace detail
 
 /// What the superblock and its extension state.
 struct FileInfo {
@@ -31,6 +45,13 @@ class SLAB5_API File : public Group {
   /// Paths are UTF-8.
   static Result<File> open(std::string_view path, const FileOptions& options = {});
   static Result<File> create(std::string_view path, const FileOptions& options = {});
+  /// The same for a std::filesystem::path.
+  static Result<File> open(const detail::FilesystemPath auto& path, const FileOptions& options = {}) {
+    return open(detail::utf8_of(path), options);
+  }
+  static Result<File> create(const detail::FilesystemPath auto& path, const FileOptions& options = {}) {
+    return create(detail::utf8_of(path), options);
+  }
   /// On a driver of the caller's. `name` is for errors. Such a file leads only to `options.external`'s directories.
   static Result<File> open(std::shared_ptr<Driver> driver, const FileOptions& options = {},
                            std::string_view name = "(driver)");

@@ -99,8 +99,9 @@ class SLAB5_API Object {
   /// A reference to this object, or to one of its attributes.
   [[nodiscard]] Reference reference() const;
   Result<Reference> attribute_reference(std::string_view name) const;
-  /// Opens the object that a reference read from this object's file names. A null or a dangling one is
-  /// ErrorCode::not_found. The reference itself has the region or the attribute's name.
+  /// Opens the object that a reference names: in the file that it came from, or in this object's file once that is
+  /// closed. A null or a dangling one is ErrorCode::not_found. The reference itself has the region or the attribute's
+  /// name.
   Result<Object> follow(const Reference& reference) const;
 
  protected:

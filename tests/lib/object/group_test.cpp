@@ -190,6 +190,22 @@ TEST_P(GroupTest, AMountHidesAGroupUntilItIsUndone) {
   EXPECT_ERROR(file.unmount("point"), ErrorCode::not_found);
 }
 
+TEST_P(GroupTest, AReferenceStaysWithTheFileThatItCameFrom) {
+  const File child = File::create(std::filesystem::path(directory.path()) / "child.h5").value();
+  const Dataset theirs = child.write("theirs", 2).value();
+  ASSERT_OK(child.write("pointer", theirs.reference()));
+  const Reference ours = file.write("ours", 1).value().reference();
+  ASSERT_OK(file.create_group("point"));
+  ASSERT_OK(file.mount("point", child));
+  const Reference read = file.read<Reference>("point/pointer").value();
+  EXPECT_EQ(file.follow(read).value(), theirs);
+  EXPECT_ERROR(file.write("stray", read), ErrorCode::invalid_argument, "another file");
+  EXPECT_ERROR(file.set_attribute("stray", theirs.reference()), ErrorCode::invalid_argument, "another file");
+  reopen();
+  ASSERT_OK(file.write("pointer", ours));
+  EXPECT_EQ(file.follow(ours).value(), file.object("ours").value());
+}
+
 TEST_P(GroupTest, HandlesKeepTheFileOpenAndFailCleanlyAfterClose) {
   std::optional<Dataset> log =
       make("kept.h5").create_dataset<int>("log", {.shape = {0}, .max_shape = {unlimited}}).value();

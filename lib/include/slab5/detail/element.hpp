@@ -106,6 +106,11 @@ template <class T>
 constexpr Form form_of() {
   if constexpr (std::is_same_v<T, bool>) return Form::boolean;
   if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, std::byte>) return Form::number;
+  // Text of these would otherwise be stored as an array of integers.
+  if constexpr (std::is_same_v<T, wchar_t> || std::is_same_v<T, char8_t> || std::is_same_v<T, char16_t> ||
+                std::is_same_v<T, char32_t>) {
+    return Form::unsupported;
+  }
   if constexpr (std::is_integral_v<T>) return sizeof(T) <= sizeof(std::uint64_t) ? Form::number : Form::unsupported;
   if constexpr (NamedEnum<T>) return Form::named_enum;
   if constexpr (Compound<T>) return Form::compound;
