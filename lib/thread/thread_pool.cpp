@@ -14,20 +14,29 @@
 #endif
 
 namespace slab5::internal {
+
+#if SLAB5_THREADS
+
 namespace {
 
 /// One parallel_for(). Each thread that runs it takes indexes until none is left.
-class SharedLoop final : public BackgroundTask {
+class SharedLoop {
  public:
   SharedLoop(std::size_t count, ThreadPool::Task task) : task_(task), end_(count) {}
 
-  void run() override { work(next_worker_++); }
+  void help() { work(next_worker_++); }
   void work(unsigned worker) {
     for (std::size_t index = next_index_++; index < end_; index = next_index_++) {
       if (auto result = task_(index, worker); !result) stop_at(index, std::move(result));
     }
   }
   Result<void> result() && { return std::move(result_); }
+
+  // These belong to the crew's mutex.
+  SharedLoop* next = nullptr;
+  /// How many more threads may take it up, and how many are in it.
+  unsigned wanted = 0;
+  unsigned running = 0;
 
  private:
   void stop_at(std::size_t index, Result<void> failure) {
@@ -47,24 +56,7 @@ class SharedLoop final : public BackgroundTask {
 
 }  // namespace
 
-Result<void> ThreadPool::parallel_for(std::size_t count, Task task, unsigned max_workers) {
-  const std::size_t useful = std::min<std::size_t>(count, max_workers);
-  if (useful <= 1 || workers() == 1) {
-    for (std::size_t index = 0; index < count; ++index) SLAB5_TRY(task(index, 0));
-    return {};
-  }
-  SharedLoop loop(count, task);
-  offer(loop, std::min(static_cast<unsigned>(useful), workers()) - 1);
-  loop.work(0);
-  cancel(loop);
-  return std::move(loop).result();
-}
-
-void ThreadPool::start(BackgroundTask& task) { offer(task, 1); }
-
-#if SLAB5_THREADS
-
-/// The threads, and the queue of tasks that want more of them.
+/// The threads, and the queue of loops that want more of them.
 class ThreadPool::Crew {
  public:
   ~Crew() {
@@ -76,30 +68,29 @@ class ThreadPool::Crew {
     for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
   }
 
-  void offer(BackgroundTask& task, unsigned helpers, unsigned max_threads) {
+  void offer(SharedLoop& loop, unsigned helpers, unsigned max_threads) {
     {
       const Guard guard(mutex_);
-      task.wanted_ = helpers;
-      task.next_ = nullptr;
-      *link_to(nullptr) = &task;
+      loop.wanted = helpers;
+      loop.next = nullptr;
+      *link_to(nullptr) = &loop;
       hire(std::min(demand_ += helpers, max_threads));
     }
     helpers == 1 ? offered_.notify_one() : offered_.notify_all();
   }
 
-  bool withdraw(BackgroundTask& task) {
+  /// Waits for the threads that have taken it up.
+  void withdraw(SharedLoop& loop) {
     std::unique_lock lock(mutex_);
-    const bool queued = task.wanted_ > 0;
-    if (queued) *link_to(&task) = task.next_;
-    demand_ -= std::exchange(task.wanted_, 0);
-    finished_.wait(lock, [&] { return task.running_ == 0; });
-    return queued;
+    if (loop.wanted > 0) *link_to(&loop) = loop.next;
+    demand_ -= std::exchange(loop.wanted, 0);
+    finished_.wait(lock, [&] { return loop.running == 0; });
   }
 
  private:
-  BackgroundTask** link_to(const BackgroundTask* task) {
-    BackgroundTask** link = &queue_;
-    while (*link != task) link = &(*link)->next_;
+  SharedLoop** link_to(const SharedLoop* loop) {
+    SharedLoop** link = &queue_;
+    while (*link != loop) link = &(*link)->next;
     return link;
   }
 
@@ -116,21 +107,21 @@ class ThreadPool::Crew {
     while (true) {
       offered_.wait(lock, [&] { return stopping_ || queue_ != nullptr; });
       if (stopping_) return;
-      BackgroundTask& task = *queue_;
-      if (--task.wanted_ == 0) queue_ = task.next_;
-      ++task.running_;
+      SharedLoop& loop = *queue_;
+      if (--loop.wanted == 0) queue_ = loop.next;
+      ++loop.running;
       lock.unlock();
-      task.run();
+      loop.help();
       lock.lock();
       --demand_;
-      if (--task.running_ == 0) finished_.notify_all();
+      if (--loop.running == 0) finished_.notify_all();
     }
   }
 
   std::mutex mutex_;
   std::condition_variable offered_;
   std::condition_variable finished_;
-  BackgroundTask* queue_ = nullptr;
+  SharedLoop* queue_ = nullptr;
   /// Threads that are busy or wanted.
   unsigned demand_ = 0;
   bool stopping_ = false;
@@ -145,23 +136,33 @@ unsigned ThreadPool::workers() const {
   return cores;
 }
 
-void ThreadPool::offer(BackgroundTask& task, unsigned helpers) {
+ThreadPool::Crew& ThreadPool::crew() {
   if (crew_ == nullptr) {
     Crew* const made = new Crew;
     if (Crew* none = nullptr; !crew_.compare_exchange_strong(none, made)) delete made;
   }
-  crew_.load()->offer(task, helpers, workers() - 1);
+  return *crew_;
 }
-
-bool ThreadPool::cancel(BackgroundTask& task) { return crew_ != nullptr && crew_.load()->withdraw(task); }
 
 #else
 
 ThreadPool::~ThreadPool() = default;
 unsigned ThreadPool::workers() const { return 1; }
-void ThreadPool::offer(BackgroundTask& task, unsigned helpers) { task.wanted_ = helpers; }
-bool ThreadPool::cancel(BackgroundTask& task) { return std::exchange(task.wanted_, 0) > 0; }
 
 #endif
+
+Result<void> ThreadPool::parallel_for(std::size_t count, Task task, [[maybe_unused]] unsigned max_workers) {
+#if SLAB5_THREADS
+  if (const std::size_t useful = std::min<std::size_t>(count, max_workers); useful > 1 && workers() > 1) {
+    SharedLoop loop(count, task);
+    crew().offer(loop, std::min(static_cast<unsigned>(useful), workers()) - 1, workers() - 1);
+    loop.work(0);
+    crew().withdraw(loop);
+    return std::move(loop).result();
+  }
+#endif
+  for (std::size_t index = 0; index < count; ++index) SLAB5_TRY(task(index, 0));
+  return {};
+}
 
 }  // namespace slab5::internal

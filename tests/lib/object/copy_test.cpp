@@ -116,9 +116,9 @@ TEST_F(Copy, ADanglingReferenceKeepsDangling) {
 }
 
 TEST_F(Copy, ALaterSessionPutsNoObjectWhereAReferenceDangles) {
-  std::vector<Reference> references;
-  for (int number = 0; number < 10; ++number) {
-    references.push_back(to_.create_group("gone/" + std::to_string(number))->reference());
+  std::vector<Reference> references(10);
+  for (std::size_t number = 0; number < references.size(); ++number) {
+    references[number] = to_.create_group("gone/" + std::to_string(number))->reference();
   }
   ASSERT_OK(to_.write("references", references));
   ASSERT_OK(to_.remove("gone"));

@@ -10,11 +10,6 @@
 namespace slab5::internal {
 namespace {
 
-struct CountingTask final : BackgroundTask {
-  void run() override { ++runs; }
-  int runs = 0;
-};
-
 /// Counts the indexes of one loop in a slot for each worker, which only holds if no two share a number.
 void expect_whole_loop(ThreadPool& pool, std::size_t count, unsigned max_workers) {
   std::vector<std::size_t> sums(std::min(pool.workers(), max_workers));
@@ -45,23 +40,6 @@ TEST(ThreadPool, ReturnsTheErrorOfTheLowestIndex) {
     return {};
   };
   for (int round = 0; round < 200; ++round) EXPECT_ERROR(pool.parallel_for(100, task), ErrorCode::io, "<40>");
-}
-
-TEST(ThreadPool, RunsABackgroundTaskOnceOrDropsIt) {
-  for (const unsigned threads : {1U, 3U}) {
-    ThreadPool pool(threads);
-    CountingTask task;
-    pool.finish(task);
-    int expected = 0;
-    for (int round = 0; round < 100; ++round) {
-      pool.start(task);
-      pool.finish(task);
-      EXPECT_EQ(task.runs, ++expected);
-      pool.start(task);
-      expected += pool.cancel(task) ? 0 : 1;
-      EXPECT_EQ(task.runs, expected);
-    }
-  }
 }
 
 #if SLAB5_THREADS
