@@ -8,10 +8,10 @@ install_for() {
   local packages=("${build_packages[@]}") stage
   for stage in "$@"; do
     case $stage in
-      interop | conformance)
+      interop | conformance | tidy)
         packages+=(hdf5-tools python3-h5py)
         export HDF5_REFERENCE=${HDF5_REFERENCE:-$("$shared/reference-env")}
-        ;;
+        ;;&
       style) packages+=(git clang-format shellcheck flake8 mypy) ;;
       sanitizers | threads | fuzz) packages+=(clang libclang-rt-dev) ;;
       tidy) packages+=(clang clang-tidy) ;;
@@ -90,6 +90,6 @@ stage_style() {
 
 # Over the unity units, which parse the standard library once for many files.
 stage_tidy() {
-  CXX=clang++ configure tidy
+  CXX=clang++ configure tidy -Dlibhdf5="$HDF5_REFERENCE"
   run-clang-tidy -quiet -p "$out/tidy"
 }

@@ -315,7 +315,8 @@ class FractalHeap::Editor {
         return offset;
       } else {
         const std::uint64_t next_row = base + table_.row_offset(slot.row + 1);
-        if (next_row <= offset || slot.row + 1 == table_.direct_rows()) return heap_.damage({"no block is large enough"});
+        if (next_row <= offset || slot.row + 1 == table_.direct_rows())
+          return heap_.damage({"no block is large enough"});
         offset = next_row;
         base = 0;
       }

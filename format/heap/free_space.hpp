@@ -25,7 +25,8 @@ class FreeSpaceManager {
 
 #if SLAB5_WRITE
   /// For a heap of that many address bits and that largest direct block. It is valid after the first assign().
-  static Result<FreeSpaceManager> create(AddressSpace& space, std::uint16_t address_bits, std::uint64_t largest_section);
+  static Result<FreeSpaceManager> create(AddressSpace& space, std::uint16_t address_bits,
+                                         std::uint64_t largest_section);
   /// Replaces a heap's sections by at least one other. They are sorted by size.
   Result<void> assign(std::span<const FreeSection> sections);
 #endif

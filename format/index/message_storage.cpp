@@ -31,7 +31,7 @@ Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const
 Result<std::optional<PinnedMessage>> MessageStorage::find_compact(std::string_view name, Message& place) const {
   for (const Message& message : header_->messages()) {
     if (message.type != message_type()) continue;
-    SLAB5_TRY_ASSIGN(PinnedMessage&& found, read_compact(message));
+    SLAB5_TRY_ASSIGN(PinnedMessage && found, read_compact(message));
     if (found.name != name) continue;
     place = message;
     return std::move(found);
@@ -41,7 +41,7 @@ Result<std::optional<PinnedMessage>> MessageStorage::find_compact(std::string_vi
 
 Result<std::optional<PinnedMessage>> MessageStorage::find(std::string_view name) const {
   if (Message place; !info_.is_dense()) return find_compact(name, place);
-  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(header_->space(), kind_, info_));
   return dense.find(name);
 }
 
@@ -84,7 +84,7 @@ Result<void> MessageStorage::for_each_sorted(std::optional<std::string_view> aft
 
 Result<void> MessageStorage::for_each(std::optional<std::string_view> after, NamedMessageVisitor visit) const {
   if (!info_.is_dense()) return holds_links() ? for_each_sorted(after, visit) : for_each_compact(visit);
-  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(header_->space(), kind_, info_));
   return dense.for_each(after, visit);
 }
 
@@ -100,13 +100,13 @@ Result<std::uint64_t> MessageStorage::count() const {
 
 Result<void> MessageStorage::walk(ExtentVisitor visit) const {
   if (!info_.is_dense()) return {};
-  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(header_->space(), kind_, info_));
   return dense.walk(visit);
 }
 
 Result<void> MessageStorage::verify() const {
   if (!info_.is_dense()) return {};
-  SLAB5_TRY_ASSIGN(DenseStorage&& dense, DenseStorage::open(header_->space(), kind_, info_));
+  SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(header_->space(), kind_, info_));
   return dense.verify();
 }
 

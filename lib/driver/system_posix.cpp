@@ -55,7 +55,8 @@ Result<void> sync_directory_of(std::string_view path) {
 
 class PosixFile final : public Driver {
  public:
-  PosixFile(int descriptor, std::string unsynced_path) : descriptor_(descriptor), unsynced_path_(std::move(unsynced_path)) {}
+  PosixFile(int descriptor, std::string unsynced_path)
+      : descriptor_(descriptor), unsynced_path_(std::move(unsynced_path)) {}
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;
   ~PosixFile() override { ::close(descriptor_); }

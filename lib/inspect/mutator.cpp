@@ -139,7 +139,8 @@ class Mutator {
                                      [&](const MappedStructure& each) { return each.extent.address.value == old; });
     std::vector<std::uint64_t> addresses;
     for (const MappedStructure& each : all) {
-      if (target == all.end() || each.extent.kind == target->extent.kind) addresses.push_back(each.extent.address.value);
+      if (target == all.end() || each.extent.kind == target->extent.kind)
+        addresses.push_back(each.extent.address.value);
     }
     return dice_.pick(addresses);
   }
@@ -158,7 +159,8 @@ class Mutator {
 Result<Mutation> mutate(std::span<std::byte> image, std::uint64_t seed) { return internal::Mutator(image, seed).run(); }
 
 Result<void> repair_checksums(std::span<std::byte> image) {
-  SLAB5_TRY_ASSIGN(const StructureMap map, internal::inspect_unverified(image).and_then([](const Inspector& file) { return file.map(); }));
+  SLAB5_TRY_ASSIGN(const StructureMap map,
+                   internal::inspect_unverified(image).and_then([](const Inspector& file) { return file.map(); }));
   for (const MappedStructure& structure : map.structures) internal::seal_in_image(image, map.base, structure.extent);
   return {};
 }

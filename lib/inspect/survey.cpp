@@ -21,7 +21,9 @@ StructureMap Survey::map() {
   return map;
 }
 
-Result<void> Survey::on_structure(const Extent& extent, Address owner) { return structures_.push_back({extent, owner}); }
+Result<void> Survey::on_structure(const Extent& extent, Address owner) {
+  return structures_.push_back({extent, owner});
+}
 
 Result<void> Survey::on_problem(const Error& problem, Address owner) {
   // The remains of a deleted object are no part of the file.

@@ -64,7 +64,8 @@ class CallPlayer {
       case 2: return create_dataset(file, target);
       case 3: return file.remove(target);
       case 4: return file.move(target, path());
-      case 5: return below(2) == 0 ? file.create_soft_link(target, path()) : file.create_external_link(target, "f", "/");
+      case 5:
+        return below(2) == 0 ? file.create_soft_link(target, path()) : file.create_external_link(target, "f", "/");
       case 6: return below(2) == 0 ? file.flush() : done(file.commit_type(target, Datatype::of<std::int16_t>()));
       default: break;
     }
@@ -113,7 +114,8 @@ class CallPlayer {
       default: break;
     }
     SLAB5_TRY_ASSIGN(const Object other, file.object(path()));
-    if (const auto type = other.as_committed_type()) return object.set_attribute(attribute, 3, {.committed_type = &*type});
+    if (const auto type = other.as_committed_type())
+      return object.set_attribute(attribute, 3, {.committed_type = &*type});
     return object.set_attribute(attribute, other.reference());
   }
 
