@@ -230,7 +230,7 @@ class Model:
             if replaces and not self.by_slab5:
                 self.remove_attribute(path, node, name)
             type_word, type_name, committed = self.new_type() if node.kind != "type" else ("i4", "i4", None)
-            large: list[tuple[int, ...]] = [(300,), (1100,)] + [(9000,)] * 8 * (type_name == "f8" and node.modern)
+            large: list[Any] = [(300,), (1100,)] + [(9000,)] * 8 * (type_name == "f8" and node.modern)
             shape = self.random.choice([(), (), (0,), (1,), (3,), (20,)] * 5 + large * self.allows_large_parts)
             values = self.new_values(*shape).ravel().tolist()
             self.say("set", path or "/", name, type_word, shape, values)
@@ -263,7 +263,8 @@ class Model:
         bounds = tuple(max(1, size) for size in self.new_shape((UNLIMITED,) * rank))
         node.maximum = tuple(UNLIMITED if self.chance(0.4) else size for size in bounds)
         shape = bounds if self.chance(0.4) else self.new_shape(node.maximum)
-        chunks = tuple(min(size, self.random.choice([1, 1, 2, 3, 7, 50 if self.allows_large_parts else 7])) for size in bounds)
+        sizes = [1, 1, 2, 3, 7, 50 if self.allows_large_parts else 7]
+        chunks = tuple(min(size, self.random.choice(sizes)) for size in bounds)
         filters = ["deflate"] if node.type in VARIABLE_TYPES else ["shuffle", "deflate", "fletcher32"]
         features = [name for name in filters if self.chance(0.7)] if self.chance(0.4) else []
         if features and self.chance(0.15) and self.allows_plain_edges:
