@@ -13,7 +13,8 @@ namespace {
 /// 2^k once in 2^(k+1) bytes, so the session that takes it there spends those, up to a multiple of its own.
 std::uint64_t bytes_toward_hole_walk(std::uint64_t written, std::uint64_t old_end, std::uint64_t new_end) {
   constexpr std::uint64_t kMostSessions = 64;
-  if (written < kBytesBeforeHoleWalk) return written;
+  if (std::max(written, old_end ^ new_end) < kBytesBeforeHoleWalk) return written;
+  written = std::max(written, kBytesBeforeHoleWalk);
   return std::clamp(checked_multiply(std::bit_floor(old_end ^ new_end), 2), written,
                     checked_multiply(written, kMostSessions));
 }

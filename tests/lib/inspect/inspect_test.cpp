@@ -184,6 +184,18 @@ TEST_F(OldHoles, ReplacingStringsAndDenseAttributesDoesNotGrowTheFile) {
   EXPECT_SOUND(memory_->view());
 }
 
+TEST_F(OldHoles, SessionsOfOneSmallEditDoNotGrowTheFile) {
+  std::size_t early_size = 0;
+  for (std::size_t round = 0; round < 600; ++round) {
+    session([&](const File& file) {
+      file.set_attribute(std::to_string(round % 20), std::vector<std::uint8_t>(1 + round * 37 % 90)).value();
+    });
+    if (round < 200) early_size = std::max(early_size, memory_->view().size());
+  }
+  EXPECT_LE(memory_->view().size(), early_size + 4096);
+  EXPECT_SOUND(memory_->view());
+}
+
 TEST_F(OldHoles, WhatOnlyAHeapIdLeadsToIsKept) {
   const std::vector<std::string> strings(200, std::string(100, 's'));
   session([&](const File& file) {
