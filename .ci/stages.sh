@@ -85,7 +85,11 @@ stage_style() {
   git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run -Werror
   git grep -lzE '^#(!/(usr/bin/env ba|bin/)sh| shellcheck)' | xargs -0 shellcheck -x
   git ls-files -z '*.py' | xargs -0 flake8
-  git ls-files -z '*.py' | xargs -0 mypy --cache-dir "$out/mypy" --ignore-missing-imports --scripts-are-modules
+  # A directory at a time, since scripts in two of them may have one name.
+  local directory
+  for directory in $(git ls-files '*.py' | xargs dirname | sort -u); do
+    mypy --cache-dir "$out/mypy" --ignore-missing-imports "$directory"/*.py
+  done
 }
 
 # Over the unity units, which parse the standard library once for many files.
