@@ -1,4 +1,5 @@
 // slab5's side of test_model.py, which describes the commands. It uses the public API alone.
+#include <algorithm>
 #include <fstream>
 #include <iostream>
 #include <map>

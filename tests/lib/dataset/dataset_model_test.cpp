@@ -103,7 +103,9 @@ class DatasetModel {
     const Result<void> result = call();
     // Under a small budget the failure may have hit a commit, after which the file takes no more changes.
     halted_ = with_failures_ && !result && result.error().message().find("no more changes") != std::string_view::npos;
-    if (!halted_) ASSERT_OK(result);
+    if (!halted_) {
+      ASSERT_OK(result);
+    }
   }
 
   /// A buffer's shape and a selection of `count` of its elements.

@@ -108,7 +108,9 @@ TEST_F(DatasetTest, AppendsWithinAChunkAreCheckedAndKeptLikeOthers) {
   for (std::int32_t value = 0; value < 40; ++value) {
     ASSERT_OK(dataset.append(value));
     EXPECT_ERROR(dataset.append(Numbers{1, 1000}), ErrorCode::out_of_range, "1000");
-    if (value % 7 == 6) ASSERT_OK(file.flush());
+    if (value % 7 == 6) {
+      ASSERT_OK(file.flush());
+    }
   }
   EXPECT_EQ(again().read<Numbers>().value(), counting(40));
   EXPECT_ERROR(dataset.append(40), ErrorCode::closed);
