@@ -20,6 +20,19 @@ std::size_t staged_runs(const Runs& runs, std::size_t element_size) {
   return runs.count > 1 && runs.pitch == runs.length && fitting >= 4 ? fitting : 0;
 }
 
+/// Each side's runs lie its step apart, in bytes.
+inline Result<void> convert_runs(const Converter& converter, ConversionContext& context, const Runs& runs,
+                                 const std::byte* from, std::size_t from_step, std::byte* to, std::size_t to_step) {
+  if (converter.is_identity()) {
+    copy_strided(to, to_step, from, from_step, in_memory(runs.length * converter.source_size()), in_memory(runs.count));
+    return {};
+  }
+  for (std::size_t at = 0; at < runs.count; ++at) {
+    SLAB5_TRY(converter.convert(from + at * from_step, to + at * to_step, in_memory(runs.length), &context));
+  }
+  return {};
+}
+
 }  // namespace
 
 void copy_strided(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t size,
@@ -55,16 +68,8 @@ Result<void> ReadTransfer::put(const std::byte* stored, std::uint64_t ordinal, s
   return destination_.placement.for_each(ordinal, count, [&](const Runs& places) -> Result<void> {
     const std::byte* const from = stored + (places.ordinal - ordinal) * size;
     std::byte* const to = destination_.elements.bytes.data() + places.offset * memory_size;
-    const std::size_t from_step = in_memory(places.pitch * size);
-    const std::size_t to_step = in_memory(places.stride * memory_size);
-    if (converter_.is_identity()) {
-      copy_strided(to, to_step, from, from_step, in_memory(places.length * size), in_memory(places.count));
-      return {};
-    }
-    for (std::size_t at = 0; at < places.count; ++at) {
-      SLAB5_TRY(converter_.convert(from + at * from_step, to + at * to_step, in_memory(places.length), &context_));
-    }
-    return {};
+    return convert_runs(converter_, context_, places, from, in_memory(places.pitch * size), to,
+                        in_memory(places.stride * memory_size));
   });
 }
 
@@ -141,16 +146,8 @@ Result<void> WriteTransfer::get(std::byte* stored, std::uint64_t ordinal, std::u
   return source_.placement.for_each(ordinal, count, [&](const Runs& places) -> Result<void> {
     const std::byte* const from = source_.elements.bytes.data() + places.offset * memory_size;
     std::byte* const to = stored + (places.ordinal - ordinal) * size;
-    const std::size_t from_step = in_memory(places.stride * memory_size);
-    const std::size_t to_step = in_memory(places.pitch * size);
-    if (converter_.is_identity()) {
-      copy_strided(to, to_step, from, from_step, in_memory(places.length * size), in_memory(places.count));
-      return {};
-    }
-    for (std::size_t at = 0; at < places.count; ++at) {
-      SLAB5_TRY(converter_.convert(from + at * from_step, to + at * to_step, in_memory(places.length), &context_));
-    }
-    return {};
+    return convert_runs(converter_, context_, places, from, in_memory(places.stride * memory_size), to,
+                        in_memory(places.pitch * size));
   });
 }
 

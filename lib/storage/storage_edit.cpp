@@ -8,15 +8,15 @@
 namespace slab5::internal {
 namespace {
 
-/// The bytes that pay for a search for holes, in a session that moves the file's end. Sessions that each write too
+/// The bytes that pay for a search for holes, in an opening that moves the file's end. Openings that each write too
 /// little would let the file grow for ever, and nothing in it keeps their count. But the end passes an odd multiple of
-/// 2^k once in 2^(k+1) bytes, so the session that takes it there spends those, up to a multiple of its own.
+/// 2^k once in 2^(k+1) bytes, so the opening that takes it there spends those, up to a multiple of its own.
 std::uint64_t bytes_toward_hole_walk(std::uint64_t written, std::uint64_t old_end, std::uint64_t new_end) {
-  constexpr std::uint64_t kMostSessions = 64;
+  constexpr std::uint64_t kMostOpenings = 64;
   if (std::max(written, old_end ^ new_end) < kBytesBeforeHoleWalk) return written;
   written = std::max(written, kBytesBeforeHoleWalk);
   return std::clamp(checked_multiply(std::bit_floor(old_end ^ new_end), 2), written,
-                    checked_multiply(written, kMostSessions));
+                    checked_multiply(written, kMostOpenings));
 }
 
 }  // namespace
