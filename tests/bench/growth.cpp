@@ -147,7 +147,7 @@ class Features {
   }
 
   template <class T>
-  static Work appending(T value, std::vector<Filter> filters = {}, std::size_t between_flushes = SIZE_MAX) {
+  static Work appending(T value, const std::vector<Filter>& filters = {}, std::size_t between_flushes = SIZE_MAX) {
     return [=](std::size_t count) {
       const File file = create();
       const Dataset log =
