@@ -1,4 +1,5 @@
 // The public calls of <slab5/mutate.hpp>.
+#include <algorithm>
 #include <slab5/mutate.hpp>
 
 #include "format/base/arithmetic.hpp"
