@@ -47,7 +47,10 @@ stage_interop() {
   SLAB5_BUILD=$out/release "$HDF5_REFERENCE/bin/python" -m unittest discover -s tests/interop
 }
 
+# Cases run side by side, and h5dump locks the target of an external reference for writing. If another case has that
+# file open, h5dump silently prints NULL in place of the target.
 stage_conformance() {
+  export HDF5_USE_FILE_LOCKING=FALSE
   local options=("$out/release/tools/slab5" --known tests/interop/known_differences.txt) check status=0
   for check in values bytes write edit; do "$shared/conformance" "$check" "${options[@]}" || status=1; done
   "$shared/conformance" handoff "${options[@]}" --only producers/ || status=1
