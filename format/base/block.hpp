@@ -27,13 +27,13 @@ class Block {
     if (state_ != nullptr) state_->pins.fetch_add(1, std::memory_order_relaxed);
   }
   Block(const Block& other) : Block(other.state_) {}
-  Block(Block&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
+  SLAB5_FOLDED Block(Block&& other) noexcept : state_(other.state_) { other.state_ = nullptr; }
   Block& operator=(Block other) noexcept {
     std::swap(state_, other.state_);
     return *this;
   }
-  ~Block() {
-    if (state_ != nullptr && state_->pins.fetch_sub(1, std::memory_order_acq_rel) == 1) state_->destroy(state_);
+  SLAB5_FOLDED ~Block() {
+    if (state_ != nullptr) unpin(state_);
   }
 
   explicit operator bool() const { return state_ != nullptr; }
@@ -51,6 +51,10 @@ class Block {
   [[nodiscard]] BlockState* state() const { return state_; }
 
  private:
+  static void unpin(BlockState* state) {
+    if (state->pins.fetch_sub(1, std::memory_order_acq_rel) == 1) state->destroy(state);
+  }
+
   BlockState* state_ = nullptr;
 };
 

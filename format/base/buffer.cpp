@@ -42,4 +42,22 @@ void Budget::remove(Reclaimer& reclaimer) {
   if (*link != nullptr) *link = reclaimer.next_;
 }
 
+Result<void> BufferMemory::reallocate(const Element& element, std::uint64_t capacity) {
+  const std::size_t old_bytes = capacity_ * element.size;
+  const std::uint64_t bytes = checked_multiply(capacity, element.size);
+  const bool moves = element.relocate != nullptr && memory_ != nullptr;
+  SLAB5_TRY_ASSIGN(void* const memory, moves ? budget_->allocate(bytes) : budget_->grow(memory_, old_bytes, bytes));
+  if (moves) {
+    element.relocate(memory_, memory, size_);
+    budget_->deallocate(memory_, old_bytes);
+  }
+  memory_ = memory;
+  capacity_ = static_cast<std::size_t>(capacity);
+  return {};
+}
+
+Result<void> BufferMemory::grow(const Element& element, std::uint64_t count) {
+  return reallocate(element, std::max<std::uint64_t>(checked_add(size_, count), capacity_ + capacity_ / 2 + 4));
+}
+
 }  // namespace slab5::internal

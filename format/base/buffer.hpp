@@ -61,21 +61,51 @@ class Budget {
   Reclaimer* reclaimers_ = nullptr;
 };
 
+/// The part of a Buffer that is the same for every type of element.
+class BufferMemory {
+ public:
+  [[nodiscard]] Budget& budget() const { return *budget_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+ protected:
+  struct Element {
+    std::size_t size;
+    /// Moves `count` elements and destroys the old ones. Null if copying their bytes does that.
+    void (*relocate)(void* from, void* to, std::size_t count);
+  };
+
+  explicit BufferMemory(Budget& budget) : budget_(&budget) {}
+
+  Result<void> reallocate(const Element& element, std::uint64_t capacity);
+  /// Reallocates for `count` more elements, with amortised growth.
+  Result<void> grow(const Element& element, std::uint64_t count);
+
+  Budget* budget_;
+  void* memory_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
 /// A vector whose growth can fail. It must not outlive its budget.
 template <class T = std::byte>
-class Buffer {
+class Buffer : public BufferMemory {
  public:
   using value_type = T;
 
-  explicit Buffer(Budget& budget) : budget_(&budget) {}
-  Buffer(Buffer&& other) noexcept : budget_(other.budget_) { swap(other); }
+  explicit Buffer(Budget& budget) : BufferMemory(budget) {}
+  Buffer(Buffer&& other) noexcept : BufferMemory(other) {
+    other.memory_ = nullptr;
+    other.size_ = other.capacity_ = 0;
+  }
   Buffer& operator=(Buffer&& other) noexcept {
     Buffer(std::move(other)).swap(*this);
     return *this;
   }
   ~Buffer() {
     clear();
-    if (data_ != nullptr) budget_->deallocate(data_, capacity_ * kElementSize);
+    if (memory_ != nullptr) budget_->deallocate(memory_, capacity_ * kElementSize);
   }
 
   /// `count` elements, which are uninitialised if T is trivial.
@@ -85,13 +115,15 @@ class Buffer {
     return buffer;
   }
 
-  Result<void> reserve(std::uint64_t count) { return count <= capacity_ ? Result<void>() : reallocate(count); }
+  Result<void> reserve(std::uint64_t count) {
+    return count <= capacity_ ? Result<void>() : reallocate(element(), count);
+  }
   /// New elements are uninitialised if T is trivial.
   Result<void> resize(std::uint64_t count) {
     SLAB5_TRY(reserve(count));
     if (count < size_) truncate(static_cast<std::size_t>(count));
     if constexpr (!std::is_trivial_v<T>) {
-      for (; size_ < count; ++size_) ::new (data_ + size_) T();
+      for (; size_ < count; ++size_) ::new (data() + size_) T();
     }
     size_ = static_cast<std::size_t>(count);
     return {};
@@ -103,13 +135,11 @@ class Buffer {
   }
   /// Makes room for `count` more, with amortised growth, so that adding them cannot fail.
   Result<void> make_room(std::uint64_t count) {
-    if (count <= capacity_ - size_) return {};
-    const std::uint64_t needed = checked_add(size_, count);
-    return reallocate(std::max<std::uint64_t>(needed, capacity_ + capacity_ / 2 + 4));
+    return count <= capacity_ - size_ ? Result<void>() : grow(element(), count);
   }
   Result<void> push_back(T value) {
     SLAB5_TRY(make_room(1));
-    ::new (data_ + size_++) T(std::move(value));
+    ::new (data() + size_++) T(std::move(value));
     return {};
   }
   /// `values` must not lie in this buffer.
@@ -133,57 +163,37 @@ class Buffer {
   /// Keeps the first `count` elements, and the capacity.
   void truncate(std::size_t count) {
     if constexpr (!std::is_trivially_destructible_v<T>) {
-      while (size_ > count) data_[--size_].~T();
+      while (size_ > count) data()[--size_].~T();
     }
     size_ = std::min(size_, count);
   }
   void clear() { truncate(0); }
-  void swap(Buffer& other) noexcept {
-    std::swap(budget_, other.budget_);
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    std::swap(capacity_, other.capacity_);
-  }
+  void swap(Buffer& other) noexcept { std::swap<BufferMemory>(*this, other); }
 
-  [[nodiscard]] Budget& budget() const { return *budget_; }
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t capacity() const { return capacity_; }
-  [[nodiscard]] bool empty() const { return size_ == 0; }
-  [[nodiscard]] T* data() { return data_; }
-  [[nodiscard]] const T* data() const { return data_; }
-  [[nodiscard]] T* begin() { return data_; }
-  [[nodiscard]] T* end() { return data_ + size_; }
-  [[nodiscard]] const T* begin() const { return data_; }
-  [[nodiscard]] const T* end() const { return data_ + size_; }
-  [[nodiscard]] T& back() { return data_[size_ - 1]; }
-  [[nodiscard]] const T& back() const { return data_[size_ - 1]; }
-  T& operator[](std::size_t index) { return data_[index]; }
-  const T& operator[](std::size_t index) const { return data_[index]; }
-  [[nodiscard]] std::span<T> span() { return {data_, size_}; }
-  [[nodiscard]] std::span<const T> span() const { return {data_, size_}; }
+  [[nodiscard]] T* data() { return static_cast<T*>(memory_); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(memory_); }
+  [[nodiscard]] T* begin() { return data(); }
+  [[nodiscard]] T* end() { return data() + size_; }
+  [[nodiscard]] const T* begin() const { return data(); }
+  [[nodiscard]] const T* end() const { return data() + size_; }
+  [[nodiscard]] T& back() { return data()[size_ - 1]; }
+  [[nodiscard]] const T& back() const { return data()[size_ - 1]; }
+  T& operator[](std::size_t index) { return data()[index]; }
+  const T& operator[](std::size_t index) const { return data()[index]; }
+  [[nodiscard]] std::span<T> span() { return {data(), size_}; }
+  [[nodiscard]] std::span<const T> span() const { return {data(), size_}; }
 
  private:
   static constexpr std::size_t kElementSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 
-  Result<void> reallocate(std::uint64_t capacity) {
-    const std::uint64_t bytes = checked_multiply(capacity, kElementSize);
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      SLAB5_TRY_ASSIGN(void* const memory, budget_->grow(data_, capacity_ * kElementSize, bytes));
-      data_ = static_cast<T*>(memory);
-    } else {
-      SLAB5_TRY_ASSIGN(void* const memory, budget_->allocate(bytes));
-      Buffer old(std::move(*this));
-      data_ = static_cast<T*>(memory);
-      for (T& element : old) ::new (data_ + size_++) T(std::move(element));
-    }
-    capacity_ = static_cast<std::size_t>(capacity);
-    return {};
+  static void relocate(void* from, void* to, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i)
+      ::new (static_cast<T*>(to) + i) T(detail::relocated(static_cast<T*>(from)[i]));
   }
-
-  Budget* budget_;
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
+  static const Element& element() {
+    static constexpr Element kElement{kElementSize, std::is_trivially_copyable_v<T> ? nullptr : &relocate};
+    return kElement;
+  }
 };
 
 }  // namespace slab5::internal

@@ -2,7 +2,7 @@
 
 namespace slab5::internal {
 
-Bytes Cursor::take_slowly(std::uint64_t count, const char* field) {
+Bytes Cursor::take_slowly(std::uint64_t count, Label field) {
   if (count > remaining()) stop(Failure::ends_early, field);
   if (!ok()) return {};
   const Bytes taken(begin_ + at_, static_cast<std::size_t>(count));
@@ -11,19 +11,19 @@ Bytes Cursor::take_slowly(std::uint64_t count, const char* field) {
   return taken;
 }
 
-void Cursor::stop(Failure failure, const char* detail) {
+void Cursor::stop(Failure failure, Label detail) {
   if (!ok()) return;
   failure_ = failure;
   detail_ = detail;
   at_ = size_;
 }
 
-std::string_view Cursor::text(std::uint64_t count, const char* field) {
+std::string_view Cursor::text(std::uint64_t count, Label field) {
   const std::string_view padded = as_text(bytes(count, field));
   return {padded.data(), std::min(padded.find('\0'), padded.size())};
 }
 
-std::string_view Cursor::c_string(const char* field) {
+std::string_view Cursor::c_string(Label field) {
   const std::size_t size = as_text(all().subspan(at_)).find('\0');
   return text(size == std::string_view::npos ? std::uint64_t{remaining()} + 1 : size + 1, field);
 }
@@ -46,7 +46,7 @@ void Cursor::seek(std::uint64_t position) {
   if (ok()) at_ = static_cast<std::size_t>(position);
 }
 
-Cursor Cursor::slice(std::uint64_t count, const char* field) {
+Cursor Cursor::slice(std::uint64_t count, Label field) {
   if (count > remaining()) stop(Failure::ends_early, field);
   Cursor part = *this;
   if (!ok()) return part;
@@ -59,7 +59,7 @@ Cursor Cursor::slice(std::uint64_t count, const char* field) {
   return part;
 }
 
-Error Cursor::damaged(Pieces problem) const {
+Error Cursor::damaged(Wording problem) const {
   switch (failure_) {
     case Failure::ends_early: return internal::damaged(kind_, owner_, {"it ends within the field \"", detail_, "\""});
     case Failure::broken_rule: return internal::damaged(kind_, owner_, {detail_});

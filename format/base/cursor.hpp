@@ -46,31 +46,31 @@ class Cursor {
         owner_(address),
         kind_(kind) {}
 
-  std::uint8_t u8(const char* field) { return fixed<std::uint8_t>(field); }
-  std::uint16_t u16(const char* field) { return fixed<std::uint16_t>(field); }
-  std::uint32_t u32(const char* field) { return fixed<std::uint32_t>(field); }
-  std::uint64_t u64(const char* field) { return fixed<std::uint64_t>(field); }
-  std::uint64_t uint(std::size_t width, const char* field) {
+  std::uint8_t u8(Label field) { return fixed<std::uint8_t>(field); }
+  std::uint16_t u16(Label field) { return fixed<std::uint16_t>(field); }
+  std::uint32_t u32(Label field) { return fixed<std::uint32_t>(field); }
+  std::uint64_t u64(Label field) { return fixed<std::uint64_t>(field); }
+  std::uint64_t uint(std::size_t width, Label field) {
     require(width <= sizeof(std::uint64_t), "a field is wider than 64 bits");
     const Bytes taken = bytes(width, field);
     return load_uint(taken.data(), taken.size());
   }
-  std::uint64_t length(const char* field) { return uint(sizes().length, field); }
+  std::uint64_t length(Label field) { return uint(sizes().length, field); }
   /// A length whose all-ones value means `unlimited`, whatever its width.
-  std::uint64_t length_or_unlimited(const char* field) { return widened(sizes().length, field); }
-  Address address(const char* field) { return {widened(sizes().offset, field)}; }
-  Bytes bytes(std::uint64_t count, const char* field) {
+  std::uint64_t length_or_unlimited(Label field) { return widened(sizes().length, field); }
+  Address address(Label field) { return {widened(sizes().offset, field)}; }
+  Bytes bytes(std::uint64_t count, Label field) {
     if (at_ >= quick_size_ || count > quick_size_ - at_) [[unlikely]]
       return take_slowly(count, field);
     const Bytes taken(begin_ + at_, static_cast<std::size_t>(count));
     at_ += taken.size();
     return taken;
   }
-  Bytes rest(const char* field) { return bytes(remaining(), field); }
+  Bytes rest(Label field) { return bytes(remaining(), field); }
   /// `count` bytes, cut at the first NUL among them.
-  std::string_view text(std::uint64_t count, const char* field);
+  std::string_view text(std::uint64_t count, Label field);
   /// Up to a NUL, which is consumed too.
-  std::string_view c_string(const char* field);
+  std::string_view c_string(Label field);
   void signature(std::string_view expected);
   /// A version byte. One outside [lowest, highest] fails as unsupported.
   std::uint8_t version(std::uint8_t lowest, std::uint8_t highest);
@@ -79,10 +79,10 @@ class Cursor {
   void align(std::size_t multiple, std::size_t origin = 0) { skip((multiple - (at_ - origin) % multiple) % multiple); }
   void seek(std::uint64_t position);
   /// A cursor over the next `count` bytes, which this one passes. It starts as failed if they are not there.
-  Cursor slice(std::uint64_t count, const char* field);
+  Cursor slice(std::uint64_t count, Label field);
 
   /// Fails with `problem`, a literal, unless `condition` holds.
-  bool require(bool condition, const char* problem) {
+  bool require(bool condition, Label problem) {
     if (!condition) [[unlikely]]
       stop(Failure::broken_rule, problem);
     return condition;
@@ -90,7 +90,7 @@ class Cursor {
   [[nodiscard]] bool ok() const { return failure_ == Failure::none; }
   Result<void> status() const { return ok() ? Result<void>() : damaged({}); }
   /// An error about this structure. An earlier failure wins, since the values that follow one are not real.
-  [[nodiscard, gnu::cold]] Error damaged(Pieces problem) const;
+  [[nodiscard, gnu::cold]] Error damaged(Wording problem) const;
 
   [[nodiscard]] std::size_t position() const { return at_; }
   [[nodiscard]] std::size_t remaining() const { return size_ - at_; }
@@ -104,16 +104,16 @@ class Cursor {
   enum class Failure : std::uint8_t { none, ends_early, broken_rule, unknown_version };
 
   template <class T>
-  T fixed(const char* field) {
+  T fixed(Label field) {
     const Bytes taken = bytes(sizeof(T), field);
     return taken.empty() ? T{} : load<T>(taken.data());
   }
-  std::uint64_t widened(std::size_t width, const char* field) {
+  std::uint64_t widened(std::size_t width, Label field) {
     const std::uint64_t value = uint(width, field);
     return value == all_ones(width) ? ~std::uint64_t{0} : value;
   }
-  Bytes take_slowly(std::uint64_t count, const char* field);
-  void stop(Failure failure, const char* detail);
+  Bytes take_slowly(std::uint64_t count, Label field);
+  void stop(Failure failure, Label detail);
 
   const std::byte* begin_;
   std::size_t size_;
@@ -123,7 +123,7 @@ class Cursor {
   const DecodeContext* context_;
   Address address_;
   Address owner_;
-  const char* detail_ = nullptr;
+  [[no_unique_address]] Label detail_ = nullptr;
   Structure kind_;
   Failure failure_ = Failure::none;
   std::uint8_t version_ = 0;

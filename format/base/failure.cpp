@@ -1,44 +1,43 @@
 #include "format/base/failure.hpp"
 
-#include <array>
-#include <charconv>
-
 namespace slab5::internal {
 namespace {
 
-void append_number(std::string& text, std::uint64_t number) {
-  std::array<char, 20> digits{};
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+std::string damaged_place(Structure kind, Address address) {
+  std::string place = join({"damaged ", kind});
+  if (address.defined()) PieceList(" at address ", address).append_to(place);
+  return place;
 }
 
 }  // namespace
 
-void Piece::append_to(std::string& text) const {
-  switch (kind_) {
-    case Kind::c_string: text += static_cast<const char*>(pointer_); return;
-    case Kind::text:
-      text += std::string_view(static_cast<const char*>(pointer_), static_cast<std::size_t>(number_));
-      return;
-    case Kind::shape: text += to_string(*static_cast<const Shape*>(pointer_)); return;
-    case Kind::signed_number:
-    case Kind::number:
-      const bool negative = kind_ == Kind::signed_number && static_cast<std::int64_t>(number_) < 0;
-      if (negative) text += '-';
-      append_number(text, negative ? 0 - number_ : number_);
-  }
+#if SLAB5_SHORT_ERRORS
+
+Error fail(ErrorCode code, Wording /*cause*/) {
+  static constexpr std::array kCauses{"not found",     "exists",           "invalid argument", "wrong type",
+                                      "out of range",  "not an HDF5 file", "damaged",          "unsupported",
+                                      "limit reached", "I/O error",        "locked",           "read-only",
+                                      "closed",        "denied",           "cancelled"};
+  static_assert(kCauses.size() == static_cast<std::size_t>(ErrorCode::cancelled) + 1);
+  return {code, kCauses[static_cast<std::size_t>(code)]};
 }
 
-std::string join(Pieces pieces) {
-  std::string text;
-  for (const Piece& piece : pieces) piece.append_to(text);
-  return text;
+Error damaged(Structure kind, Address address, Wording /*problem*/) {
+  return {ErrorCode::damaged, damaged_place(kind, address)};
 }
 
-Error fail(ErrorCode code, Pieces pieces) { return {code, join(pieces)}; }
+Error within(const Error& error, Wording /*part*/) { return error; }
 
-Error damaged(Structure kind, Address address, Pieces pieces) {
-  if (!address.defined()) return fail(ErrorCode::damaged, {"damaged ", kind, ": ", join(pieces)});
-  return fail(ErrorCode::damaged, {"damaged ", kind, " at address ", address, ": ", join(pieces)});
+#else
+
+Error fail(ErrorCode code, Wording cause) { return {code, join(cause)}; }
+
+Error damaged(Structure kind, Address address, Wording problem) {
+  return fail(ErrorCode::damaged, problem).within(damaged_place(kind, address));
 }
+
+Error within(const Error& error, Wording part) { return error.within(join(part)); }
+
+#endif
 
 }  // namespace slab5::internal

@@ -1,49 +1,42 @@
-// Builds errors from pieces of text and numbers, without a stream.
+// Builds errors. This is the one place that -Dshort_errors=true changes.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
-#include <initializer_list>
 #include <slab5/result.hpp>
 #include <slab5/shape.hpp>
-#include <slab5/structure.hpp>
-#include <string>
-#include <string_view>
+
+#include "format/base/pieces.hpp"
 
 namespace slab5::internal {
 
-/// Borrows what it will print.
-class Piece {
- public:
-  Piece(const char* text) : kind_(Kind::c_string), pointer_(text) {}
-  Piece(std::string_view text) : kind_(Kind::text), pointer_(text.data()), number_(text.size()) {}
-  Piece(const std::string& text) : Piece(std::string_view(text)) {}
-  Piece(Structure kind) : Piece(to_string(kind)) {}
-  Piece(const Shape& shape) : kind_(Kind::shape), pointer_(&shape) {}
-  Piece(Address address) : Piece(address.value) {}
-  template <std::integral Integer>
-  Piece(Integer number)
-      : kind_(std::is_signed_v<Integer> ? Kind::signed_number : Kind::number),
-        number_(static_cast<std::uint64_t>(number)) {}
+#if SLAB5_SHORT_ERRORS
 
-  void append_to(std::string& text) const;
-
- private:
-  enum class Kind : std::uint8_t { c_string, text, shape, number, signed_number };
-
-  Kind kind_;
-  const void* pointer_ = nullptr;
-  std::uint64_t number_ = 0;
+/// These two forget what they are given, so that no caller keeps its text or its code.
+struct Wording {
+  template <class... Values>
+  SLAB5_FOLDED Wording(const Values&... /*values*/) {}
 };
 
-using Pieces = std::initializer_list<Piece>;
+struct Label {
+  SLAB5_FOLDED constexpr Label(const char* /*text*/) {}
+  constexpr operator const char*() const { return ""; }
+};
 
-std::string join(Pieces pieces);
+#else
+
+/// The details of an error.
+using Wording = Pieces;
+/// A literal that only errors and observers see, such as a field's name.
+using Label = const char*;
+
+#endif
 
 /// fail(ErrorCode::not_found, {"no attribute \"", name, "\""})
-[[gnu::cold]] Error fail(ErrorCode code, Pieces pieces);
+[[gnu::cold]] Error fail(ErrorCode code, Wording cause);
 
 /// "damaged local heap at address 680: ..."
-[[gnu::cold]] Error damaged(Structure kind, Address address, Pieces pieces);
+[[gnu::cold]] Error damaged(Structure kind, Address address, Wording problem);
+
+/// within(error, {"chunk ", position}) puts a part of an object before the message.
+[[nodiscard, gnu::cold]] Error within(const Error& error, Wording part);
 
 }  // namespace slab5::internal

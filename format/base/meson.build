@@ -3,5 +3,7 @@ format_sources += files(
   'checksum.cpp',
   'cursor.cpp',
   'failure.cpp',
+  'pieces.cpp',
+  'sort.cpp',
 )
 format_editing_sources += files('encoder.cpp')

@@ -75,7 +75,7 @@ class FractalHeap {
       : space_(&space), block_(std::move(block)), header_(std::move(header)), unfiltered_(space.budget()) {}
 
   [[nodiscard]] Sizes sizes() const { return space_->sizes(); }
-  [[nodiscard]] Error damage(Pieces problem) const { return damaged(block_.extent().kind, address(), problem); }
+  [[nodiscard]] Error damage(Wording problem) const { return damaged(block_.extent().kind, address(), problem); }
   /// With a huge object's place and size, from the index if the ID lacks them.
   Result<Id> decode_id(Bytes id) const;
   StoredHeapBytes decode_stored(Cursor& in, std::uint64_t plain_size) const;

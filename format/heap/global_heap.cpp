@@ -1,5 +1,6 @@
 #include "format/heap/global_heap.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/heap/global_heap_collection.hpp"
 
 namespace slab5::internal {
@@ -117,7 +118,7 @@ Result<void> GlobalHeapReader::build_table() {
   }
   const auto by_index = [](const Slot& left, const Slot& right) { return left.index < right.index; };
   if (!std::is_sorted(slots_.begin() + first, slots_.end(), by_index)) {
-    std::sort(slots_.begin() + first, slots_.end(), by_index);
+    sort_items(slots_.span().subspan(first), by_index);
   }
   table_ = {first, slots_.size() - first, true};
   return {};

@@ -1,4 +1,5 @@
 // Adds objects to the global heap and removes them. A collection keeps its objects together and its free space last.
+#include "format/base/sort.hpp"
 #include "format/heap/global_heap.hpp"
 #include "format/heap/global_heap_collection.hpp"
 
@@ -229,7 +230,7 @@ Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
 }
 
 Result<void> ValueHeap::release(std::span<GlobalHeapId> ids) {
-  if (!std::is_sorted(ids.begin(), ids.end())) std::sort(ids.begin(), ids.end());
+  if (!std::is_sorted(ids.begin(), ids.end())) sort_items(ids);
   for (std::size_t at = 0; at < ids.size();) {
     const Address collection = ids[at].collection;
     if (!is_unshared(ids[at])) {

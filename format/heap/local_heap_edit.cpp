@@ -2,6 +2,7 @@
 // do not serve, one pass merges and sorts all of them, and leaves enough room to pay for itself.
 #include <array>
 
+#include "format/base/sort.hpp"
 #include "format/heap/local_heap.hpp"
 
 namespace slab5::internal {
@@ -146,7 +147,7 @@ Result<Buffer<LocalHeap::FreeBlock>> LocalHeap::merged_free_blocks() {
     SLAB5_TRY_ASSIGN(const FreeBlock block, load_free_block(offset));
     SLAB5_TRY(blocks.push_back(block));
   }
-  std::sort(blocks.begin(), blocks.end(), [](const FreeBlock& a, const FreeBlock& b) { return a.offset < b.offset; });
+  sort_items(blocks, [](const FreeBlock& a, const FreeBlock& b) { return a.offset < b.offset; });
   std::size_t count = 0;
   for (const FreeBlock& block : blocks) {
     if (count == 0 || blocks[count - 1].end() < block.offset) {

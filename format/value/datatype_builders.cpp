@@ -5,6 +5,7 @@
 
 #include "format/base/arithmetic.hpp"
 #include "format/base/failure.hpp"
+#include "format/base/sort.hpp"
 #include "format/value/number_bits.hpp"
 #include "format/value/type_rules.hpp"
 
@@ -39,7 +40,7 @@ Result<void> check_type_names(std::vector<std::string_view> names) {
   if (names.empty() || names.size() > kMostNames) {
     return fail(ErrorCode::invalid_argument, {"a datatype needs 1 to ", kMostNames, " names, not ", names.size()});
   }
-  std::sort(names.begin(), names.end());
+  internal::sort_items(names);
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (names[i].empty() || names[i].find('\0') != std::string_view::npos) {
       return fail(ErrorCode::invalid_argument, {"a name in a datatype is empty or has a NUL"});
@@ -66,12 +67,11 @@ Result<void> check_enumerator_values(const Datatype& base, std::span<const Enume
     const auto& [name, value] = enumerators[i];
     internal::store_integer(element.data(), base, value);
     if (internal::load_integer(element.data(), base) != value) {
-      return fail(ErrorCode::invalid_argument,
-                  {"the value ", value, " of \"", name, "\" does not fit ", to_string(base)});
+      return fail(ErrorCode::invalid_argument, {"the value ", value, " of \"", name, "\" does not fit ", base});
     }
     values[i] = static_cast<std::uint64_t>(value);
   }
-  std::sort(values.begin(), values.end());
+  internal::sort_items(values);
   const auto twice = std::adjacent_find(values.begin(), values.end());
   if (twice == values.end()) return {};
   return fail(ErrorCode::invalid_argument, {"the value ", static_cast<std::int64_t>(*twice), " has two names"});

@@ -88,7 +88,7 @@ std::string string_ddl(const Datatype& type, std::size_t indent) {
   constexpr std::array kCharsets{"ASCII", "UTF8", "UNKNOWN"};
   const auto padding = std::min(static_cast<std::size_t>(type.padding()), kPaddings.size() - 1);
   const auto charset = std::min(static_cast<std::size_t>(type.charset()), kCharsets.size() - 1);
-  return ddl_line(indent, {"STRSIZE ", type.is_variable_string() ? Piece("H5T_VARIABLE") : Piece(type.size()), ";"}) +
+  return ddl_line(indent, {"STRSIZE ", type.is_variable_string() ? "H5T_VARIABLE" : join({type.size()}), ";"}) +
          ddl_line(indent, {"STRPAD H5T_STR_", kPaddings[padding], ";"}) +
          ddl_line(indent, {"CSET H5T_CSET_", kCharsets[charset], ";"}) + ddl_line(indent, {"CTYPE H5T_C_S1;"});
 }
@@ -101,8 +101,7 @@ std::string members_ddl(const Datatype& type, std::size_t indent) {
 }
 
 std::string enumerator_value_ddl(const Datatype& base, std::int64_t value) {
-  if (base.size() <= sizeof value)
-    return join({base.is_signed() ? Piece(value) : Piece(static_cast<std::uint64_t>(value))});
+  if (base.size() <= sizeof value) return base.is_signed() ? join({value}) : join({static_cast<std::uint64_t>(value)});
   std::vector<std::byte> element(base.size());
   store_integer(element.data(), base, value);
   std::string text = "0x";

@@ -24,8 +24,7 @@ std::string float_text(const Datatype& type) {
 
 std::string compound_text(const Datatype& type) {
   std::string text;
-  for (const Member& member : type.members())
-    text += join({text.empty() ? "" : ", ", member.name, ": ", to_string(member.type)});
+  for (const Member& member : type.members()) text += join({text.empty() ? "" : ", ", member.name, ": ", member.type});
   return join({"{", text, "}"});
 }
 
@@ -57,9 +56,9 @@ std::string to_string(const Datatype& type) {
     case TypeClass::opaque: return join({"opaque(", type.size(), type.tag().empty() ? "" : ", ", type.tag(), ")"});
     case TypeClass::compound: return compound_text(type);
     case TypeClass::enumeration: return enumeration_text(type);
-    case TypeClass::sequence: return join({"sequence<", to_string(type.base()), ">"});
+    case TypeClass::sequence: return join({"sequence<", type.base(), ">"});
     case TypeClass::array: return array_text(type);
-    case TypeClass::complex: return join({"complex<", to_string(type.base()), ">"});
+    case TypeClass::complex: return join({"complex<", type.base(), ">"});
     case TypeClass::reference: break;
   }
   const ReferenceFormat format = type.reference_format();

@@ -34,7 +34,7 @@ std::string to_string(const Shape& shape) {
   std::string text = "(";
   for (const std::uint64_t number : shape) {
     if (text.size() > 1) text += ',';
-    (number == unlimited ? internal::Piece("unlimited") : internal::Piece(number)).append_to(text);
+    (number == unlimited ? internal::PieceList("unlimited") : internal::PieceList(number)).append_to(text);
   }
   return text + ')';
 }

@@ -4,11 +4,12 @@
 
 #include "format/base/arithmetic.hpp"
 #include "format/base/failure.hpp"
+#include "format/base/sort.hpp"
 
 namespace slab5::internal {
 namespace {
 
-Error unsound_type(Pieces problem) { return fail(ErrorCode::invalid_argument, problem); }
+Error unsound_type(Wording problem) { return fail(ErrorCode::invalid_argument, problem); }
 
 Result<void> check_bit_layout(const TypeFacts& facts) {
   constexpr std::uint32_t kMostBits = 0xFFFF;
@@ -74,7 +75,7 @@ Result<void> check_repeated_base(const TypeFacts& facts, const Datatype& base, s
 std::vector<const Member*> members_by_offset(std::span<const Member> members) {
   std::vector<const Member*> sorted(members.size());
   std::transform(members.begin(), members.end(), sorted.begin(), [](const Member& member) { return &member; });
-  std::sort(sorted.begin(), sorted.end(), [](const Member* a, const Member* b) { return a->offset < b->offset; });
+  sort_items(sorted, [](const Member* a, const Member* b) { return a->offset < b->offset; });
   return sorted;
 }
 

@@ -63,7 +63,7 @@ class CompoundConversion final : public Conversion {
              target_offset + size == next.target_offset;
     }
     [[nodiscard]] Error locate(const Error& error) const {
-      return name.empty() ? error : error.within(join({"member \"", name, "\""}));
+      return name.empty() ? error : within(error, {"member \"", name, "\""});
     }
   };
 
@@ -84,7 +84,7 @@ Result<ConversionPlan> plan_members(const ConversionTask& task) {
     // Trying its own place first keeps apart the members of a file that gives two the same name.
     const bool in_place = i < other.members().size() && other.members()[i].name == member.name;
     const Member* const match = in_place ? &other.members()[i] : others.find(member.name);
-    if (match == nullptr) return fail(ErrorCode::not_found, {"no member \"", member.name, "\" in ", to_string(other)});
+    if (match == nullptr) return fail(ErrorCode::not_found, {"no member \"", member.name, "\" in ", other});
     SLAB5_TRY(task.writing ? plan->add(task, member, *match) : plan->add(task, *match, member));
   }
   if (task.writing && wanted.members().size() < other.members().size()) plan->keep_other_members();

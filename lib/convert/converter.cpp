@@ -14,7 +14,7 @@ bool opaque_types_agree(const Datatype& left, const Datatype& right) {
 }  // namespace
 
 Error ConversionTask::refusal(const char* reason) const {
-  return fail(ErrorCode::wrong_type, {"cannot convert ", to_string(source), " to ", to_string(target), reason});
+  return fail(ErrorCode::wrong_type, {"cannot convert ", source, " to ", target, reason});
 }
 
 Result<ConversionPlan> plan_conversion(const ConversionTask& task) {

@@ -1,4 +1,5 @@
 // Enumerations to one another by name, to numbers by value, and numbers to bool.
+#include "format/base/sort.hpp"
 #include "format/value/number_bits.hpp"
 #include "lib/convert/conversion.hpp"
 #include "lib/convert/name_index.hpp"
@@ -36,7 +37,7 @@ class EnumerationConversion final : public Conversion {
       const Enumerator& item = source_.enumerators()[i];
       entries_[i] = {item.value, &item, targets.find(item.name)};
     }
-    std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.value < b.value; });
+    sort_items(entries_, [](const Entry& a, const Entry& b) { return a.value < b.value; });
     const Datatype& base = target_.base();
     nameless_ = base.is_signed() ? -1 : static_cast<std::int64_t>(low_bits(base.bits().precision));
     keeps_nameless_ = !task.writing && !is_boolean(target_) &&
@@ -80,9 +81,8 @@ class EnumerationConversion final : public Conversion {
   }
 
   [[nodiscard]] Error unmatched(const Entry* entry, std::int64_t value) const {
-    if (entry != nullptr)
-      return fail(ErrorCode::not_found, {"no name \"", entry->source->name, "\" in ", to_string(target_)});
-    return fail(ErrorCode::out_of_range, {"the value ", value, " has no name in ", to_string(source_)});
+    if (entry != nullptr) return fail(ErrorCode::not_found, {"no name \"", entry->source->name, "\" in ", target_});
+    return fail(ErrorCode::out_of_range, {"the value ", value, " has no name in ", source_});
   }
 
   Datatype source_;

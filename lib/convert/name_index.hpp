@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "format/base/sort.hpp"
+
 namespace slab5::internal {
 
 /// It borrows the list.
@@ -14,7 +16,7 @@ class NameIndex {
  public:
   explicit NameIndex(std::span<const Named> list) : sorted_(list.size()) {
     std::transform(list.begin(), list.end(), sorted_.begin(), [](const Named& item) { return &item; });
-    std::sort(sorted_.begin(), sorted_.end(), [](const Named* a, const Named* b) { return a->name < b->name; });
+    sort_items(sorted_, [](const Named* a, const Named* b) { return a->name < b->name; });
   }
 
   /// Null if there is none.

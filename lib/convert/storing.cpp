@@ -170,8 +170,8 @@ class ReferenceStoring final : public Conversion {
                              : reference.kind == Reference::Kind::object ? "a whole object"
                              : reference.kind == Reference::Kind::region ? "a region"
                                                                          : "an attribute";
-    return fail(ErrorCode::wrong_type, {"the type \"", to_string(stored_), "\" cannot name ", kind,
-                                        "; ReferenceFormat::revised holds every kind"});
+    return fail(ErrorCode::wrong_type,
+                {"the type \"", stored_, "\" cannot name ", kind, "; ReferenceFormat::revised holds every kind"});
   }
 
   Result<void> store_one(const Reference& reference, std::byte* element, ConversionContext& context) const {

@@ -34,7 +34,7 @@ Result<const ChunkIndex*> ChunkedStore::index() const {
 }
 
 Error ChunkedStore::in_chunk(ChunkPosition position, const Error& error) const {
-  return error.within(join({"chunk ", grid().offset(position)}));
+  return within(error, {"chunk ", grid().offset(position)});
 }
 
 Error ChunkedStore::of_chunk(ChunkPosition position, const Error& error) const {

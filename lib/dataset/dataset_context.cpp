@@ -43,7 +43,7 @@ Result<void> DatasetContext::settle(Settle which) {
   for (StoredDataset* dataset = pending_.first(); dataset != nullptr; dataset = decltype(pending_)::next(*dataset)) {
     // The call that made the changes is over, and with it the path that it knew.
     const Result<void> settled = dataset->settle(which);
-    if (!settled) return settled.error().within(join({"the dataset at address ", dataset->address()}));
+    if (!settled) return within(settled.error(), {"the dataset at address ", dataset->address()});
   }
   return {};
 }

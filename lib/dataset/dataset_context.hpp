@@ -37,7 +37,7 @@ class DatasetContext {
   [[nodiscard]] Budget& budget() const { return storage_.budget(); }
   [[nodiscard]] const FileOptions& options() const { return options_; }
   Result<OtherFiles*> other_files() const {
-    if (other_files_ == nullptr) return Error(ErrorCode::denied, "other files are out of reach here");
+    if (other_files_ == nullptr) return fail(ErrorCode::denied, {"other files are out of reach here"});
     return other_files_;
   }
   [[nodiscard]] ValueHeap& heap() { return heap_; }

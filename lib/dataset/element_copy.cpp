@@ -1,5 +1,6 @@
 #include "lib/dataset/element_copy.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/header/message/datatype.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/batches.hpp"
@@ -145,7 +146,7 @@ class ElementCopier {
   }
 
   static void join_tiles(Buffer<Run>& rows) {
-    std::sort(rows.begin(), rows.end(), [](const Run& left, const Run& right) { return left.offset < right.offset; });
+    sort_items(rows, [](const Run& left, const Run& right) { return left.offset < right.offset; });
     std::size_t kept = 0;
     for (const Run& row : rows) {
       Run* const last = kept > 0 ? &rows[kept - 1] : nullptr;

@@ -47,7 +47,7 @@ class ExternalBytes final : public ByteStore {
   using Stretch = FunctionRef<Result<void>(std::uint64_t at, std::size_t done, std::size_t size)>;
 
   static Result<void> about(const Result<void>& result, const ExternalFile& file) {
-    return result ? result : result.error().within(join({"external file \"", file.name, "\""}));
+    return result ? result : within(result.error(), {"external file \"", file.name, "\""});
   }
 
   Result<void> open(const ExternalFile& file) const {
@@ -116,8 +116,9 @@ class ExternalStore final : public ElementStore {
 #if SLAB5_WRITE
   Result<void> write(const Region& region, const WriteTransfer& transfer) override {
     if (transfer.is_held()) {
-      return Error(ErrorCode::unsupported,
-                   "variable-length values and references cannot be written to external files, which no commit covers");
+      return fail(
+          ErrorCode::unsupported,
+          {"variable-length values and references cannot be written to external files, which no commit covers"});
     }
     const ExternalBytes bytes(context_, list_.files, Access::open_or_create);
     SLAB5_TRY(write_array(context_, bytes, region, transfer));
@@ -127,7 +128,7 @@ class ExternalStore final : public ElementStore {
   Result<void> resize(const Shape& old_shape, bool /*overwritten*/) override {
     const Shape& shape = description_.dataspace.shape;
     if (!shape.empty() && !std::equal(shape.begin() + 1, shape.end(), old_shape.begin() + 1)) {
-      return Error(ErrorCode::invalid_argument, "external storage can be resized only along the first axis");
+      return fail(ErrorCode::invalid_argument, {"external storage can be resized only along the first axis"});
     }
     return check_capacity();
   }
@@ -155,10 +156,10 @@ Result<void> encode_external_storage(Encoder& out, AddressSpace& space, const Da
   const Dataspace& dataspace = description.dataspace;
   for (std::size_t axis = 1; axis < dataspace.rank(); ++axis) {
     if (dataspace.max_shape[axis] == dataspace.shape[axis]) continue;
-    return Error(ErrorCode::invalid_argument, "external storage can grow only along the first axis");
+    return fail(ErrorCode::invalid_argument, {"external storage can grow only along the first axis"});
   }
   if (external_capacity(files.first(files.size() - 1)) == unlimited) {
-    return Error(ErrorCode::invalid_argument, "only the last external file may be unlimited");
+    return fail(ErrorCode::invalid_argument, {"only the last external file may be unlimited"});
   }
   const std::uint64_t needed = checked_multiply(dataspace.max_shape.element_count(), description.type.size());
   if (external_capacity(files) < needed && !dataspace.is_null) {

@@ -26,7 +26,7 @@ Result<void> VirtualDescent::status() const {
   std::uint32_t depth = 1;
   for (const VirtualDescent* outer = outer_; outer != nullptr; outer = outer->outer_, ++depth) {
     if (&outer->context_ == &context_ && outer->dataset_ == dataset_) {
-      return Error(ErrorCode::damaged, "the virtual dataset is its own source");
+      return fail(ErrorCode::damaged, {"the virtual dataset is its own source"});
     }
   }
   const std::uint32_t most = context_.options().limits.nesting;
@@ -37,7 +37,7 @@ Result<void> VirtualDescent::status() const {
 Result<void> VirtualDescent::charge() {
   if (innermost_descent->outer_ == nullptr) return {};
   std::uint64_t& allowance = innermost_descent->outermost_->allowance_;
-  if (allowance == 0) return Error(ErrorCode::limit, "nested virtual datasets lead to their sources too many times");
+  if (allowance == 0) return fail(ErrorCode::limit, {"nested virtual datasets lead to their sources too many times"});
   --allowance;
   return {};
 }

@@ -5,7 +5,7 @@
 namespace slab5::internal {
 namespace {
 
-Error unsound_mapping(Pieces problem) { return fail(ErrorCode::invalid_argument, problem); }
+Error unsound_mapping(Wording problem) { return fail(ErrorCode::invalid_argument, problem); }
 
 /// Whether the name has a "%b".
 Result<bool> names_a_series(std::string_view name) {
@@ -25,7 +25,7 @@ std::string substitute_block(std::string_view name, std::uint64_t block) {
   std::string text;
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (name[at] == '%' && name[++at] == 'b') {
-      Piece(block).append_to(text);
+      PieceList(block).append_to(text);
     } else {
       text += name[at];
     }

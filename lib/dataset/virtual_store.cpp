@@ -1,6 +1,7 @@
 // Opening a virtual dataset, and finding its extent.
 #include "lib/dataset/virtual_store.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/header/message/virtual_mappings.hpp"
 #include "lib/dataset/virtual_descent.hpp"
 
@@ -32,7 +33,7 @@ Result<void> VirtualStore::add_sources(std::vector<VirtualMapping> mappings) {
   SLAB5_TRY(sources_.reserve(mappings.size()));
   for (VirtualMapping& mapping : mappings) {
     Result<VirtualSource> source = VirtualSource::make(std::move(mapping), description_.dataspace);
-    if (!source) return source.error().within(join({"virtual mapping ", sources_.size()}));
+    if (!source) return within(source.error(), {"virtual mapping ", sources_.size()});
     SLAB5_TRY(sources_.push_back(*std::move(source)));
   }
   return {};
@@ -57,7 +58,7 @@ Result<bool> VirtualStore::with_source(const SourceName& name, OtherFiles::Fresh
 }
 
 Error VirtualStore::about_source(const Error& error, const SourceName& name) {
-  return error.within(join({"source \"", name.dataset, "\" in \"", name.file, "\""}));
+  return within(error, {"source \"", name.dataset, "\" in \"", name.file, "\""});
 }
 
 Error VirtualStore::missing_source(const SourceName& name) {
@@ -131,7 +132,7 @@ Result<void> VirtualStore::index_spans() {
   for (const VirtualSource& source : sources_) {
     SLAB5_TRY(spans_.push_back({source.start_along(span_axis_), source.end_along(span_axis_, extent), spans_.size()}));
   }
-  std::sort(spans_.begin(), spans_.end(), [](const Span& left, const Span& right) { return left.start < right.start; });
+  sort_items(spans_, [](const Span& left, const Span& right) { return left.start < right.start; });
   std::uint64_t reach = 0;
   for (Span& span : spans_) span.reach = reach = std::max(reach, span.reach);
   return {};

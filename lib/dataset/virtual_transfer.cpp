@@ -1,4 +1,5 @@
 // Reading and writing through a virtual dataset's mappings.
+#include "format/base/sort.hpp"
 #include "lib/dataset/virtual_descent.hpp"
 #include "lib/dataset/virtual_store.hpp"
 
@@ -40,7 +41,7 @@ Result<void> VirtualStore::for_each_share(const Region& region, ShareVisitor vis
     SLAB5_TRY(touched.push_back(span->source));
   }
   // Where mappings overlap, the later one shows.
-  std::sort(touched.begin(), touched.end());
+  sort_items(touched);
   for (const std::size_t index : touched) SLAB5_TRY(for_each_share_of(sources_[index], region, visit));
   return {};
 }

@@ -15,7 +15,7 @@ constexpr std::uint64_t kMostPipelineGrowth = 16;
 bool is_skipped(std::uint32_t filter_mask, std::size_t index) { return (filter_mask >> index & 1U) != 0; }
 
 Error failure_in(const Filter& filter, const Error& error) {
-  return error.within(join({"fails in ", describe_filter(filter)}));
+  return within(error, {"fails in ", describe_filter(filter)});
 }
 
 /// Room for `size` bytes, without the copy of the old content that growing would make.

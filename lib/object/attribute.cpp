@@ -1,6 +1,7 @@
 // Reading attributes.
 #include "lib/object/attribute.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/header/message/datatype.hpp"
 
 namespace slab5::internal {
@@ -19,9 +20,7 @@ struct AttributeSnapshot {
   std::uint64_t generation = 0;
 };
 
-Error about_attribute(const Error& error, std::string_view name) {
-  return error.within(join({"attribute \"", name, "\""}));
-}
+Error about_attribute(const Error& error, std::string_view name) { return within(error, {"attribute \"", name, "\""}); }
 
 Result<void> with_attribute(const ObjectHeader& header, std::string_view name, AttributeVisitor use) {
   const Result<bool> found = find_attribute(header, name, use);
@@ -81,13 +80,14 @@ Result<std::vector<std::string>> Object::attribute_names(Order order) const {
   return handle_->read([&]() -> Result<std::vector<std::string>> {
     SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
     if (order == Order::creation && !header.attribute_policy().track_order) {
-      return Error(ErrorCode::unsupported, "the object does not track the order in which its attributes were created");
+      return internal::fail(ErrorCode::unsupported,
+                            {"the object does not track the order in which its attributes were created"});
     }
     Buffer<std::pair<std::uint32_t, std::string>> ranked(header.space().budget());
     SLAB5_TRY(for_each_attribute_name(header, [&](std::string_view name, std::optional<std::uint32_t> rank) {
       return ranked.push_back({order == Order::creation ? rank.value_or(0) : 0, std::string(name)});
     }));
-    std::sort(ranked.begin(), ranked.end());
+    sort_items(ranked);
     std::vector<std::string> names;
     names.reserve(ranked.size());
     for (auto& [rank, name] : ranked) names.push_back(std::move(name));
@@ -121,7 +121,7 @@ Result<void> Attribute::read_elements(const Elements& target, Overflow overflow)
     SLAB5_TRY_ASSIGN(const ObjectHeader header, owner.header());
     return with_attribute(header, snapshot.name, [&](const AttributeMessage& message) -> Result<void> {
       if (message.type != snapshot.stored_type || message.dataspace != snapshot.dataspace) {
-        return Error(ErrorCode::wrong_type, "it has been replaced by one of another type or shape");
+        return internal::fail(ErrorCode::wrong_type, {"it has been replaced by one of another type or shape"});
       }
       return convert_attribute(snapshot, message.data, target, overflow);
     });

@@ -37,9 +37,9 @@ Error FileLock::refusal() const {
 
 Result<void> Transaction::begin(Change change) {
   SLAB5_TRY(lock_.status());
-  if (!file_.storage().writable()) return Error(ErrorCode::read_only, "the file is open for reading only");
+  if (!file_.storage().writable()) return fail(ErrorCode::read_only, {"the file is open for reading only"});
   if (change != Change::elements && file_.options().mode == Mode::swmr_write) {
-    return Error(ErrorCode::unsupported, "a SWMR writer may only write and append to existing datasets");
+    return fail(ErrorCode::unsupported, {"a SWMR writer may only write and append to existing datasets"});
   }
   if (file_.transaction_ == nullptr) SLAB5_TRY(file_.keep_to_budget());
   return start();
@@ -56,7 +56,7 @@ Result<void> Transaction::start() {
 }
 
 Result<void> Transaction::finish() {
-  if (inner_failed_) return Error(ErrorCode::cancelled, "a part of the call has failed");
+  if (inner_failed_) return fail(ErrorCode::cancelled, {"a part of the call has failed"});
   running_ = false;
   ++file_.generation_;
   if (file_.transaction_ == this) file_.end_transaction(true);

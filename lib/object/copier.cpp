@@ -45,7 +45,7 @@ Result<Address> Copier::copy_object(const Handle& source) {
 Result<void> Copier::copy_members(const Handle& source, Address destination) {
   SLAB5_TRY(survey(source.address()));
   if (surveyed_.find(destination) != nullptr) {
-    return Error(ErrorCode::invalid_argument, "the members of a group cannot be copied to a group among them");
+    return fail(ErrorCode::invalid_argument, {"the members of a group cannot be copied to a group among them"});
   }
   const Pair top{source.address(), destination, source.path};
   SLAB5_TRY(copies_.insert(top.from, top.to));

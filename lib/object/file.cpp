@@ -17,7 +17,7 @@ Result<File> File::open(std::string_view path, const FileOptions& options) {
 }
 
 Result<File> File::open(std::shared_ptr<Driver> driver, const FileOptions& options, std::string_view name) {
-  if (driver == nullptr) return Error(ErrorCode::invalid_argument, "the driver is null").within(name);
+  if (driver == nullptr) return internal::fail(ErrorCode::invalid_argument, {"the driver is null"}).within(name);
   const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::open(driver, kept, budget); };
   return OpenFile::open(name, {}, options, storage).transform(Handles::root_of);
 }
@@ -25,7 +25,8 @@ Result<File> File::open(std::shared_ptr<Driver> driver, const FileOptions& optio
 Result<File> File::open_image(std::span<const std::byte> image, const FileOptions& options) {
   constexpr std::string_view kName = "(image)";
   if (options.mode != Mode::read_only) {
-    return Error(ErrorCode::read_only, "a borrowed image is read-only; edit one through a MemoryDriver").within(kName);
+    return internal::fail(ErrorCode::read_only, {"a borrowed image is read-only; edit one through a MemoryDriver"})
+        .within(kName);
   }
   return open(std::make_shared<MemoryDriver>(image), options, kName);
 }
@@ -65,7 +66,8 @@ FileOptions for_new_file(FileOptions options) {
 
 Result<void> check_mode_of_new_file(const FileOptions& options, std::string_view name) {
   if (options.mode != Mode::swmr_read && options.mode != Mode::swmr_write) return {};
-  return Error(ErrorCode::invalid_argument, "SWMR needs an existing file: create its datasets, close it and open it")
+  return internal::fail(ErrorCode::invalid_argument,
+                        {"SWMR needs an existing file: create its datasets, close it and open it"})
       .within(name);
 }
 
@@ -79,7 +81,7 @@ Result<File> File::create(std::string_view path, const FileOptions& options) {
 
 Result<File> File::create(std::shared_ptr<Driver> driver, const FileOptions& options, std::string_view name) {
   SLAB5_TRY(check_mode_of_new_file(options, name));
-  if (driver == nullptr) return Error(ErrorCode::invalid_argument, "the driver is null").within(name);
+  if (driver == nullptr) return internal::fail(ErrorCode::invalid_argument, {"the driver is null"}).within(name);
   const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::create(driver, kept, budget); };
   return OpenFile::open(name, {}, for_new_file(options), storage).transform(Handles::root_of);
 }

@@ -35,7 +35,7 @@ Result<Link> Group::link(std::string_view path) const {
   SLAB5_TRY(walk.follow(parent));
   if (name.empty()) return walk.locate(fail(ErrorCode::invalid_argument, {"the path \"", path, "\" names no link"}));
   SLAB5_TRY_ASSIGN(std::optional<Link> link, walk.look_up(name));
-  if (!link) return walk.locate(Error(ErrorCode::not_found, "no such link"), name);
+  if (!link) return walk.locate(internal::fail(ErrorCode::not_found, {"no such link"}), name);
   return *std::move(link);
 }
 

@@ -26,7 +26,7 @@ Result<void> check_link(const Link& link) {
     return fail(ErrorCode::invalid_argument, {"link type ", static_cast<unsigned>(link.kind), " is reserved"});
   }
   if (is_path(link.target) && (link.kind == LinkKind::soft || is_path(link.file))) return {};
-  return Error(ErrorCode::invalid_argument, "a link's target is empty or holds a NUL");
+  return internal::fail(ErrorCode::invalid_argument, {"a link's target is empty or holds a NUL"});
 }
 
 /// A link that exists, or should: its group and its name.
@@ -44,7 +44,7 @@ struct OldLink {
   Result<Link> take() const {
     SLAB5_TRY_ASSIGN(ObjectHeader header, Handles::of(group).header());
     SLAB5_TRY_ASSIGN(std::optional<Link> link, remove_link(header, name));
-    if (!link) return Error(ErrorCode::not_found, "no such link");
+    if (!link) return internal::fail(ErrorCode::not_found, {"no such link"});
     return *std::move(link);
   }
 
@@ -61,7 +61,7 @@ Result<void> check_not_below(const Handle& destination, Address moved) {
   }
   return for_each_reachable(*destination.file, moved, [&](Address object) -> Result<void> {
     if (object != destination.address()) return {};
-    return Error(ErrorCode::invalid_argument, "a group cannot be moved into itself");
+    return internal::fail(ErrorCode::invalid_argument, {"a group cannot be moved into itself"});
   });
 }
 
@@ -108,7 +108,7 @@ Result<void> Group::create_link(std::string_view path, const Link& link) const {
     SLAB5_TRY(check_link(link));
     if (link.kind == LinkKind::hard) {
       if (&place.file() != Handles::of(*this).file.get())
-        return Error(ErrorCode::invalid_argument, "a hard link cannot leave its file");
+        return internal::fail(ErrorCode::invalid_argument, {"a hard link cannot leave its file"});
       SLAB5_TRY(raise_link_count(place.file(), link.address));
     }
     return place.insert(link);
@@ -120,7 +120,7 @@ Result<void> Group::create_hard_link(std::string_view path, const Object& target
   return place.edit([&]() -> Result<void> {
     const Handle& handle = Handles::of(target);
     if (&place.file() != handle.file.get())
-      return Error(ErrorCode::invalid_argument, "a hard link cannot leave its file");
+      return internal::fail(ErrorCode::invalid_argument, {"a hard link cannot leave its file"});
     SLAB5_TRY(handle.check({}));
     SLAB5_TRY(raise_link_count(place.file(), handle.address()));
     return place.insert({.address = handle.address()});
@@ -141,7 +141,7 @@ Result<void> Group::move(std::string_view from, std::string_view to) const {
   const Handle& parent = Handles::of(source.group);
   const auto work = [&]() -> Result<void> {
     if (&place.file() != parent.file.get())
-      return Error(ErrorCode::invalid_argument, "a link cannot be moved to another file");
+      return internal::fail(ErrorCode::invalid_argument, {"a link cannot be moved to another file"});
     SLAB5_TRY_ASSIGN(const Link link, source.take());
     if (link.kind == LinkKind::hard && place.ancestor().object != parent.object) {
       SLAB5_TRY(check_not_below(place.ancestor(), link.address));

@@ -40,7 +40,7 @@ struct Handle {
 
   /// `ready`, or else an error if the object has been deleted.
   Result<void> check(Result<void> ready) const {
-    if (ready && object->deleted) return Error(ErrorCode::not_found, "the object has been deleted");
+    if (ready && object->deleted) return fail(ErrorCode::not_found, {"the object has been deleted"});
     return ready;
   }
   [[nodiscard, gnu::cold]] Error locate(const Error& error, std::string_view below = {}) const;

@@ -110,8 +110,8 @@ Result<Address> use_committed_type(OpenFile& file, const CommittedType* type) {
   if (type == nullptr) return Address{};
   const Handle& handle = Handles::of(*type);
   if (handle.file.get() != &file)
-    return Error(ErrorCode::invalid_argument, "the committed datatype is of another file");
-  if (handle.object->deleted) return Error(ErrorCode::not_found, "the committed datatype has been deleted");
+    return fail(ErrorCode::invalid_argument, {"the committed datatype is of another file"});
+  if (handle.object->deleted) return fail(ErrorCode::not_found, {"the committed datatype has been deleted"});
   SLAB5_TRY(raise_link_count(file, handle.address()));
   return handle.address();
 }

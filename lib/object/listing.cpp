@@ -1,4 +1,5 @@
 // The calls of Group that list its links and visit the objects below it.
+#include "format/base/sort.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/handle.hpp"
 
@@ -15,7 +16,8 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     SLAB5_TRY_ASSIGN(const ObjectHeader header, group.header());
     if (order == Order::creation) {
       SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header));
-      if (!policy.track_order) return Error(ErrorCode::unsupported, "the group does not track the order of creation");
+      if (!policy.track_order)
+        return internal::fail(ErrorCode::unsupported, {"the group does not track the order of creation"});
     }
     std::vector<Link> links;
     std::uint64_t bytes = 0;
@@ -44,7 +46,7 @@ Result<std::vector<Link>> Group::links(Order order) const {
   const auto before = [order](const Link& left, const Link& right) {
     return order == Order::name ? left.name < right.name : left.creation_order < right.creation_order;
   };
-  if (!std::is_sorted(links.begin(), links.end(), before)) std::sort(links.begin(), links.end(), before);
+  if (!std::is_sorted(links.begin(), links.end(), before)) sort_items(links, before);
   return links;
 }
 

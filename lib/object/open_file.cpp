@@ -123,11 +123,11 @@ bool OpenFile::leads_by_mounts_to(const OpenFile& other) {
 }
 
 Result<void> OpenFile::mount(Address group, std::shared_ptr<OpenFile> child) {
-  if (child->leads_by_mounts_to(*this)) return Error(ErrorCode::invalid_argument, "the mount would make a cycle");
-  if (group == root_->address) return Error(ErrorCode::invalid_argument, "the root cannot be a mount point");
+  if (child->leads_by_mounts_to(*this)) return fail(ErrorCode::invalid_argument, {"the mount would make a cycle"});
+  if (group == root_->address) return fail(ErrorCode::invalid_argument, {"the root cannot be a mount point"});
   const FileLock lock(*this, FileLock::Kind::exclusive);
   SLAB5_TRY(lock.status());
-  if (mounted_on(group) != nullptr) return Error(ErrorCode::exists, "a file is mounted there already");
+  if (mounted_on(group) != nullptr) return fail(ErrorCode::exists, {"a file is mounted there already"});
   mounts_.push_back({group, std::move(child)});
   return {};
 }
@@ -137,7 +137,7 @@ Result<void> OpenFile::unmount(Address group) {
   const FileLock lock(*this, FileLock::Kind::exclusive);
   SLAB5_TRY(lock.status());
   child = mounted_on(group);
-  if (child == nullptr) return Error(ErrorCode::not_found, "no file is mounted there");
+  if (child == nullptr) return fail(ErrorCode::not_found, {"no file is mounted there"});
   std::erase_if(mounts_, [&](const Mount& mount) { return mount.group == group; });
   return {};
 }

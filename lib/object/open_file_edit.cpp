@@ -31,7 +31,7 @@ Result<void> OpenFile::involve(const std::shared_ptr<OpenObject>& object) {
 
 Result<void> OpenFile::mark_deleted(const std::shared_ptr<OpenObject>& object) {
   if (mounted_on(object->address) != nullptr)
-    return Error(ErrorCode::locked, "a file is mounted on a group that would go");
+    return fail(ErrorCode::locked, {"a file is mounted on a group that would go"});
   SLAB5_TRY(involve(object));
   object->deleted = true;
   return {};

@@ -59,7 +59,7 @@ Result<std::string_view> PathWalk::follow_existing(std::string_view path) {
 Result<void> PathWalk::follow(std::string_view path) {
   SLAB5_TRY_ASSIGN(std::string_view missing, follow_existing(path));
   if (missing.empty()) return {};
-  return locate(Error(ErrorCode::not_found, "no such object"), take_name(missing));
+  return locate(fail(ErrorCode::not_found, {"no such object"}), take_name(missing));
 }
 
 Result<void> PathWalk::follow(const Link& link) {

@@ -14,7 +14,7 @@ bool has_elements_of_its_own(const Handle& source) {
 }  // namespace
 
 Result<Dataset> SourceFiles::open(const SourceName& name) {
-  if (file_.root() == nullptr) return Error(ErrorCode::damaged, "the root is not a group");
+  if (file_.root() == nullptr) return fail(ErrorCode::damaged, {"the root is not a group"});
   std::shared_ptr<OpenFile> file = file_.shared_from_this();
   if (name.file != ".") {
     SLAB5_TRY_ASSIGN(file, file_.set().open(ExternalUse::virtual_source, file_, name.file));

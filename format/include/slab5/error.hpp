@@ -36,12 +36,12 @@ class SLAB5_API Error {
   /// Control characters in `message` are escaped, so names from a file are safe to print.
   Error(ErrorCode code, std::string_view message) noexcept;
   Error(const Error& other) noexcept : record_(other.record_ != nullptr ? share(other.record_) : nullptr) {}
-  Error(Error&& other) noexcept : record_(std::exchange(other.record_, nullptr)) {}
+  SLAB5_FOLDED Error(Error&& other) noexcept : record_(other.record_) { other.record_ = nullptr; }
   Error& operator=(Error other) noexcept {
     std::swap(record_, other.record_);
     return *this;
   }
-  ~Error() {
+  SLAB5_FOLDED ~Error() {
     if (record_ != nullptr) drop(record_);
   }
 

@@ -1,2 +1,7 @@
 configure_file(input: 'config.hpp.in', output: 'config.hpp', install_dir: get_option('includedir') / 'slab5',
-  configuration: {'version': meson.project_version(), 'write': can_write.to_int(), 'max_rank': get_option('max_rank')})
+  configuration: {
+    'version': meson.project_version(),
+    'write': can_write.to_int(),
+    'max_rank': get_option('max_rank'),
+    'short_errors': get_option('short_errors').to_int(),
+  })

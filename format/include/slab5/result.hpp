@@ -22,6 +22,17 @@ template <class From, class T>
 concept ValueFor = !std::is_same_v<std::remove_cvref_t<From>, Error> &&
                    !std::is_same_v<std::remove_cvref_t<From>, Result<T>> && std::is_convertible_v<From, T>;
 
+/// Moves a value out and destroys what is left.
+template <class T>
+SLAB5_FOLDED inline T relocated(T& source) noexcept {
+  T value(std::move(source));
+  source.~T();  // NOLINT(bugprone-use-after-move)
+  return value;
+}
+
+template <class T>
+union Attempt;
+
 }  // namespace detail
 
 template <class T>
@@ -32,23 +43,26 @@ class [[nodiscard]] Result {
 
   template <detail::ValueFor<T> From = T>
   Result(From&& value) : stored(std::forward<From>(value)) {}  // NOLINT(bugprone-forwarding-reference-overload)
-  Result(Error error) noexcept : error_(std::move(error)), has_value_(false) {}
-  Result(const Result& other) requires std::is_copy_constructible_v<T> : error_(other.error_),
-                                                                         has_value_(other.has_value_) {
-    if (has_value_) ::new (&stored) T(other.stored);
+  /// `error` must not have been moved from.
+  SLAB5_FOLDED Result(Error error) noexcept : error_(std::move(error)) {}
+  Result(const Result& other) requires std::is_copy_constructible_v<T> : error_(other.error_) {
+    if (has_value()) ::new (&stored) T(other.stored);
   }
-  Result(Result&& other) noexcept { take(std::move(other)); }
+  Result(Result&& other) noexcept : error_(other.error_) {
+    if (has_value()) ::new (&stored) T(std::move(other.stored));
+  }
   Result& operator=(Result other) noexcept {
-    if (has_value_) stored.~T();
-    take(std::move(other));
+    if (has_value()) stored.~T();
+    error_ = other.error_;
+    if (has_value()) ::new (&stored) T(std::move(other.stored));
     return *this;
   }
   ~Result() {
-    if (has_value_) stored.~T();
+    if (has_value()) stored.~T();
   }
 
-  [[nodiscard]] bool has_value() const noexcept { return has_value_; }
-  explicit operator bool() const noexcept { return has_value_; }
+  [[nodiscard]] SLAB5_FOLDED bool has_value() const noexcept { return error_.record_ == nullptr; }
+  SLAB5_FOLDED explicit operator bool() const noexcept { return has_value(); }
 
   /// The value. A failure throws Exception, or aborts in a program without exceptions.
   T& value() & { return check(), stored; }
@@ -57,11 +71,11 @@ class [[nodiscard]] Result {
   T value() && { return check(), std::move(stored); }
   template <class Other = T>
   [[nodiscard]] T value_or(Other&& other) const& {
-    return has_value_ ? stored : static_cast<T>(std::forward<Other>(other));
+    return has_value() ? stored : static_cast<T>(std::forward<Other>(other));
   }
   template <class Other = T>
   [[nodiscard]] T value_or(Other&& other) && {
-    return has_value_ ? std::move(stored) : static_cast<T>(std::forward<Other>(other));
+    return has_value() ? std::move(stored) : static_cast<T>(std::forward<Other>(other));
   }
 
   /// These need has_value().
@@ -73,33 +87,30 @@ class [[nodiscard]] Result {
 
   /// These need !has_value().
   [[nodiscard]] const Error& error() const& noexcept { return error_; }
-  [[nodiscard]] Error error() && noexcept { return std::move(error_); }
+  [[nodiscard]] Error error() && noexcept { return error_; }
 
   /// `next(value)`, which returns a Result, or this error.
   template <class Function>
   std::invoke_result_t<Function, T> and_then(Function&& next) && {
-    if (!has_value_) return std::move(error_);
+    if (!has_value()) return error_;
     return std::forward<Function>(next)(std::move(stored));
   }
   /// `change(value)` as a Result, or this error.
   template <class Function>
   Result<std::invoke_result_t<Function, T>> transform(Function&& change) && {
-    if (!has_value_) return std::move(error_);
+    if (!has_value()) return error_;
     return std::forward<Function>(change)(std::move(stored));
   }
 
  private:
+  friend union detail::Attempt<T>;
+
   void check() const {
-    if (!has_value_) detail::raise(error_);
-  }
-  void take(Result&& other) noexcept {
-    error_ = std::move(other.error_);
-    has_value_ = other.has_value_;
-    if (has_value_) ::new (&stored) T(std::move(other.stored));
+    if (!has_value()) detail::raise(error_);
   }
 
+  /// Empty beside a value, so it is never moved out of a Result that will be destroyed.
   Error error_;
-  bool has_value_ = true;
   union {
     T stored;
   };
@@ -112,10 +123,15 @@ class [[nodiscard]] Result<void> {
   using error_type = Error;
 
   Result() noexcept = default;
-  Result(Error error) noexcept : error_(std::move(error)) {}
+  SLAB5_FOLDED Result(Error error) noexcept : error_(std::move(error)) {}
+  Result(const Result&) = default;
+  SLAB5_FOLDED Result(Result&&) = default;
+  Result& operator=(const Result&) = default;
+  Result& operator=(Result&&) = default;
+  SLAB5_FOLDED ~Result() = default;
 
-  [[nodiscard]] bool has_value() const noexcept { return error_.record_ == nullptr; }
-  explicit operator bool() const noexcept { return has_value(); }
+  [[nodiscard]] SLAB5_FOLDED bool has_value() const noexcept { return error_.record_ == nullptr; }
+  SLAB5_FOLDED explicit operator bool() const noexcept { return has_value(); }
   /// A failure throws Exception, or aborts in a program without exceptions.
   void value() const {
     if (!has_value()) detail::raise(error_);
@@ -124,29 +140,62 @@ class [[nodiscard]] Result<void> {
   [[nodiscard]] Error error() && noexcept { return std::move(error_); }
 
  private:
+  friend union detail::Attempt<void>;
+
   Error error_;
 };
+
+namespace detail {
+
+/// A Result that the TRY macros take apart at once. It has no destructor to run at each later exit of their function.
+template <class T>
+union Attempt {
+  Result<T> result;
+
+  SLAB5_FOLDED ~Attempt() {}  // NOLINT(modernize-use-equals-default): the default is deleted.
+
+  /// Exactly one of these three ends it.
+  SLAB5_FOLDED Error take_error() noexcept { return std::move(result.error_); }
+  SLAB5_FOLDED void drop_value() noexcept {
+    if constexpr (!std::is_void_v<T>) result.stored.~T();
+  }
+  SLAB5_FOLDED decltype(auto) take_value() noexcept {
+    if constexpr (std::is_trivially_destructible_v<T>) {
+      return std::move(result.stored);
+    } else {
+      return relocated(result.stored);
+    }
+  }
+};
+
+template <class T>
+Attempt(Result<T>) -> Attempt<T>;
+
+}  // namespace detail
 
 }  // namespace slab5
 
 /// Evaluates a Result and returns its error, if any, from the enclosing function.
 #define SLAB5_TRY(...) SLAB5_DETAIL_TRY(SLAB5_DETAIL_JOIN(slab5_result_, __COUNTER__), __VA_ARGS__)
 
-/// The same, and moves the value to `target`: a declaration (`auto file`) or a variable.
+/// The same, and moves the value to `target`: a declaration (`auto file`) or a variable. As with
+/// `target = call().value()`, the value is a temporary, so `target` must not be a view of it.
 #define SLAB5_TRY_ASSIGN(target, ...) \
   SLAB5_DETAIL_TRY_ASSIGN(SLAB5_DETAIL_JOIN(slab5_result_, __COUNTER__), target, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SLAB5_DETAIL_PASTE(left, right) left##right
 #define SLAB5_DETAIL_JOIN(left, right) SLAB5_DETAIL_PASTE(left, right)
-#define SLAB5_DETAIL_TRY(result, ...)                      \
-  do {                                                     \
-    if (auto result = (__VA_ARGS__); !result) [[unlikely]] \
-      return std::move(result).error();                    \
+#define SLAB5_DETAIL_ATTEMPT(attempt, ...)         \
+  ::slab5::detail::Attempt attempt{(__VA_ARGS__)}; \
+  if (!attempt.result) [[unlikely]]                \
+  return attempt.take_error()
+#define SLAB5_DETAIL_TRY(attempt, ...)          \
+  do {                                          \
+    SLAB5_DETAIL_ATTEMPT(attempt, __VA_ARGS__); \
+    attempt.drop_value();                       \
   } while (false)
-#define SLAB5_DETAIL_TRY_ASSIGN(result, target, ...) \
-  auto result = (__VA_ARGS__);                       \
-  if (!result) [[unlikely]]                          \
-    return std::move(result).error();                \
-  target = *std::move(result)
+#define SLAB5_DETAIL_TRY_ASSIGN(attempt, target, ...) \
+  SLAB5_DETAIL_ATTEMPT(attempt, __VA_ARGS__);         \
+  target = attempt.take_value()
 // NOLINTEND(bugprone-macro-parentheses)

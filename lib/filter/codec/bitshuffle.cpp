@@ -33,7 +33,7 @@ struct BitshuffleBlocks {
   static Result<BitshuffleBlocks> of(CodecCall& call, std::size_t size, std::uint32_t element_size,
                                      std::uint32_t block_elements) {
     if (element_size == 0 || block_elements % kBitshuffleGroup != 0) return invalid_filter_parameters();
-    if (size % element_size != 0) return Error(ErrorCode::damaged, "its input is not made of whole elements");
+    if (size % element_size != 0) return fail(ErrorCode::damaged, {"its input is not made of whole elements"});
     const std::size_t grouped = size / element_size / kBitshuffleGroup * kBitshuffleGroup;
     const std::size_t block = std::min(grouped, elements_per_block(element_size, block_elements)) * element_size;
     SLAB5_TRY_ASSIGN(const MutableBytes scratch, call.scratch(std::uint64_t{block} * 2));

@@ -40,7 +40,7 @@ class BloscCodec final : public Codec {
       return invalid_filter_parameters();
     }
     const char* const name = compressor_name(call.parameter(compressor));
-    if (name == nullptr) return Error(ErrorCode::unsupported, "this Blosc lacks the compressor");
+    if (name == nullptr) return fail(ErrorCode::unsupported, {"this Blosc lacks the compressor"});
     const int size =
         blosc_compress_ctx(static_cast<int>(strength), static_cast<int>(way), call.parameter(type_size),
                            call.input.size(), call.input.data(), call.output.data(), call.output.size(), name, 0, 1);

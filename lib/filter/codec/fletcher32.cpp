@@ -85,7 +85,7 @@ class Fletcher32Codec final : public Codec {
     const std::uint32_t sums = fletcher_of_little_endian_words(content);
     // libhdf5 before 1.6.3 summed words in the host's order.
     if (stored == as_of_big_endian_words(sums) || stored == sums) return content;
-    return Error(ErrorCode::damaged, "wrong checksum");
+    return fail(ErrorCode::damaged, {"wrong checksum"});
   }
 
 #if SLAB5_WRITE

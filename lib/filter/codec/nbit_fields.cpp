@@ -153,7 +153,7 @@ Result<std::vector<std::uint32_t>> nbit_parameters(const ChunkDescription& chunk
   const Datatype& type = chunk.datatype;
   // A Datatype has the members' offsets in memory, which are not those in the file when it has such parts.
   const bool saves = !type.has_variable_parts() && !type.has_references() && append_nbit_node(parameters, type);
-  if (parameters.size() > kMostParameters) return Error(ErrorCode::wrong_type, "the datatype has too many members");
+  if (parameters.size() > kMostParameters) return fail(ErrorCode::wrong_type, {"the datatype has too many members"});
   parameters[NbitParameter::count] = static_cast<std::uint32_t>(parameters.size());
   parameters[NbitParameter::passes_through] = saves ? 0 : 1;
   SLAB5_TRY_ASSIGN(parameters[NbitParameter::elements], as_parameter(chunk.shape.element_count()));

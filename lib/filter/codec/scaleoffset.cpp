@@ -250,9 +250,9 @@ Result<void> check_scalable(const Datatype& type, std::uint32_t kind) {
   if (type.type_class() == TypeClass::integer && std::has_single_bit(type.size()) && type.size() <= 8) return {};
   if (type.type_class() != TypeClass::floating_point || (type.size() != 4 && type.size() != 8) ||
       type.bits().order == ByteOrder::vax || type.float_fields().mantissa_size != (type.size() == 4 ? 23U : 52U)) {
-    return Error(ErrorCode::wrong_type, "it takes integers of 1, 2, 4 or 8 bytes, float32 and float64");
+    return fail(ErrorCode::wrong_type, {"it takes integers of 1, 2, 4 or 8 bytes, float32 and float64"});
   }
-  if (kind != ScaleParameter::kDecimalKind) return Error(ErrorCode::wrong_type, "floats need decimal places");
+  if (kind != ScaleParameter::kDecimalKind) return fail(ErrorCode::wrong_type, {"floats need decimal places"});
   return {};
 }
 

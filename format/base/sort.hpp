@@ -1,0 +1,28 @@
+// Sorting that a build for size compiles once, where each std::sort would cost it most of a kilobyte.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <slab5/function_ref.hpp>
+
+namespace slab5::internal {
+
+/// Sorts `count` items, which it knows by their positions.
+void heap_sort(std::size_t count, FunctionRef<bool(std::size_t, std::size_t)> less,
+               FunctionRef<void(std::size_t, std::size_t)> swap);
+
+/// As std::sort, for a container or a span.
+template <class Items, class Less = std::less<>>
+void sort_items(Items&& items, Less less = {}) {
+#ifdef __OPTIMIZE_SIZE__
+  auto* const first = items.data();
+  heap_sort(
+      items.size(), [&](std::size_t left, std::size_t right) { return less(first[left], first[right]); },
+      [&](std::size_t left, std::size_t right) { std::iter_swap(first + left, first + right); });
+#else
+  std::sort(items.begin(), items.end(), less);
+#endif
+}
+
+}  // namespace slab5::internal
