@@ -44,7 +44,9 @@ class [[nodiscard]] Result {
   template <detail::ValueFor<T> From = T>
   Result(From&& value) : stored(std::forward<From>(value)) {}  // NOLINT(bugprone-forwarding-reference-overload)
   /// `error` must not have been moved from.
-  SLAB5_FOLDED Result(Error error) noexcept : error_(std::move(error)) {}
+  SLAB5_FOLDED Result(Error error) noexcept : error_(std::move(error)) {
+    if (has_value()) __builtin_unreachable();
+  }
   Result(const Result& other) requires std::is_copy_constructible_v<T> : error_(other.error_) {
     if (has_value()) ::new (&stored) T(other.stored);
   }
@@ -55,6 +57,11 @@ class [[nodiscard]] Result {
     if (has_value()) stored.~T();
     error_ = other.error_;
     if (has_value()) ::new (&stored) T(std::move(other.stored));
+    return *this;
+  }
+  Result& operator=(Error error) noexcept {
+    if (has_value()) stored.~T();
+    error_ = std::move(error);
     return *this;
   }
   ~Result() {
