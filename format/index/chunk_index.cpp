@@ -12,6 +12,18 @@ const Shape& max_shape_of(const Dataspace& dataspace) {
 
 std::ptrdiff_t count_unlimited(const Shape& shape) { return std::count(shape.begin(), shape.end(), unlimited); }
 
+const ChunkIndexWalks& walks_of(ChunkIndexKind kind) {
+  switch (kind) {
+    case ChunkIndexKind::btree_v1: return kBTreeV1Walks;
+    case ChunkIndexKind::single_chunk: return kSingleChunkWalks;
+    case ChunkIndexKind::implicit: return kImplicitWalks;
+    case ChunkIndexKind::fixed_array: return kFixedArrayWalks;
+    case ChunkIndexKind::extensible_array: return kExtensibleArrayWalks;
+    case ChunkIndexKind::btree_v2: break;
+  }
+  return kBTreeV2Walks;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<ChunkIndex>> ChunkIndex::open(AddressSpace& space, const LayoutMessage& layout,
@@ -32,6 +44,12 @@ Result<std::unique_ptr<ChunkIndex>> ChunkIndex::open(AddressSpace& space, const 
                  {"chunks of ", layout.chunk_shape, " in an index of type ", static_cast<int>(layout.index),
                   " do not suit the maximum shape ", dataset.max_shape});
 }
+
+Result<void> ChunkIndex::for_each(ChunkVisitor visit) const {
+  return walks_of(layout_.index).visit_chunks(*this, visit);
+}
+
+Result<void> ChunkIndex::walk(ExtentVisitor visit) const { return walks_of(layout_.index).visit_extents(*this, visit); }
 
 #if SLAB5_WRITE
 

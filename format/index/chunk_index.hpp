@@ -42,9 +42,9 @@ class ChunkIndex {
   }
   /// Every written chunk, in the index's own order, in time that follows the index's size and not the grid's.
   /// An implicit index has all the chunks of the maximum shape. The visitor must not edit the index.
-  virtual Result<void> for_each(ChunkVisitor visit) const = 0;
+  Result<void> for_each(ChunkVisitor visit) const;
   /// The index's own structures, not the chunks.
-  virtual Result<void> walk(ExtentVisitor visit) const = 0;
+  Result<void> walk(ExtentVisitor visit) const;
 
   /// The layout message as edits have left it. The caller stores it when it has changed.
   [[nodiscard]] const LayoutMessage& layout() const { return layout_; }

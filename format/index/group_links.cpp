@@ -14,25 +14,25 @@ Result<Link> link_of(const PinnedMessage& message) {
 }
 
 /// The links of a group of the newer style, compact or dense.
-class LinkMessages final : public LinkIndex {
+class LinkMessages {
  public:
   /// Edits need `edited`, the header that the storage was opened on.
   LinkMessages(const MessageStorage& storage, ObjectHeader* edited) : storage_(storage), edited_(edited) {}
 
-  Result<std::optional<Link>> find(std::string_view name) override {
+  Result<std::optional<Link>> find(std::string_view name) {
     SLAB5_TRY_ASSIGN(const auto& message, storage_.find(name));
     if (!message) return std::nullopt;
     SLAB5_TRY_ASSIGN(Link && link, link_of(*message));
     return std::move(link);
   }
-  Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit) override {
+  Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit) {
     return storage_.for_each(after, [&](const PinnedMessage& message) { return link_of(message).and_then(visit); });
   }
-  Result<std::uint64_t> count() override { return storage_.count(); }
-  Result<void> walk(ExtentVisitor visit) override { return storage_.walk(visit); }
+  Result<std::uint64_t> count() { return storage_.count(); }
+  Result<void> walk(ExtentVisitor visit) { return storage_.walk(visit); }
 
 #if SLAB5_WRITE
-  Result<void> insert(const Link& link) override {
+  Result<void> insert(const Link& link) {
     const StorageInfo& info = storage_.info();
     const std::uint64_t order = info.next_order;
     GrowingEncoder out(edited_->space().budget(), edited_->space().sizes());
@@ -41,7 +41,7 @@ class LinkMessages final : public LinkIndex {
     SLAB5_TRY_ASSIGN(const bool is_new, storage_.insert(*edited_, {link.name, body, order}));
     return is_new ? Result<void>() : fail(ErrorCode::exists, {"the name \"", link.name, "\" is taken"});
   }
-  Result<std::optional<Link>> remove(std::string_view name) override {
+  Result<std::optional<Link>> remove(std::string_view name) {
     std::optional<Link> removed;
     SLAB5_TRY(storage_.remove(*edited_, name, [&](const PinnedMessage& message) -> Result<void> {
       SLAB5_TRY_ASSIGN(removed, link_of(message));
@@ -66,8 +66,8 @@ Result<SymbolTable> open_group_table(const ObjectHeader& group) {
 
 /// Runs `action` on the group's index. `edited` is the group again, if the action edits it.
 template <class Action>
-std::invoke_result_t<Action, LinkIndex&> with_link_index(const ObjectHeader& group, ObjectHeader* edited,
-                                                         Action action) {
+std::invoke_result_t<Action, SymbolTable&> with_link_index(const ObjectHeader& group, ObjectHeader* edited,
+                                                           Action action) {
   if (!group.has(MessageType::link_info)) {
     SLAB5_TRY_ASSIGN(SymbolTable table, open_group_table(group));
     return action(table);
@@ -94,19 +94,19 @@ Result<LinkPolicy> link_policy(const ObjectHeader& group) {
 }
 
 Result<std::optional<Link>> find_link(const ObjectHeader& group, std::string_view name) {
-  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.find(name); });
+  return with_link_index(group, nullptr, [&](LinkIndex auto& index) { return index.find(name); });
 }
 
 Result<void> for_each_link(const ObjectHeader& group, std::optional<std::string_view> after, LinkVisitor visit) {
-  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.for_each(after, visit); });
+  return with_link_index(group, nullptr, [&](LinkIndex auto& index) { return index.for_each(after, visit); });
 }
 
 Result<std::uint64_t> count_links(const ObjectHeader& group) {
-  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.count(); });
+  return with_link_index(group, nullptr, [&](LinkIndex auto& index) { return index.count(); });
 }
 
 Result<void> walk_links(const ObjectHeader& group, ExtentVisitor visit) {
-  return with_link_index(group, nullptr, [&](LinkIndex& index) { return index.walk(visit); });
+  return with_link_index(group, nullptr, [&](LinkIndex auto& index) { return index.walk(visit); });
 }
 
 #if SLAB5_WRITE
@@ -155,11 +155,11 @@ Result<ObjectHeader> create_group(AddressSpace& space, const LinkPolicy& policy,
 
 Result<void> insert_link(ObjectHeader& group, const Link& link) {
   if (!SymbolTable::can_hold(link) && !group.has(MessageType::link_info)) SLAB5_TRY(convert_symbol_table(group));
-  return with_link_index(group, &group, [&](LinkIndex& index) { return index.insert(link); });
+  return with_link_index(group, &group, [&](LinkIndex auto& index) { return index.insert(link); });
 }
 
 Result<std::optional<Link>> remove_link(ObjectHeader& group, std::string_view name) {
-  return with_link_index(group, &group, [&](LinkIndex& index) { return index.remove(name); });
+  return with_link_index(group, &group, [&](LinkIndex auto& index) { return index.remove(name); });
 }
 
 #endif

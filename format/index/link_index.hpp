@@ -1,6 +1,7 @@
 // What the three ways to store a group's links have in common: symbol table, compact and dense.
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <slab5/link.hpp>
 
@@ -10,26 +11,23 @@ namespace slab5::internal {
 
 using LinkVisitor = FunctionRef<Result<Step>(const Link&)>;
 
-/// Lives for one call, on the stack.
-class LinkIndex {
- public:
-  virtual Result<std::optional<Link>> find(std::string_view name) = 0;
-  /// Visits in an order of the index's own. With `after`, which need not exist any more, it starts behind that name
-  /// in O(log n). The visitor must not edit the group.
-  virtual Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit) = 0;
-  virtual Result<std::uint64_t> count() = 0;
-  /// The structures outside the group's header.
-  virtual Result<void> walk(ExtentVisitor visit) = 0;
-
+/// Lives for one call, on the stack. It is no base class, so that a program links only the operations that it uses.
+template <class Index>
+concept LinkIndex = requires(Index index, std::string_view name, std::optional<std::string_view> after,
+                             const Link& link, LinkVisitor visit_link, ExtentVisitor visit_extent) {
+  { index.find(name) } -> std::same_as<Result<std::optional<Link>>>;
+  // Visits in an order of the index's own. With `after`, which need not exist any more, it starts behind that name
+  // in O(log n). The visitor must not edit the group.
+  { index.for_each(after, visit_link) } -> std::same_as<Result<void>>;
+  { index.count() } -> std::same_as<Result<std::uint64_t>>;
+  // The structures outside the group's header.
+  { index.walk(visit_extent) } -> std::same_as<Result<void>>;
 #if SLAB5_WRITE
-  /// ErrorCode::exists if the name is taken.
-  virtual Result<void> insert(const Link& link) = 0;
-  /// The link that was removed, if there was one. Link counts are the caller's.
-  virtual Result<std::optional<Link>> remove(std::string_view name) = 0;
+  // ErrorCode::exists if the name is taken.
+  { index.insert(link) } -> std::same_as<Result<void>>;
+  // The link that was removed, if there was one. Link counts are the caller's.
+  { index.remove(name) } -> std::same_as<Result<std::optional<Link>>>;
 #endif
-
- protected:
-  ~LinkIndex() = default;
 };
 
 }  // namespace slab5::internal

@@ -6,16 +6,16 @@
 
 namespace slab5::internal {
 
-/// Its own order is that of the names' bytes. Counting reads every node.
-class SymbolTable final : public LinkIndex {
+/// A LinkIndex. Its own order is that of the names' bytes. Counting reads every node.
+class SymbolTable {
  public:
   /// Does no I/O.
   SymbolTable(AddressSpace& space, const SymbolTableMessage& message) : space_(&space), message_(message) {}
 
-  Result<std::optional<Link>> find(std::string_view name) override;
-  Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit) override;
-  Result<std::uint64_t> count() override;
-  Result<void> walk(ExtentVisitor visit) override;
+  Result<std::optional<Link>> find(std::string_view name);
+  Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit);
+  Result<std::uint64_t> count();
+  Result<void> walk(ExtentVisitor visit);
 
 #if SLAB5_WRITE
   /// An empty table. The caller stores the message in the group's header.
@@ -23,8 +23,8 @@ class SymbolTable final : public LinkIndex {
   /// For any other link the group must move to a newer index first.
   static bool can_hold(const Link& link) { return link.kind == LinkKind::hard || link.kind == LinkKind::soft; }
 
-  Result<void> insert(const Link& link) override;
-  Result<std::optional<Link>> remove(std::string_view name) override;
+  Result<void> insert(const Link& link);
+  Result<std::optional<Link>> remove(std::string_view name);
 #endif
 
  private:

@@ -124,8 +124,7 @@ class RealPartConversion final : public Conversion {
     for (std::size_t i = 0; i < run.count; ++i) {
       const ExactNumber number = load_number(run.from(i) + imaginary_.offset, facts_of(imaginary_.type));
       if (number.kind != ExactNumber::Kind::zero) {
-        return fail(ErrorCode::out_of_range,
-                    {"the imaginary part ", number_as_text(number), " does not fit a real number"});
+        return fail(ErrorCode::out_of_range, {"the imaginary part ", number, " does not fit a real number"});
       }
     }
     return real_->convert(run);

@@ -179,7 +179,7 @@ bool store_number(std::byte* element, const TypeFacts& type, const ExactNumber& 
                                                       : store_exact_integer(element, type, number);
 }
 
-std::string number_as_text(const ExactNumber& number) {
+std::string to_string(const ExactNumber& number) {
   if (number.kind == NumberKind::not_a_number) return "NaN";
   const char* const sign = number.negative ? "-" : "";
   ExactNumber magnitude = number;

@@ -38,6 +38,6 @@ ExactNumber load_number(const std::byte* element, const TypeFacts& type);
 bool store_number(std::byte* element, const TypeFacts& type, const ExactNumber& number);
 
 /// For errors.
-std::string number_as_text(const ExactNumber& number);
+std::string to_string(const ExactNumber& number);
 
 }  // namespace slab5::internal

@@ -54,7 +54,7 @@ class NumberConversion final : public Conversion {
       const ExactNumber number = load_number(run.from(i), from);
       const bool fits = store_number(run.to(i), to, number);
       if (!fits && !clips_) {
-        return fail(ErrorCode::out_of_range, {"the value ", number_as_text(number), " does not fit ", target_});
+        return fail(ErrorCode::out_of_range, {"the value ", number, " does not fit ", target_});
       }
     }
     return {};

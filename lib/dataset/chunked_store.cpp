@@ -64,7 +64,7 @@ Result<void> ChunkedStore::for_each_chunk(ChunkVisitor visit) const {
   return chunks->for_each(visit);
 }
 
-Result<std::uint64_t> ChunkedStore::stored_size() const {
+Result<std::uint64_t> ChunkedStore::measure() const {
   std::uint64_t total = 0;
   // An implicit index has a place for each chunk of the maximum shape. As in libhdf5, those past the extent do not
   // count.
@@ -76,7 +76,7 @@ Result<std::uint64_t> ChunkedStore::stored_size() const {
   return total;
 }
 
-Result<void> ChunkedStore::walk(ExtentVisitor visit) const {
+Result<void> ChunkedStore::visit_extents(ExtentVisitor visit) const {
   // The chunks come first, since the visitor may release the index that leads to them.
   SLAB5_TRY(for_each_chunk([&](ChunkPosition, const ChunkRecord& record) -> Result<Step> {
     SLAB5_TRY(visit({Structure::chunk, record.address, record.size}));
@@ -85,7 +85,7 @@ Result<void> ChunkedStore::walk(ExtentVisitor visit) const {
   return (*index_)->walk(visit);
 }
 
-Result<void> ChunkedStore::scan(ElementVisitor visit) const {
+Result<void> ChunkedStore::visit_elements(ElementVisitor visit) const {
   for (CachedChunk* chunk = shelf_.dirty.first(); chunk != nullptr; chunk = ChunkQueue::next(*chunk)) {
     SLAB5_TRY(visit(chunk->bytes()));
   }

@@ -17,9 +17,9 @@ class ChunkedStore final : public ElementStore {
   ~ChunkedStore() override { context_.cache().drop_all(shelf_); }
 
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override;
-  Result<std::uint64_t> stored_size() const override;
-  Result<void> walk(ExtentVisitor visit) const override;
-  Result<void> scan(ElementVisitor visit) const override;
+  Result<std::uint64_t> measure() const;
+  Result<void> visit_extents(ExtentVisitor visit) const;
+  Result<void> visit_elements(ElementVisitor visit) const;
 
   [[nodiscard]] ChunkGrid grid() const { return ChunkGrid(chunk_shape()); }
   Result<void> for_each_chunk(ChunkVisitor visit) const;

@@ -14,11 +14,11 @@ class ContiguousStore final : public ElementStore {
     if (!is_allocated()) return transfer.fill(description_.fill(), region);
     return read_array(context_, bytes(), region, transfer);
   }
-  Result<std::uint64_t> stored_size() const override { return is_allocated() ? extent().size : 0; }
-  Result<void> walk(ExtentVisitor visit) const override {
+  Result<std::uint64_t> measure() const { return is_allocated() ? extent().size : 0; }
+  Result<void> visit_extents(ExtentVisitor visit) const {
     return is_allocated() && extent().size != 0 ? visit(extent()) : Result<void>();
   }
-  Result<void> scan(ElementVisitor visit) const override {
+  Result<void> visit_elements(ElementVisitor visit) const {
     return scan_array(context_, bytes(), is_allocated() ? description_.byte_size() : 0, description_.type.size(),
                       visit);
   }
@@ -106,9 +106,9 @@ class CompactStore final : public ElementStore {
     SLAB5_TRY_ASSIGN(const CompactBytes bytes, CompactBytes::open(context_.storage(), description_));
     return read_array(context_, bytes, region, transfer);
   }
-  Result<std::uint64_t> stored_size() const override { return description_.layout.size; }
-  Result<void> walk(ExtentVisitor /*visit*/) const override { return {}; }
-  Result<void> scan(ElementVisitor visit) const override {
+  Result<std::uint64_t> measure() const { return description_.layout.size; }
+  Result<void> visit_extents(ExtentVisitor /*visit*/) const { return {}; }
+  Result<void> visit_elements(ElementVisitor visit) const {
     SLAB5_TRY_ASSIGN(const CompactBytes bytes, CompactBytes::open(context_.storage(), description_));
     return scan_array(context_, bytes, description_.byte_size(), description_.type.size(), visit);
   }
@@ -130,6 +130,9 @@ Result<void> check_stated_size(const DatasetDescription& description) {
 }
 
 }  // namespace
+
+constinit const StoreSurveys kContiguousSurveys = StoreSurveys::of<ContiguousStore>();
+constinit const StoreSurveys kCompactSurveys = StoreSurveys::of<CompactStore>();
 
 Result<std::unique_ptr<ElementStore>> open_contiguous_store(DatasetContext& context, DatasetDescription& description) {
   LayoutMessage& layout = description.layout;

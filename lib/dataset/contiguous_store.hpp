@@ -8,4 +8,7 @@ namespace slab5::internal {
 Result<std::unique_ptr<ElementStore>> open_contiguous_store(DatasetContext& context, DatasetDescription& description);
 Result<std::unique_ptr<ElementStore>> open_compact_store(DatasetContext& context, DatasetDescription& description);
 
+extern const StoreSurveys kContiguousSurveys;
+extern const StoreSurveys kCompactSurveys;
+
 }  // namespace slab5::internal

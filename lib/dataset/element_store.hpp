@@ -22,11 +22,12 @@ class ElementStore {
   virtual ~ElementStore() = default;
 
   virtual Result<void> read(const Region& region, const ReadTransfer& transfer) const = 0;
-  virtual Result<std::uint64_t> stored_size() const = 0;
+  Result<std::uint64_t> stored_size() const;
   /// The extents that hold or index the elements, without the header and the heap.
-  virtual Result<void> walk(ExtentVisitor visit) const = 0;
+  Result<void> walk(ExtentVisitor visit) const;
   /// Every element that it keeps, in no useful order.
-  virtual Result<void> scan(ElementVisitor visit) const = 0;
+  Result<void> scan(ElementVisitor visit) const;
+  [[nodiscard]] virtual bool is_external() const { return false; }
   /// Sets the options that only this layout knows.
   virtual Result<void> describe(DatasetOptions& /*options*/) const { return {}; }
   /// Brings the dataspace up to date, where that does not come from the header alone. It runs alone, but in no
@@ -56,6 +57,25 @@ class ElementStore {
 
   DatasetContext& context_;
   DatasetDescription& description_;
+};
+
+/// How stored_size(), walk() and scan() reach a store. As virtual functions they would be linked into every program
+/// that only transfers elements.
+struct StoreSurveys {
+  Result<std::uint64_t> (*measure)(const ElementStore&);
+  Result<void> (*visit_extents)(const ElementStore&, ExtentVisitor);
+  Result<void> (*visit_elements)(const ElementStore&, ElementVisitor);
+
+  template <class Store>
+  static constexpr StoreSurveys of() {
+    return {[](const ElementStore& store) { return static_cast<const Store&>(store).measure(); },
+            [](const ElementStore& store, ExtentVisitor visit) {
+              return static_cast<const Store&>(store).visit_extents(visit);
+            },
+            [](const ElementStore& store, ElementVisitor visit) {
+              return static_cast<const Store&>(store).visit_elements(visit);
+            }};
+  }
 };
 
 }  // namespace slab5::internal

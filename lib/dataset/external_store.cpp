@@ -99,15 +99,16 @@ class ExternalStore final : public ElementStore {
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override {
     return read_array(context_, ExternalBytes(context_, list_.files, Access::read), region, transfer);
   }
-  Result<std::uint64_t> stored_size() const override { return description_.byte_size(); }
-  Result<void> walk(ExtentVisitor visit) const override {
+  Result<std::uint64_t> measure() const { return description_.byte_size(); }
+  Result<void> visit_extents(ExtentVisitor visit) const {
     SLAB5_TRY_ASSIGN(const LocalHeap heap, LocalHeap::open(context_.storage(), list_.heap));
     return heap.walk(visit);
   }
-  Result<void> scan(ElementVisitor visit) const override {
+  Result<void> visit_elements(ElementVisitor visit) const {
     return scan_array(context_, ExternalBytes(context_, list_.files, Access::read), description_.byte_size(),
                       description_.type.size(), visit);
   }
+  [[nodiscard]] bool is_external() const override { return true; }
   Result<void> describe(DatasetOptions& options) const override {
     options.external_files = list_.files;
     return {};
@@ -139,6 +140,8 @@ class ExternalStore final : public ElementStore {
 };
 
 }  // namespace
+
+constinit const StoreSurveys kExternalSurveys = StoreSurveys::of<ExternalStore>();
 
 Result<std::unique_ptr<ElementStore>> open_external_store(DatasetContext& context, DatasetDescription& description,
                                                           const ObjectHeader& header) {

@@ -9,6 +9,8 @@ namespace slab5::internal {
 Result<std::unique_ptr<ElementStore>> open_external_store(DatasetContext& context, DatasetDescription& description,
                                                           const ObjectHeader& header);
 
+extern const StoreSurveys kExternalSurveys;
+
 #if SLAB5_WRITE
 /// Checks that the files suit a new dataset, and encodes their message.
 Result<void> encode_external_storage(Encoder& out, AddressSpace& space, const DatasetDescription& description,

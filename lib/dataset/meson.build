@@ -6,6 +6,7 @@ lib_sources += files(
   'contiguous_store.cpp',
   'dataset_context.cpp',
   'description.cpp',
+  'element_store.cpp',
   'external_store.cpp',
   'fill.cpp',
   'plain_array.cpp',

@@ -15,9 +15,9 @@ class VirtualStore final : public ElementStore {
   VirtualStore(DatasetContext& context, DatasetDescription& description);
 
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override;
-  Result<std::uint64_t> stored_size() const override { return std::uint64_t{0}; }
-  Result<void> walk(ExtentVisitor /*visit*/) const override { return {}; }
-  Result<void> scan(ElementVisitor /*visit*/) const override { return {}; }
+  Result<std::uint64_t> measure() const { return std::uint64_t{0}; }
+  Result<void> visit_extents(ExtentVisitor /*visit*/) const { return {}; }
+  Result<void> visit_elements(ElementVisitor /*visit*/) const { return {}; }
   Result<void> describe(DatasetOptions& options) const override;
   /// Sets the extent from the sources of unlimited mappings. A source that cannot be measured does not make this
   /// fail, so that the dataset can still be listed, copied and removed; it makes status() fail.

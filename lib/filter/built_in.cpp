@@ -52,11 +52,12 @@ Error missing_codec(const Filter& filter) {
   const std::string_view option = filter.id == FilterId::deflate ? "zlib" : filter_name(filter.id);
   const std::string remedy =
       option.empty() ? "give its codec in FileOptions::codecs" : join({"configure it with -D", option, "=enabled"});
-  return fail(ErrorCode::unsupported, {"needs ", describe_filter(filter), ", which this build lacks; ", remedy});
+  // Even a build with short errors names the filter, since it is likely to lack one.
+  return {ErrorCode::unsupported, join({"needs ", describe_filter(filter), ", which this build lacks; ", remedy})};
 }
 
-Error damaged_stream() { return {ErrorCode::damaged, "the stream is damaged, or holds more than a chunk"}; }
-Error invalid_filter_parameters() { return {ErrorCode::damaged, "its parameters are invalid"}; }
+Error damaged_stream() { return fail(ErrorCode::damaged, {"the stream is damaged, or holds more than a chunk"}); }
+Error invalid_filter_parameters() { return fail(ErrorCode::damaged, {"its parameters are invalid"}); }
 Error codec_out_of_memory() { return {ErrorCode::limit, "out of memory"}; }
 Error cannot_encode(std::string_view reason) { return {ErrorCode::invalid_argument, reason}; }
 Error outgrown_stream() { return cannot_encode("it would enlarge the chunk too much"); }

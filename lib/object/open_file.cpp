@@ -3,6 +3,7 @@
 #include "lib/driver/system.hpp"
 #include "lib/inspect/file_walk.hpp"
 #include "lib/object/call.hpp"
+#include "lib/object/source_files.hpp"
 
 namespace slab5::internal {
 
@@ -46,7 +47,7 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, 
 
 Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
   storage_ = std::move(storage);
-  if (kHasFileSystem) sources_ = std::make_unique<SourceFiles>(*this);
+  if (kHasFileSystem) sources_ = std::make_shared<SourceFiles>(*this);
   datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads(), sources_.get());
   datasets_->heap().set_origin(std::make_shared<std::weak_ptr<OpenFile>>(weak_from_this()));
   origin_ = datasets_->heap().origin();
@@ -88,7 +89,7 @@ Result<void> OpenFile::close() {
 Result<void> OpenFile::close_alone() {
   // The mounted files and the kept sources go after the lock does.
   std::vector<Mount> unmounted;
-  std::unique_ptr<SourceFiles> sources;
+  std::shared_ptr<OtherFiles> sources;
   const FileLock lock(*this, FileLock::Kind::between_calls);
   if (closed_ || storage_ == nullptr) return close_result_;
   SLAB5_TRY(lock.status());

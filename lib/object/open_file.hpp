@@ -6,9 +6,9 @@
 #include <slab5/file.hpp>
 
 #include "lib/dataset/dataset_context.hpp"
+#include "lib/dataset/other_files.hpp"
 #include "lib/object/linked_files.hpp"
 #include "lib/object/open_object.hpp"
-#include "lib/object/source_files.hpp"
 
 namespace slab5::internal {
 
@@ -111,7 +111,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   std::unique_ptr<DatasetContext> datasets_;
   OpenObjects objects_;
   /// After the objects, some of which it holds. Null once the file is closed.
-  std::unique_ptr<SourceFiles> sources_;
+  std::shared_ptr<OtherFiles> sources_;
   std::shared_ptr<OpenObject> root_;
   std::weak_ptr<const void> origin_;
   std::vector<Mount> mounts_;

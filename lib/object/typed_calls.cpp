@@ -149,11 +149,14 @@ Result<void> Reading::check_target(const Shape& target) const {
   return locate(shape_mismatch("the target", target, dataset_ != nullptr ? "the selection" : "the attribute", shape_));
 }
 
-Result<void> Reading::read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const {
-  const Elements elements{memory_type_, bytes, arena};
-  if (dataset_ == nullptr) return attribute_->read_elements(elements, overflow_);
+Result<void> Reading::read_dataset(const Reading& reading, const Elements& elements, const Shape& target) {
   std::optional<TransferOptions> changed;
-  return dataset_->read_elements(elements, *selection_, with_memory_shape(*options_, target, changed));
+  return reading.dataset_->read_elements(elements, *reading.selection_,
+                                         with_memory_shape(*reading.options_, target, changed));
+}
+
+Result<void> Reading::read_attribute(const Reading& reading, const Elements& elements, const Shape& /*target*/) {
+  return reading.attribute_->read_elements(elements, reading.overflow_);
 }
 
 Result<void> Reading::read_batches(std::size_t element_size,

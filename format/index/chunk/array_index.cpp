@@ -58,7 +58,7 @@ Result<void> ArrayIndex::find_run(ChunkPosition first, std::span<ChunkRecord> re
   return {};
 }
 
-Result<void> ArrayIndex::for_each(ChunkVisitor visit) const {
+Result<void> ArrayIndex::visit_chunks(ChunkVisitor visit) const {
   if (!layout_.address.defined()) return {};
   VisitedSet visited(space_->budget());
   Shape position = layout_.chunk_shape;

@@ -68,7 +68,7 @@ struct DataBlockShape {
 class ArrayIndex : public ChunkIndex {
  public:
   Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const final;
-  Result<void> for_each(ChunkVisitor visit) const final;
+  Result<void> visit_chunks(ChunkVisitor visit) const;
 #if SLAB5_WRITE
   Result<void> exchange_run(ChunkPosition first, std::span<ChunkRecord> records) final;
 #endif

@@ -86,7 +86,7 @@ class BTreeV1Index final : public ChunkIndex {
     return {};
   }
 
-  Result<void> for_each(ChunkVisitor visit) const override {
+  Result<void> visit_chunks(ChunkVisitor visit) const {
     if (!layout_.address.defined()) return {};
     Shape position = layout_.chunk_shape;
     return tree().for_each([&](const BTreeV1Node& leaf, std::size_t index) -> Result<Step> {
@@ -104,7 +104,7 @@ class BTreeV1Index final : public ChunkIndex {
     });
   }
 
-  Result<void> walk(ExtentVisitor visit) const override {
+  Result<void> visit_extents(ExtentVisitor visit) const {
     if (!layout_.address.defined()) return {};
     return tree().walk(visit, [](const BTreeV1Node&, std::size_t) -> Result<Step> { return Step::proceed; });
   }
@@ -195,6 +195,8 @@ class BTreeV1Index final : public ChunkIndex {
 };
 
 }  // namespace
+
+constinit const ChunkIndexWalks kBTreeV1Walks = ChunkIndexWalks::of<BTreeV1Index>();
 
 std::unique_ptr<ChunkIndex> open_btree_v1_index(const ChunkedDataset& dataset) {
   return std::make_unique<BTreeV1Index>(dataset);

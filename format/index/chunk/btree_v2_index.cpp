@@ -40,13 +40,13 @@ class BTreeV2Index final : public ChunkIndex {
     });
   }
 
-  Result<void> for_each(ChunkVisitor visit) const override {
+  Result<void> visit_chunks(ChunkVisitor visit) const {
     if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Tree tree, open_tree());
     return visit_from(tree, Shape::filled(layout_.chunk_shape.rank(), 0), visit);
   }
 
-  Result<void> walk(ExtentVisitor visit) const override {
+  Result<void> visit_extents(ExtentVisitor visit) const {
     if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Tree tree, open_tree());
     return tree.nodes.walk(visit);
@@ -133,6 +133,8 @@ class BTreeV2Index final : public ChunkIndex {
 };
 
 }  // namespace
+
+constinit const ChunkIndexWalks kBTreeV2Walks = ChunkIndexWalks::of<BTreeV2Index>();
 
 std::unique_ptr<ChunkIndex> open_btree_v2_index(const ChunkedDataset& dataset) {
   return std::make_unique<BTreeV2Index>(dataset);

@@ -13,7 +13,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
  public:
   explicit ExtensibleArrayIndex(const ChunkedDataset& dataset) : ArrayIndex(dataset) {}
 
-  Result<void> walk(ExtentVisitor visit) const override {
+  Result<void> visit_extents(ExtentVisitor visit) const {
     if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Array array, open_array());
     SLAB5_TRY(visit(array.header.extent()));
@@ -304,6 +304,8 @@ class ExtensibleArrayIndex final : public ArrayIndex {
 };
 
 }  // namespace
+
+constinit const ChunkIndexWalks kExtensibleArrayWalks = ChunkIndexWalks::of<ExtensibleArrayIndex>();
 
 std::unique_ptr<ChunkIndex> open_extensible_array_index(const ChunkedDataset& dataset) {
   return std::make_unique<ExtensibleArrayIndex>(dataset);

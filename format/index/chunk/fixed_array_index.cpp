@@ -8,7 +8,7 @@ class FixedArrayIndex final : public ArrayIndex {
  public:
   explicit FixedArrayIndex(const ChunkedDataset& dataset) : ArrayIndex(dataset) {}
 
-  Result<void> walk(ExtentVisitor visit) const override {
+  Result<void> visit_extents(ExtentVisitor visit) const {
     if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Array array, open_array());
     SLAB5_TRY(visit(array.header.extent()));
@@ -91,6 +91,8 @@ class FixedArrayIndex final : public ArrayIndex {
 };
 
 }  // namespace
+
+constinit const ChunkIndexWalks kFixedArrayWalks = ChunkIndexWalks::of<FixedArrayIndex>();
 
 std::unique_ptr<ChunkIndex> open_fixed_array_index(const ChunkedDataset& dataset) {
   return std::make_unique<FixedArrayIndex>(dataset);

@@ -22,7 +22,7 @@ class ImplicitIndex final : public ChunkIndex {
     return {};
   }
 
-  Result<void> for_each(ChunkVisitor visit) const override {
+  Result<void> visit_chunks(ChunkVisitor visit) const {
     if (!layout_.address.defined()) return {};
     SLAB5_TRY(check_bounds());
     Shape position = layout_.chunk_shape;
@@ -34,7 +34,7 @@ class ImplicitIndex final : public ChunkIndex {
     return {};
   }
 
-  Result<void> walk(ExtentVisitor /*visit*/) const override { return {}; }
+  Result<void> visit_extents(ExtentVisitor /*visit*/) const { return {}; }
 
 #if SLAB5_WRITE
   Result<void> exchange_run(ChunkPosition first, std::span<ChunkRecord> records) override {
@@ -61,6 +61,8 @@ class ImplicitIndex final : public ChunkIndex {
 };
 
 }  // namespace
+
+constinit const ChunkIndexWalks kImplicitWalks = ChunkIndexWalks::of<ImplicitIndex>();
 
 std::unique_ptr<ChunkIndex> open_implicit_index(const ChunkedDataset& dataset) {
   return std::make_unique<ImplicitIndex>(dataset);

@@ -15,12 +15,12 @@ class SingleChunkIndex final : public ChunkIndex {
     return {};
   }
 
-  Result<void> for_each(ChunkVisitor visit) const override {
+  Result<void> visit_chunks(ChunkVisitor visit) const {
     if (layout_.address.defined()) SLAB5_TRY(visit(Shape::filled(layout_.chunk_shape.rank(), 0), record()));
     return {};
   }
 
-  Result<void> walk(ExtentVisitor /*visit*/) const override { return {}; }
+  Result<void> visit_extents(ExtentVisitor /*visit*/) const { return {}; }
 
 #if SLAB5_WRITE
   Result<void> exchange_run(ChunkPosition first, std::span<ChunkRecord> records) override {
@@ -49,6 +49,8 @@ class SingleChunkIndex final : public ChunkIndex {
 };
 
 }  // namespace
+
+constinit const ChunkIndexWalks kSingleChunkWalks = ChunkIndexWalks::of<SingleChunkIndex>();
 
 std::unique_ptr<ChunkIndex> open_single_chunk_index(const ChunkedDataset& dataset) {
   return std::make_unique<SingleChunkIndex>(dataset);

@@ -72,12 +72,12 @@ TEST(Numbers, TheKernelsAgreeWithTheExactPath) {
       for (std::size_t i = random() % 5; i < kCount; i += 5) {
         const ExactNumber number = load_number(&input[i * source.size()], facts_of(source));
         const bool fits = store_number(expected.data(), facts_of(target), number);
-        ASSERT_EQ(strict.check(&input[i * source.size()], 1).has_value(), fits) << number_as_text(number);
+        ASSERT_EQ(strict.check(&input[i * source.size()], 1).has_value(), fits) << to_string(number);
         const std::byte* const got = &output[i * target.size()];
         // Hosts differ in what they keep of a NaN's payload.
         if (number.kind == ExactNumber::Kind::not_a_number && load_number(got, facts_of(target)).kind == number.kind)
           continue;
-        ASSERT_TRUE(std::equal(expected.begin(), expected.end(), got)) << number_as_text(number);
+        ASSERT_TRUE(std::equal(expected.begin(), expected.end(), got)) << to_string(number);
       }
     }
   }

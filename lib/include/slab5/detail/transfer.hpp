@@ -73,8 +73,14 @@ class SLAB5_API Reading {
   /// `column` names the one member that is read, if it is not empty.
   Reading(const Dataset& dataset, const Selection& selection, const TransferOptions& options,
           std::string_view column = {}) noexcept
-      : dataset_(&dataset), selection_(&selection), options_(&options), column_(column), overflow_(options.overflow) {}
-  Reading(const Attribute& attribute, Overflow overflow) noexcept : attribute_(&attribute), overflow_(overflow) {}
+      : dataset_(&dataset),
+        selection_(&selection),
+        options_(&options),
+        column_(column),
+        overflow_(options.overflow),
+        read_(&read_dataset) {}
+  Reading(const Attribute& attribute, Overflow overflow) noexcept
+      : attribute_(&attribute), overflow_(overflow), read_(&read_attribute) {}
 
   /// Finds the type and the shape of what is there.
   Result<void> look();
@@ -93,18 +99,25 @@ class SLAB5_API Reading {
   [[nodiscard]] bool fills_part() const noexcept;
   [[nodiscard]] bool suits_batches() const noexcept;
 
-  Result<void> read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const;
+  Result<void> read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const {
+    return read_(*this, {memory_type_, bytes, arena}, target);
+  }
   Result<void> read_batches(std::size_t element_size,
                             FunctionRef<Result<void>(std::span<const std::byte>)> receive) const;
   [[nodiscard, gnu::cold]] Error locate(const Error& error) const;
 
  private:
+  static Result<void> read_dataset(const Reading& reading, const Elements& elements, const Shape& target);
+  static Result<void> read_attribute(const Reading& reading, const Elements& elements, const Shape& target);
+
   const Dataset* dataset_ = nullptr;
   const Selection* selection_ = nullptr;
   const TransferOptions* options_ = nullptr;
   const Attribute* attribute_ = nullptr;
   std::string_view column_;
   Overflow overflow_;
+  /// One of the two, so that a program links only the kind of reading that it does.
+  decltype(&read_dataset) read_;
   std::uint64_t size_limit_ = 0;
   Datatype found_type_;
   Datatype memory_type_;
