@@ -37,8 +37,9 @@ class AddressMap {
   }
 
   void erase(Address key) {
-    if (find(key) == nullptr) return;
+    if (size_ == 0) return;
     std::size_t hole = probe(key);
+    if (!slots_[hole].key.defined()) return;
     // Moves back each later entry of the cluster whose probe sequence passes the hole.
     for (std::size_t at = wrap(hole + 1); slots_[at].key.defined(); at = wrap(at + 1)) {
       if (wrap(at - home(slots_[at].key)) < wrap(at - hole)) continue;

@@ -7,6 +7,7 @@
 #include "format/base/block.hpp"
 #include "format/base/buffer.hpp"
 #include "format/base/encoder.hpp"
+#include "format/base/memo.hpp"
 
 namespace slab5::internal {
 
@@ -49,6 +50,8 @@ class AddressSpace {
   [[nodiscard]] const FileParameters& parameters() const { return parameters_; }
   [[nodiscard]] Format format() const { return parameters_.format; }
   [[nodiscard]] Budget& budget() const { return *budget_; }
+  /// They keep nothing unless the space gives them a limit, for which it must count its blocks' revisions.
+  [[nodiscard]] Memos& memos() { return memos_; }
 
   /// An error unless the extent lies within the file. Call it before a length from the file sizes a buffer.
   virtual Result<void> check_bounds(const Extent& extent) = 0;
@@ -120,6 +123,7 @@ class AddressSpace {
 
  private:
   Budget* budget_;
+  Memos memos_;
 };
 
 }  // namespace slab5::internal

@@ -15,11 +15,13 @@ struct BlockState {
   const DecodeContext* context = nullptr;
   /// Runs when the last pin goes.
   void (*destroy)(BlockState*) = nullptr;
+  /// Rises when the bytes may change, and when they stop being those at the address.
+  std::uint64_t revision = 0;
   std::atomic<std::uint32_t> pins = 0;
 };
 
-/// A pin: the bytes stay where they are while any copy of it lives, and show every edit. Pins must not outlive the
-/// call that took them.
+/// A pin: the bytes stay where they are while any copy of it lives, and show every edit. Only a memo's pins may
+/// outlive the call that took them.
 class Block {
  public:
   Block() = default;
@@ -40,13 +42,15 @@ class Block {
   [[nodiscard]] const Extent& extent() const { return state_->extent; }
   [[nodiscard]] Address address() const { return state_->extent.address; }
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(state_->extent.size); }
+  [[nodiscard]] std::uint64_t revision() const { return state_->revision; }
   [[nodiscard]] Bytes bytes() const { return {state_->data, size()}; }
   [[nodiscard]] Cursor cursor() const { return {bytes(), *state_->context, state_->extent.kind, address()}; }
   /// A cursor over `count` bytes from `offset`.
   [[nodiscard]] Cursor cursor(std::uint64_t offset, std::uint64_t count) const {
-    Cursor whole = cursor();
-    whole.seek(offset);
-    return whole.slice(count, "content");
+    Cursor part = cursor();
+    part.seek(offset);
+    part.narrow(count, "content");
+    return part;
   }
   [[nodiscard]] BlockState* state() const { return state_; }
 

@@ -2,13 +2,28 @@
 
 namespace slab5::internal {
 
-Bytes Cursor::take_slowly(std::uint64_t count, Label field) {
+[[gnu::noinline]] Bytes Cursor::any_bytes(std::uint64_t count, Label field) {
   if (count > remaining()) stop(Failure::ends_early, field);
   if (!ok()) return {};
   const Bytes taken(begin_ + at_, static_cast<std::size_t>(count));
   if (context_->observer != nullptr && count > 0) context_->observer->on_field(field, here(), taken);
   at_ += taken.size();
   return taken;
+}
+
+[[gnu::noinline]] std::uint64_t Cursor::any_uint(std::size_t width, Label field) {
+  require(width <= sizeof(std::uint64_t), "a field is wider than 64 bits");
+  const Bytes taken = bytes(width, field);
+  return load_uint(taken.data(), taken.size());
+}
+
+std::uint64_t Cursor::any_length(Label field) { return any_uint(sizes().length, field); }
+
+std::uint64_t Cursor::any_address(Label field) { return widened(sizes().offset, field); }
+
+[[gnu::noinline]] std::uint64_t Cursor::widened(std::size_t width, Label field) {
+  const std::uint64_t value = uint(width, field);
+  return value == all_ones(width) ? ~std::uint64_t{0} : value;
 }
 
 void Cursor::stop(Failure failure, Label detail) {
@@ -28,11 +43,11 @@ std::string_view Cursor::c_string(Label field) {
   return text(size == std::string_view::npos ? std::uint64_t{remaining()} + 1 : size + 1, field);
 }
 
-void Cursor::signature(std::string_view expected) {
+[[gnu::noinline]] void Cursor::any_signature(std::string_view expected) {
   require(as_text(bytes(expected.size(), "signature")) == expected, "wrong signature");
 }
 
-std::uint8_t Cursor::version(std::uint8_t lowest, std::uint8_t highest) {
+[[gnu::noinline]] std::uint8_t Cursor::any_version(std::uint8_t lowest, std::uint8_t highest) {
   const std::uint8_t found = u8("version");
   if (ok() && (found < lowest || found > highest)) {
     version_ = found;
@@ -47,16 +62,19 @@ void Cursor::seek(std::uint64_t position) {
 }
 
 Cursor Cursor::slice(std::uint64_t count, Label field) {
-  if (count > remaining()) stop(Failure::ends_early, field);
   Cursor part = *this;
-  if (!ok()) return part;
-  part.begin_ += at_;
-  part.size_ = static_cast<std::size_t>(count);
-  part.quick_size_ = context_->observer == nullptr ? part.size_ : 0;
-  part.at_ = 0;
-  part.address_ = here();
-  at_ += part.size_;
+  part.narrow(count, field);
+  pass(count, field);
   return part;
+}
+
+void Cursor::narrow(std::uint64_t count, Label field) {
+  if (count > remaining()) stop(Failure::ends_early, field);
+  if (!ok()) return;
+  address_ = here();
+  begin_ += std::exchange(at_, 0);
+  size_ = static_cast<std::size_t>(count);
+  quick_size_ = std::min(quick_size_, size_);
 }
 
 Error Cursor::damaged(Wording problem) const {

@@ -6,6 +6,7 @@
 
 #include "format/base/bytes.hpp"
 #include "format/base/failure.hpp"
+#include "format/base/speed_or_size.hpp"
 
 namespace slab5::internal {
 
@@ -46,49 +47,62 @@ class Cursor {
         owner_(address),
         kind_(kind) {}
 
-  std::uint8_t u8(Label field) { return fixed<std::uint8_t>(field); }
-  std::uint16_t u16(Label field) { return fixed<std::uint16_t>(field); }
-  std::uint32_t u32(Label field) { return fixed<std::uint32_t>(field); }
-  std::uint64_t u64(Label field) { return fixed<std::uint64_t>(field); }
-  std::uint64_t uint(std::size_t width, Label field) {
-    require(width <= sizeof(std::uint64_t), "a field is wider than 64 bits");
-    const Bytes taken = bytes(width, field);
-    return load_uint(taken.data(), taken.size());
+  SLAB5_SHORT_CUT std::uint8_t u8(Label field) { return fixed<std::uint8_t>(field); }
+  SLAB5_SHORT_CUT std::uint16_t u16(Label field) { return fixed<std::uint16_t>(field); }
+  SLAB5_SHORT_CUT std::uint32_t u32(Label field) { return fixed<std::uint32_t>(field); }
+  SLAB5_SHORT_CUT std::uint64_t u64(Label field) { return fixed<std::uint64_t>(field); }
+  SLAB5_SHORT_CUT std::uint64_t uint(std::size_t width, Label field) {
+    if (width > sizeof(std::uint64_t) || !is_quick(sizeof(std::uint64_t))) return any_uint(width, field);
+    return load<std::uint64_t>(advance(width)) & all_ones(width);
   }
-  std::uint64_t length(Label field) { return uint(sizes().length, field); }
+  SLAB5_SHORT_CUT std::uint64_t length(Label field) {
+    return is_quick_u64(sizes().length) ? u64(field) : any_length(field);
+  }
   /// A length whose all-ones value means `unlimited`, whatever its width.
   std::uint64_t length_or_unlimited(Label field) { return widened(sizes().length, field); }
-  Address address(Label field) { return {widened(sizes().offset, field)}; }
-  Bytes bytes(std::uint64_t count, Label field) {
-    if (at_ >= quick_size_ || count > quick_size_ - at_) [[unlikely]]
-      return take_slowly(count, field);
-    const Bytes taken(begin_ + at_, static_cast<std::size_t>(count));
-    at_ += taken.size();
-    return taken;
+  SLAB5_SHORT_CUT Address address(Label field) {
+    return {is_quick_u64(sizes().offset) ? u64(field) : any_address(field)};
+  }
+  SLAB5_SHORT_CUT Bytes bytes(std::uint64_t count, Label field) {
+    if (!has_quick(count)) return any_bytes(count, field);
+    return {advance(static_cast<std::size_t>(count)), static_cast<std::size_t>(count)};
   }
   Bytes rest(Label field) { return bytes(remaining(), field); }
   /// `count` bytes, cut at the first NUL among them.
   std::string_view text(std::uint64_t count, Label field);
   /// Up to a NUL, which is consumed too.
   std::string_view c_string(Label field);
-  void signature(std::string_view expected);
+  SLAB5_SHORT_CUT void signature(std::string_view expected) {
+    const bool is_there = is_quick(expected.size()) && std::memcmp(begin_ + at_, expected.data(), expected.size()) == 0;
+    is_there ? static_cast<void>(advance(expected.size())) : any_signature(expected);
+  }
   /// A version byte. One outside [lowest, highest] fails as unsupported.
-  std::uint8_t version(std::uint8_t lowest, std::uint8_t highest);
-  void skip(std::uint64_t count) { bytes(count, "reserved"); }
-  /// Skips until the distance from `origin`, an earlier position(), is a multiple of `multiple`.
-  void align(std::size_t multiple, std::size_t origin = 0) { skip((multiple - (at_ - origin) % multiple) % multiple); }
+  SLAB5_SHORT_CUT std::uint8_t version(std::uint8_t lowest, std::uint8_t highest) {
+    const bool is_known = is_quick(1) && begin_[at_] >= std::byte{lowest} && begin_[at_] <= std::byte{highest};
+    return is_known ? load<std::uint8_t>(advance(1)) : any_version(lowest, highest);
+  }
+  SLAB5_SHORT_CUT void skip(std::uint64_t count) { bytes(count, "reserved"); }
+  /// Skips until the distance from `origin`, an earlier position(), is a multiple of `multiple`, a power of two.
+  void align(std::size_t multiple, std::size_t origin = 0) { skip((origin - at_) & (multiple - 1)); }
+  /// Skips bytes that another cursor will decode, so an observer does not hear of them.
+  SLAB5_SHORT_CUT void pass(std::uint64_t count, Label field) {
+    count <= remaining() ? static_cast<void>(advance(static_cast<std::size_t>(count)))
+                         : stop(Failure::ends_early, field);
+  }
   void seek(std::uint64_t position);
   /// A cursor over the next `count` bytes, which this one passes. It starts as failed if they are not there.
   Cursor slice(std::uint64_t count, Label field);
+  /// Makes this cursor that slice.
+  void narrow(std::uint64_t count, Label field);
 
   /// Fails with `problem`, a literal, unless `condition` holds.
-  bool require(bool condition, Label problem) {
+  SLAB5_SHORT_CUT bool require(bool condition, Label problem) {
     if (!condition) [[unlikely]]
       stop(Failure::broken_rule, problem);
     return condition;
   }
   [[nodiscard]] bool ok() const { return failure_ == Failure::none; }
-  Result<void> status() const { return ok() ? Result<void>() : damaged({}); }
+  SLAB5_SHORT_CUT Result<void> status() const { return ok() ? Result<void>() : damaged({}); }
   /// An error about this structure. An earlier failure wins, since the values that follow one are not real.
   [[nodiscard, gnu::cold]] Error damaged(Wording problem) const;
 
@@ -103,17 +117,34 @@ class Cursor {
  private:
   enum class Failure : std::uint8_t { none, ends_early, broken_rule, unknown_version };
 
+  /// Whether a field of a few bytes can be read with no more ado.
+  [[nodiscard]] SLAB5_SHORT_CUT bool is_quick(std::size_t size) const {
+    return kFavoursSpeed && __builtin_expect(at_ + size <= quick_size_, true) != 0;
+  }
+  [[nodiscard]] SLAB5_SHORT_CUT bool is_quick_u64(std::size_t width) const {
+    return width == sizeof(std::uint64_t) && is_quick(width);
+  }
+  [[nodiscard]] SLAB5_SHORT_CUT bool has_quick(std::uint64_t count) const {
+    return is_quick(1) && count <= quick_size_ - at_;
+  }
+  SLAB5_SHORT_CUT const std::byte* advance(std::size_t size) {
+    at_ += size;
+    return begin_ + (at_ - size);
+  }
   template <class T>
-  T fixed(Label field) {
-    const Bytes taken = bytes(sizeof(T), field);
-    return taken.empty() ? T{} : load<T>(taken.data());
+  SLAB5_SHORT_CUT T fixed(Label field) {
+    return is_quick(sizeof(T)) ? load<T>(advance(sizeof(T))) : static_cast<T>(any_uint(sizeof(T), field));
   }
-  std::uint64_t widened(std::size_t width, Label field) {
-    const std::uint64_t value = uint(width, field);
-    return value == all_ones(width) ? ~std::uint64_t{0} : value;
-  }
-  Bytes take_slowly(std::uint64_t count, Label field);
-  void stop(Failure failure, Label detail);
+
+  // These handle every case, and are all that a build for size has.
+  Bytes any_bytes(std::uint64_t count, Label field);
+  std::uint64_t any_uint(std::size_t width, Label field);
+  std::uint64_t any_length(Label field);
+  std::uint64_t any_address(Label field);
+  void any_signature(std::string_view expected);
+  std::uint8_t any_version(std::uint8_t lowest, std::uint8_t highest);
+  std::uint64_t widened(std::size_t width, Label field);
+  [[gnu::cold]] void stop(Failure failure, Label detail);
 
   const std::byte* begin_;
   std::size_t size_;

@@ -5,73 +5,85 @@
 
 #include "format/base/buffer.hpp"
 #include "format/base/cursor.hpp"
+#include "format/base/speed_or_size.hpp"
 
 namespace slab5::internal {
 
 /// Writes fields one after another. As with a cursor, the first failure sticks until status() is asked.
 class Encoder {
  public:
-  Encoder(MutableBytes target, Sizes sizes) : target_(target), sizes_(sizes) {}
+  Encoder(MutableBytes target, Sizes sizes) : Encoder(target, sizes, nullptr) {}
 
-  Encoder& u8(std::uint64_t value) { return uint(value, 1); }
-  Encoder& u16(std::uint64_t value) { return uint(value, 2); }
-  Encoder& u32(std::uint64_t value) { return uint(value, 4); }
-  Encoder& u64(std::uint64_t value) { return uint(value, 8); }
+  SLAB5_SHORT_CUT Encoder& u8(std::uint64_t value) { return fixed<std::uint8_t>(value); }
+  SLAB5_SHORT_CUT Encoder& u16(std::uint64_t value) { return fixed<std::uint16_t>(value); }
+  SLAB5_SHORT_CUT Encoder& u32(std::uint64_t value) { return fixed<std::uint32_t>(value); }
+  SLAB5_SHORT_CUT Encoder& u64(std::uint64_t value) { return fixed<std::uint64_t>(value); }
   /// A value that `width` bytes do not hold is a failure.
-  Encoder& uint(std::uint64_t value, std::size_t width) {
-    if (value > all_ones(width)) [[unlikely]]
-      return overflow(value, width);
-    if (std::byte* const to = claim(width)) store_uint(to, value, width);
-    return *this;
-  }
+  Encoder& uint(std::uint64_t value, std::size_t width);
   /// `unlimited` becomes the all-ones value of the field's width.
-  Encoder& length(std::uint64_t value) { return narrowed(value, sizes_.length); }
-  Encoder& address(Address address) { return narrowed(address.value, sizes_.offset); }
-  Encoder& bytes(Bytes bytes) {
+  SLAB5_SHORT_CUT Encoder& length(std::uint64_t value) { return sized(value, sizes_.length); }
+  SLAB5_SHORT_CUT Encoder& address(Address address) { return sized(address.value, sizes_.offset); }
+  SLAB5_SHORT_CUT Encoder& bytes(Bytes bytes) {
     if (std::byte* const to = claim(bytes.size())) copy_bytes(bytes, to);
     return *this;
   }
-  Encoder& text(std::string_view text) { return bytes(as_bytes(text)); }
+  SLAB5_SHORT_CUT Encoder& text(std::string_view text) { return bytes(as_bytes(text)); }
   Encoder& c_string(std::string_view text) { return this->text(text).u8(0); }
-  Encoder& zeros(std::size_t count) {
-    if (std::byte* const to = claim(count)) std::memset(to, 0, count);
+  SLAB5_SHORT_CUT Encoder& zeros(std::size_t count) {
+    if (std::byte* const to = claim(count); to != nullptr && count > 0) std::memset(to, 0, count);
     return *this;
   }
-  /// Adds zeros until the distance from `origin`, an earlier size(), is a multiple of `multiple`.
-  Encoder& align(std::size_t multiple, std::size_t origin = 0) {
-    return zeros((multiple - (size_ - origin) % multiple) % multiple);
-  }
+  /// Adds zeros until the distance from `origin`, an earlier size(), is a multiple of `multiple`, a power of two.
+  Encoder& align(std::size_t multiple, std::size_t origin = 0) { return zeros((origin - size()) & (multiple - 1)); }
   /// Fills in a field that was written before its value was known.
   void patch(std::size_t position, std::uint64_t value, std::size_t width);
 
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(at_ - begin_); }
   [[nodiscard]] Sizes sizes() const { return sizes_; }
   Result<void> status() const { return status_; }
   /// What has been written.
   Result<Bytes> finish() const {
     SLAB5_TRY(status());
-    return Bytes(target_.first(size_));
+    return Bytes(begin_, size());
   }
-  void restart() { size_ = 0; }
+  void restart() { at_ = begin_; }
 
  protected:
-  Encoder(MutableBytes target, Sizes sizes, Buffer<>* overflow) : target_(target), growth_(overflow), sizes_(sizes) {}
+  Encoder(MutableBytes target, Sizes sizes, Buffer<>* overflow)
+      : begin_(target.data()), at_(begin_), end_(begin_ + target.size()), growth_(overflow), sizes_(sizes) {}
 
  private:
-  Encoder& narrowed(std::uint64_t value, std::size_t width) {
-    return uint(value == ~std::uint64_t{0} ? all_ones(width) : value, width);
+  [[nodiscard]] std::size_t room() const { return static_cast<std::size_t>(end_ - at_); }
+  template <class T>
+  SLAB5_SHORT_CUT Encoder& fixed(std::uint64_t value) {
+    if (!kFavoursSpeed) return uint(value, sizeof(T));
+    if (value <= all_ones(sizeof(T)) && room() >= sizeof(T)) [[likely]] {
+      std::byte* const to = at_;
+      store(to, static_cast<T>(value));
+      at_ = to + sizeof(T);
+    } else {
+      uint(value, sizeof(T));
+    }
+    return *this;
   }
-  std::byte* claim(std::size_t count) {
-    if (count > target_.size() - size_ && !grow(count)) [[unlikely]]
+  SLAB5_SHORT_CUT Encoder& sized(std::uint64_t value, std::size_t width) {
+    if (!kFavoursSpeed) return narrowed(value, width);
+    width == sizeof value ? u64(value) : narrowed(value, width);
+    return *this;
+  }
+  Encoder& narrowed(std::uint64_t value, std::size_t width);
+  SLAB5_SHORT_CUT std::byte* claim(std::size_t count) {
+    if (count > room() && !grow(count)) [[unlikely]]
       return nullptr;
-    return target_.data() + std::exchange(size_, size_ + count);
+    return std::exchange(at_, at_ + count);
   }
-  bool grow(std::size_t count);
+  [[gnu::cold]] bool grow(std::size_t count);
   [[gnu::cold]] Encoder& overflow(std::uint64_t value, std::size_t width);
 
-  MutableBytes target_;
-  std::size_t size_ = 0;
-  Buffer<>* growth_ = nullptr;
+  std::byte* begin_;
+  std::byte* at_;
+  std::byte* end_;
+  Buffer<>* growth_;
   Result<void> status_;
   Sizes sizes_;
 };

@@ -32,10 +32,9 @@ struct BTreeV2Parameters {
 };
 
 /// Negative, zero or positive, as `left` sorts before, with or after `right`.
-constexpr int three_way(std::uint64_t left, std::uint64_t right) { return left < right ? -1 : left > right ? 1 : 0; }
+constexpr int three_way(std::uint64_t left, std::uint64_t right) { return int{left > right} - int{left < right}; }
 
-/// A tree with its header pinned, for the length of one call. Two of these for one address do not see each other's
-/// edits.
+/// A tree with its header pinned. Two of these for one address do not see each other's edits.
 class BTreeV2 {
  public:
   /// What is sought: three_way(key, record). The record has the tree's record size.
@@ -46,6 +45,8 @@ class BTreeV2 {
   static Result<BTreeV2> open(AddressSpace& space, Address address, BTreeV2Type type, std::size_t least_record_size);
 
   [[nodiscard]] Address address() const { return header_.address(); }
+  /// Rises with each insert and removal.
+  [[nodiscard]] std::uint64_t revision() const { return header_.revision(); }
   [[nodiscard]] const BTreeV2Parameters& parameters() const { return parameters_; }
   /// The number of records, as the header states it.
   [[nodiscard]] std::uint64_t size() const { return root_.total; }

@@ -7,11 +7,9 @@ namespace slab5::internal {
 
 class ObjectHeader::Reader {
  public:
-  explicit Reader(ObjectHeader& header) : header_(header), seen_(header.space().budget()) {}
+  explicit Reader(ObjectHeader& header) : header_(header), content_(*header.content_), seen_(header.space().budget()) {}
 
   Result<void> read(Address address) {
-    constexpr std::size_t kUsualMessages = 12;
-    SLAB5_TRY(header_.messages_.reserve(kUsualMessages));
     SLAB5_TRY_ASSIGN(Block first,
                      header_.space().load(Structure::object_header, address, [&](Cursor& in, Extent& extent) {
                        const std::uint64_t size = read_prefix(in);
@@ -22,16 +20,17 @@ class ObjectHeader::Reader {
     Cursor in = first.cursor();
     read_prefix(in);
     SLAB5_TRY(read_chunk(std::move(first), in));
+    if (!header_.has(MessageType::continuation)) return {};
     // The list grows as continuations are read.
-    for (std::size_t next = 0; next < header_.messages_.size(); ++next) {  // NOLINT(modernize-loop-convert)
-      const Message message = header_.messages_[next];
+    for (std::size_t next = 0; next < content_.messages.size(); ++next) {  // NOLINT(modernize-loop-convert)
+      const Message message = content_.messages[next];
       if (message.type == MessageType::continuation) SLAB5_TRY(read_continuation(message));
     }
     return {};
   }
 
  private:
-  [[nodiscard]] HeaderLayout layout() const { return {header_.version_, header_.attributes_}; }
+  [[nodiscard]] HeaderLayout layout() const { return {content_.version, content_.attributes}; }
 
   /// Returns the bytes of the first chunk's messages.
   std::uint64_t read_prefix(Cursor& in) {
@@ -48,14 +47,14 @@ class ObjectHeader::Reader {
   std::uint64_t read_v2_prefix(Cursor& in) {
     in.signature(kHeaderSignature);
     in.version(2, 2);
-    header_.version_ = 2;
+    content_.version = 2;
     const std::uint8_t flags = in.u8("flags");
     in.require((flags & ~HeaderFlags::known) == 0, "unknown flags");
     if ((flags & HeaderFlags::has_times) != 0) {
-      header_.times_ = {in.u32("access time"), in.u32("modification time"), in.u32("change time"),
+      content_.times = {in.u32("access time"), in.u32("modification time"), in.u32("change time"),
                         in.u32("birth time")};
     }
-    AttributePolicy& attributes = header_.attributes_;
+    AttributePolicy& attributes = content_.attributes;
     attributes.track_order = (flags & HeaderFlags::attribute_order_tracked) != 0;
     attributes.index_order = (flags & HeaderFlags::attribute_order_indexed) != 0;
     if ((flags & HeaderFlags::has_phase_change) != 0) {
@@ -79,7 +78,7 @@ class ObjectHeader::Reader {
 
     SLAB5_TRY_ASSIGN(Block chunk, header_.space().load(extent));
     Cursor in = chunk.cursor();
-    if (header_.version_ == 2) in.signature(kContinuationSignature);
+    if (content_.version == 2) in.signature(kContinuationSignature);
     return read_chunk(std::move(chunk), in);
   }
 
@@ -94,46 +93,84 @@ class ObjectHeader::Reader {
         return fail(ErrorCode::unsupported, {"the object needs header message type ",
                                              static_cast<unsigned>(message.type), ", which is unknown"});
       }
-      SLAB5_TRY(header_.messages_.push_back(message));
+      content_.types |= bit_of(message.type);
+      SLAB5_TRY(content_.messages.push_back(message));
     }
     SLAB5_TRY(in.status());
-    return header_.chunks_.push_back(std::move(chunk));
+    return content_.chunks.push_back(std::move(chunk));
   }
 
   Message read_message(Cursor& in) const {
     Message message;
-    const bool v1 = header_.version_ == 1;
+    const bool v1 = content_.version == 1;
     message.type = MessageType{v1 ? in.u16("message type") : std::uint16_t{in.u8("message type")}};
     message.size = in.u16("size of message data");
     message.flags = in.u8("message flags");
     if (v1) in.skip(3);
-    if (header_.attributes_.track_order) message.creation_order = in.u16("message creation order");
-    message.chunk = static_cast<std::uint32_t>(header_.chunks_.size());
+    if (content_.attributes.track_order) message.creation_order = in.u16("message creation order");
+    message.chunk = static_cast<std::uint32_t>(content_.chunks.size());
     message.offset = static_cast<std::uint32_t>(in.position());
-    in.slice(message.size, "message data");
+    in.pass(message.size, "message data");
     return message;
   }
 
   ObjectHeader& header_;
+  Content& content_;
   VisitedSet seen_;
   Extent all_{Structure::object_header_continuation};
 };
 
-Result<ObjectHeader> ObjectHeader::open(AddressSpace& space, Address address) {
-  ObjectHeader header(space);
-  SLAB5_TRY(Reader(header).read(address));
+std::uint64_t ObjectHeader::Content::chunks_revision() const {
+  std::uint64_t sum = 0;
+  for (const Block& chunk : chunks) sum += chunk.revision();
+  return sum;
+}
+
+void ObjectHeader::Content::clear() {
+  chunks.clear();
+  messages.clear();
+  types = 0;
+  version = 1;
+  attributes = {};
+  times.reset();
+  revision.reset();
+}
+
+void ObjectHeader::KeepAsMemo::operator()(Content* content) const {
+  std::size_t bytes = content->messages.capacity() * sizeof(Message) + content->chunks.capacity() * sizeof(Block);
+  for (const Block& chunk : content->chunks) bytes += chunk.size();
+  content->space.memos().keep(content->slot, std::unique_ptr<Memo>(content), bytes);
+}
+
+ObjectHeader::ObjectHeader(AddressSpace& space, MemoSlot slot)
+    : content_(space.memos().take<Content>(slot, space).release()) {
+  content_->slot = slot;
+}
+
+Result<ObjectHeader> ObjectHeader::open(AddressSpace& space, Address address, MemoSlot slot) {
+  ObjectHeader header(space, slot);
+  if (!header.content_->is_current() || header.address() != address) SLAB5_TRY(header.decode(address));
   return header;
 }
 
+Result<void> ObjectHeader::decode(Address address) {
+  content_->clear();
+  SLAB5_TRY(Reader(*this).read(address));
+  content_->revision = content_->chunks_revision();
+  return {};
+}
+
 std::optional<Message> ObjectHeader::find(MessageType type) const {
-  for (const Message& message : messages_) {
+  if (!has(type)) return std::nullopt;
+  for (const Message& message : messages()) {
     if (message.type == type) return message;
   }
   return std::nullopt;
 }
 
 Result<void> ObjectHeader::check_editable() const {
-  for (const Message& message : messages_) {
+  if (!has_unknown_messages()) return {};
+  for (const Message& message : messages()) {
     if (is_known(message.type) || (message.flags & MessageFlags::fail_if_unknown_and_writing) == 0) continue;
     return fail(ErrorCode::unsupported, {"the object may not be changed without knowing header message type ",
                                          static_cast<unsigned>(message.type)});
@@ -141,13 +178,8 @@ Result<void> ObjectHeader::check_editable() const {
   return {};
 }
 
-bool ObjectHeader::has_unknown_messages() const {
-  return std::any_of(messages_.begin(), messages_.end(),
-                     [](const Message& message) { return !is_known(message.type); });
-}
-
 Result<std::uint32_t> ObjectHeader::link_count() const {
-  if (version_ == 1) return chunks_[0].cursor(V1Prefix::link_count_offset, 4).u32("object reference count");
+  if (version() == 1) return content_->chunks[0].cursor(V1Prefix::link_count_offset, 4).u32("object reference count");
   const std::optional<Message> message = find(MessageType::reference_count);
   if (!message) return 1U;
   Cursor in = cursor(*message);
@@ -158,7 +190,7 @@ Result<std::uint32_t> ObjectHeader::link_count() const {
 }
 
 Result<void> ObjectHeader::walk(ExtentVisitor visit) const {
-  for (const Block& chunk : chunks_) SLAB5_TRY(visit(chunk.extent()));
+  for (const Block& chunk : content_->chunks) SLAB5_TRY(visit(chunk.extent()));
   return {};
 }
 

@@ -103,32 +103,34 @@ class ObjectHeader {
   /// The largest body that a header of either version takes.
   static constexpr std::size_t kMaxMessageSize = 0xFFF8;
 
-  static Result<ObjectHeader> open(AddressSpace& space, Address address);
+  /// The last header of each slot stays decoded, so a group has its own and is not displaced by its members.
+  static Result<ObjectHeader> open(AddressSpace& space, Address address, MemoSlot slot = MemoSlot::object_header);
 
-  [[nodiscard]] AddressSpace& space() const { return *space_; }
-  [[nodiscard]] Address address() const { return chunks_[0].address(); }
-  [[nodiscard]] std::uint8_t version() const { return version_; }
-  [[nodiscard]] const AttributePolicy& attribute_policy() const { return attributes_; }
+  [[nodiscard]] AddressSpace& space() const { return content_->space; }
+  [[nodiscard]] Address address() const { return content_->chunks[0].address(); }
+  [[nodiscard]] std::uint8_t version() const { return content_->version; }
+  [[nodiscard]] const AttributePolicy& attribute_policy() const { return content_->attributes; }
   /// Those of a version 2 prefix.
-  [[nodiscard]] const std::optional<HeaderTimes>& times() const { return times_; }
+  [[nodiscard]] const std::optional<HeaderTimes>& times() const { return content_->times; }
   Result<std::uint32_t> link_count() const;
 
   /// In the file's order, null and continuation messages included. An edit invalidates the span.
-  [[nodiscard]] std::span<const Message> messages() const { return messages_.span(); }
+  [[nodiscard]] std::span<const Message> messages() const { return content_->messages.span(); }
   /// The first of its type.
   [[nodiscard]] std::optional<Message> find(MessageType type) const;
-  [[nodiscard]] bool has(MessageType type) const { return find(type).has_value(); }
-  [[nodiscard]] bool has_unknown_messages() const;
+  /// All unknown types count as one.
+  [[nodiscard]] bool has(MessageType type) const { return (content_->types & bit_of(type)) != 0; }
+  [[nodiscard]] bool has_unknown_messages() const { return has(MessageType::bogus); }
   /// An error if an unknown message forbids changes to the object.
   Result<void> check_editable() const;
   /// The body as it stands here; read_message() also follows a shared one.
   [[nodiscard]] Bytes body(const Message& message) const {
-    return chunks_[message.chunk].bytes().subspan(message.offset, message.size);
+    return content_->chunks[message.chunk].bytes().subspan(message.offset, message.size);
   }
   [[nodiscard]] Cursor cursor(const Message& message) const {
-    return chunks_[message.chunk].cursor(message.offset, message.size);
+    return content_->chunks[message.chunk].cursor(message.offset, message.size);
   }
-  [[nodiscard]] const Block& block(const Message& message) const { return chunks_[message.chunk]; }
+  [[nodiscard]] const Block& block(const Message& message) const { return content_->chunks[message.chunk]; }
 
   /// The header's own chunks, not what its messages point to.
   Result<void> walk(ExtentVisitor visit) const;
@@ -157,14 +159,40 @@ class ObjectHeader {
   class Reader;
   class Editor;
 
-  explicit ObjectHeader(AddressSpace& space) : space_(&space), chunks_(space.budget()), messages_(space.budget()) {}
+  struct Content final : Memo {
+    explicit Content(AddressSpace& owner) : space(owner), chunks(owner.budget()), messages(owner.budget()) {}
 
-  AddressSpace* space_;
-  Buffer<Block> chunks_;
-  Buffer<Message> messages_;
-  std::optional<HeaderTimes> times_;
-  AttributePolicy attributes_;
-  std::uint8_t version_ = 1;
+    /// The sum of the chunks' revisions.
+    [[nodiscard]] std::uint64_t chunks_revision() const;
+    [[nodiscard]] bool is_current() const { return revision == chunks_revision(); }
+    void clear();
+
+    AddressSpace& space;
+    Buffer<Block> chunks;
+    Buffer<Message> messages;
+    /// A bit for each type among the messages.
+    std::uint32_t types = 0;
+    std::uint8_t version = 1;
+    MemoSlot slot{};
+    AttributePolicy attributes;
+    std::optional<HeaderTimes> times;
+    /// That of the chunks when all this was as decoding them would give it.
+    std::optional<std::uint64_t> revision;
+  };
+  struct KeepAsMemo {
+    void operator()(Content* content) const;
+  };
+
+  /// With whatever the slot held.
+  ObjectHeader(AddressSpace& space, MemoSlot slot);
+
+  /// All unknown types share the bit of the bogus message.
+  static std::uint32_t bit_of(MessageType type) {
+    return 1U << static_cast<unsigned>(type <= MessageType::cache_image ? type : MessageType::bogus);
+  }
+  Result<void> decode(Address address);
+
+  std::unique_ptr<Content, KeepAsMemo> content_;
 };
 
 }  // namespace slab5::internal

@@ -11,18 +11,33 @@ class ObjectHeader::Editor {
  public:
   explicit Editor(ObjectHeader& header)
       : header_(header),
-        messages_(header.messages_),
+        chunks_(header.content_->chunks),
+        messages_(header.content_->messages),
         space_(header.space()),
-        layout_(header.version_, header.attributes_) {}
+        layout_(header.version(), header.attribute_policy()) {}
 
   /// Runs `edit` between the duties that every change has.
-  template <class Edit>
-  static Result<void> run(ObjectHeader& header, Edit edit) {
+  static Result<void> run(ObjectHeader& header, FunctionRef<Result<void>(Editor&)> edit) {
+    Content& content = *header.content_;
+    const bool was_current = content.is_current();
+    const std::size_t chunks = content.chunks.size();
+    const std::size_t count = content.messages.size();
+    content.revision.reset();
     Editor editor(header);
-    const std::size_t count = header.messages_.size();
-    SLAB5_TRY(editor.honour_unknown_messages());
-    SLAB5_TRY(edit(editor));
-    return header.messages_.size() == count ? Result<void>() : editor.store_message_count();
+    if (header.has_unknown_messages()) SLAB5_TRY(editor.honour_unknown_messages());
+    Result<void> result = edit(editor);
+    if (result && content.messages.size() != count) result = editor.store_message_count();
+    // Decoding may find a new chunk at another place in the list.
+    editor.finish(result && was_current && content.chunks.size() == chunks);
+    return result;
+  }
+
+  /// Brings what the header keeps beside its messages up to date.
+  void finish(bool is_current) {
+    Content& content = *header_.content_;
+    content.types = 0;
+    for (const Message& message : messages_) content.types |= bit_of(message.type);
+    content.revision = is_current ? std::optional(content.chunks_revision()) : std::nullopt;
   }
 
   Result<void> create(std::span<const NewMessage> messages, std::size_t spare) {
@@ -35,9 +50,10 @@ class ObjectHeader::Editor {
     GrowingEncoder prefix(space_.budget(), space_.sizes());
     encode_prefix(prefix, size, std::bit_ceil(unsigned{bytes_for(size)}));
     SLAB5_TRY_ASSIGN(const Bytes prefix_bytes, prefix.finish());
-    SLAB5_TRY(messages_.reserve(messages.size() + 4));
     SLAB5_TRY(add_chunk(Structure::object_header, prefix_bytes, messages, size));
-    return store_message_count();
+    SLAB5_TRY(store_message_count());
+    finish(true);
+    return {};
   }
 
   Result<void> add(const NewMessage& message) {
@@ -74,7 +90,7 @@ class ObjectHeader::Editor {
         if (messages_[end].type == MessageType::continuation) onward = messages_[end];
       }
       if (chunk == 0 || used > (onward ? 1U : 0U)) continue;
-      SLAB5_TRY(bypass(header_.chunks_[chunk], onward));
+      SLAB5_TRY(bypass(chunks_[chunk], onward));
       return true;
     }
     return false;
@@ -83,7 +99,7 @@ class ObjectHeader::Editor {
   /// Takes the place of `old`. Its messages move to one new chunk, and its first chunk only leads there.
   Result<void> supersede(const ObjectHeader& old) {
     constexpr unsigned kSizeWidth = 4;
-    const Block& first = old.chunks_[0];
+    const Block& first = old.content_->chunks[0];
     const std::size_t frame = kHeaderSignature.size() + 2 + kSizeWidth + layout_.checksum;
     if (first.size() < frame + continuation_footprint()) {
       return fail(ErrorCode::limit, {"the object header has no room to continue"});
@@ -96,19 +112,19 @@ class ObjectHeader::Editor {
       size += footprint(message.size);
     }
     SLAB5_TRY(add_chunk(Structure::object_header_continuation, as_bytes(kContinuationSignature), content.span(), size));
-    for (const Block& chunk : old.chunks_.span().subspan(1)) SLAB5_TRY(space_.release(chunk.extent()));
+    for (const Block& chunk : old.content_->chunks.span().subspan(1)) SLAB5_TRY(space_.release(chunk.extent()));
 
     GrowingEncoder out(space_.budget(), space_.sizes());
     encode_prefix(out, first.size() - frame, kSizeWidth);
     const std::size_t prefix_size = out.size();
-    SLAB5_TRY_ASSIGN(const Bytes bytes, out.address(header_.address()).length(header_.chunks_[0].size()).finish());
+    SLAB5_TRY_ASSIGN(const Bytes bytes, out.address(header_.address()).length(chunks_[0].size()).finish());
     const NewMessage onward{MessageType::continuation, bytes.subspan(prefix_size)};
     SLAB5_TRY(fill_chunk(first, bytes.first(prefix_size), {&onward, 1}));
     return space_.move_checksum(first, layout_.checksum_of(first.size()));
   }
 
   Result<void> store_v1_field(std::size_t offset, std::uint64_t value, std::size_t width) {
-    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(header_.chunks_[0], offset, width));
+    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(chunks_[0], offset, width));
     return out.uint(value, width).status();
   }
 
@@ -154,15 +170,16 @@ class ObjectHeader::Editor {
   }
 
   Result<void> store_message_count() {
-    return header_.version_ == 1 ? store_v1_field(V1Prefix::message_count_offset, messages_.size(), 2) : Result<void>();
+    return header_.version() == 1 ? store_v1_field(V1Prefix::message_count_offset, messages_.size(), 2)
+                                  : Result<void>();
   }
 
   void encode_prefix(Encoder& out, std::size_t size, unsigned width) const {
-    if (header_.version_ == 1) {
+    if (header_.version() == 1) {
       out.u8(1).zeros(3).u32(1).u32(size).align(V1Prefix::size);
       return;
     }
-    const AttributePolicy& attributes = header_.attributes_;
+    const AttributePolicy& attributes = header_.attribute_policy();
     const bool has_phase_change =
         attributes.max_compact != AttributePolicy{}.max_compact || attributes.min_dense != AttributePolicy{}.min_dense;
     out.text(kHeaderSignature).u8(2);
@@ -174,10 +191,11 @@ class ObjectHeader::Editor {
   }
 
   void encode_message_prefix(Encoder& out, const Message& message) const {
-    const bool v1 = header_.version_ == 1;
-    out.uint(static_cast<std::uint16_t>(message.type), v1 ? 2 : 1).u16(message.size).u8(message.flags);
+    const bool v1 = header_.version() == 1;
+    const auto type = static_cast<std::uint16_t>(message.type);
+    (v1 ? out.u16(type) : out.u8(type)).u16(message.size).u8(message.flags);
     if (v1) out.zeros(3);
-    if (header_.attributes_.track_order) out.u16(message.creation_order);
+    if (header_.attribute_policy().track_order) out.u16(message.creation_order);
   }
 
   Result<Encoder> encoder_at(const Message& message, std::size_t body_size) {
@@ -302,7 +320,7 @@ class ObjectHeader::Editor {
     SLAB5_TRY(add_chunk(Structure::object_header_continuation, signature, content.span(), size));
 
     GrowingEncoder pointer(space_.budget(), space_.sizes());
-    const Block& chunk = header_.chunks_.back();
+    const Block& chunk = chunks_.back();
     SLAB5_TRY_ASSIGN(const Bytes body, pointer.address(chunk.address()).length(chunk.size()).finish());
     SLAB5_TRY(clear(window));
     return put(window.first, {MessageType::continuation, body});
@@ -312,7 +330,7 @@ class ObjectHeader::Editor {
   [[nodiscard]] std::size_t spare_for_new_chunk() const {
     constexpr std::size_t kMostSpare = 4096;
     std::size_t total = 0;
-    for (const Block& chunk : header_.chunks_) total += chunk.size();
+    for (const Block& chunk : chunks_) total += chunk.size();
     return std::max(continuation_footprint(), padded(std::min(total / 8, kMostSpare)));
   }
 
@@ -334,13 +352,13 @@ class ObjectHeader::Editor {
       std::size_t body = index < content.size() ? padded(message.body.size()) : std::min(room, kMaxMessageSize);
       if (room - body < layout_.message_prefix) body = room;
       Message slot{.size = static_cast<std::uint16_t>(body),
-                   .chunk = static_cast<std::uint32_t>(header_.chunks_.size()),
+                   .chunk = static_cast<std::uint32_t>(chunks_.size()),
                    .offset = static_cast<std::uint32_t>(out.size() + layout_.message_prefix)};
       encode_message(out, slot, message);
       SLAB5_TRY(out.status());
       SLAB5_TRY(messages_.push_back(slot));
     }
-    return header_.chunks_.push_back(std::move(chunk));
+    return chunks_.push_back(std::move(chunk));
   }
 
   /// Makes the continuation message that leads to `chunk` lead where `onward` does, or removes it.
@@ -357,11 +375,11 @@ class ObjectHeader::Editor {
       SLAB5_TRY(erase(index));
     }
     SLAB5_TRY(space_.release(chunk.extent()));
-    SLAB5_TRY_ASSIGN(header_, open(space_, header_.address()));
-    return {};
+    return header_.decode(header_.address());
   }
 
   ObjectHeader& header_;
+  Buffer<Block>& chunks_;
   Buffer<Message>& messages_;
   AddressSpace& space_;
   HeaderLayout layout_;
@@ -369,11 +387,12 @@ class ObjectHeader::Editor {
 
 Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const NewMessage> messages,
                                           const HeaderOptions& options) {
-  ObjectHeader header(space);
-  header.attributes_ = options.attributes;
+  ObjectHeader header(space, MemoSlot::object_header);
+  header.content_->clear();
+  header.content_->attributes = options.attributes;
   const bool v1 =
       space.format() == Format::earliest && !options.needs_version_2 && options.attributes == AttributePolicy{};
-  header.version_ = v1 ? 1 : 2;
+  header.content_->version = v1 ? 1 : 2;
   SLAB5_TRY(Editor(header).create(messages, options.spare));
   return header;
 }
@@ -396,7 +415,7 @@ Result<void> ObjectHeader::remove(const Message& message) {
 }
 
 Result<void> ObjectHeader::condense() {
-  if (chunks_.size() == 1) return {};
+  if (content_->chunks.size() == 1) return {};
   return Editor::run(*this, [](Editor& editor) -> Result<void> {
     for (bool dropped = true; dropped;) {
       SLAB5_TRY_ASSIGN(dropped, editor.drop_idle_chunk());
@@ -407,15 +426,16 @@ Result<void> ObjectHeader::condense() {
 
 Result<void> ObjectHeader::upgrade() {
   SLAB5_TRY_ASSIGN(const std::uint32_t count, link_count());
-  ObjectHeader successor(space());
-  successor.version_ = 2;
+  ObjectHeader successor(space(), MemoSlot::object_header);
+  successor.content_->clear();
+  successor.content_->version = 2;
   SLAB5_TRY(Editor::run(*this, [&](Editor& /*editor*/) { return Editor(successor).supersede(*this); }));
-  SLAB5_TRY_ASSIGN(*this, open(space(), address()));
+  SLAB5_TRY(decode(address()));
   return set_link_count(count);
 }
 
 Result<void> ObjectHeader::set_link_count(std::uint32_t count) {
-  if (version_ == 1) {
+  if (version() == 1) {
     return Editor::run(*this,
                        [&](Editor& editor) { return editor.store_v1_field(V1Prefix::link_count_offset, count, 4); });
   }

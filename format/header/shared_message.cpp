@@ -34,6 +34,12 @@ Result<MessageBody> read_message(const ObjectHeader& header, const Message& mess
   return read_shared_message(header.space(), message.type, pointer);
 }
 
+Result<Cursor> open_message(const ObjectHeader& header, const Message& message, std::optional<MessageBody>& shared) {
+  if (!message.is_shared()) return header.cursor(message);
+  SLAB5_TRY_ASSIGN(shared, read_message(header, message));
+  return shared->cursor();
+}
+
 Result<MessageBody> read_shared_message(AddressSpace& space, MessageType type, Cursor& pointer) {
   SLAB5_TRY_ASSIGN(SharedPointer shared, decode_shared_pointer(pointer));
   const Address committed = shared.committed;

@@ -16,6 +16,9 @@ struct MessageBody {
 
 Result<MessageBody> read_message(const ObjectHeader& header, const Message& message);
 
+/// The same for as long as the header is open. Only a shared message is pinned, in `shared`.
+Result<Cursor> open_message(const ObjectHeader& header, const Message& message, std::optional<MessageBody>& shared);
+
 /// What stands in place of a shared message, in a header or in an attribute.
 struct SharedPointer {
   /// Without one, the message lies in the header at `committed`.

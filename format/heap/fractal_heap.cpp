@@ -21,6 +21,12 @@ Result<FractalHeap> FractalHeap::open(AddressSpace& space, Address address) {
   return FractalHeap(space, std::move(block), std::move(header));
 }
 
+std::size_t FractalHeap::memory() const {
+  std::size_t bytes = block_.size() + (last_.block ? last_.block.size() : 0);
+  for (const UnfilteredBlock& block : unfiltered_) bytes += block.bytes.size();
+  return bytes;
+}
+
 Result<FractalHeap::Id> FractalHeap::decode_id(Bytes id) const {
   constexpr unsigned kTinyLengthMask = 0x0F;
   Cursor in(id, space_->context(), Structure::fractal_heap_header, {});
@@ -51,7 +57,13 @@ Result<FractalHeap::Id> FractalHeap::decode_id(Bytes id) const {
 }
 
 Result<PinnedBytes> FractalHeap::read(Bytes id) {
-  SLAB5_TRY_ASSIGN(const Id found, decode_id(id));
+  SLAB5_TRY_ASSIGN(const Id& found, decode_id(id));
+  if (found.type != IdType::managed || header_.is_filtered()) return read_copy(found);
+  SLAB5_TRY_ASSIGN(const std::size_t start, seek(found.position, found.size));
+  return PinnedBytes(last_.block, start, static_cast<std::size_t>(found.size));
+}
+
+Result<PinnedBytes> FractalHeap::read_copy(const Id& found) {
   if (found.type == IdType::huge) {
     constexpr Structure kKind = Structure::fractal_heap_huge_object;
     SLAB5_TRY_ASSIGN(Buffer<> bytes, read_plain(kKind, found.huge, found.size));
@@ -61,14 +73,9 @@ Result<PinnedBytes> FractalHeap::read(Bytes id) {
   Bytes object = found.tiny;
   if (found.type == IdType::managed) {
     SLAB5_TRY_ASSIGN(const DirectBlock direct, locate(found.position, found.size));
-    const auto start = static_cast<std::size_t>(found.position - direct.offset);
-    const auto size = static_cast<std::size_t>(found.size);
-    if (!header_.is_filtered()) {
-      SLAB5_TRY_ASSIGN(Block block, load_direct(direct));
-      return PinnedBytes(std::move(block), start, size);
-    }
     SLAB5_TRY_ASSIGN(const Bytes plain, unfilter_direct(direct));
-    object = plain.subspan(start, size);
+    object =
+        plain.subspan(static_cast<std::size_t>(found.position - direct.offset), static_cast<std::size_t>(found.size));
   }
   Buffer<> copy(space_->budget());
   SLAB5_TRY(copy.append(object));
@@ -140,6 +147,12 @@ Result<FractalHeap::DirectBlock> FractalHeap::child(const IndirectBlock& parent,
   return found;
 }
 
+bool FractalHeap::holds(std::uint64_t block_offset, std::uint64_t block_size, std::uint64_t offset,
+                        std::uint64_t size) const {
+  const std::uint64_t start = offset - block_offset;
+  return start >= header_.direct_prefix(sizes()) && fits_within(start, size, block_size);
+}
+
 Result<FractalHeap::DirectBlock> FractalHeap::locate(std::uint64_t offset, std::uint64_t size) const {
   const DoublingTable& table = header_.table;
   DirectBlock found{header_.root, 0, table.starting_size};
@@ -151,11 +164,7 @@ Result<FractalHeap::DirectBlock> FractalHeap::locate(std::uint64_t offset, std::
     rows = table.rows_of_child(slot.row);
     if (rows == 0) return damage({"one of its indirect blocks has no rows"});
   }
-  const std::uint64_t start = offset - found.offset;
-  if (found.stored.address.defined() && start >= header_.direct_prefix(sizes()) &&
-      fits_within(start, size, found.size)) {
-    return found;
-  }
+  if (found.stored.address.defined() && holds(found.offset, found.size, offset, size)) return found;
   return damage({"no block holds the ", size, " bytes at offset ", offset});
 }
 
@@ -163,6 +172,15 @@ Result<Block> FractalHeap::load_direct(const DirectBlock& block) const {
   SLAB5_TRY_ASSIGN(Block loaded, space_->load(direct_extent(block)));
   SLAB5_TRY(check_prefix(loaded.cursor(), "FHDB", block.offset));
   return loaded;
+}
+
+Result<std::size_t> FractalHeap::seek(std::uint64_t offset, std::uint64_t size) {
+  if (!last_.block || !holds(last_.offset, last_.block.size(), offset, size)) {
+    SLAB5_TRY_ASSIGN(const DirectBlock direct, locate(offset, size));
+    SLAB5_TRY_ASSIGN(last_.block, load_direct(direct));
+    last_.offset = direct.offset;
+  }
+  return static_cast<std::size_t>(offset - last_.offset);
 }
 
 Result<MutableBytes> FractalHeap::unfilter_direct(const DirectBlock& block) {

@@ -3,6 +3,7 @@
 
 #include "format/btree/btree_v2.hpp"
 #include "format/heap/fractal_heap_header.hpp"
+#include "format/heap/heap_holes.hpp"
 
 namespace slab5::internal {
 
@@ -13,13 +14,16 @@ struct FractalHeapParameters {
   std::span<const Filter> filters{};
 };
 
-/// A heap with its header pinned, for the length of one call on one thread. Two of these for one address do not see
-/// each other's edits.
+/// A heap with its header pinned, for one thread. Two of these for one address do not see each other's edits.
 class FractalHeap {
  public:
   static Result<FractalHeap> open(AddressSpace& space, Address address);
 
   [[nodiscard]] Address address() const { return block_.address(); }
+  /// Rises with each insert and removal.
+  [[nodiscard]] std::uint64_t revision() const { return block_.revision(); }
+  /// About what it holds of the budget.
+  [[nodiscard]] std::size_t memory() const;
   [[nodiscard]] const FractalHeapHeader& header() const { return header_; }
 
   /// The bytes stay as they are until the next insert, even if the object is removed.
@@ -66,6 +70,10 @@ class FractalHeap {
     Block parent{};
     std::uint64_t entry = 0;
   };
+  struct LoadedBlock {
+    Block block{};
+    std::uint64_t offset = 0;
+  };
   struct UnfilteredBlock {
     std::uint64_t offset = 0;
     Buffer<> bytes;
@@ -78,6 +86,8 @@ class FractalHeap {
   [[nodiscard]] Error damage(Wording problem) const { return damaged(block_.extent().kind, address(), problem); }
   /// With a huge object's place and size, from the index if the ID lacks them.
   Result<Id> decode_id(Bytes id) const;
+  /// An object that no cached block holds.
+  Result<PinnedBytes> read_copy(const Id& found);
   StoredHeapBytes decode_stored(Cursor& in, std::uint64_t plain_size) const;
   Result<Buffer<>> read_plain(Structure kind, const StoredHeapBytes& stored, std::uint64_t size) const;
 
@@ -88,9 +98,13 @@ class FractalHeap {
   Result<IndirectBlock> load_indirect(Address address, std::uint64_t offset, unsigned rows) const;
   /// The entry of a child of either kind, whose address is undefined if there is none.
   Result<DirectBlock> child(const IndirectBlock& parent, const DoublingTable::Slot& slot) const;
+  [[nodiscard]] bool holds(std::uint64_t block_offset, std::uint64_t block_size, std::uint64_t offset,
+                           std::uint64_t size) const;
   /// The block that holds these bytes of the heap.
   Result<DirectBlock> locate(std::uint64_t offset, std::uint64_t size) const;
   Result<Block> load_direct(const DirectBlock& block) const;
+  /// Of a heap without filters: makes `last_` the block that holds these bytes, and returns their place in it.
+  Result<std::size_t> seek(std::uint64_t offset, std::uint64_t size);
   /// A filtered block's content, until the next call.
   Result<MutableBytes> unfilter_direct(const DirectBlock& block);
   Result<void> walk_direct(const DirectBlock& block, ExtentVisitor visit);
@@ -114,8 +128,14 @@ class FractalHeap {
   AddressSpace* space_;
   Block block_;
   FractalHeapHeader header_;
+  /// Objects that were added one after another lie together, and are often read so too.
+  LoadedBlock last_;
   /// The address space caches only what is stored plainly.
   Buffer<UnfilteredBlock> unfiltered_;
+#if SLAB5_WRITE
+  /// Read when an edit first needs them.
+  std::unique_ptr<HeapHoles> holes_;
+#endif
 };
 
 }  // namespace slab5::internal

@@ -2,51 +2,9 @@
 #include "format/base/checksum.hpp"
 #include "format/header/message/filter_pipeline.hpp"
 #include "format/heap/fractal_heap.hpp"
-#include "format/heap/free_space.hpp"
 
 namespace slab5::internal {
 namespace {
-
-/// The largest free sections of a heap's direct blocks, smallest first.
-class HeapHoles {
- public:
-  [[nodiscard]] std::span<const FreeSection> sections() const { return std::span(sections_).first(count_); }
-
-  /// A block's prefix parts it from the one before, so sections that touch lie in one block.
-  void add(FreeSection added) {
-    for (std::size_t index = count_; index-- > 0;) {
-      const FreeSection other = sections_[index];
-      if (other.offset + other.size != added.offset && added.offset + added.size != other.offset) continue;
-      added = {std::min(other.offset, added.offset), other.size + added.size};
-      erase(index);
-    }
-    std::size_t index = count_++;
-    for (; index > 0 && sections_[index - 1].size > added.size; --index) sections_[index] = sections_[index - 1];
-    sections_[index] = added;
-    if (count_ == sections_.size()) erase(0);
-  }
-
-  /// The smallest one of at least that size.
-  std::optional<FreeSection> take(std::uint64_t size) {
-    for (std::size_t index = 0; index < count_; ++index) {
-      const FreeSection found = sections_[index];
-      if (found.size < size) continue;
-      erase(index);
-      return found;
-    }
-    return std::nullopt;
-  }
-
- private:
-  static constexpr std::size_t kRemembered = 16;
-
-  void erase(std::size_t index) {
-    std::copy(sections_.begin() + index + 1, sections_.begin() + count_--, sections_.begin() + index);
-  }
-
-  std::array<FreeSection, kRemembered + 1> sections_{};
-  std::size_t count_ = 0;
-};
 
 /// The room for objects in all the direct blocks that a root of that many rows spans.
 std::uint64_t heap_capacity(const FractalHeapHeader& header, Sizes sizes, unsigned rows) {
@@ -175,63 +133,49 @@ class FractalHeap::Editor {
   Result<void> insert_managed(Bytes object, Encoder& id) {
     // A rest smaller than this, and than the object before it, would be written out with each edit and never used.
     constexpr std::size_t kLeastUsefulRest = 32;
-    SLAB5_TRY(load_holes());
-    std::optional<FreeSection> hole = holes_.take(object.size());
+    SLAB5_TRY_ASSIGN(HeapHoles* const holes, load_holes());
+    std::optional<FreeSection> hole = holes->take(object.size());
     if (!hole) {
       SLAB5_TRY_ASSIGN(hole, add_direct_block(object.size()));
     }
     SLAB5_TRY(write_object(hole->offset, object));
     const FreeSection rest{hole->offset + object.size(), hole->size - object.size()};
-    if (rest.size >= std::min(object.size(), kLeastUsefulRest)) holes_.add(rest);
+    if (rest.size >= std::min(object.size(), kLeastUsefulRest)) holes->add(rest);
     lower_counter(header_.free_space, object.size());
     ++header_.managed_objects;
     id.u8(id_start(IdType::managed)).uint(hole->offset, table_.offset_width());
     id.uint(object.size(), header_.length_width());
-    return store_holes();
+    return holes->store(space_, header_);
   }
 
   Result<void> remove_managed(const Id& id) {
     SLAB5_TRY(heap_.locate(id.position, id.size));
-    SLAB5_TRY(load_holes());
-    holes_.add({id.position, id.size});
+    SLAB5_TRY_ASSIGN(HeapHoles* const holes, load_holes());
+    holes->add({id.position, id.size});
     header_.free_space += id.size;
     lower_counter(header_.managed_objects, 1);
-    return store_holes();
+    return holes->store(space_, header_);
   }
 
-  /// libhdf5 also lists the blocks that are not allocated, and does without them once they are dropped.
-  Result<void> load_holes() {
-    if (!header_.free_space_manager.defined()) return {};
-    SLAB5_TRY_ASSIGN(manager_, FreeSpaceManager::open(space_, header_.free_space_manager));
-    return manager_->for_each([&](const FreeSection& section) {
-      holes_.add(section);
-      return Result<void>();
-    });
-  }
-
-  Result<void> store_holes() {
-    if (holes_.sections().empty()) {
-      header_.free_space_manager = {};
-      return manager_ ? manager_->walk(space_.releaser()) : Result<void>();
+  Result<HeapHoles*> load_holes() {
+    if (heap_.holes_ == nullptr) {
+      auto loaded = std::make_unique<HeapHoles>();
+      SLAB5_TRY(loaded->load(space_, header_));
+      heap_.holes_ = std::move(loaded);
     }
-    if (!manager_) {
-      SLAB5_TRY_ASSIGN(manager_, FreeSpaceManager::create(space_, table_.address_bits, table_.largest_direct_size));
-      header_.free_space_manager = manager_->address();
-    }
-    return manager_->assign(holes_.sections());
+    return heap_.holes_.get();
   }
 
   Result<void> write_object(std::uint64_t offset, Bytes object) {
-    SLAB5_TRY_ASSIGN(DirectBlock direct, heap_.locate(offset, object.size()));
-    const auto start = static_cast<std::size_t>(offset - direct.offset);
     if (!header_.is_filtered()) {
-      SLAB5_TRY_ASSIGN(const Block block, heap_.load_direct(direct));
-      SLAB5_TRY_ASSIGN(const MutableBytes target, space_.modify(block, start, object.size()));
+      SLAB5_TRY_ASSIGN(const std::size_t start, heap_.seek(offset, object.size()));
+      SLAB5_TRY_ASSIGN(const MutableBytes target, space_.modify(heap_.last_.block, start, object.size()));
       copy_bytes(object, target.data());
       return {};
     }
+    SLAB5_TRY_ASSIGN(DirectBlock direct, heap_.locate(offset, object.size()));
     SLAB5_TRY_ASSIGN(const MutableBytes plain, heap_.unfilter_direct(direct));
-    copy_bytes(object, plain.data() + start);
+    copy_bytes(object, plain.data() + (offset - direct.offset));
     SLAB5_TRY(space_.release({Structure::fractal_heap_direct_block, direct.stored.address, direct.stored.size}));
     return store_filtered(direct, plain);
   }
@@ -391,8 +335,6 @@ class FractalHeap::Editor {
   FractalHeapHeader& header_;
   const DoublingTable& table_;
   Sizes sizes_;
-  std::optional<FreeSpaceManager> manager_;
-  HeapHoles holes_;
 };
 
 Result<FractalHeap> FractalHeap::create(AddressSpace& space, const FractalHeapParameters& parameters) {

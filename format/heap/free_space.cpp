@@ -112,11 +112,12 @@ Result<void> FreeSpaceManager::assign(std::span<const FreeSection> sections) {
   const std::uint64_t size = encoded.size() + Checksum::size;
   const bool stays = listed_ > 0 && list_.size == size && list_.checksum == Checksum::ending(size);
   if (!stays && list_.address.defined()) SLAB5_TRY(space_->release(list_));
-  SLAB5_TRY_ASSIGN(const Block block,
-                   stays ? space_->load(list_) : space_->create(list_.kind, size, Checksum::ending(size)));
-  SLAB5_TRY_ASSIGN(const MutableBytes target, space_->modify(block, 0, encoded.size()));
+  if (!stays || !written_) {
+    SLAB5_TRY_ASSIGN(written_, stays ? space_->load(list_) : space_->create(list_.kind, size, Checksum::ending(size)));
+  }
+  SLAB5_TRY_ASSIGN(const MutableBytes target, space_->modify(written_, 0, encoded.size()));
   copy_bytes(encoded, target.data());
-  list_ = block.extent();
+  list_ = written_.extent();
   listed_ = sections.size();
 
   SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(header_));

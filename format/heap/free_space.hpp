@@ -11,7 +11,7 @@ struct FreeSection {
   std::uint64_t size = 0;
 };
 
-/// A manager with its header pinned, for the length of one call.
+/// A manager with its header pinned.
 class FreeSpaceManager {
  public:
   static Result<FreeSpaceManager> open(AddressSpace& space, Address address);
@@ -44,6 +44,8 @@ class FreeSpaceManager {
   AddressSpace* space_;
   Block header_;
   Extent list_{Structure::free_space_sections};
+  /// The list, once assign() has written it.
+  Block written_;
   std::uint64_t listed_ = 0;
   std::uint64_t largest_section_ = 0;
   std::uint16_t address_bits_ = 0;

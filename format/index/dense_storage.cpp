@@ -28,6 +28,30 @@ Result<DenseStorage> DenseStorage::open(AddressSpace& space, StorageKind kind, c
   return DenseStorage(space, kind, info, std::move(heap), std::move(names));
 }
 
+struct DenseStorage::Kept final : Memo {
+  std::optional<DenseStorage> storage;
+  std::uint64_t revision = 0;
+};
+
+Result<bool> DenseStorage::with_open(AddressSpace& space, StorageKind kind, const StorageInfo& info,
+                                     FunctionRef<Result<bool>(DenseStorage&)> action) {
+  const MemoSlot slot = kind == StorageKind::links ? MemoSlot::dense_links : MemoSlot::dense_attributes;
+  std::unique_ptr<Kept> kept = space.memos().take<Kept>(slot);
+  std::optional<DenseStorage>& storage = kept->storage;
+  if (storage && storage->revision() == kept->revision && storage->info_.heap == info.heap &&
+      storage->info_.name_index == info.name_index) {
+    storage->info_ = info;
+  } else {
+    SLAB5_TRY_ASSIGN(storage, open(space, kind, info));
+  }
+  // After a failure its headers may be ahead of their blocks, so it is not kept.
+  SLAB5_TRY_ASSIGN(const bool answer, action(*storage));
+  kept->revision = storage->revision();
+  const std::size_t bytes = storage->heap_.memory();
+  space.memos().keep(slot, std::move(kept), bytes);
+  return answer;
+}
+
 Result<BTreeV2> DenseStorage::open_order_index() const {
   const BTreeV2Parameters parameters = order_index_parameters(kind_);
   return BTreeV2::open(*space_, info_.order_index, parameters.type, parameters.record_size);
@@ -42,21 +66,39 @@ DenseStorage::Record DenseStorage::decode_name_record(Cursor& in) const {
   return {.id = in.bytes(kLinkIdLength, "heap ID"), .hash = hash};
 }
 
-Result<PinnedMessage> DenseStorage::read(const Record& record) {
+std::optional<SharedId> DenseStorage::Record::shared_id() const {
   std::optional<SharedId> shared;
-  if ((record.flags & MessageFlags::shared) != 0) copy_bytes(record.id, shared.emplace().data());
-  SLAB5_TRY_ASSIGN(PinnedBytes bytes,
-                   shared ? read_from_shared_heap(*space_, MessageType::attribute, *shared) : heap_.read(record.id));
-  return PinnedMessage::decode(kind_, std::move(bytes), record.creation_order, shared);
+  if ((flags & MessageFlags::shared) != 0) copy_bytes(id, shared.emplace().data());
+  return shared;
 }
 
-Result<int> DenseStorage::compare_name(const NameKey& key, Bytes record, std::optional<PinnedMessage>& match) {
+Result<PinnedBytes> DenseStorage::read_bytes(const Record& record) {
+  const std::optional<SharedId> shared = record.shared_id();
+  return shared ? read_from_shared_heap(*space_, MessageType::attribute, *shared) : heap_.read(record.id);
+}
+
+Result<PinnedMessage> DenseStorage::read(const Record& record) {
+  SLAB5_TRY_ASSIGN(PinnedBytes bytes, read_bytes(record));
+  return PinnedMessage::decode(kind_, std::move(bytes), record.creation_order, record.shared_id());
+}
+
+Result<int> DenseStorage::compare_name(const NameKey& key, Bytes record, const FoundMessage* found) {
   const auto hash = load<std::uint32_t>(record.data() + (holds_links() ? 0 : kAttributeHashOffset));
   if (key.hash != hash) return three_way(key.hash, hash);
+  return compare_text(key.name, record, found);
+}
+
+// Out of line, so that the many comparisons which end at the hash do not set up its frame.
+[[gnu::noinline]] Result<int> DenseStorage::compare_text(std::string_view name, Bytes record,
+                                                         const FoundMessage* found) {
   Cursor in(record, space_->context(), Structure::btree_v2_leaf, {});
-  SLAB5_TRY_ASSIGN(PinnedMessage message, read(decode_name_record(in)));
-  const int order = key.name.compare(message.name);
-  if (order == 0) match.emplace(std::move(message));
+  const Record decoded = decode_name_record(in);
+  const Result<PinnedBytes> bytes = read_bytes(decoded);
+  if (!bytes) return bytes.error();
+  Cursor body = bytes->cursor();
+  SLAB5_TRY_ASSIGN(const std::string_view other, decode_name(body, kind_));
+  const int order = name.compare(other);
+  if (order == 0 && found != nullptr) SLAB5_TRY((*found)(body, decoded.creation_order));
   return order;
 }
 
@@ -65,18 +107,17 @@ int DenseStorage::compare_order(std::uint64_t creation_order, Bytes record) cons
                                                  : load<std::uint32_t>(record.data() + kAttributeOrderOffset));
 }
 
-Result<std::optional<PinnedMessage>> DenseStorage::find(std::string_view name) {
-  std::optional<PinnedMessage> match;
-  SLAB5_TRY(names_.find([&, key = NameKey(name)](Bytes record) { return compare_name(key, record, match); }));
-  return match;
+Result<bool> DenseStorage::find(std::string_view name, FoundMessage found) {
+  const auto record = names_.find([&, key = NameKey(name)](Bytes other) { return compare_name(key, other, &found); });
+  if (!record) return record.error();
+  return record->has_value();
 }
 
 Result<void> DenseStorage::for_each(std::optional<std::string_view> after, NamedMessageVisitor visit) {
   const NameKey key(after.value_or(""));
   const auto first = [&](Bytes record) -> Result<int> {
     if (!after) return -1;
-    std::optional<PinnedMessage> match;
-    SLAB5_TRY_ASSIGN(const int order, compare_name(key, record, match));
+    SLAB5_TRY_ASSIGN(const int order, compare_name(key, record));
     return order == 0 ? 1 : order;
   };
   // A strict order proves that no message comes twice, and that a caller who resumes will come to an end.
@@ -158,11 +199,10 @@ void DenseStorage::encode_record(Encoder& out, const Record& record, bool by_nam
 
 Result<bool> DenseStorage::insert(const NamedMessage& message) {
   const NameKey key(message.name);
-  std::optional<PinnedMessage> match;
   SharedId id = message.shared.value_or(SharedId{});
   const Record record{Bytes(id).first(holds_links() ? kLinkIdLength : kAttributeIdLength),
                       message.shared ? MessageFlags::shared : std::uint8_t{0}, message.creation_order, key.hash};
-  const auto by_name = [&](Bytes other) { return compare_name(key, other, match); };
+  const auto by_name = [&](Bytes other) { return compare_name(key, other); };
   SLAB5_TRY_ASSIGN(const bool is_new, names_.insert(by_name, [&](Encoder& out) -> Result<void> {
     Encoder new_id(MutableBytes(id).first(record.id.size()), space_->sizes());
     if (!message.shared) SLAB5_TRY(heap_.insert(message.body, new_id));
@@ -183,17 +223,18 @@ Result<bool> DenseStorage::insert(const NamedMessage& message) {
 
 Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name) {
   const NameKey key(name);
-  std::optional<PinnedMessage> match;
-  std::array<std::byte, kAttributeHashOffset + 4> record{};
-  SLAB5_TRY(names_.remove([&](Bytes other) { return compare_name(key, other, match); }, record));
-  if (!match) return match;
+  std::array<std::byte, kAttributeHashOffset + 4> removed{};
+  SLAB5_TRY_ASSIGN(const bool found, names_.remove([&](Bytes other) { return compare_name(key, other); }, removed));
+  if (!found) return std::nullopt;
+  Cursor in(removed, space_->context(), Structure::btree_v2_leaf, {});
+  const Record record = decode_name_record(in);
+  SLAB5_TRY_ASSIGN(PinnedMessage match, read(record));
   if (info_.order_index.defined()) {
     SLAB5_TRY_ASSIGN(BTreeV2 orders, open_order_index());
-    SLAB5_TRY(orders.remove([&](Bytes other) -> Result<int> { return compare_order(match->creation_order, other); }));
+    SLAB5_TRY(orders.remove([&](Bytes other) -> Result<int> { return compare_order(match.creation_order, other); }));
   }
-  if (match->shared) return match;
-  Cursor in(record, space_->context(), Structure::btree_v2_leaf, {});
-  SLAB5_TRY(heap_.remove(decode_name_record(in).id));
+  if (match.shared) return match;
+  SLAB5_TRY(heap_.remove(record.id));
   if (heap_.is_sparse()) SLAB5_TRY(move_to_new_heap());
   return match;
 }

@@ -6,16 +6,21 @@
 
 namespace slab5::internal {
 
-/// Lives for one call. Its order is that of NameKey.
+/// Its order is that of NameKey.
 class DenseStorage {
  public:
   static Result<DenseStorage> open(AddressSpace& space, StorageKind kind, const StorageInfo& info);
+
+  /// Runs `action`, and then leaves the storage open for the next such call.
+  static Result<bool> with_open(AddressSpace& space, StorageKind kind, const StorageInfo& info,
+                                FunctionRef<Result<bool>(DenseStorage&)> action);
 
   /// A removal may move the structures.
   [[nodiscard]] const StorageInfo& info() const { return info_; }
   [[nodiscard]] std::uint64_t count() const { return names_.size(); }
 
-  Result<std::optional<PinnedMessage>> find(std::string_view name);
+  /// False if there is none.
+  Result<bool> find(std::string_view name, FoundMessage found);
   Result<void> for_each(std::optional<std::string_view> after, NamedMessageVisitor visit);
   Result<void> walk(ExtentVisitor visit);
   /// An error unless a lookup finds each message, and the indexes and the heap agree on how many there are.
@@ -34,25 +39,33 @@ class DenseStorage {
 #endif
 
  private:
+  struct Kept;
+
   /// A record of either index. A link's has no flags, and only what its index sorts by.
   struct Record {
     Bytes id{};
     std::uint8_t flags = 0;
     std::uint64_t creation_order = 0;
     std::uint32_t hash = 0;
+
+    [[nodiscard]] std::optional<SharedId> shared_id() const;
   };
 
   DenseStorage(AddressSpace& space, StorageKind kind, const StorageInfo& info, FractalHeap heap, BTreeV2 names)
       : space_(&space), kind_(kind), info_(info), heap_(std::move(heap)), names_(std::move(names)) {}
+
+  [[nodiscard]] std::uint64_t revision() const { return heap_.revision() + names_.revision(); }
 
   static BTreeV2Parameters name_index_parameters(StorageKind kind);
   static BTreeV2Parameters order_index_parameters(StorageKind kind);
   [[nodiscard]] bool holds_links() const { return kind_ == StorageKind::links; }
   Result<BTreeV2> open_order_index() const;
   Record decode_name_record(Cursor& in) const;
+  Result<PinnedBytes> read_bytes(const Record& record);
   Result<PinnedMessage> read(const Record& record);
-  /// Compares with a record of the name index, and keeps its message in `match` if the names are equal.
-  Result<int> compare_name(const NameKey& key, Bytes record, std::optional<PinnedMessage>& match);
+  /// Compares with a record of the name index. If the names are equal `found`, unless it is null, sees the message.
+  Result<int> compare_name(const NameKey& key, Bytes record, const FoundMessage* found = nullptr);
+  Result<int> compare_text(std::string_view name, Bytes record, const FoundMessage* found);
   [[nodiscard]] int compare_order(std::uint64_t creation_order, Bytes record) const;
 
 #if SLAB5_WRITE

@@ -20,10 +20,10 @@ class LinkMessages {
   LinkMessages(const MessageStorage& storage, ObjectHeader* edited) : storage_(storage), edited_(edited) {}
 
   Result<std::optional<Link>> find(std::string_view name) {
-    SLAB5_TRY_ASSIGN(const auto& message, storage_.find(name));
-    if (!message) return std::nullopt;
-    SLAB5_TRY_ASSIGN(Link && link, link_of(*message));
-    return std::move(link);
+    Result<std::optional<Link>> link = std::nullopt;
+    const auto decode = [&](Cursor& in, std::uint64_t /*order*/) { return decode_link(in, link->emplace()); };
+    if (const Result<bool> found = storage_.find(name, decode); !found) link = found.error();
+    return link;
   }
   Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit) {
     return storage_.for_each(after, [&](const PinnedMessage& message) { return link_of(message).and_then(visit); });

@@ -24,25 +24,40 @@ Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const
     SLAB5_TRY_ASSIGN(pointer, decode_shared_pointer(in));
     if (!pointer.id || holds_links()) return in.damaged({"a message is shared in a way that its type cannot be"});
   }
-  SLAB5_TRY_ASSIGN(MessageBody body, read_message(*header_, message));
+  SLAB5_TRY_ASSIGN(MessageBody && body, read_message(*header_, message));
   return PinnedMessage::decode(kind_, std::move(body.bytes), message.creation_order, pointer.id);
 }
 
-Result<std::optional<PinnedMessage>> MessageStorage::find_compact(std::string_view name, Message& place) const {
-  for (const Message& message : header_->messages()) {
-    if (message.type != message_type()) continue;
-    SLAB5_TRY_ASSIGN(PinnedMessage && found, read_compact(message));
-    if (found.name != name) continue;
-    place = message;
-    return std::move(found);
+Result<bool> MessageStorage::has_name(const Message& message, std::string_view name) const {
+  if (message.is_shared()) {
+    SLAB5_TRY_ASSIGN(const PinnedMessage shared, read_compact(message));
+    return shared.name == name;
   }
-  return std::nullopt;
+  SLAB5_TRY_ASSIGN(const std::string_view own, decode_name(header_->cursor(message), kind_));
+  return own == name;
 }
 
-Result<std::optional<PinnedMessage>> MessageStorage::find(std::string_view name) const {
-  if (Message place; !info_.is_dense()) return find_compact(name, place);
-  SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(header_->space(), kind_, info_));
-  return dense.find(name);
+Result<const Message*> MessageStorage::find_compact(std::string_view name) const {
+  if (!header_->has(message_type())) return nullptr;
+  for (const Message& message : header_->messages()) {
+    if (message.type != message_type()) continue;
+    SLAB5_TRY_ASSIGN(const bool is_it, has_name(message, name));
+    if (is_it) return &message;
+  }
+  return nullptr;
+}
+
+Result<bool> MessageStorage::find(std::string_view name, FoundMessage found) const {
+  if (info_.is_dense()) {
+    return DenseStorage::with_open(header_->space(), kind_, info_,
+                                   [&](DenseStorage& dense) { return dense.find(name, found); });
+  }
+  SLAB5_TRY_ASSIGN(const Message* const message, find_compact(name));
+  if (message == nullptr) return false;
+  std::optional<MessageBody> shared;
+  SLAB5_TRY_ASSIGN(Cursor && body, open_message(*header_, *message, shared));
+  SLAB5_TRY(found(body, message->creation_order));
+  return true;
 }
 
 Result<void> MessageStorage::for_each_compact(NamedMessageVisitor visit) const {

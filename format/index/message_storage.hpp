@@ -12,7 +12,8 @@ class MessageStorage {
 
   [[nodiscard]] const StorageInfo& info() const { return info_; }
 
-  Result<std::optional<PinnedMessage>> find(std::string_view name) const;
+  /// False if there is none.
+  Result<bool> find(std::string_view name, FoundMessage found) const;
   /// Links come in the order of NameKey, wherever they are, so that a visit can resume after a move. Compact
   /// attributes come in the header's order, and cannot resume.
   Result<void> for_each(std::optional<std::string_view> after, NamedMessageVisitor visit) const;
@@ -41,8 +42,9 @@ class MessageStorage {
     return holds_links() ? MessageType::link_info : MessageType::attribute_info;
   }
   Result<PinnedMessage> read_compact(const Message& message) const;
-  /// Sets `place` to where the header has it.
-  Result<std::optional<PinnedMessage>> find_compact(std::string_view name, Message& place) const;
+  Result<bool> has_name(const Message& message, std::string_view name) const;
+  /// Null if there is none.
+  Result<const Message*> find_compact(std::string_view name) const;
   Result<void> for_each_compact(NamedMessageVisitor visit) const;
   Result<void> for_each_sorted(std::optional<std::string_view> after, NamedMessageVisitor visit) const;
 

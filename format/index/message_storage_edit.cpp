@@ -17,15 +17,14 @@ class MessageStorage::Editor {
 
   Result<bool> insert(const NamedMessage& message) {
     if (!info_.is_dense()) {
-      Message place;
-      SLAB5_TRY_ASSIGN(const auto& taken, storage_.find_compact(message.name, place));
-      if (taken) return false;
+      SLAB5_TRY_ASSIGN(const Message* const taken, storage_.find_compact(message.name));
+      if (taken != nullptr) return false;
       SLAB5_TRY_ASSIGN(const bool stays_compact, has_compact_room(message));
       SLAB5_TRY(stays_compact ? add_to_header(message) : move_to_dense());
     }
     if (info_.is_dense()) {
-      SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::open(space_, storage_.kind_, info_));
-      SLAB5_TRY_ASSIGN(const bool is_new, dense.insert(message));
+      const auto insert_dense = [&](DenseStorage& dense) { return dense.insert(message); };
+      SLAB5_TRY_ASSIGN(const bool is_new, DenseStorage::with_open(space_, storage_.kind_, info_, insert_dense));
       if (!is_new) return false;
     }
     if (info_.track_order) info_.next_order = std::max(info_.next_order, message.creation_order + 1);
@@ -35,11 +34,11 @@ class MessageStorage::Editor {
 
   Result<bool> remove(std::string_view name, FunctionRef<Result<void>(const PinnedMessage&)> removing) {
     if (!info_.is_dense()) {
-      Message place;
-      SLAB5_TRY_ASSIGN(const auto& found, storage_.find_compact(name, place));
-      if (!found) return false;
-      SLAB5_TRY(removing(*found));
-      SLAB5_TRY(header_.remove(place));
+      SLAB5_TRY_ASSIGN(const Message* const place, storage_.find_compact(name));
+      if (place == nullptr) return false;
+      SLAB5_TRY_ASSIGN(const PinnedMessage found, storage_.read_compact(*place));
+      SLAB5_TRY(removing(found));
+      SLAB5_TRY(header_.remove(*place));
       SLAB5_TRY(header_.condense());
       return true;
     }

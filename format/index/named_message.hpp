@@ -21,11 +21,15 @@ struct NamedMessage {
 struct PinnedMessage : NamedMessage {
   PinnedBytes bytes;
 
-  /// A link states its own creation order.
-  static Result<PinnedMessage> decode(StorageKind kind, PinnedBytes bytes, std::uint64_t creation_order,
+  /// `creation_order` is that of an attribute.
+  static Result<PinnedMessage> decode(StorageKind kind, PinnedBytes&& bytes, std::uint64_t creation_order,
                                       const std::optional<SharedId>& shared);
 };
 
+Result<std::string_view> decode_name(Cursor in, StorageKind kind);
+
+/// Sees the message that a search has found. The creation order is that of an attribute.
+using FoundMessage = FunctionRef<Result<void>(Cursor& body, std::uint64_t creation_order)>;
 using NamedMessageVisitor = FunctionRef<Result<Step>(const PinnedMessage&)>;
 
 /// Names sort by their hashes first.

@@ -10,17 +10,17 @@ Result<MessageStorage> open_attribute_storage(const ObjectHeader& header) {
   return MessageStorage::open(header, StorageKind::attributes);
 }
 
-std::optional<std::uint32_t> tracked_order(const MessageStorage& storage, const NamedMessage& message) {
+std::optional<std::uint32_t> tracked_order(const MessageStorage& storage, std::uint64_t creation_order) {
   if (!storage.info().track_order) return std::nullopt;
-  return static_cast<std::uint32_t>(message.creation_order);
+  return static_cast<std::uint32_t>(creation_order);
 }
 
-Result<void> decode_and_visit(const ObjectHeader& header, const MessageStorage& storage, const PinnedMessage& message,
+Result<void> decode_and_visit(AddressSpace& space, Cursor& in, std::optional<std::uint32_t> creation_order,
                               FunctionRef<Result<void>(const AttributeMessage&)> visit) {
-  Cursor in = message.bytes.cursor();
-  SLAB5_TRY_ASSIGN(AttributeMessage && attribute, decode_attribute(in, header.space()));
-  attribute.creation_order = tracked_order(storage, message);
-  return visit(attribute);
+  Result<AttributeMessage> attribute = decode_attribute(in, space);
+  if (!attribute) return attribute.error();
+  attribute->creation_order = creation_order;
+  return visit(*attribute);
 }
 
 Result<void> for_each_attribute_message(const MessageStorage& storage,
@@ -39,22 +39,26 @@ bool may_have_attributes(const ObjectHeader& header) {
 
 Result<bool> find_attribute(const ObjectHeader& header, std::string_view name,
                             FunctionRef<Result<void>(const AttributeMessage&)> found) {
+  if (!may_have_attributes(header)) return false;
   SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
-  SLAB5_TRY_ASSIGN(const auto& message, storage.find(name));
-  if (message) SLAB5_TRY(decode_and_visit(header, storage, *message, found));
-  return message.has_value();
+  return storage.find(name, [&](Cursor& in, std::uint64_t creation_order) {
+    return decode_and_visit(header.space(), in, tracked_order(storage, creation_order), found);
+  });
 }
 
 Result<void> for_each_attribute_name(const ObjectHeader& header, AttributeNameVisitor visit) {
   SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
-  return for_each_attribute_message(
-      storage, [&](const PinnedMessage& message) { return visit(message.name, tracked_order(storage, message)); });
+  return for_each_attribute_message(storage, [&](const PinnedMessage& message) {
+    return visit(message.name, tracked_order(storage, message.creation_order));
+  });
 }
 
 Result<void> for_each_attribute(const ObjectHeader& header, FunctionRef<Result<void>(const AttributeMessage&)> visit) {
   SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
-  return for_each_attribute_message(
-      storage, [&](const PinnedMessage& message) { return decode_and_visit(header, storage, message, visit); });
+  return for_each_attribute_message(storage, [&](const PinnedMessage& message) {
+    Cursor in = message.bytes.cursor();
+    return decode_and_visit(header.space(), in, tracked_order(storage, message.creation_order), visit);
+  });
 }
 
 Result<std::uint64_t> count_attributes(const ObjectHeader& header) {

@@ -34,7 +34,7 @@ void encode_symbol_table_entry(Encoder& out, const SymbolTableEntry& entry) {
   out.length(entry.name_offset).address(entry.header).u32(static_cast<std::uint32_t>(cache)).zeros(4);
   if (cache == EntryCache::soft_link) out.u32(*entry.target_offset);
   if (cache == EntryCache::symbol_table) encode_symbol_table(out, *entry.cached_table);
-  out.align(symbol_table_entry_size(out.sizes()), start);
+  out.zeros(start + symbol_table_entry_size(out.sizes()) - out.size());
 }
 
 #endif

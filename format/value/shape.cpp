@@ -6,14 +6,13 @@
 
 namespace slab5 {
 
-std::uint64_t Shape::element_count() const noexcept {
+std::uint64_t Shape::product() const noexcept {
   std::uint64_t count = 1;
   for (const std::uint64_t number : *this) count = internal::checked_multiply(count, number);
   return count;
 }
 
-Result<void> Shape::check(std::string_view role) const {
-  if (flaw_ == Flaw::none) return {};
+Error Shape::flaw(std::string_view role) const {
   if (flaw_ == Flaw::negative)
     return internal::fail(ErrorCode::invalid_argument, {"the ", role, " has a negative number"});
   return internal::fail(ErrorCode::limit, {"the ", role, " has more than ", max_rank, " dimensions"});

@@ -120,8 +120,10 @@ Result<void> describe_dataset(DatasetContext& context, const NewDataset& dataset
   const DatasetOptions& options = dataset.options;
   SLAB5_TRY(options.shape.check("shape"));
   SLAB5_TRY(options.chunks.check("chunk shape"));
-  const Shape& shape = options.shape.empty() && dataset.shape != nullptr ? *dataset.shape : options.shape;
-  SLAB5_TRY_ASSIGN(description.dataspace, checked_dataspace({shape, options.max_shape, options.is_null}));
+  description.dataspace.shape = options.shape.empty() && dataset.shape != nullptr ? *dataset.shape : options.shape;
+  description.dataspace.max_shape = options.max_shape;
+  description.dataspace.is_null = options.is_null;
+  SLAB5_TRY(complete_dataspace(description.dataspace));
   SLAB5_TRY_ASSIGN(description.type, choose_stored_type(context.storage(), dataset));
   description.committed_type = dataset.committed_type;
 

@@ -21,10 +21,10 @@ Result<Message> needed_message(const ObjectHeader& header, MessageType type) {
 template <class T>
 Result<Address> decode_into(T& target, const ObjectHeader& header, MessageType type, Result<T> (*decode)(Cursor&)) {
   SLAB5_TRY_ASSIGN(const Message message, needed_message(header, type));
-  SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header, message));
-  Cursor in = body.cursor();
+  std::optional<MessageBody> shared;
+  SLAB5_TRY_ASSIGN(Cursor && in, open_message(header, message, shared));
   SLAB5_TRY_ASSIGN(target, decode(in));
-  return body.committed;
+  return shared ? shared->committed : Address();
 }
 
 Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription& description) {
@@ -34,8 +34,8 @@ Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription
   if (!message) message = header.find(MessageType::old_fill_value);
   if (!message) return {};
 
-  SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header, *message));
-  Cursor in = body.cursor();
+  std::optional<MessageBody> shared;
+  SLAB5_TRY_ASSIGN(Cursor && in, open_message(header, *message, shared));
   FillValueMessage fill{.allocation_time = {}};
   if (message->type == MessageType::fill_value) {
     SLAB5_TRY_ASSIGN(fill, decode_fill_value(in));

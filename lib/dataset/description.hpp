@@ -29,8 +29,8 @@ struct DatasetDescription {
   /// In stored form.
   Datatype type{};
   Address committed_type{};
-  Dataspace dataspace{};
-  LayoutMessage layout{};
+  Dataspace dataspace;
+  LayoutMessage layout;
   std::vector<Filter> filters{};
   Buffer<> fill_value;
   AllocationTime allocation_time = AllocationTime::late;

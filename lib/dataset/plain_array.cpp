@@ -78,6 +78,11 @@ Result<Bytes> FileBytes::fetch(std::uint64_t offset, std::uint64_t size, Buffer<
 
 Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
                         const ReadTransfer& transfer) {
+  if (const std::optional<Runs> run = kFavoursSpeed ? region.single_run() : std::nullopt) {
+    const MutableBytes target = transfer.direct(*run);
+    if (!target.empty() && target.size() <= context.window_size())
+      return bytes.read(run->offset * transfer.stored_size(), target);
+  }
   Buffer<> window(context.budget());
   return read_array(context, bytes, region, transfer, window);
 }

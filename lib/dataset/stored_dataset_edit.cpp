@@ -194,7 +194,8 @@ Result<void> StoredDataset::resize(const Shape& shape) {
                 {"the shape ", shape, " has ", shape.rank(), " dimensions, but the dataset has ", dataspace().rank()});
   }
   if (shape == dataspace().shape) return {};
-  SLAB5_TRY(checked_dataspace({shape, dataspace().max_shape}));
+  Dataspace resized{shape, dataspace().max_shape};
+  SLAB5_TRY(complete_dataspace(resized));
   if (context_.storage().mode() == Mode::swmr_write &&
       !std::equal(shape.begin(), shape.end(), dataspace().shape.begin(), std::greater_equal())) {
     return fail(ErrorCode::unsupported, {"a SWMR writer may not shrink a dataset"});

@@ -70,8 +70,10 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
                            const ConstElements& elements, const AttributeOptions& options) {
   OpenFile& file = *owner.file;
   SLAB5_TRY(check_attribute_name(name));
-  AttributeMessage message{.name = name};
-  SLAB5_TRY_ASSIGN(message.dataspace, checked_dataspace(dataspace));
+  AttributeMessage message;
+  message.name = name;
+  message.dataspace = dataspace;
+  SLAB5_TRY(complete_dataspace(message.dataspace));
   SLAB5_TRY(check_attribute_buffer(dataspace, elements.type, elements.bytes.size()));
   SLAB5_TRY_ASSIGN(message.committed_type, use_committed_type(file, options.committed_type));
   SLAB5_TRY_ASSIGN(const Datatype type, options.committed_type != nullptr ? options.committed_type->datatype()

@@ -43,7 +43,7 @@ std::string NewLink::path() const {
 }
 
 Result<void> NewLink::insert(Link link) const {
-  SLAB5_TRY_ASSIGN(ObjectHeader group, ancestor().header());
+  SLAB5_TRY_ASSIGN(ObjectHeader group, file().group_header(ancestor().address()));
   std::string_view rest = below_;
   std::string_view name = take_name(rest);
   for (; !rest.empty(); name = take_name(rest)) {

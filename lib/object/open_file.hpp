@@ -46,6 +46,10 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   [[nodiscard]] Storage& storage() const { return *storage_; }
   [[nodiscard]] DatasetContext& datasets() const { return *datasets_; }
   Result<ObjectHeader> header(Address address) const { return ObjectHeader::open(*storage_, address); }
+  /// The same, for a look-up or a new link.
+  Result<ObjectHeader> group_header(Address address) const {
+    return ObjectHeader::open(*storage_, address, MemoSlot::group_header);
+  }
   /// Rises with every edit.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
   Result<std::shared_ptr<OpenObject>> open_object(Address address);

@@ -34,9 +34,9 @@ Error PathWalk::locate(const Error& error, std::string_view name) const {
 }
 
 Result<std::optional<Link>> PathWalk::look_up(std::string_view name) {
-  SLAB5_TRY(enter_mount());
   const auto find = [&]() -> Result<std::optional<Link>> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, file_->header(address_));
+    SLAB5_TRY(enter_mount());
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, file_->group_header(address_));
     if (!is_group(header)) return fail(ErrorCode::wrong_type, {"it is not a group, so it cannot hold \"", name, "\""});
     return find_link(header, name);
   };
@@ -49,9 +49,10 @@ Result<std::string_view> PathWalk::follow_existing(std::string_view path) {
   if (!usable_) return locate(usable_.error());
   if (path.starts_with('/')) address_ = file_->root()->address, path_ = "/";
   for (std::string_view rest = path, name; !(name = take_name(rest)).empty();) {
-    SLAB5_TRY_ASSIGN(const std::optional<Link> link, look_up(name));
-    if (!link) return std::string_view(name.data(), path.data() + path.size());
-    SLAB5_TRY(follow(*link));
+    const Result<std::optional<Link>> link = look_up(name);
+    if (!link) return link.error();
+    if (!*link) return std::string_view(name.data(), path.data() + path.size());
+    SLAB5_TRY(follow(**link));
   }
   return std::string_view();
 }

@@ -99,12 +99,16 @@ bool Reading::suits_batches() const noexcept {
 
 Result<void> Reading::look() {
   const Handle& handle = Handles::of(dataset_ != nullptr ? *dataset_ : attribute_->owner());
+  size_limit_ = std::min<std::uint64_t>(handle.file->options().limits.result_size, PTRDIFF_MAX);
+  if (dataset_ == nullptr) {
+    const Dataspace& space = attribute_->dataspace();
+    found_type_ = attribute_->datatype();
+    shape_ = space.is_null ? Shape{0} : space.shape;
+    return {};
+  }
   return handle.read([&]() -> Result<void> {
-    const Dataspace& space = dataset_ != nullptr ? handle.dataset().dataspace() : attribute_->dataspace();
-    size_limit_ = std::min<std::uint64_t>(handle.file->storage().limits().result_size, PTRDIFF_MAX);
-    found_type_ =
-        dataset_ != nullptr ? column_type(handle.dataset().description().type, column_) : attribute_->datatype();
-    SLAB5_TRY_ASSIGN(shape_, dataset_ != nullptr ? selection_->shape(space) : Selection().shape(space));
+    found_type_ = column_type(handle.dataset().description().type, column_);
+    SLAB5_TRY_ASSIGN(shape_, selection_->shape(handle.dataset().dataspace()));
     if (fills_part() && !options_->memory_shape.empty()) shape_ = options_->memory_shape;
     return shape_.check("memory shape");
   });
@@ -223,7 +227,9 @@ Result<void> write_attribute(const Object& object, std::string_view name, Shape 
   if (const Result<void> fitted = fold_arrays(options.datatype, shape, elements); !fitted) {
     return locate(object, about_attribute(fitted.error(), name));
   }
-  return object.set_attribute_elements(name, {shape}, elements, options);
+  Dataspace space;
+  space.shape = shape;
+  return object.set_attribute_elements(name, space, elements, options);
 }
 
 Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements, const Selection& selection,

@@ -45,7 +45,8 @@ Result<Address> Allocator::allocate_metadata(std::uint64_t size) {
     const DeviceMember& member = device_.members()[0];
     const std::uint64_t spare = std::min({member.end / 64, std::max(metadata_requested_ / 4, 2 * kKiB), kMiB,
                                           Range::between(checked_add(member.end, size), member.limit).size});
-    if (arena.end() != member.end) release(std::exchange(arena, {member.end, 0}));
+    // What is left has never been used, so it need not wait for the call's end.
+    if (arena.end() != member.end) spaces_[0].free.add(std::exchange(arena, {member.end, 0}));
     SLAB5_TRY(extend(0, size - arena.size + spare));
     arena.size = size + spare;
   }
@@ -75,7 +76,7 @@ Result<Address> Allocator::take_hole_or_extend(std::size_t member, std::uint64_t
 
 Address Allocator::take_hole(std::size_t member, std::uint64_t size) {
   Space& space = spaces_[member];
-  if (space.free.empty()) return {};
+  if (space.free.largest() < size) return {};
   for (const std::uint64_t least : {size, checked_add(size, alignment() - 1)}) {
     const Range hole = space.free.best_fit(least);
     if (hole.empty()) break;
@@ -131,17 +132,19 @@ void Allocator::begin() {
 }
 
 void Allocator::roll_back() {
-  for (std::size_t member = 0; member < spaces_.size(); ++member)
+  new_holes_.for_each([&](Range hole) { spaces_[device_.member_index(hole.start)].free.add(hole); });
+  for (std::size_t member = 0; member < spaces_.size(); ++member) {
     device_.members()[member].end = spaces_[member].end_at_begin;
+    spaces_[member].free.remove(Range::between(spaces_[member].end_at_begin, kOverflow));
+  }
   arenas_ = arenas_at_begin_;
+  spaces_[0].free.remove(arenas_[kMetadataArena]);
   released_fresh_.clear();
   released_committed_.clear();
-  new_holes_.for_each([&](Range hole) { spaces_[device_.member_index(hole.start)].free.add(hole); });
   new_holes_.clear();
 }
 
 void Allocator::settle() {
-  if (new_holes_.empty() && released_fresh_.empty() && released_committed_.empty()) return;
   released_fresh_.for_each([&](Range range) { make_free(range); });
   released_committed_.for_each([&](Range range) { free_after_commit_.add(range); });
   released_fresh_.clear();

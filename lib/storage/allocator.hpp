@@ -33,6 +33,9 @@ class Allocator {
   [[nodiscard]] std::array<const RangeSet*, 2> released() const { return {&released_fresh_, &released_committed_}; }
   /// Makes the last call's changes final.
   void settle();
+  [[nodiscard]] bool is_settled() const {
+    return new_holes_.empty() && released_fresh_.empty() && released_committed_.empty();
+  }
 
   /// Decides where each member will end. Nothing may be allocated from here to the commit.
   void plan_commit();

@@ -57,11 +57,13 @@ Result<Block> BlockCache::insert(Block block, State state) {
 Result<void> BlockCache::make_room() {
   // Bounded, so that an insertion stays cheap though a caller pins more than the capacity.
   constexpr std::size_t kStepsForAnInsertion = 64;
-  shrink_to(capacity_, kStepsForAnInsertion);
+  constexpr std::size_t kPartsForHeaders = 16;
+  shrink(list(State::clean), capacity_, kStepsForAnInsertion);
+  shrink(lists_[kCleanHeaders], capacity_ / kPartsForHeaders, kStepsForAnInsertion);
   growing_.store(true, std::memory_order_relaxed);
   Result<void> result = blocks_.make_room();
   if (!result) {
-    shrink_to(0);
+    shrink_by(SIZE_MAX);
     result = blocks_.make_room();
   }
   growing_.store(false, std::memory_order_relaxed);
@@ -83,8 +85,8 @@ void BlockCache::clear() {
 }
 
 void BlockCache::link(CachedBlock& block, State state) {
-  List& blocks = list(state);
   block.state = state;
+  List& blocks = list_of(block);
   block.next = nullptr;
   block.previous = std::exchange(blocks.last, &block);
   (block.previous != nullptr ? block.previous->next : blocks.first) = &block;
@@ -92,20 +94,21 @@ void BlockCache::link(CachedBlock& block, State state) {
 }
 
 void BlockCache::unlink(CachedBlock& block) {
-  List& blocks = list(std::exchange(block.state, State::detached));
+  List& blocks = list_of(block);
+  block.state = State::detached;
   (block.previous != nullptr ? block.previous->next : blocks.first) = block.next;
   (block.next != nullptr ? block.next->previous : blocks.last) = block.previous;
   blocks.weight -= weight_of(block);
 }
 
 void BlockCache::drop(CachedBlock& block) {
+  ++block.revision;
   unlink(block);
   blocks_.erase(block.extent.address);
 }
 
-void BlockCache::shrink_to(std::size_t weight, std::size_t steps) {
+void BlockCache::shrink(const List& clean, std::size_t weight, std::size_t steps) {
   // The clock algorithm: a block that was used goes round once more.
-  const List& clean = list(State::clean);
   for (steps = std::min(steps, 2 * blocks_.size()); steps > 0 && clean.weight > weight; --steps) {
     CachedBlock& block = *clean.first;
     if (std::exchange(block.recently_used, false) || block.is_pinned()) {
@@ -117,10 +120,17 @@ void BlockCache::shrink_to(std::size_t weight, std::size_t steps) {
   }
 }
 
+void BlockCache::shrink_by(std::size_t bytes) {
+  for (const List* const clean : {&lists_[kCleanHeaders], &list(State::clean)}) {
+    const std::size_t before = clean->weight;
+    shrink(*clean, before - std::min(before, bytes));
+    bytes -= std::min(bytes, before - clean->weight);
+  }
+}
+
 void BlockCache::reclaim(std::size_t bytes) {
   if (growing_.load(std::memory_order_relaxed) || !mutex_.try_lock()) return;
-  const std::size_t weight = list(State::clean).weight;
-  shrink_to(weight - std::min(weight, bytes));
+  shrink_by(bytes);
   mutex_.unlock();
 }
 

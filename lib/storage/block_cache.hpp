@@ -30,6 +30,8 @@ struct CachedBlock : BlockState {
   /// The call that last made it changed did not find it there, so undoing that call only drops it.
   bool created = false;
   std::uint64_t changed_in_call = 0;
+  /// The call that can be undone whatever more it does to the block.
+  std::uint64_t covered_in_call = 0;
   Budget* budget = nullptr;
   CachedBlock* previous = nullptr;
   CachedBlock* next = nullptr;
@@ -72,12 +74,21 @@ class BlockCache final : private Reclaimer {
     std::size_t weight = 0;
   };
 
+  /// Clean object headers have a list of their own, with a small capacity. A program that goes through a file's
+  /// objects wants each only once, and memory that is new to it costs more than reading a header does.
+  static constexpr std::size_t kCleanHeaders = 3;
+
   List& list(State state) { return lists_[static_cast<std::size_t>(state)]; }
+  List& list_of(const CachedBlock& block) {
+    const bool is_header = block.extent.kind == Structure::object_header;
+    return is_header && block.state == State::clean ? lists_[kCleanHeaders] : list(block.state);
+  }
   void link(CachedBlock& block, State state);
   void unlink(CachedBlock& block);
   void drop(CachedBlock& block);
   /// Drops clean blocks until they weigh no more than `weight`, only pinned ones are left, or it has looked at `steps`.
-  void shrink_to(std::size_t weight, std::size_t steps = SIZE_MAX);
+  void shrink(const List& clean, std::size_t weight, std::size_t steps = SIZE_MAX);
+  void shrink_by(std::size_t bytes);
   Result<void> make_room();
   void reclaim(std::size_t bytes) override;
 
@@ -88,7 +99,7 @@ class BlockCache final : private Reclaimer {
   /// Tells reclaim() that it may have been called by the thread that holds the mutex.
   std::atomic<bool> growing_ = false;
   AddressMap<Block> blocks_;
-  std::array<List, 3> lists_{};
+  std::array<List, 4> lists_{};
 };
 
 }  // namespace slab5::internal

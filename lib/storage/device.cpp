@@ -33,7 +33,7 @@ Result<void> Device::survey(std::uint64_t base) {
   return {};
 }
 
-std::size_t Device::member_index(std::uint64_t address) const {
+std::size_t Device::find_member(std::uint64_t address) const {
   std::size_t found = 0;
   for (std::size_t index = 1; index < member_count_; ++index) {
     if (members_[index].start <= address && members_[index].start > members_[found].start) found = index;
@@ -61,17 +61,20 @@ Bytes Device::view(Range range) const {
 }
 
 Result<void> Device::read(std::uint64_t address, MutableBytes target, Locality locality) {
-  if (!Range{waiting_start_, waiting_.size()}.contains({address, target.size()})) {
-    const auto fetch = [this](std::uint64_t from, MutableBytes to) {
-      return read_at_offset(checked_add(base_, from), to);
-    };
-    const DeviceMember& member = member_at(address);
-    SLAB5_TRY(reads_ahead_
-                  ? windows_.read(address, target, locality, Range::between(member.start, member.stored), fetch)
-                  : fetch(address, target));
-  }
+  if (waiting_.empty()) return read_stored(address, target, locality);
+  if (!Range{waiting_start_, waiting_.size()}.contains({address, target.size()}))
+    SLAB5_TRY(read_stored(address, target, locality));
   copy_overlap(waiting_start_, waiting_.span(), address, target);
   return {};
+}
+
+Result<void> Device::read_stored(std::uint64_t address, MutableBytes target, Locality locality) {
+  const auto fetch = [this](std::uint64_t from, MutableBytes to) {
+    return read_at_offset(checked_add(base_, from), to);
+  };
+  if (!reads_ahead_) return fetch(address, target);
+  const DeviceMember& member = member_at(address);
+  return windows_.read(address, target, locality, Range::between(member.start, member.stored), fetch);
 }
 
 Result<void> Device::read_at_offset(std::uint64_t offset, MutableBytes target) {

@@ -33,7 +33,9 @@ class Device {
   [[nodiscard]] std::uint64_t base() const { return base_; }
   [[nodiscard]] std::span<DeviceMember> members() { return {members_.data(), member_count_}; }
   [[nodiscard]] std::span<const DeviceMember> members() const { return {members_.data(), member_count_}; }
-  [[nodiscard]] std::size_t member_index(std::uint64_t address) const;
+  [[nodiscard]] std::size_t member_index(std::uint64_t address) const {
+    return member_count_ == 1 ? 0 : find_member(address);
+  }
   [[nodiscard]] std::size_t member_index(SpaceType type) const { return member_of_type_[index_of(type)]; }
   [[nodiscard]] const DeviceMember& member_at(std::uint64_t address) const { return members_[member_index(address)]; }
   /// Where the driver says that a member's bytes end now.
@@ -70,6 +72,9 @@ class Device {
 #endif
 
  private:
+  [[nodiscard]] std::size_t find_member(std::uint64_t address) const;
+  Result<void> read_stored(std::uint64_t address, MutableBytes target, Locality locality);
+
   std::shared_ptr<Driver> driver_;
   std::uint64_t base_ = 0;
   std::array<DeviceMember, kSpaceTypes> members_{};

@@ -13,7 +13,7 @@ Editor::Editor(Device& device, BlockCache& cache, Overlay& held, Budget& budget,
       held_by_call_(device, budget),
       allocator_(device, budget, page_size),
       undo_(budget),
-      batch_(budget.share(16, 2 * kMiB)),
+      batch_(budget.share(16, kMiB)),
       most_held_(budget.share(8, 16 * kMiB)),
       next_relief_(batch_),
       protected_(protected_from_start) {}
@@ -52,6 +52,7 @@ void Editor::roll_back() {
 
 Result<void> Editor::settle() {
   if (!failure_) return failure_;
+  if (held_by_call_.memory() == 0 && allocator_.is_settled()) return {};
   Result<void> erased;
   for (const RangeSet* const ranges : allocator_.released()) {
     if (held_.empty()) break;
@@ -88,13 +89,13 @@ Editor::State Editor::changed_state(Address address) const {
 
 Result<Block> Editor::place(const Extent& extent) {
   call_changed_ = true;
-  SLAB5_TRY(relieve());
+  SLAB5_TRY(keep_to_budget());
   SLAB5_TRY(forget_block(extent.address));
   SLAB5_TRY_ASSIGN(Block block, cache_.make(extent));
   CachedBlock& cached = CachedBlock::of(block);
   std::memset(cached.bytes().data(), 0, block.size());
   cached.created = true;
-  cached.changed_in_call = call_;
+  cached.changed_in_call = cached.covered_in_call = call_;
   return cache_.insert(std::move(block), changed_state(extent.address));
 }
 
@@ -119,17 +120,23 @@ Result<void> Editor::release(const Extent& extent) {
   return hold(range.start, std::array{std::byte{0}}, kLastStage);
 }
 
-Result<MutableBytes> Editor::modify(const Block& block, std::size_t offset, std::size_t size) {
+Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::size_t size) {
+  // Saving this much costs less than a second record would.
+  constexpr std::size_t kSavedWhole = 512;
   call_changed_ = true;
-  SLAB5_TRY(relieve());
+  SLAB5_TRY(keep_to_budget());
   CachedBlock& cached = CachedBlock::of(block);
   if (cached.state == State::clean) {
     cached.created = is_created(cached) || allocator_.is_new({block.address().value, 1});
     cached.changed_in_call = call_;
     cache_.set_state(cached, changed_state(block.address()));
   }
-  if (!is_created(cached) && !spilling_) SLAB5_TRY(undo_.save(block, offset, size));
-  return cached.bytes().subspan(offset, size);
+  if (!is_created(cached) && !spilling_) {
+    if (block.size() > kSavedWhole) return undo_.save(block, offset, size);
+    SLAB5_TRY(undo_.save(block, 0, block.size()));
+  }
+  cached.covered_in_call = call_;
+  return {};
 }
 
 Result<void> Editor::write(Structure kind, std::uint64_t address, Bytes bytes) {
@@ -173,12 +180,7 @@ bool Editor::needs_commit() const {
   return uses_scratch_ || cache_.weight(State::held) + held_.memory() + held_by_call_.memory() > most_held_;
 }
 
-std::size_t Editor::pressure() const {
-  return cache_.weight(State::fresh) + cache_.weight(State::held) + undo_.memory();
-}
-
 Result<void> Editor::relieve() {
-  if (pressure() < next_relief_) return {};
   SLAB5_TRY(write_unpinned(State::fresh));
   if (!spilling_ && pressure() > most_held_ + batch_) {
     SLAB5_TRY(start_spilling());

@@ -30,7 +30,13 @@ class Editor {
   Result<Address> allocate(Structure kind, std::uint64_t size);
   Result<Block> place(const Extent& extent);
   Result<void> release(const Extent& extent);
-  Result<MutableBytes> modify(const Block& block, std::size_t offset, std::size_t size);
+  /// Before these bytes of a block change.
+  Result<void> prepare_change(const Block& block, std::size_t offset, std::size_t size) {
+    CachedBlock& cached = CachedBlock::of(block);
+    ++cached.revision;
+    const bool is_ready = cached.covered_in_call == call_ && cached.state != State::clean;
+    return is_ready ? Result<void>() : make_undoable(block, offset, size);
+  }
   Result<void> write(Structure kind, std::uint64_t address, Bytes bytes);
   Result<void> write_held(Structure kind, std::uint64_t address, Bytes bytes);
 
@@ -51,6 +57,7 @@ class Editor {
     return block.created && block.changed_in_call == call_;
   }
   [[nodiscard]] State changed_state(Address address) const;
+  Result<void> make_undoable(const Block& block, std::size_t offset, std::size_t size);
   Result<void> forget_block(Address address);
   /// Keeps bytes back for the running call.
   Result<void> hold(std::uint64_t address, Bytes bytes, Stage stage);
@@ -59,7 +66,10 @@ class Editor {
   Result<void> settle();
   Result<void> settle(const Patch& patch);
 
-  [[nodiscard]] std::size_t pressure() const;
+  [[nodiscard]] std::size_t pressure() const {
+    return cache_.weight(State::fresh) + cache_.weight(State::held) + undo_.memory();
+  }
+  Result<void> keep_to_budget() { return pressure() < next_relief_ ? Result<void>() : relieve(); }
   Result<void> relieve();
   Result<void> write_unpinned(State state);
   Result<void> start_spilling();

@@ -49,6 +49,7 @@ class SortedRanges {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] Budget& budget() const { return leaves_.budget(); }
+  [[nodiscard]] const T& back() const { return leaves_.back().back(); }
 
   /// The last entry that is not after `key`.
   [[nodiscard]] T* floor(Range key) const {

@@ -14,32 +14,27 @@ ReadWindows::ReadWindows(Budget& budget)
       windows_{{{Buffer<>(budget)}, {Buffer<>(budget)}, {Buffer<>(budget)}, {Buffer<>(budget)}}} {}
 
 Result<void> ReadWindows::read(std::uint64_t address, MutableBytes target, Locality locality, Range file, Fetch fetch) {
+  const Range wanted{address, target.size()};
   // A thread that would have to wait is served sooner by a read of its own.
-  if (target.size() > page_ || !file.contains({address, target.size()}) || !mutex_.try_lock())
-    return fetch(address, target);
-  Result<void> result = read_locked(address, target, locality, file, fetch);
+  if (target.size() > page_ || !file.contains(wanted) || !mutex_.try_lock()) return fetch(address, target);
+  Window* window = windows_.data();
+  while (window != windows_.data() + windows_.size() && !window->range().contains(wanted)) ++window;
+  if (window == windows_.data() + windows_.size()) window = fill(wanted, locality, file, fetch);
+  if (window != nullptr) {
+    window->last_use = ++clock_;
+    copy_bytes(part_of(window->bytes.span(), window->start, wanted), target.data());
+  }
   mutex_.unlock();
-  return result;
+  return window != nullptr ? Result<void>() : fetch(address, target);
 }
 
-Result<void> ReadWindows::read_locked(std::uint64_t address, MutableBytes target, Locality locality, Range file,
-                                      Fetch fetch) {
-  const Range wanted{address, target.size()};
-  const auto has_it = [&](const Window& window) { return window.range().contains(wanted); };
-  Window* window = std::find_if(windows_.data(), windows_.data() + windows_.size(), has_it);
-  if (window == windows_.data() + windows_.size()) {
-    const auto [chosen, planned] = plan(wanted, locality);
-    const Range range = planned.overlap(file);
-    window = chosen;
-    window->start = range.start;
-    if (!window->bytes.resize(range.size) || !fetch(range.start, window->bytes.span())) {
-      window->bytes.clear();
-      return fetch(address, target);
-    }
-  }
-  window->last_use = ++clock_;
-  copy_overlap(window->start, window->bytes.span(), address, target);
-  return {};
+[[gnu::noinline]] ReadWindows::Window* ReadWindows::fill(Range wanted, Locality locality, Range file, Fetch fetch) {
+  const auto [window, planned] = plan(wanted, locality);
+  const Range range = planned.overlap(file);
+  window->start = range.start;
+  if (window->bytes.resize(range.size) && fetch(range.start, window->bytes.span())) return window;
+  window->bytes.clear();
+  return nullptr;
 }
 
 std::pair<ReadWindows::Window*, Range> ReadWindows::plan(Range wanted, Locality locality) {

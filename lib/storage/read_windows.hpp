@@ -37,7 +37,8 @@ class ReadWindows {
     [[nodiscard]] Range range() const { return {start, bytes.size()}; }
   };
 
-  Result<void> read_locked(std::uint64_t address, MutableBytes target, Locality locality, Range file, Fetch fetch);
+  /// Fills a window that has `wanted`. Null if that fails.
+  Window* fill(Range wanted, Locality locality, Range file, Fetch fetch);
   /// The window to fill, and what with.
   std::pair<Window*, Range> plan(Range wanted, Locality locality);
 

@@ -6,21 +6,12 @@
 namespace slab5::internal {
 namespace {
 
-/// A SWMR reader can meet a block that the writer is in the middle of. It waits about a second for it in all.
-template <class Attempt>
-Result<Block> with_retries(Mode mode, Attempt attempt) {
-  constexpr std::uint32_t kLongestWait = 1U << 19U;
-  for (std::uint32_t microseconds = 1;; microseconds *= 2) {
-    Result<Block> block = attempt();
-    if (block || mode != Mode::swmr_read || block.error().code() != ErrorCode::damaged || microseconds > kLongestWait)
-      return block;
-    sleep_microseconds(microseconds);
-  }
+Error block_in_the_way(const Block& block, Structure kind) {
+  return damaged(kind, block.address(), {"a ", block.extent().kind, " of ", block.size(), " bytes is there"});
 }
 
-Result<Block> expect_block(Block block, Structure kind, std::uint64_t size) {
-  if (block.extent().kind == kind && block.extent().size == size) return block;
-  return damaged(kind, block.address(), {"a ", block.extent().kind, " of ", block.size(), " bytes is there"});
+bool is_at(const Block& block, const Extent& extent) {
+  return block.extent().kind == extent.kind && block.extent().size == extent.size;
 }
 
 }  // namespace
@@ -29,7 +20,9 @@ Storage::Storage(std::shared_ptr<Driver> driver, const FileOptions& options, Bud
     : AddressSpace(budget, options.limits),
       options_(options),
       mode_(mode),
-      parts_(std::make_unique<Parts>(std::move(driver), options, budget, context_)) {}
+      parts_(std::make_unique<Parts>(std::move(driver), options, budget, context_)) {
+  observe(nullptr);
+}
 
 Storage::~Storage() { let_go(); }
 
@@ -38,6 +31,12 @@ void Storage::let_go() {
   const std::shared_ptr<Driver>& driver = parts_->device.driver();
   if (parts_->is_locked && driver.use_count() > 1) static_cast<void>(driver->lock(Lock::none));
   parts_->device.close();
+}
+
+void Storage::observe(FieldObserver* observer) {
+  context_.observer = observer;
+  // An observer must see every structure decoded.
+  memos().set_limit(observer == nullptr ? budget().share(64, 4 * kMiB) : 0);
 }
 
 Address Storage::root() const { return parts_->superblock.root.header; }
@@ -125,21 +124,29 @@ Result<void> Storage::check_bounds(const Extent& extent) {
 }
 
 Result<Block> Storage::load(const Extent& extent) {
-  if (Block cached = parts_->cache.find(extent.address))
-    return expect_block(std::move(cached), extent.kind, extent.size);
-  return with_retries(mode_, [&] { return fetch(extent); });
+  Block cached = parts_->cache.find(extent.address);
+  if (cached && is_at(cached, extent)) return cached;
+  return load_slowly(cached, extent, nullptr);
 }
 
 Result<Block> Storage::load(Structure kind, Address address, Measure measure) {
-  if (Block cached = parts_->cache.find(address)) {
-    const std::uint64_t size = cached.size();
-    return expect_block(std::move(cached), kind, size);
+  Block cached = parts_->cache.find(address);
+  if (cached && cached.extent().kind == kind) return cached;
+  return load_slowly(cached, {kind, address}, &measure);
+}
+
+Result<Block> Storage::load_slowly(const Block& cached, const Extent& extent, const Measure* measure) {
+  if (cached) return block_in_the_way(cached, extent.kind);
+  // A SWMR reader can meet a block that the writer is in the middle of. It waits about a second for it in all.
+  constexpr std::uint32_t kLongestWait = 1U << 19U;
+  for (std::uint32_t microseconds = 1;; microseconds *= 2) {
+    Extent whole = extent;
+    const Result<void> measured = measure != nullptr ? measure_extent(whole, *measure) : Result<void>();
+    Result<Block> block = measured ? fetch(whole) : measured.error();
+    if (block || mode_ != Mode::swmr_read || block.error().code() != ErrorCode::damaged || microseconds > kLongestWait)
+      return block;
+    sleep_microseconds(microseconds);
   }
-  return with_retries(mode_, [&]() -> Result<Block> {
-    Extent extent{kind, address};
-    SLAB5_TRY(measure_extent(extent, measure));
-    return fetch(extent);
-  });
 }
 
 Result<void> Storage::measure_extent(Extent& extent, Measure measure) {
@@ -161,7 +168,8 @@ Result<Block> Storage::fetch(const Extent& extent) {
   SLAB5_TRY(read_bytes(extent.address.value, CachedBlock::of(block).bytes(), true));
   if (options_.verify_checksums) SLAB5_TRY(verify_checksum(extent, block.bytes()));
   SLAB5_TRY_ASSIGN(block, parts_->cache.insert(std::move(block), CachedBlock::State::clean));
-  return expect_block(std::move(block), extent.kind, extent.size);
+  if (!is_at(block, extent)) return block_in_the_way(block, extent.kind);
+  return block;
 }
 
 Bytes Storage::borrow(const Extent& extent) const {

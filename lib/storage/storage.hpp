@@ -46,7 +46,7 @@ class Storage final : public AddressSpace {
   /// message table. After them it fails if the file is truncated.
   Result<void> walk(ExtentVisitor visit);
   /// Cursors that are made from here on report to `observer`, which may be null. It runs alone.
-  void observe(FieldObserver* observer) { context_.observer = observer; }
+  void observe(FieldObserver* observer);
   /// For a SWMR reader: forgets all that it has read. It runs alone.
   Result<void> refresh();
   /// Commits if there are changes, and lets go of the driver and its lock. Only the destructor may follow.
@@ -127,6 +127,8 @@ class Storage final : public AddressSpace {
   /// False if there is no journal.
   Result<bool> finish_interrupted_commit();
 
+  /// Where `cached` is not the block that is wanted. `measure` is null if the extent is known.
+  Result<Block> load_slowly(const Block& cached, const Extent& extent, const Measure* measure);
   Result<Block> fetch(const Extent& extent);
   Result<void> measure_extent(Extent& extent, Measure measure);
   Result<void> read_bytes(std::uint64_t address, MutableBytes target, bool is_metadata);

@@ -92,7 +92,8 @@ Result<MutableBytes> Storage::modify(const Block& block, std::uint64_t offset, s
   SLAB5_TRY_ASSIGN(Editor* const edit, editor());
   if (!fits_within(offset, size, block.size()))
     return damaged(block.extent().kind, block.address(), {"an edit lies outside it"});
-  return edit->modify(block, static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
+  SLAB5_TRY(edit->prepare_change(block, static_cast<std::size_t>(offset), static_cast<std::size_t>(size)));
+  return CachedBlock::of(block).bytes().subspan(static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
 }
 
 Result<void> Storage::move_checksum(const Block& block, Checksum checksum) {

@@ -5,8 +5,8 @@ namespace slab5::internal {
 
 Result<void> UndoLog::save(const Block& block, std::size_t offset, std::size_t size) {
   // A long call comes back to the same few fields, such as an index's counts.
-  constexpr std::size_t kLookBack = 4;
-  for (const Record& record : records_.span().last(std::min(kLookBack, records_.size()))) {
+  const std::size_t look_back = size < block.size() ? 4 : 0;
+  for (const Record& record : records_.span().last(std::min(look_back, records_.size()))) {
     if (record.block.state() == block.state() && record.offset <= offset &&
         offset + size <= record.offset + record.size)
       return {};
@@ -22,6 +22,7 @@ Result<void> UndoLog::save_removal(const Block& block) {
 
 void UndoLog::exchange(Record& record, std::size_t saved_at) {
   CachedBlock& block = CachedBlock::of(record.block);
+  ++block.revision;
   std::swap(record.checksum, block.extent.checksum);
   std::swap_ranges(bytes_.data() + saved_at, bytes_.data() + saved_at + record.size,
                    block.bytes().data() + record.offset);

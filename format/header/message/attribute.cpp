@@ -32,7 +32,7 @@ Result<AttributePrefix> decode_attribute_prefix(Cursor& in) {
 }
 
 Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space) {
-  SLAB5_TRY_ASSIGN(const AttributePrefix prefix, decode_attribute_prefix(in));
+  SLAB5_TRY_ASSIGN(const AttributePrefix& prefix, decode_attribute_prefix(in));
   Cursor type = prefix.next_part(in, prefix.type_size);
   Cursor dataspace = prefix.next_part(in, prefix.dataspace_size);
   in.align(prefix.alignment);
@@ -47,12 +47,14 @@ Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space) {
     SLAB5_TRY_ASSIGN(shared_dataspace, read_shared_message(space, MessageType::dataspace, dataspace));
     dataspace = shared_dataspace->cursor();
   }
-  SLAB5_TRY_ASSIGN(Datatype stored, decode_datatype(type));
-  SLAB5_TRY_ASSIGN(const Dataspace& extent, decode_dataspace(dataspace));
-  const Bytes data = in.bytes(checked_multiply(extent.element_count(), stored.size()), "data");
+  AttributeMessage message;
+  message.name = prefix.name;
+  if (shared_type) message.committed_type = shared_type->committed;
+  SLAB5_TRY_ASSIGN(message.type, decode_datatype(type));
+  SLAB5_TRY_ASSIGN(message.dataspace, decode_dataspace(dataspace));
+  message.data = in.bytes(checked_multiply(message.dataspace.element_count(), message.type.size()), "data");
   SLAB5_TRY(in.status());
-  return AttributeMessage{prefix.name, std::move(stored), shared_type ? shared_type->committed : Address{}, extent,
-                          data};
+  return message;
 }
 
 #if SLAB5_WRITE

@@ -15,7 +15,7 @@ struct AttributeMessage {
   Datatype type{};
   /// The header of the datatype, if it is a committed one.
   Address committed_type{};
-  Dataspace dataspace{};
+  Dataspace dataspace;
   /// Exactly the elements.
   Bytes data{};
   /// Present if the object tracks it.

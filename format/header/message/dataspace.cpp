@@ -37,10 +37,11 @@ Result<Dataspace> decode_dataspace(Cursor& in) {
 
 #if SLAB5_WRITE
 
-Result<Dataspace> checked_dataspace(const Dataspace& space) {
+Result<void> complete_dataspace(Dataspace& space) {
   SLAB5_TRY(space.shape.check("shape"));
   SLAB5_TRY(space.max_shape.check("maximum shape"));
-  const Shape& maximum = space.max_shape.empty() ? space.shape : space.max_shape;
+  if (space.max_shape.empty()) space.max_shape = space.shape;
+  const Shape& maximum = space.max_shape;
   if (space.is_null && !maximum.empty()) return fail(ErrorCode::invalid_argument, {"a null dataspace has no shape"});
   if (space.element_count() == kOverflow || std::count(space.shape.begin(), space.shape.end(), unlimited) != 0) {
     return fail(ErrorCode::invalid_argument, {"the shape ", space.shape, " has too many elements"});
@@ -48,7 +49,7 @@ Result<Dataspace> checked_dataspace(const Dataspace& space) {
   if (!std::equal(space.shape.begin(), space.shape.end(), maximum.begin(), maximum.end(), std::less_equal())) {
     return fail(ErrorCode::invalid_argument, {"the shape ", space.shape, " does not fit the maximum shape ", maximum});
   }
-  return Dataspace{space.shape, maximum, space.is_null};
+  return {};
 }
 
 namespace {

@@ -11,8 +11,8 @@ namespace slab5::internal {
 Result<Dataspace> decode_dataspace(Cursor& in);
 
 #if SLAB5_WRITE
-/// A caller's dataspace with its maximum shape in full, or what is wrong with it.
-Result<Dataspace> checked_dataspace(const Dataspace& space);
+/// Gives a caller's dataspace its maximum shape in full, or tells what is wrong with it.
+Result<void> complete_dataspace(Dataspace& space);
 
 /// The maximum shape is stored only if it differs from the shape.
 void encode_dataspace(Encoder& out, const Dataspace& space, Format format);

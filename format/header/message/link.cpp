@@ -34,8 +34,16 @@ Result<LinkPrefix> decode_link_prefix(Cursor& in) {
 }
 
 Result<Link> decode_link(Cursor& in) {
-  SLAB5_TRY_ASSIGN(const LinkPrefix prefix, decode_link_prefix(in));
-  Link link{.name = std::string(prefix.name), .kind = prefix.kind, .creation_order = prefix.creation_order};
+  Result<Link> link = Link();
+  if (const Result<void> decoded = decode_link(in, *link); !decoded) link = decoded.error();
+  return link;
+}
+
+Result<void> decode_link(Cursor& in, Link& link) {
+  SLAB5_TRY_ASSIGN(const LinkPrefix& prefix, decode_link_prefix(in));
+  link.name.append(prefix.name);
+  link.kind = prefix.kind;
+  link.creation_order = prefix.creation_order;
   if (link.kind == LinkKind::hard) {
     link.address = in.address("object header address");
   } else if (link.kind == LinkKind::external) {
@@ -48,8 +56,7 @@ Result<Link> decode_link(Cursor& in) {
     const std::uint16_t size = in.u16("length of link value");
     link.target = link.kind == LinkKind::soft ? in.text(size, "link value") : as_text(in.bytes(size, "link value"));
   }
-  SLAB5_TRY(in.status());
-  return link;
+  return in.status();
 }
 
 #if SLAB5_WRITE

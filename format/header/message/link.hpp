@@ -16,6 +16,8 @@ struct LinkPrefix {
 
 Result<LinkPrefix> decode_link_prefix(Cursor& in);
 Result<Link> decode_link(Cursor& in);
+/// The same into an empty link, which saves moving its strings.
+Result<void> decode_link(Cursor& in, Link& link);
 
 #if SLAB5_WRITE
 /// With `creation_order` in place of the link's own.

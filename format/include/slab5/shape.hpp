@@ -9,6 +9,7 @@
 #include <slab5/result.hpp>
 #include <span>
 #include <string>
+#include <type_traits>
 
 namespace slab5 {
 
@@ -33,14 +34,27 @@ class SLAB5_API Shape {
     bool negative_;
   };
 
-  constexpr Shape() noexcept = default;
+  constexpr Shape() noexcept { start(); }
+  constexpr Shape(const Shape& other) noexcept {
+    start();
+    *this = other;
+  }
+  constexpr Shape& operator=(const Shape& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
+    rank_ = other.rank_;
+    flaw_ = other.flaw_;
+    for (std::size_t axis = 0; axis < kAlwaysSet; ++axis) numbers_[axis] = other.numbers_[axis];
+    if (rank_ > kAlwaysSet) copy_all(other);
+    return *this;
+  }
   constexpr Shape(std::initializer_list<Number> numbers) noexcept {
+    start();
     for (const Number number : numbers) push_back(number);
   }
   /// From a vector, array or span of integers.
   template <class Range>
   requires std::integral<typename Range::value_type>
   constexpr Shape(const Range& numbers) noexcept {
+    start();
     for (const auto number : numbers) push_back(number);
   }
   /// `rank` times `number`.
@@ -69,9 +83,11 @@ class SLAB5_API Shape {
   [[nodiscard]] constexpr const std::uint64_t* end() const noexcept { return data() + rank_; }
 
   /// The product of the numbers, or `unlimited` if 64 bits do not hold it.
-  [[nodiscard]] std::uint64_t element_count() const noexcept;
+  [[nodiscard]] std::uint64_t element_count() const noexcept {
+    return rank_ == 0 ? 1 : rank_ == 1 ? numbers_[0] : product();
+  }
   /// An error if the shape is invalid; `role` names it there, as in "chunk shape".
-  Result<void> check(std::string_view role) const;
+  Result<void> check(std::string_view role) const { return flaw_ == Flaw::none ? Result<void>() : flaw(role); }
   /// An error unless it is valid and has `count` elements.
   Result<void> check_count(std::uint64_t count) const;
   bool operator==(const Shape& other) const noexcept;
@@ -79,9 +95,22 @@ class SLAB5_API Shape {
  private:
   enum class Flaw : std::uint8_t { none, negative, too_long };
 
+  /// Few shapes have more numbers, and setting or copying all would be a good part of a small call's time.
+  static constexpr std::size_t kAlwaysSet = max_rank < 4 ? max_rank : 4;
+
+  constexpr void start() noexcept {
+    if (std::is_constant_evaluated()) numbers_ = {};
+    for (std::size_t axis = 0; axis < kAlwaysSet; ++axis) numbers_[axis] = 0;
+  }
+  [[gnu::cold]] constexpr void copy_all(const Shape& other) noexcept {
+    for (std::size_t axis = kAlwaysSet; axis < max_rank && axis < rank_; ++axis) numbers_[axis] = other.numbers_[axis];
+  }
+  [[nodiscard]] std::uint64_t product() const noexcept;
+  [[nodiscard, gnu::cold]] Error flaw(std::string_view role) const;
+
   std::uint8_t rank_ = 0;
   Flaw flaw_ = Flaw::none;
-  std::array<std::uint64_t, max_rank> numbers_{};
+  std::array<std::uint64_t, max_rank> numbers_;
 };
 
 /// "(3,0,unlimited)".

@@ -1,0 +1,19 @@
+// What the code is tuned for. A short cut that only saves time is left out of a build for size.
+#pragma once
+
+namespace slab5::internal {
+
+#ifdef __OPTIMIZE_SIZE__
+inline constexpr bool kFavoursSpeed = false;
+#else
+inline constexpr bool kFavoursSpeed = true;
+#endif
+
+}  // namespace slab5::internal
+
+/// For a short cut that is smaller than a call. GCC stops inlining even those once a large unit has grown enough.
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define SLAB5_SHORT_CUT [[gnu::always_inline]]
+#else
+#define SLAB5_SHORT_CUT
+#endif
