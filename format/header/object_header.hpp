@@ -59,7 +59,16 @@ struct Message {
   /// Of the body, within its chunk.
   std::uint32_t offset = 0;
 
-  [[nodiscard]] bool is_shared() const { return (flags & MessageFlags::shared) != 0; }
+  [[nodiscard]] bool is_shared() const { return (flags & MessageFlags::shared) != 0 && has_shared_type(); }
+  [[nodiscard]] bool is_shareable() const { return (flags & MessageFlags::shareable) != 0 && has_shared_type(); }
+
+ private:
+  /// When libhdf5 puts a continuation message in the place of a shared one, it leaves the old flags.
+  [[nodiscard]] bool has_shared_type() const {
+    using enum MessageType;
+    return type == dataspace || type == datatype || type == old_fill_value || type == fill_value ||
+           type == filter_pipeline || type == attribute;
+  }
 };
 
 /// A message to be added.

@@ -91,7 +91,7 @@ Result<void> release_shares(const ObjectHeader& header, const Message& message, 
   if (message.type == MessageType::attribute) {
     return release_attribute_shares(space, header.cursor(message), false, released);
   }
-  if ((message.flags & MessageFlags::shareable) != 0 && space.parameters().shared_message_table.defined()) {
+  if (message.is_shareable() && space.parameters().shared_message_table.defined()) {
     SLAB5_TRY(drop_shared_message_user(space, message.type, header.body(message)));
   }
   return {};

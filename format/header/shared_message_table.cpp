@@ -32,15 +32,6 @@ struct SharedIndex {
   }
 };
 
-struct SharedRecord {
-  bool in_heap = false;
-  std::uint32_t hash = 0;
-  std::uint32_t users = 1;
-  Bytes id{};
-  MessageType type{};
-  Address header{};
-};
-
 SharedRecord decode_shared_record(const AddressSpace& space, Bytes bytes) {
   Cursor in(bytes, space.context(), Structure::shared_message_list, {});
   SharedRecord record{in.u8("message location") == 0, in.u32("hash")};
@@ -143,8 +134,12 @@ Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type,
   return heap.read(id);
 }
 
+std::uint32_t hash_of_shared(MessageType type, Bytes message) {
+  return lookup3(message, static_cast<std::uint32_t>(type));
+}
+
 Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit,
-                                       FunctionRef<Result<void>(Address)> visit_header) {
+                                       FunctionRef<Result<void>(const SharedRecord&)> visit_record) {
   if (!space.parameters().shared_message_table.defined()) return {};
   SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
   SLAB5_TRY(visit(table.extent()));
@@ -152,8 +147,7 @@ Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit,
     SLAB5_TRY_ASSIGN(const SharedIndex index, decode_shared_index(table, number));
     SLAB5_TRY(walk_shared_index(space, index, visit));
     SLAB5_TRY(for_each_shared_record(space, index, [&](Bytes bytes) -> Result<Step> {
-      const Address header = decode_shared_record(space, bytes).header;
-      if (header.defined()) SLAB5_TRY(visit_header(header));
+      SLAB5_TRY(visit_record(decode_shared_record(space, bytes)));
       return Step::proceed;
     }));
   }
@@ -174,7 +168,7 @@ class SharedIndexEditor {
 
   Result<Outcome> drop_user(Bytes message) {
     message_ = message;
-    hash_ = lookup3(message, static_cast<std::uint32_t>(type_));
+    hash_ = hash_of_shared(type_, message);
     return index_.is_btree ? drop_from_tree() : drop_from_list();
   }
 
@@ -260,16 +254,14 @@ Result<void> store_shared_index(AddressSpace& space, const Block& table, const S
 
 Result<bool> drop_shared_message_user(AddressSpace& space, MessageType type, Bytes message) {
   using Outcome = SharedIndexEditor::Outcome;
-  // A header's copy may have been padded, by less than the prefix of a message.
-  constexpr std::size_t kMostPadding = 7;
   SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
   SLAB5_TRY_ASSIGN(SharedIndex index, find_shared_index(space, table, type));
   if (!index.address.defined()) return false;
   SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, index.heap));
   SharedIndexEditor editor(space, index, std::move(heap), type);
   Outcome outcome = Outcome::not_listed;
-  for (std::size_t padding = 0; outcome == Outcome::not_listed && padding <= kMostPadding && padding < message.size();
-       ++padding) {
+  for (std::size_t padding = 0;
+       outcome == Outcome::not_listed && padding <= kMostSharedPadding && padding < message.size(); ++padding) {
     SLAB5_TRY_ASSIGN(outcome, editor.drop_user(message.first(message.size() - padding)));
   }
   if (outcome == Outcome::emptied) {

@@ -13,9 +13,24 @@ using SharedId = std::array<std::byte, 8>;
 
 Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type, const SharedId& id);
 
-/// Reports the table with its indexes and heaps, if the file has one, and the object headers that its records name.
+/// One message of an index: in its heap, or else in the header of its only user.
+struct SharedRecord {
+  bool in_heap = false;
+  std::uint32_t hash = 0;
+  std::uint32_t users = 1;
+  Bytes id{};
+  MessageType type{};
+  Address header{};
+};
+
+/// A header's copy of a message may have been padded, by less than the prefix of a message.
+inline constexpr std::size_t kMostSharedPadding = 7;
+
+std::uint32_t hash_of_shared(MessageType type, Bytes message);
+
+/// Reports the table with its indexes and heaps, if the file has one, and their records.
 Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit,
-                                       FunctionRef<Result<void>(Address)> visit_header);
+                                       FunctionRef<Result<void>(const SharedRecord&)> visit_record);
 
 #if SLAB5_WRITE
 /// Takes one user from the message that has these bytes, and removes it with its last user, which returns true.

@@ -225,12 +225,14 @@ class FractalHeap::Editor {
     return FreeSection{direct.offset + prefix, direct.size - prefix};
   }
 
+  /// libhdf5 stops at 64 KiB. A damaged header must not make one small object take gigabytes.
+  static Result<void> check_new_block(std::uint64_t size) {
+    if (size <= kMiB) return {};
+    return fail(ErrorCode::unsupported, {"cannot add a block of ", size, " bytes to a fractal heap"});
+  }
+
   Result<void> create_direct(DirectBlock& direct) {
-    // libhdf5 stops at 64 KiB. A damaged header must not make one small object take gigabytes.
-    constexpr std::uint64_t kLargestNewBlock = 4 * kMiB;
-    if (direct.size > kLargestNewBlock) {
-      return fail(ErrorCode::unsupported, {"cannot add a block of ", direct.size, " bytes to a fractal heap"});
-    }
+    SLAB5_TRY(check_new_block(direct.size));
     const Extent extent = heap_.direct_extent(direct);
     if (header_.is_filtered()) {
       Buffer<> plain(space_.budget());
@@ -289,6 +291,7 @@ class FractalHeap::Editor {
   /// `entries` are its first ones, and the others are empty.
   Result<IndirectBlock> create_indirect(std::uint64_t offset, unsigned rows, Bytes entries) {
     const Extent extent = heap_.indirect_extent({}, rows);
+    SLAB5_TRY(check_new_block(extent.size));
     SLAB5_TRY_ASSIGN(const Block block, space_.create(extent.kind, extent.size, extent.checksum));
     SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(block));
     encode_prefix(out, "FHIB", offset);

@@ -123,9 +123,12 @@ Result<void> DenseStorage::for_each(std::optional<std::string_view> after, Named
   // A strict order proves that no message comes twice, and that a caller who resumes will come to an end.
   std::optional<NameKey> previous = after ? std::optional(key) : std::nullopt;
   std::optional<PinnedMessage> current;
+  std::uint64_t bytes = 0;
   return names_.for_each(first, [&](Cursor& in) -> Result<Step> {
     const Record record = decode_name_record(in);
     SLAB5_TRY_ASSIGN(PinnedMessage message, read(record));
+    bytes += message.body.size();
+    if (!heap_.header().is_filtered() && !space_->could_hold(bytes)) return in.damaged({"its messages overlap"});
     const NameKey next(message.name);
     if (next.hash != record.hash) return in.damaged({"the name \"", message.name, "\" has a wrong hash"});
     if (previous && !(*previous < next)) return in.damaged({"the name \"", message.name, "\" is out of order"});

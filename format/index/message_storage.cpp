@@ -22,7 +22,7 @@ Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const
   if (message.is_shared()) {
     Cursor in = header_->cursor(message);
     SLAB5_TRY_ASSIGN(pointer, decode_shared_pointer(in));
-    if (!pointer.id || holds_links()) return in.damaged({"a message is shared in a way that its type cannot be"});
+    if (!pointer.id) return in.damaged({"a message is shared in a way that its type cannot be"});
   }
   SLAB5_TRY_ASSIGN(MessageBody && body, read_message(*header_, message));
   return PinnedMessage::decode(kind_, std::move(body.bytes), message.creation_order, pointer.id);

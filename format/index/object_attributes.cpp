@@ -66,11 +66,6 @@ Result<std::uint64_t> count_attributes(const ObjectHeader& header) {
   return storage.count();
 }
 
-Result<void> walk_attributes(const ObjectHeader& header, ExtentVisitor visit) {
-  SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
-  return storage.walk(visit);
-}
-
 #if SLAB5_WRITE
 
 Result<void> insert_attribute(ObjectHeader& header, const AttributeMessage& attribute) {

@@ -18,8 +18,6 @@ Result<void> for_each_attribute_name(const ObjectHeader& header, AttributeNameVi
 /// The visitor must not edit the object.
 Result<void> for_each_attribute(const ObjectHeader& header, FunctionRef<Result<void>(const AttributeMessage&)> visit);
 Result<std::uint64_t> count_attributes(const ObjectHeader& header);
-/// The structures of dense storage.
-Result<void> walk_attributes(const ObjectHeader& header, ExtentVisitor visit);
 
 #if SLAB5_WRITE
 /// ErrorCode::exists if the name is taken. Without a creation order it gets the next. The caller raises the link

@@ -29,6 +29,14 @@ class ConversionContext {
   Result<Arena*> arena() const;
   /// Room in the arena, within Limits::result_size.
   Result<std::byte*> allocate(std::uint64_t size) const;
+  /// Before `elements` are read, if there are more than one. The read is cancelled once the arena would pass `room`.
+  void prepare(std::uint64_t elements, std::uint64_t room) {
+    elements_ = elements;
+    room_ = room;
+  }
+  /// Counts a heap object that is about to be read. Any number of elements may have one value, as those of a fill
+  /// value do, but no element can have more values than the file holds.
+  Result<void> charge(const GlobalHeapObject& object);
   /// Runs `inside` for a stored sequence that holds variable parts itself. One that comes twice within one element is
   /// damage, since a few levels of that make a small file hold any amount.
   Result<void> within_sequence(GlobalHeapId id, FunctionRef<Result<void>()> inside);
@@ -39,6 +47,9 @@ class ConversionContext {
   std::optional<GlobalHeapReader> reader_;
   /// The sequences inside the element that is being read, while there is one.
   VisitedSet* entered_ = nullptr;
+  std::uint64_t elements_ = 1;
+  std::uint64_t room_ = kOverflow;
+  std::uint64_t charged_ = 0;
 };
 
 /// Copies are cheap, and share the plan.

@@ -78,10 +78,11 @@ Result<void> ConversionContext::within_sequence(GlobalHeapId id, FunctionRef<Res
 }
 
 Result<GlobalHeapObject> find_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size) {
-  Result<GlobalHeapObject> object = context.reader().find(id);
-  if (!object || object->size >= size) return object;
+  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, context.reader().find(id));
+  SLAB5_TRY(context.charge(object));
+  if (object.size >= size) return object;
   return damaged(Structure::global_heap, id.collection,
-                 {"object ", id.index, " has ", object->size, " bytes, and the element that names it needs ", size});
+                 {"object ", id.index, " has ", object.size, " bytes, and the element that names it needs ", size});
 }
 
 Result<void> read_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size, Buffer<>& target) {

@@ -41,35 +41,39 @@ Result<void> for_each_stored_part(const Datatype& type, Bytes elements, StoredPa
 
 class StoredPartWalk {
  public:
-  StoredPartWalk(ConversionContext& context, const StoredPartVisitor& visit)
-      : context_(context), visit_(visit), entered_(context.space().budget()) {}
+  StoredPartWalk(ConversionContext& context, const StoredPartVisitor& visit) : context_(context), visit_(visit) {}
 
   Result<void> operator()(const StoredPart& part) {
-    if (const GlobalHeapId id = part.heap_id(); !id.is_null()) SLAB5_TRY(visit_heap_object(part, id));
+    if (const GlobalHeapId id = part.heap_id(); !id.is_null()) {
+      SLAB5_TRY_ASSIGN(const bool has_more, visit_heap_object(part, id));
+      if (!has_more) return {};
+    }
+    if (part.nests()) {
+      Buffer<> elements(context_.space().budget());
+      if (!part.heap_id().is_null()) SLAB5_TRY(part.read_sequence(context_, elements));
+      return for_each_stored_part(part.type.base(), elements.span(), *this);
+    }
     if (part.type.type_class() != TypeClass::reference) return {};
     SLAB5_TRY_ASSIGN(const Reference reference, load_reference(part.type, part.bytes, context_));
     return reference.is_null() || !reference.file.empty() ? Result<void>() : visit_.reference(reference.address);
   }
 
  private:
-  Result<void> visit_heap_object(const StoredPart& part, GlobalHeapId id) {
+  /// True if the object leads further, and has not been read yet.
+  Result<bool> visit_heap_object(const StoredPart& part, GlobalHeapId id) {
     const bool is_variable = facts_of(part.type).is_variable;
     const std::uint64_t length = is_variable ? load<std::uint32_t>(part.bytes) : 0;
     const std::uint64_t step = part.type.type_class() == TypeClass::sequence ? part.type.base().size() : 1;
     const Result<GlobalHeapObject> object = find_value(context_, id, length * step);
     // An empty value reads without its object.
-    if (!object) return is_variable && length == 0 ? Result<void>() : object.error();
+    if (!object) return is_variable && length == 0 ? Result<bool>(false) : object.error();
     SLAB5_TRY(visit_.heap_object(id, Extent(context_.reader().collection())));
-    if (!part.nests()) return {};
-    SLAB5_TRY_ASSIGN(const bool is_new, entered_.insert(object->address));
-    Buffer<> elements(context_.space().budget());
-    if (is_new) SLAB5_TRY(part.read_sequence(context_, elements));
-    return for_each_stored_part(part.type.base(), elements.span(), *this);
+    if (is_variable && (!part.nests() || length == 0)) return false;
+    return visit_.entered.insert(object->address);
   }
 
   ConversionContext& context_;
   const StoredPartVisitor& visit_;
-  VisitedSet entered_;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ struct StoredPartVisitor {
   FunctionRef<Result<void>(GlobalHeapId id, const Extent& collection)> heap_object;
   /// The header address that a reference into the same file holds. It may dangle.
   FunctionRef<Result<void>(Address target)> reference;
+  /// The heap objects that have been read, in this call or in earlier ones. What they hold is not reported again.
+  VisitedSet& entered;
 };
 
 /// For the structure walk. A heap id that names no object is damage.

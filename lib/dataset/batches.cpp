@@ -46,12 +46,16 @@ Result<void> Batches::run(const Region& region, Read read, Receive receive) {
   count_ = std::max<std::size_t>(1, size_ / type_.size());
   // How large the variable parts are shows only once some have been read.
   if (points_elsewhere(type_)) count_ = std::min<std::uint64_t>(count_, 16);
+  return split(region, 0, read, receive);
+}
+
+Result<void> Batches::split(const Region& region, std::uint64_t first, Read read, Receive receive) {
   if (!region.is_pattern()) return run_list(region, read, receive);
-  for (std::uint64_t first = 0; first < region.size();) {
-    Region batch = region.slice(first, count_);
+  for (std::uint64_t done = 0; done < region.size();) {
+    Region batch = region.slice(done, count_);
     end_at_chunk(batch, region);
-    SLAB5_TRY(pass(batch, first, read, receive));
-    first += batch.size();
+    SLAB5_TRY(pass(batch, first + done, read, receive));
+    done += batch.size();
   }
   return {};
 }
@@ -83,7 +87,13 @@ Result<void> Batches::pass(const Region& batch, std::uint64_t first, Read read, 
   SLAB5_TRY(bytes_.resize(batch.size() * type_.size()));
   arena_.clear();
   const Elements elements{type_, bytes_.span(), &arena_};
-  SLAB5_TRY(read(batch, {elements, Placement(bytes_.budget(), first), overflow_}));
+  // Values far larger than those before them must not come by the thousand, so such a batch starts again in parts.
+  const std::uint64_t room = batch.size() == 1 ? kOverflow : std::uint64_t{16} * size_;
+  if (Result<void> done = read(batch, {elements, Placement(bytes_.budget(), first), overflow_, room}); !done) {
+    if (batch.size() == 1 || done.error().code() != ErrorCode::cancelled) return done;
+    count_ = 1;
+    return split(batch, first, read, receive);
+  }
   const std::uint64_t each = type_.size() + arena_.size() / batch.size();
   count_ = std::clamp<std::uint64_t>(size_ / each, 1, 4 * count_);
   return receive(elements);

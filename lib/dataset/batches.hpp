@@ -20,6 +20,8 @@ class Batches {
  private:
   [[nodiscard]] std::size_t size_for(const Region& region) const;
   void end_at_chunk(Region& batch, const Region& region) const;
+  /// `first` is the ordinal of the region's first element.
+  Result<void> split(const Region& region, std::uint64_t first, Read read, Receive receive);
   Result<void> run_list(const Region& region, Read read, Receive receive);
   Result<void> pass(const Region& batch, std::uint64_t first, Read read, Receive receive);
 

@@ -98,8 +98,10 @@ Result<void> ChunkedStore::visit_elements(ElementVisitor visit) const {
 }
 
 Result<void> ChunkedStore::scan_chunk(ChunkPosition position, const ChunkRecord& record, ElementVisitor visit) const {
-  if (!is_filtered())
+  if (!is_filtered()) {
+    if (record.size < chunk_size_) return damaged(Structure::chunk, record.address, {"it is too short"});
     return scan_array(context_, bytes_at(record.address), chunk_size_, description_.type.size(), visit);
+  }
   Scratch scratch(context_.budget());
   SLAB5_TRY(scratch.plain.resize(chunk_size_));
   SLAB5_TRY(load(position, record, scratch.plain.span(), scratch.stored));

@@ -138,6 +138,7 @@ Result<void> StoredDataset::read(const Region& region, const Destination& destin
                    Converter::for_reading(description_.type, destination.elements.type, destination.overflow));
   if (region.empty()) return {};
   ConversionContext conversion(context_.heap(), destination.elements.arena);
+  conversion.prepare(region.size(), destination.arena_room);
   return store_->read(region, ReadTransfer(destination, converter, conversion));
 }
 

@@ -11,6 +11,8 @@ struct Destination {
   const Elements& elements;
   const Placement& placement;
   Overflow overflow;
+  /// The read ends with ErrorCode::cancelled once the arena would hold more.
+  std::uint64_t arena_room = kOverflow;
 };
 
 /// One read. In its calls `array` holds stored elements, the first of which has the offset `origin`.

@@ -21,7 +21,8 @@ Result<std::unique_ptr<ElementStore>> VirtualStore::open(DatasetContext& context
   if (!id.is_null()) {
     SLAB5_TRY_ASSIGN(const Buffer<> bytes, GlobalHeapReader(context.storage()).read(id));
     Cursor in(bytes.span(), context.storage().context(), Structure::global_heap, id.collection);
-    SLAB5_TRY_ASSIGN(std::vector<VirtualMapping> mappings, decode_virtual_mappings(in));
+    SLAB5_TRY_ASSIGN(std::vector<VirtualMapping> mappings,
+                     decode_virtual_mappings(in, context.options().verify_checksums));
     if (const Result<void> added = store->add_sources(std::move(mappings)); !added) {
       return added.error().code() == ErrorCode::limit ? added.error() : in.damaged({added.error().message()});
     }
@@ -81,12 +82,21 @@ Result<void> VirtualStore::measure(VirtualSource& source) const {
       return offered ? dataset.store().status() : offered.error();
     }));
   }
+  constexpr std::uint64_t kLongSeries = 256;
+  const auto has_source = [&](std::uint64_t block) {
+    return with_source(source.name(block), OtherFiles::Freshness::refreshed,
+                       [](const StoredDataset& /*dataset*/) { return Result<void>(); });
+  };
   // As in libhdf5, a series ends at its first missing source.
   for (std::uint64_t block = 0; source.kind() == VirtualSource::Kind::series && pattern.block <= most - available;) {
-    SLAB5_TRY_ASSIGN(const bool found, with_source(source.name(block++), OtherFiles::Freshness::refreshed,
-                                                   [](const StoredDataset& /*dataset*/) { return Result<void>(); }));
+    SLAB5_TRY_ASSIGN(const bool found, has_source(block++));
     if (!found) break;
     available += pattern.block;
+    // An absolute name falls back to its last component, which need not hold the number.
+    if (block == kLongSeries && has_source(unlimited).value_or(false)) {
+      return about_source({ErrorCode::limit, "the series has no end, since any number leads to a source"},
+                          source.name(block));
+    }
   }
   source.set_available(available);
   return {};

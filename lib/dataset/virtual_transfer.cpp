@@ -23,6 +23,7 @@ Result<void> fill_as_source(const StoredDataset& source, const Region& piece, co
   SLAB5_TRY_ASSIGN(const Converter converter,
                    Converter::for_reading(description.type, destination.elements.type, destination.overflow));
   ConversionContext conversion(source.context().heap(), destination.elements.arena);
+  conversion.prepare(piece.size(), destination.arena_room);
   return ReadTransfer(destination, converter, conversion).fill(description.fill(), piece);
 }
 

@@ -24,8 +24,7 @@ Result<void> outcome_of(const Result<T>& result) {
 }
 
 /// Decodes a message that the walk has no need of.
-Result<void> check_other_message(const ObjectHeader& header, const Message& message) {
-  const bool is_dataset = header.has(MessageType::layout);
+Result<void> check_other_message(const ObjectHeader& header, const Message& message, bool is_dataset) {
   const bool may_be_shared = message.type == MessageType::datatype || message.type == MessageType::filter_pipeline;
   if (may_be_shared ? is_dataset : message.is_shared()) return {};
   SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header, message));
@@ -42,14 +41,14 @@ Result<void> check_other_message(const ObjectHeader& header, const Message& mess
   }
 }
 
-Result<void> check_virtual_mappings(AddressSpace& space, const LayoutMessage& layout) {
+Result<void> check_virtual_mappings(Storage& space, const LayoutMessage& layout) {
   const GlobalHeapId id{layout.address, layout.heap_index};
   if (id.is_null()) return {};
   GlobalHeapReader heap(space);
   SLAB5_TRY_ASSIGN(const GlobalHeapObject object, heap.find(id));
   SLAB5_TRY_ASSIGN(const Buffer<> bytes, heap.read(id));
   Cursor in(bytes.span(), space.context(), Structure::global_heap, object.address);
-  return outcome_of(decode_virtual_mappings(in));
+  return outcome_of(decode_virtual_mappings(in, space.options().verify_checksums));
 }
 
 }  // namespace
@@ -63,11 +62,22 @@ Result<void> Checker::on_structure(const Extent& extent, Address owner) {
 }
 
 Result<void> Checker::on_header(const ObjectHeader& header) {
+  has_symbol_table_ = !header.has(MessageType::link_info);
   SLAB5_TRY_ASSIGN(objects_.find(header.address())->link_count, header.link_count());
   if (header.has_unknown_messages())
     add_finding(Severity::note, header.address(), "it has a message of an unknown type");
   if (header.has(MessageType::external_files)) SLAB5_TRY(dependants_.push_back(header.address()));
-  for (const Message& message : header.messages()) SLAB5_TRY(check_other_message(header, message));
+  const bool is_dataset = header.has(MessageType::layout);
+  for (const Message& message : header.messages()) SLAB5_TRY(check_other_message(header, message, is_dataset));
+  return shares_.add_users(header);
+}
+
+Result<void> Checker::on_index(const ObjectHeader& header, StorageKind kind) {
+  SLAB5_TRY_ASSIGN(const MessageStorage storage, MessageStorage::open(header, kind));
+  Result<void> verified = storage.verify();
+  if (verified || verified.error().code() != ErrorCode::damaged) return verified;
+  // Every name can still be listed and found.
+  add_finding(Severity::warning, header.address(), verified.error().message());
   return {};
 }
 
@@ -76,7 +86,7 @@ Result<void> Checker::on_link(const ObjectHeader& group, const Link& link) {
     SLAB5_TRY(dependants_.push_back(group.address()));
   }
   // The other indexes check their order as they are visited.
-  if (group.has(MessageType::link_info)) return {};
+  if (!has_symbol_table_) return {};
   SLAB5_TRY_ASSIGN(const std::optional<Link> found, find_link(group, link.name));
   if (found == link) return {};
   return damaged(Structure::object_header, group.address(), {"its symbol table has \"", link.name, "\" out of order"});
@@ -146,6 +156,18 @@ void Checker::check_link_counts() {
   }
 }
 
+void Checker::check_share_counts() {
+  const Address table = storage_.parameters().shared_message_table;
+  for (const auto& [hash, stated, met] : shares_.wrong_counts()) {
+    const std::string wrong = join({"the message with the hash ", hash, " counts ", stated, " users, and has ", met});
+    if (stated < met) {
+      add_problem(damaged(Structure::shared_message_table, table, {wrong}), {});
+    } else if (complete_) {
+      add_finding(Severity::warning, {}, join({"shared message table at address ", table, ": ", wrong}));
+    }
+  }
+}
+
 std::uint64_t Checker::check_overlaps() {
   std::uint64_t used = 0;
   std::uint64_t end = 0;
@@ -166,6 +188,7 @@ std::uint64_t Checker::check_overlaps() {
 
 CheckReport Checker::finish() {
   check_link_counts();
+  check_share_counts();
   const FileInfo file = storage_.info();
   const std::uint64_t used = checked_add(check_overlaps(), file.user_block);
   const std::uint64_t unused = complete_ && file.size > used ? file.size - used : 0;

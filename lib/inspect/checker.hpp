@@ -3,6 +3,7 @@
 
 #include <slab5/file.hpp>
 
+#include "lib/inspect/share_counts.hpp"
 #include "lib/inspect/survey.hpp"
 
 namespace slab5::internal {
@@ -11,7 +12,7 @@ class Checker final : public Survey {
  public:
   /// Without `decodes_chunks` it reads only what has fields.
   Checker(Storage& storage, bool decodes_chunks)
-      : Survey(storage), dependants_(storage.budget()), decodes_chunks_(decodes_chunks) {}
+      : Survey(storage), dependants_(storage.budget()), shares_(storage), decodes_chunks_(decodes_chunks) {}
 
   /// After run(), and before finish(). `file` is the same file, opened with its way to others.
   void check_other_files(const File& file);
@@ -20,6 +21,11 @@ class Checker final : public Survey {
   CheckReport finish();
 
   Result<void> on_structure(const Extent& extent, Address owner) override;
+  Result<void> on_shared_record(const SharedRecord& record) override { return shares_.add_record(record); }
+  Result<void> on_attribute(const PinnedMessage& attribute, bool is_new) override {
+    return shares_.add_users(attribute, is_new);
+  }
+  Result<void> on_index(const ObjectHeader& header, StorageKind kind) override;
   Result<void> on_header(const ObjectHeader& header) override;
   Result<void> on_link(const ObjectHeader& group, const Link& link) override;
   Result<void> on_dataset(const DatasetDescription& description, const StoredDataset* stored) override;
@@ -28,12 +34,16 @@ class Checker final : public Survey {
  private:
   Result<void> check_chunk_index(const DatasetDescription& description);
   void check_link_counts();
+  void check_share_counts();
   /// Returns the bytes that the structures take.
   std::uint64_t check_overlaps();
 
   /// The groups with external links, and the datasets whose elements lie elsewhere.
   Buffer<Address> dependants_;
+  ShareCounts shares_;
   bool decodes_chunks_;
+  /// Of the object that is being walked. A header may have too many messages to search them for each link.
+  bool has_symbol_table_ = false;
 };
 
 }  // namespace slab5::internal

@@ -23,13 +23,17 @@ class FileWalk {
         objects_(storage.budget()),
         targets_(storage.budget()),
         collections_(storage.budget()),
+        heap_objects_(storage.budget()),
         shared_attributes_(storage.budget()) {}
 
   Result<void> run() {
     SLAB5_TRY(attempt(storage_.walk(reporter())));
-    // libhdf5 reads a header that the table names, even one that only a cycle of lost groups keeps alive.
-    const auto keep_header = [&](Address header) { return referenced_.push_back(header); };
-    SLAB5_TRY(attempt(walk_shared_message_table(storage_, reporter(), keep_header)));
+    const auto note_record = [&](const SharedRecord& record) -> Result<void> {
+      // libhdf5 reads a header that the table names, even one that only a cycle of lost groups keeps alive.
+      if (record.header.defined()) SLAB5_TRY(referenced_.push_back(record.header));
+      return listener_.on_shared_record(record);
+    };
+    SLAB5_TRY(attempt(walk_shared_message_table(storage_, reporter(), note_record)));
     SLAB5_TRY(attempt(follow({ObjectPointer::Kind::link, {}, storage_.root()})));
     SLAB5_TRY(walk_waiting());
     if (listener_.on_unlinked_objects() == Step::stop) return {};
@@ -76,8 +80,9 @@ class FileWalk {
     if (!pointer.to.defined()) return damaged(Structure::object_header, pointer.from, {"a link leads nowhere"});
     const bool is_reference = pointer.kind == ObjectPointer::Kind::reference;
     SLAB5_TRY_ASSIGN(const bool is_new, (is_reference ? targets_ : objects_).insert(pointer.to));
-    if (is_new) SLAB5_TRY((is_reference ? referenced_ : waiting_).push_back(pointer.to));
-    return is_new || !is_reference ? listener_.on_pointer(pointer) : Result<void>();
+    // The listener must know of an object before it is walked.
+    if (is_new || !is_reference) SLAB5_TRY(listener_.on_pointer(pointer));
+    return is_new ? (is_reference ? referenced_ : waiting_).push_back(pointer.to) : Result<void>();
   }
 
   /// A reference may dangle, so it is no problem that no object is there.
@@ -124,33 +129,36 @@ class FileWalk {
 
   Result<void> walk_group(const ObjectHeader& group) {
     const Result<void> walked = walk_links(group, reporter());
-    return visit_index(walked, [&] {
-      return for_each_link(group, std::nullopt, [&](const Link& link) -> Result<Step> {
+    return visit_index(walked, [&]() -> Result<void> {
+      SLAB5_TRY(for_each_link(group, std::nullopt, [&](const Link& link) -> Result<Step> {
         if (link.kind == LinkKind::hard) {
           SLAB5_TRY(attempt(follow({ObjectPointer::Kind::link, owner_, link.address, link.name})));
         }
         if (walked) SLAB5_TRY(attempt(listener_.on_link(group, link)));
         return Step::proceed;
-      });
+      }));
+      return walked ? listener_.on_index(group, StorageKind::links) : Result<void>();
     });
   }
 
   Result<void> walk_object_attributes(const ObjectHeader& header) {
     SLAB5_TRY_ASSIGN(const MessageStorage attributes, MessageStorage::open(header, StorageKind::attributes));
-    return visit_index(attributes.walk(reporter()), [&] {
-      return attributes.for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
+    const Result<void> walked = attributes.walk(reporter());
+    return visit_index(walked, [&]() -> Result<void> {
+      SLAB5_TRY(attributes.for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
         SLAB5_TRY(attempt(walk_attribute(message)));
         return Step::proceed;
-      });
+      }));
+      return walked ? listener_.on_index(header, StorageKind::attributes) : Result<void>();
     });
   }
 
   Result<void> walk_attribute(const PinnedMessage& message) {
-    if (message.shared) {
-      // It counts as one user of its committed type, however many objects have it.
-      SLAB5_TRY_ASSIGN(const bool is_new, shared_attributes_.insert({load<std::uint64_t>(message.shared->data())}));
-      if (!is_new) return {};
-    }
+    // A shared one counts as one user of its datatype and its dataspace, however many objects have it.
+    SLAB5_TRY_ASSIGN(const bool is_new,
+                     message.shared ? shared_attributes_.insert({load<std::uint64_t>(message.shared->data())}) : true);
+    SLAB5_TRY(attempt(listener_.on_attribute(message, is_new)));
+    if (!is_new) return {};
     Cursor in = message.bytes.cursor();
     SLAB5_TRY_ASSIGN(const AttributeMessage attribute, decode_attribute(in, storage_));
     SLAB5_TRY(follow_type(attribute.committed_type));
@@ -188,7 +196,7 @@ class FileWalk {
     const auto reference = [&](Address target) {
       return target.defined() ? follow({ObjectPointer::Kind::reference, owner_, target}) : Result<void>();
     };
-    return visit_stored_parts(type, elements, conversion_, {heap_object, reference});
+    return visit_stored_parts(type, elements, conversion_, {heap_object, reference, heap_objects_});
   }
 
   Result<void> report_collection(const Extent& collection) {
@@ -208,9 +216,10 @@ class FileWalk {
   VisitedSet objects_;
   VisitedSet targets_;
   VisitedSet collections_;
+  VisitedSet heap_objects_;
   /// By heap ID.
   VisitedSet shared_attributes_;
-  std::uint64_t storage_size_ = storage_.info().size;
+  std::uint64_t storage_size_ = storage_.size();
   std::uint64_t reported_ = 0;
   std::uint64_t highest_end_ = 0;
   unsigned damaged_indexes_ = 0;

@@ -3,6 +3,7 @@
 
 #include <slab5/link.hpp>
 
+#include "format/index/named_message.hpp"
 #include "lib/dataset/description.hpp"
 #include "lib/storage/storage.hpp"
 
@@ -31,9 +32,14 @@ class WalkListener {
   virtual Result<void> on_problem(const Error& problem, Address owner) = 0;
 
   virtual Result<void> on_pointer(const ObjectPointer& /*pointer*/) { return {}; }
-  /// These three come only for what has been walked without a problem.
+  virtual Result<void> on_shared_record(const SharedRecord& /*record*/) { return {}; }
+  /// A shared attribute comes for each object that has it, and is new only once.
+  virtual Result<void> on_attribute(const PinnedMessage& /*attribute*/, bool /*is_new*/) { return {}; }
+  /// These four come only for what has been walked without a problem.
   virtual Result<void> on_header(const ObjectHeader& /*header*/) { return {}; }
   virtual Result<void> on_link(const ObjectHeader& /*group*/, const Link& /*link*/) { return {}; }
+  /// After all of an object's links, or all of its attributes.
+  virtual Result<void> on_index(const ObjectHeader& /*header*/, StorageKind /*kind*/) { return {}; }
   /// `stored` is null for a virtual dataset, whose sources the walk does not open.
   virtual Result<void> on_dataset(const DatasetDescription& /*description*/, const StoredDataset* /*stored*/) {
     return {};

@@ -4,5 +4,6 @@ lib_sources += files(
   'inspector.cpp',
   'missing_files.cpp',
   'mutator.cpp',
+  'share_counts.cpp',
   'survey.cpp',
 )

@@ -9,6 +9,10 @@ using namespace internal;
 
 namespace {
 
+std::uint64_t listed_size(const Link& link) {
+  return sizeof link + link.name.size() + link.target.size() + link.file.size();
+}
+
 /// Up to `most` links, in the index's order. `order` is only checked.
 Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::optional<std::string_view> after,
                                         std::size_t most) {
@@ -23,7 +27,7 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     std::uint64_t bytes = 0;
     const std::uint64_t limit = header.space().limits().result_size;
     SLAB5_TRY(for_each_link(header, after, [&](const Link& link) -> Result<Step> {
-      bytes += sizeof link + link.name.size() + link.target.size() + link.file.size();
+      bytes += listed_size(link);
       if (bytes > limit) return fail(ErrorCode::limit, {"the list of links passes the limit of ", limit, " bytes"});
       links.push_back(link);
       return links.size() < most ? Step::proceed : Step::stop;
@@ -37,7 +41,17 @@ struct VisitLevel {
   std::vector<Link> links;
   std::size_t next = 0;
   std::size_t path_size = 0;
+  /// Bytes of its links and of those of the levels above.
+  std::uint64_t held = 0;
 };
+
+/// Groups that share one index would make a visit hold as many copies of its links as it has links.
+Result<void> check_held_links(const Handle& group, std::uint64_t bytes) {
+  return group.read([&]() -> Result<void> {
+    if (group.file->storage().could_hold(bytes)) return {};
+    return Error(ErrorCode::limit, "it and the groups above it list more links than the file could hold");
+  });
+}
 
 }  // namespace
 
@@ -78,7 +92,10 @@ Result<void> Group::stream_objects(FunctionRef<Result<Step>(std::string_view, co
   std::string path;
   const auto descend = [&](const Group& group) -> Result<void> {
     SLAB5_TRY_ASSIGN(std::vector<Link> links, group.links());
-    return levels.push_back({std::move(links), 0, path.size()});
+    std::uint64_t held = levels.empty() ? 0 : levels.back().held;
+    for (const Link& link : links) held += listed_size(link);
+    SLAB5_TRY(check_held_links(Handles::of(group), held));
+    return levels.push_back({std::move(links), 0, path.size(), held});
   };
   SLAB5_TRY(seen.insert(address()));
   SLAB5_TRY(descend(*this));

@@ -52,6 +52,7 @@ class Storage final : public AddressSpace {
   /// Commits if there are changes, and lets go of the driver and its lock. Only the destructor may follow.
   Result<void> close();
 
+  [[nodiscard]] std::uint64_t size() const override { return info().size; }
   Result<void> check_bounds(const Extent& extent) override;
   Result<Block> load(const Extent& extent) override;
   Result<Block> load(Structure kind, Address address, Measure measure) override;

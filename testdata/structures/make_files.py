@@ -1,17 +1,20 @@
-"""Writes one small file for each family of structures, with h5py on libhdf5 2.0 or later.
+"""Writes one small file for each family of structures, with h5py and hdf5plugin on libhdf5 2.0 or later.
 
 The check's tests read them, and the fuzzers start from them, so each is kept to a few kilobytes.
 """
 import ctypes
+import os
 import pathlib
 from typing import Any, Callable
 
 import h5py
+import hdf5plugin
 import numpy as np
 
-HERE = pathlib.Path(__file__).parent
+HERE = pathlib.Path(__file__).resolve().parent
 # h5py lacks some property calls. Its extension modules lead to the libhdf5 that they use.
 C = ctypes.CDLL(h5py.h5p.__file__)
+C.H5Tcopy.restype = ctypes.c_int64
 
 
 def call(name: str, plist: Any, *arguments: Any) -> None:
@@ -166,6 +169,134 @@ def file_wide() -> None:
             del file["gone"]
 
 
+def predefined(name: str) -> Any:
+    return h5py.h5t.typewrap(C.H5Tcopy(ctypes.c_int64.in_dll(C, f"H5T_{name}_g")))
+
+
+def put_stored(file: h5py.File, name: str, datatype: Any, properties: Any = None) -> None:
+    """Three elements of arbitrary bytes."""
+    dataset = h5py.h5d.create(file.id, name.encode(), datatype, h5py.h5s.create_simple((3,)), properties)
+    dataset.write(h5py.h5s.ALL, h5py.h5s.ALL, np.arange(3 * datatype.get_size(), dtype="u1"), datatype)
+
+
+def rare_types() -> None:
+    with create("rare_numbers.h5", h5py.h5f.LIBVER_LATEST) as file:
+        wide = h5py.h5t.STD_I64BE.copy()
+        wide.set_size(16)
+        wide.set_precision(100)
+        for name in "COMPLEX_IEEE_F32LE", "UNIX_D32BE", "STD_B16LE", "VAX_F32", "NATIVE_LDOUBLE", "FLOAT_BFLOAT16LE":
+            put_stored(file, name, predefined(name))
+        put_stored(file, "wide", wide)
+    with create("nested_types.h5", h5py.h5f.LIBVER_V18) as file:
+        tagged = h5py.h5t.create(h5py.h5t.OPAQUE, 2)
+        tagged.set_tag(b"tag")
+        put_stored(file, "tagged", tagged)
+        put_stored(file, "spaces", predefined("FORTRAN_S1"))
+        put_stored(file, "colours", h5py.h5t.py_create(h5py.enum_dtype({"r": 0, "g": 1}, "u1"), logical=True))
+        rows = np.empty(2, object)
+        rows[:] = [np.arange(2, dtype="i2"), np.arange(3, dtype="i2")]
+        file.create_dataset("rows of rows", (2,), h5py.vlen_dtype(h5py.vlen_dtype("i2")))[0] = rows
+        file.create_dataset("pairs", (1,), np.dtype((h5py.string_dtype(), (2,))))[0] = ["a", "b"]
+        filled = file.create_dataset("filled", (5,), h5py.string_dtype(), chunks=(2,), maxshape=(None,), fillvalue="f")
+        filled[1] = "x"
+
+
+def revised_references() -> None:
+    for name, low in ("references.h5", h5py.h5f.LIBVER_LATEST), ("old_references.h5", h5py.h5f.LIBVER_V110):
+        with create(name, low) as file, h5py.File("chunks.h5") as other:
+            grid = file.create_dataset("grid", data=np.arange(24, dtype="u1").reshape(4, 6))
+            grid.attrs["a"] = 1
+            spaces = [grid.id.get_space() for _ in range(4)]
+            spaces[0].select_elements([(0, 1), (3, 2)])
+            spaces[1].select_hyperslab((0, 0), (2, 3), (2, 2))
+            spaces[2].select_hyperslab((0, 0), (2, 2))
+            spaces[2].select_hyperslab((1, 1), (3, 4), op=h5py.h5s.SELECT_OR)
+            spaces[3].select_none()
+            here, default = ctypes.c_int64(file.id.id), ctypes.c_int64(0)
+            calls = [(C.H5Rcreate_region, here, b"grid", ctypes.c_int64(space.id)) for space in spaces]
+            calls += [(C.H5Rcreate_object, here, b"grid"), (C.H5Rcreate_attr, here, b"grid", b"a"),
+                      (C.H5Rcreate_object, ctypes.c_int64(other.id.id), b"single")]
+            references = (ctypes.c_char * 64 * len(calls))()
+            datatype = predefined("STD_REF")
+            dataset = h5py.h5d.create(file.id, b"references", datatype, h5py.h5s.create_simple((len(calls),)))
+            for reference, (make, *arguments) in zip(references, calls):
+                make(*arguments, default, reference)
+            call("H5Dwrite", dataset, ctypes.c_int64(datatype.id), default, default, default, references)
+            for reference in references:
+                C.H5Rdestroy(reference)
+
+
+def mappings() -> None:
+    def space(shape: tuple[int, ...], *slabs: Any) -> Any:
+        made = h5py.h5s.create_simple(shape, (h5py.h5s.UNLIMITED, *shape[1:]))
+        for number, slab in enumerate(slabs):
+            made.select_hyperslab(*slab, op=h5py.h5s.SELECT_OR if number else h5py.h5s.SELECT_SET)
+        return made
+
+    def endless(start: int, stride: int) -> Any:
+        return space((4, 4), ((start, 0), (h5py.h5s.UNLIMITED, 1), (stride, 1), (1, 4)))
+
+    corner, steps = space((4, 4), ((0, 0), (2, 3))), space((4, 4), ((0, 0), (1, 2)), ((1, 1), (2, 2)))
+    views = {"growing": [(endless(0, 2), "a long source name", endless(0, 1)),
+                         (endless(1, 2), "a long source name", endless(1, 2))],
+             "irregular": [(steps, "a long source name", corner), (corner, "growing", steps)],
+             "nested": [(space((4, 4)), "irregular", space((4, 4)))]}
+    for name, low in ("mappings.h5", h5py.h5f.LIBVER_LATEST), ("old_mappings.h5", h5py.h5f.LIBVER_V110):
+        with create(name, low) as file:
+            file.create_dataset("a long source name", data=np.arange(16, dtype="u1").reshape(4, 4), maxshape=(None, 4))
+            for view, parts in views.items():
+                properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+                for shown, source, taken in parts:
+                    properties.set_virtual(shown, b".", source.encode(), taken)
+                h5py.h5d.create(file.id, view.encode(), h5py.h5t.STD_I16LE, space((4, 4)), properties)
+
+
+def rare_storage() -> None:
+    values = np.arange(40, dtype="i2")
+    with create("more_filters.h5", h5py.h5f.LIBVER_V110) as file:
+        file.create_dataset("lz4", data=values // 9, chunks=(32,), **hdf5plugin.LZ4())
+        file.create_dataset("bitshuffle", data=values, chunks=(36,), **hdf5plugin.Bitshuffle())
+        narrow = h5py.h5t.STD_U16LE.copy()
+        narrow.set_precision(11)
+        row = h5py.h5t.create(h5py.h5t.COMPOUND, 9)
+        row.insert(b"pair", 0, h5py.h5t.array_create(narrow, (2,)))
+        row.insert(b"text", 5, h5py.h5t.py_create(np.dtype("S4")))
+        properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        properties.set_chunk((2,))
+        call("H5Pset_nbit", properties)
+        put_stored(file, "nbit", row, properties)
+        properties = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        properties.set_chunk((16,))
+        call("H5Pset_chunk_opts", properties, 2)
+        file.create_dataset("plain edges", data=values, maxshape=(None,), chunks=(16,), shuffle=True, dcpl=properties)
+    with create("narrow.h5", h5py.h5f.LIBVER_EARLIEST, lambda creation, _: creation.set_sizes(2, 2)) as file:
+        late = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        late.set_alloc_time(h5py.h5d.ALLOC_TIME_LATE)
+        file.create_dataset("late", (5,), "u1", chunks=(2,), maxshape=(9,), fillvalue=1, dcpl=late)
+        file["values"] = values[:3]
+    with create("scales.h5", h5py.h5f.LIBVER_V18) as file:
+        file["x"], file["y"] = values[:3], values[3:6]
+        file["x"].make_scale("x")
+        file["y"].dims[0].attach_scale(file["x"])
+        file["y"].dims[0].label = "label"
+
+
+def sets() -> None:
+    """The members that have a superblock, and with it the driver information. The others are empty."""
+    def split(_: Any, access: Any) -> None:
+        call("H5Pset_fapl_split", access, b"-m.h5", ctypes.c_int64(0), b"-r.h5", ctypes.c_int64(0))
+
+    (HERE / "sets").mkdir(exist_ok=True)
+    for age, low in ("old", h5py.h5f.LIBVER_EARLIEST), ("new", h5py.h5f.LIBVER_V18):
+        with create(f"sets/{age}_family%d.h5", low, lambda _, access: access.set_fapl_family(4096)) as file:
+            file.attrs["a"] = 1
+        with create(f"sets/{age}_split", low, split) as file:
+            file.attrs["a"] = 1
+        (HERE / f"sets/{age}_split-r.h5").unlink()
+
+
 if __name__ == "__main__":
-    for make in (earliest, dense, filtered_heap, shared, chunk_indexes, types, filters, elsewhere, file_wide):
+    os.chdir(HERE)
+    for make in (earliest, dense, filtered_heap, shared, chunk_indexes, types, filters, elsewhere, file_wide,
+                 rare_types, revised_references, mappings, rare_storage, sets):
         make()

@@ -3,6 +3,7 @@
 import json
 import re
 
+import h5py
 from support import NEW, TESTDATA, InteropTest, slab5
 
 STRUCTURES = TESTDATA / "structures"
@@ -39,6 +40,18 @@ class CheckTest(InteropTest):
                     dump = NEW.tool("h5dump", "-p", self.directory / "copy.h5", status=None)
                     dumps.append(re.sub(r"\d{13,}", "a memory address", dump))
                 self.assertEqual(*dumps)
+
+    def test_groups_that_each_list_all_the_others_end_a_walk(self):
+        path = self.directory / "groups.h5"
+        with h5py.File(path, "w", libver="earliest") as file:
+            groups = [file, *(file.create_group(f"{number}{'n' * 900}") for number in range(100))]
+            # In a version 1 header, after the prefix and the first message's own.
+            root, *others = (h5py.h5o.get_info(group.id).addr + 24 for group in groups)
+        image = bytearray(path.read_bytes())
+        for table in others:
+            image[table:table + 16] = image[root:root + 16]
+        path.write_bytes(image)
+        self.assertIn("more links than the file could hold", slab5("ls", path, status=1))
 
     def test_inspect_shows_fields_beside_their_bytes(self):
         self.assertRegex(slab5("inspect", STRUCTURES / "dense.h5", "0x30"), r'67 72 6f 75 70 +link name = "group"')

@@ -182,6 +182,7 @@ class Conversions(InteropTest):
                 dataset = h5d.create(group, b"source", source, h5s.create_simple((COUNT,)))
                 dataset.write(h5s.ALL, h5s.ALL, np.frombuffer(data, f"V{source.get_size()}"), mtype=source)
         run(helper("convert_datasets"), given, made, file_format)
+        slab5("check", made)
         self.assertEqual(slab5("dump", "-H", given).split(), NEW.tool("h5dump", "-H", given).split())
         with h5py.File(given) as theirs, h5py.File(made) as ours:
             for number, (source, target) in enumerate(pairs):

@@ -23,6 +23,10 @@ class Copying(InteropTest):
         with open(self.source, "r+b") as stream:
             stream.write(b"user block")
 
+    def tearDown(self):
+        if self.target.exists():
+            slab5("check", self.target)
+
     def test_repack_keeps_everything(self):
         slab5("repack", self.source, self.target)
         NEW.tool("h5diff", self.source, self.target)
@@ -43,7 +47,6 @@ class Copying(InteropTest):
             self.assertEqual((grid.shuffle, grid.compression_opts, grid.fletcher32), (True, 6, True))
             self.assertEqual(file["run/x"].compression, "gzip")
         slab5("repack", "--filter=none", "--overwrite", self.target, self.target)
-        slab5("check", self.target)
         with h5py.File(self.target) as file:
             self.assertEqual((file["run/grid"].chunks, file["run/grid"].compression), ((7, 30), None))
 
@@ -83,7 +86,6 @@ class Copying(InteropTest):
             copy(name, name)
         slab5("copy", "-i", self.target, "-o", self.target, "-s", "/a", "-d", "/a/b/again")
         self.assertIn("missing", slab5("rm", self.target, "missing", "names", status=1))
-        slab5("check", self.target)
         with h5py.File(self.target) as file:
             self.assertEqual(list(file), ["a", "dangling", "soft"])
             self.assertEqual(file["soft"][29], 29)

@@ -55,6 +55,7 @@ class CrashTest(DurabilityTest):
             states = self.directory / lowest
             states.mkdir()
             run(helper("crash_states"), self.path, seed, states)
+            slab5("check", *states.glob("*.h5"))
             for half, library in enumerate(BOTH):
                 with self.subTest(lowest, version=library.version):
                     library.python(READ_RECOVERED, Path(__file__).parent, states, half)
@@ -84,6 +85,7 @@ class CrashTest(DurabilityTest):
             self.assertGreaterEqual(steps, flushed)
             needed_recovery += self.steps_in_libhdf5() not in range(flushed, steps + 1)
             slab5("recover", self.path)
+            slab5("check", self.path)
             self.assertEqual(self.steps_in_libhdf5(), steps)
         print(f"libhdf5 opened {kills - needed_recovery} of {kills} killed files whole without recover")
         # A short run cannot tell 1% from a little more.
@@ -96,6 +98,7 @@ class CrashTest(DurabilityTest):
                 self.assertRaises(OSError, h5py.File, self.path, "r")
                 self.assertIn("flushed", slab5("ls", self.path))
                 self.assertIn("cleared the write flag", slab5("recover", self.path))
+                slab5("check", self.path)
                 with h5py.File(self.path, "r+") as file:
                     self.assertEqual(file["flushed"][:].tolist(), [1, 2, 3])
 
@@ -113,9 +116,13 @@ class LockTest(DurabilityTest):
             self.assertIn("locked", slab5("recover", self.path, status=1))
 
     def test_libhdf5_honours_slab5s_locks(self):
-        self.start(helper("endless_writer"), "write", self.path, 1).stdout.readline()
+        writer = self.start(helper("endless_writer"), "write", self.path, 1)
+        writer.stdout.readline()
         for mode in ("r", "r+"):
             self.assertRaisesRegex(OSError, "lock", h5py.File, self.path, mode)
+        writer.kill()
+        writer.wait()
+        slab5("check", self.path)
 
 
 class SwmrTest(DurabilityTest):
@@ -144,6 +151,7 @@ class SwmrTest(DurabilityTest):
                     lengths.add(len(values))
         self.assertEqual(writer.wait(), 0)
         self.assertTrue(lengths - {0, self.ROWS})
+        slab5("check", self.path)
         h5py.File(self.path, "r+").close()
 
     def test_slab5_follows_h5py(self):
@@ -160,3 +168,4 @@ class SwmrTest(DurabilityTest):
             looks_before_the_end = reader.communicate(timeout=120)[0]
         self.assertEqual(reader.returncode, 0)
         self.assertGreater(int(looks_before_the_end), 0)
+        slab5("check", self.path)

@@ -15,6 +15,11 @@ class Examples(InteropTest):
             with self.subTest(library.version):
                 library.python(script)
 
+    def test_the_programs_that_no_other_test_reads(self):
+        for name in ("readme", "swmr"):
+            run(example(name), cwd=self.directory)
+        slab5("check", *self.directory.glob("*.h5"))
+
     def test_table(self):
         self.check("table", ["table.h5"], """
             file = h5py.File("table.h5")

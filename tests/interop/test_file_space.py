@@ -93,6 +93,7 @@ class FileSpaceTest(InteropTest):
         self.take_turns(path, access)
         run(helper("random_edits"), path, 9)
         self.assertEqual(path.stat().st_size % 512, 0)
+        slab5("check", path)
 
     def test_cache_image(self):
         access = access_list("cache image", h5py.h5f.LIBVER_V110)

@@ -197,6 +197,7 @@ class FilterTest(InteropTest):
             dataset.id.write_direct_chunk((0,), b"opaque")
         self.assertIn("needs filter 300, which this build lacks", slab5("dump", self.theirs, status=1))
         slab5("repack", self.theirs, self.ours)
+        self.assertIn("needs filter 300", slab5("check", self.ours, status=2))
         with h5py.File(self.ours) as file:
             self.assertEqual((pipeline(file["data"]), first_chunk(file["data"])), ([(300, 1, (1, 2))], (0, b"opaque")))
 
@@ -208,6 +209,7 @@ class FilterTest(InteropTest):
 
     def test_direct_chunks_and_a_users_filter(self):
         listing = run(example("filters"), cwd=self.directory)
+        self.assertIn("/own: chunk (0) needs filter", slab5("check", self.directory / "filters.h5", status=2))
         self.assertEqual(listing, "(0): 104 bytes, mask 0\n(100): 100 bytes, mask 1\n")
         with h5py.File(self.directory / "filters.h5") as file:
             self.assertEqual(file["direct"][...].tolist(), 2 * list(range(100)))

@@ -32,6 +32,7 @@ def dump(library, path, *options):
 class OtherFiles(InteropTest):
     def test_libhdf5_reads_the_example(self):
         run(example("other_files"), cwd=self.directory)
+        slab5("check", *self.directory.rglob("*.h5"))
         for library in BOTH:
             library.python("""
                 import os

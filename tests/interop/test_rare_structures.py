@@ -490,4 +490,5 @@ class Producers(RareStructureTest):
     def assert_repacks(self):
         copy = self.directory / "copy.h5"
         slab5("repack", self.path, copy)
+        slab5("check", copy)
         self.assert_same_words(NEW.tool("h5dump", self.path), NEW.tool("h5dump", copy))

@@ -2,7 +2,7 @@
 
 import os
 
-from support import BOTH, InteropTest, helper, run
+from support import BOTH, InteropTest, helper, run, slab5
 
 OBJECTS = int(os.environ.get("SLAB5_OBJECTS", 1_000_000))
 # A process of its own, since the peak that a child reports is at least its parent's size at the fork.
@@ -18,6 +18,7 @@ class ScaleTest(InteropTest):
                 bytes_read, peak = map(int, run(*command, OBJECTS).split())
                 self.assertLess(peak, 24 << 10, "the limit is 8 MiB, and the program takes some too")
                 self.assertLess(bytes_read, 256 << 10)
+                slab5("check", path)
                 for library in BOTH:
                     library.python("""
                         group, count = h5py.File(sys.argv[1])["group"], int(sys.argv[2])

@@ -7,7 +7,7 @@ import subprocess
 import h5py
 import numpy as np
 
-from support import NEW, TOOL, InteropTest
+from support import NEW, TOOL, InteropTest, slab5
 
 SEEDS = range(int(os.environ.get("SLAB5_SEEDS", 5)))
 NUMBERS = ["i1", "u1", "<i2", ">u2", "<i4", ">i4", "<u8", ">i8", "<f2", "<f4", ">f4", "<f8", ">f8", "g", "c8", "?"]
@@ -77,6 +77,9 @@ def make_file(path, seed):
 class ToolOutput(InteropTest):
     maxDiff = 3000
 
+    def tearDown(self):
+        slab5("check", *self.directory.glob("*.h5"))
+
     def both(self, command, *arguments):
         programs = [NEW.prefix / "bin" / f"h5{command}"], [TOOL, command]
         return [subprocess.run([*program, *arguments], cwd=self.directory, capture_output=True) for program in programs]
@@ -91,6 +94,7 @@ class ToolOutput(InteropTest):
     def test_dump_of_random_files(self):
         for seed in SEEDS:
             make_file(self.directory / "random.h5", seed)
+            slab5("check", self.directory / "random.h5")
             for options in OPTIONS:
                 with self.subTest(seed=seed, options=options):
                     self.assert_same_dump(*options.split(), "random.h5")

@@ -7,12 +7,13 @@
 
 namespace slab5::test {
 
-/// No damage, and nothing left unchecked. A link count that is too high fails too, though the format bears it.
+/// No damage, and nothing left unchecked. A count of links or users that is too high fails too, though the format bears
+/// it.
 inline testing::AssertionResult is_sound(const Result<Inspector>& file) {
   const Result<CheckReport> report = file ? file->check() : file.error();
   if (!report) return testing::AssertionFailure() << report.error().message();
   for (const Finding& finding : report->findings) {
-    if (finding.severity > Severity::warning || finding.message.find(" links, and has ") != std::string::npos) {
+    if (finding.severity > Severity::warning || finding.message.find(", and has ") != std::string::npos) {
       return testing::AssertionFailure() << finding.path << ": " << finding.message;
     }
   }

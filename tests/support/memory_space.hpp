@@ -39,6 +39,7 @@ class MemorySpace : private BudgetHolder, public AddressSpace {
     blocks_.clear();
   }
 
+  [[nodiscard]] std::uint64_t size() const override { return image_.size(); }
   Result<void> check_bounds(const Extent& extent) override {
     if (fits_within(extent.address.value, extent.size, image_.size())) return {};
     return damaged(extent.kind, extent.address, {"it lies outside the file"});
@@ -123,13 +124,8 @@ class MemorySpace : private BudgetHolder, public AddressSpace {
 #endif
 
  protected:
-  /// Starts from a file's bytes, all of which count as allocated.
-  void adopt(Bytes file) {
-    image_.assign(file.begin(), file.end());
-    live_.assign(file.size(), true);
-    live_bytes_ = file.size();
-  }
   [[nodiscard]] bool is_cached(Address address) const { return blocks_.contains(address); }
+  void forget(Address address) { blocks_.erase(address); }
 
  private:
   struct State : BlockState {

@@ -3,6 +3,7 @@
 usage: test_tool.py SLAB5 [unittest arguments]
 """
 
+import contextlib
 import json
 import os
 import pty
@@ -100,16 +101,40 @@ class Frame(ToolTest):
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stderr, rb"\Aslab5: standard output: .+\n\Z")
 
-    def test_names_cannot_steer_a_terminal(self):
-        for line in "dump -n links.h5", "ls links.h5", "diff links.h5 before.h5":
-            ours, theirs = pty.openpty()
-            slab5(line, stdout=theirs)
+    def on_a_terminal(self, *words):
+        ours, theirs = pty.openpty()
+        with subprocess.Popen([*TOOL, *words], cwd=self.directory, stdout=theirs, stderr=theirs):
             os.close(theirs)
             shown = b""
-            while b"[31m" not in shown:
-                shown += os.read(ours, 4096)
-            os.close(ours)
-            self.assertIn(rb"red\033[31m", shown)
+            # Reading fails once the program has ended.
+            with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
+                while more := terminal.read(4096):
+                    shown += more
+        # That is how a line of progress is erased.
+        return shown.replace(b"\r\x1b[K", b"")
+
+    def test_names_and_strings_cannot_steer_a_terminal(self):
+        for name in "links.h5", "values.h5", "before.h5":
+            shutil.copy(DATA / name, self.directory)
+        red, image = "red\x1b[31m\nname", (DATA / "links.h5").read_bytes()
+        self.file("\x1b[31m.h5", image)
+        # The name's object is the last that was made.
+        last = image.rindex(b"OHDR") + 8
+        self.file("damaged.h5", image[:last] + bytes([image[last] ^ 1]) + image[last + 1:])
+        commands = [("dump", "links.h5"), ("dump", "-n", "links.h5"), ("dump", "-d", "strings", "values.h5"),
+                    ("ls", "links.h5"), ("ls", "--json", "links.h5"),
+                    ("diff", "links.h5", "before.h5"), ("inspect", "links.h5"), ("check", "\x1b[31m.h5"),
+                    ("inspect", "links.h5", str(image.index(red.encode()))), ("check", "--json", "damaged.h5")]
+        commands += [(command, "damaged.h5") for command in ("dump", "ls", "check", "inspect")]
+        if "repack" in self.output("--help"):
+            commands += [("repack", "damaged.h5", "new.h5"), ("rm", "damaged.h5", red), ("recover", "\x1b[31m.h5"),
+                         ("copy", "-i", "damaged.h5", "-o", "new.h5", "-s", "/", "-d", "copy")]
+        commands.append(("mutate", "--seed", "1", "links.h5", "\x1b[31m.h5"))
+        for command in commands:
+            with self.subTest(command):
+                shown = self.on_a_terminal(*command)
+                self.assertIn(b"[31m", shown)
+                self.assertNotIn(b"\x1b", shown)
 
 
 class Dump(ToolTest):

@@ -74,7 +74,16 @@ void Walk::enter(const Group& group, const Place& place, Reporter report) {
   if (levels_.size() >= max_depth_) return;
   Result<std::vector<Link>> links = sorted_links(group, sorting_);
   if (!links) return report(links.error());
-  levels_.push_back({group, &place, path_.size(), *std::move(links)});
+  // Groups that share one index would make the walk hold as many copies of its links as it has links.
+  constexpr std::uint64_t kSpareBytes = std::uint64_t{1} << 20U;
+  constexpr std::uint64_t kLeastLinkSize = 8;
+  std::uint64_t held = levels_.empty() ? 0 : levels_.back().held;
+  for (const Link& link : *links) held += kLeastLinkSize + link.name.size() + link.target.size() + link.file.size();
+  if (held > kSpareBytes && held / 16 > group.file().file_info().value_or(FileInfo()).size) {
+    const Error excess(ErrorCode::limit, "it and the groups above it list more links than the file could hold");
+    return report(excess.within(path_).within(group.file().name()));
+  }
+  levels_.push_back({group, &place, path_.size(), *std::move(links), held});
 }
 
 void Walk::step(Visitor visit, Reporter report) {

@@ -77,6 +77,8 @@ class Walk {
     const Place* place;
     std::size_t path_size;
     std::vector<Link> links;
+    /// About what its links, and those of the levels above, take in the file.
+    std::uint64_t held;
     std::size_t next = 0;
   };
 

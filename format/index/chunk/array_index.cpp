@@ -181,9 +181,16 @@ Result<void> ArrayIndex::exchange_within(const RecordStretch& stretch, std::span
   return in.status();
 }
 
+Result<Block> ArrayIndex::place(const Extent& extent) const {
+  // With the pages of libhdf5 this is the bitmap of 2^33 chunks. A damaged header must not make one take gigabytes.
+  constexpr std::uint64_t kLargestNewArrayBlock = kMiB;
+  if (extent.size <= kLargestNewArrayBlock) return space_->place(extent);
+  return fail(ErrorCode::unsupported, {"cannot add a ", extent.kind, " of ", extent.size, " bytes"});
+}
+
 Result<Encoder> ArrayIndex::place_block(const Extent& extent, std::string_view signature,
                                         const ChunkRecordFormat& format, Block& block) const {
-  SLAB5_TRY_ASSIGN(block, space_->place(extent));
+  SLAB5_TRY_ASSIGN(block, place(extent));
   SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block));
   out.text(signature).u8(0).u8(format.is_filtered() ? 1 : 0).address(layout_.address);
   return out;
@@ -198,7 +205,7 @@ Result<void> ArrayIndex::add_page(const DataBlockShape& shape, Address address, 
   const std::uint64_t page = index >> shape.page_bits;
   const Extent extent = shape.page_extent(address, page);
   SLAB5_TRY(space_->check_bounds(extent));
-  SLAB5_TRY_ASSIGN(const Block block, space_->place(extent));
+  SLAB5_TRY_ASSIGN(const Block block, place(extent));
   SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block));
   encode_empty_records(out, shape.format, (extent.size - Checksum::size) / shape.format.size());
   SLAB5_TRY(out.status());

@@ -117,6 +117,7 @@ class ArrayIndex : public ChunkIndex {
   /// How many chunks of a run fall in a stretch.
   [[nodiscard]] std::size_t chunks_within(const RecordStretch& stretch, std::size_t wanted) const;
 #if SLAB5_WRITE
+  Result<Block> place(const Extent& extent) const;
   Result<void> exchange_within(const RecordStretch& stretch, std::span<ChunkRecord> records);
 #endif
 };

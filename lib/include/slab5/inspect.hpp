@@ -95,8 +95,9 @@ class SLAB5_API Inspector {
   Result<std::vector<Field>> fields(Address start = {0}, std::uint64_t size = Address::undefined) const;
   Result<void> read(Structure kind, Address address, std::span<std::byte> target) const;
 
-  /// Checks checksums, bounds, overlaps, the order of keys, link counts and references, and decodes every message and
-  /// every chunk. If the file was opened by its path it also looks for the other files that it needs.
+  /// Checks checksums, bounds, overlaps, the order of keys, link counts, the counts of shared messages and references,
+  /// and decodes every message and every chunk. If the file was opened by its path it also looks for the other files
+  /// that it needs.
   Result<CheckReport> check() const;
 
  private:

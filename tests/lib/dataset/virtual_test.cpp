@@ -124,6 +124,14 @@ TEST_F(ElementsElsewhere, ASeriesEndsAtItsFirstMissingSource) {
   EXPECT_EQ(file_.read<Ints>("view").value(), Ints({-1, 0, 1, -1, 10, 11}));
 }
 
+TEST_F(ElementsElsewhere, ASeriesWhoseEveryNameLeadsToOneSourceIsAnError) {
+  const VirtualMapping series{Hyperslab{{0}, {unlimited}, {1}, {1}}, scratch_ / "absent%b/one.h5", "data", {}};
+  ASSERT_OK(add_view("view", {0}, {series}, {unlimited}));
+  write_source("one.h5", {1});
+  reopen();
+  EXPECT_ERROR(file_.read<Ints>("view"), ErrorCode::limit, "the series has no end");
+}
+
 TEST_F(ElementsElsewhere, AMissingOrShortSourceIsAnErrorWhereItIsRead) {
   write_source("a.h5", {1, 2, 3});
   ASSERT_OK(add_view("view", {8}, {{stretch(0, 4), "a.h5", "data", {}}, {stretch(4, 4), "gone.h5", "data", {}}}));

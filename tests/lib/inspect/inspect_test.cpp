@@ -14,7 +14,8 @@ TEST(StructureMap, CoversTheFilesOfLibhdf5AndFindsThemValid) {
   std::set<Structure> kinds;
   for (const char* const name :
        {"earliest.h5", "dense.h5", "shared.h5", "chunks.h5", "filtered_chunks.h5", "types.h5", "old_types.h5",
-        "paged_arrays.h5", "elsewhere.h5", "free_space.h5", "cache_image.h5"}) {
+        "paged_arrays.h5", "elsewhere.h5", "free_space.h5", "cache_image.h5", "rare_numbers.h5", "nested_types.h5",
+        "references.h5", "old_references.h5", "mappings.h5", "old_mappings.h5", "narrow.h5", "scales.h5"}) {
     const Specimen file(name);
     EXPECT_SOUND(file.image) << name;
     for (const MappedStructure& structure : file.map.structures) kinds.insert(structure.extent.kind);
@@ -83,6 +84,30 @@ TEST(Check, TellsALinkCountThatIsTooLowFromOneTooHigh) {
   EXPECT_TRUE(has_finding(file.check(), Severity::damage, "/chunked", "its link count is 7, not 8"));
   file.set(count, 9);
   EXPECT_EQ(file.check().severity(), Severity::warning);
+}
+
+TEST(Check, TellsASharedMessageCountThatIsTooLowFromOneTooHigh) {
+  constexpr std::size_t kRecordSize = 17;
+  Specimen file("shared.h5");
+  const auto is_list = [](const MappedStructure& each) { return each.extent.kind == Structure::shared_message_list; };
+  // After the signature come the records: a location, which is 0 for the heap, a hash and a count.
+  Address record = std::find_if(file.map.structures.begin(), file.map.structures.end(), is_list)->extent.address + 4;
+  while (*file.at(record) != std::byte{0}) record = record + kRecordSize;
+  const Field count{"", record + 5, 4};
+  const std::uint64_t users = file.get(count);
+  file.set(count, users - 1);
+  EXPECT_TRUE(has_finding(file.check(), Severity::damage, "", "users, and has " + std::to_string(users)));
+  file.set(count, users + 1);
+  EXPECT_TRUE(has_finding(file.check(), Severity::warning, "", "users, and has " + std::to_string(users)));
+  file.set({"", record + 1, 4}, 0);
+  EXPECT_EQ(file.check().severity(), Severity::damage);
+}
+
+TEST(Check, HoldsTheIndexesOfDenseStorageAgainstEachOther) {
+  Specimen file("dense.h5");
+  const Field count = file.find("/group", Structure::fractal_heap_header, "number of managed objects").at(0);
+  file.set(count, file.get(count) + 1);
+  EXPECT_TRUE(has_finding(file.check(), Severity::warning, "/group", "objects of"));
 }
 
 TEST(Check, GoesAsFarAsATruncatedFileDoes) {
