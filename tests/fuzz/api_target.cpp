@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <slab5/inspect.hpp>
 
+#include "tests/fuzz/small_copy.hpp"
 #include "tests/fuzz/small_disk.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -13,7 +14,7 @@ class CallPlayer {
   explicit CallPlayer(Input input) : input_(input) {}
 
   void run() {
-    constexpr int kMostCalls = 64;
+    constexpr int kMostCalls = 48;
     FileOptions options = fuzzing_options(Mode::read_write);
     options.verify_checksums = true;
     options.format = static_cast<Format>(below(4));
@@ -51,12 +52,12 @@ class CallPlayer {
     return made;
   }
   std::string text() {
-    constexpr std::array<std::size_t, 6> kSizes{0, 1, 9, 300, 5000, 70000};
+    constexpr std::array<std::size_t, 12> kSizes{0, 1, 1, 9, 9, 9, 40, 40, 300, 300, 5000, 70000};
     return std::string(kSizes[below(kSizes.size())], 't');
   }
 
   Result<void> play(const File& file) {
-    const unsigned call = below(16);
+    const unsigned call = below(18);
     const std::string target = path();
     switch (call) {
       case 0: return done(file.create_group(target, {.track_order = below(2) == 1}));
@@ -76,6 +77,8 @@ class CallPlayer {
       case 9: return set_attribute(file, object);
       case 10: return remove_or_rename_attribute(object);
       case 11: return object.set_comment(text());
+      case 12: return copy(object, file);
+      case 13: return add_or_remove_many(object);
       default: return object.as_dataset().and_then([&](const Dataset& dataset) { return change_elements(dataset); });
     }
   }
@@ -83,6 +86,25 @@ class CallPlayer {
   template <class T>
   static Result<void> done(const Result<T>& result) {
     return result ? Result<void>() : result.error();
+  }
+
+  Result<void> copy(const Object& object, const File& file) {
+    SmallCopy hook;
+    return done(copy_object(object, file, path(), {.hook = &hook}));
+  }
+
+  /// Enough links or attributes to move between compact and dense storage.
+  Result<void> add_or_remove_many(const Object& object) {
+    const unsigned kind = below(4);
+    const Group group = object.as_group().value_or(object.file());
+    for (unsigned left = below(12), number = below(16); left > 0; --left, ++number) {
+      const std::string item = std::to_string(number);
+      if (kind == 0) SLAB5_TRY(object.set_attribute(item, number));
+      if (kind == 1) SLAB5_TRY(object.remove_attribute(item));
+      if (kind == 2) SLAB5_TRY(group.create_soft_link(item, "/"));
+      if (kind == 3) SLAB5_TRY(group.remove(item));
+    }
+    return {};
   }
 
   Result<void> create_dataset(const File& file, const std::string& target) {
@@ -148,7 +170,10 @@ class CallPlayer {
     const Result<CheckReport> report =
         Inspector::open_image(disk_->image()).and_then([](const Inspector& file) { return file.check(); });
     expect_success(report);
-    for (const Finding& finding : report->findings) expect(finding.severity <= Severity::warning, finding.message);
+    for (const Finding& finding : report->findings) {
+      const bool dangles = finding.message.starts_with("a reference dangles");
+      expect(finding.severity == Severity::note || dangles, finding.message);
+    }
     expect_success(File::open_image(disk_->image()).and_then(read_everything));
   }
 
@@ -162,7 +187,7 @@ void fuzz_api(Input input) { CallPlayer(input).run(); }
 
 // Any bytes are calls, and a hash of the file gives varied ones.
 void add_api_seeds(Input file, Seeds& seeds) {
-  std::vector<std::byte>& seed = seeds.emplace_back(400);
+  std::vector<std::byte>& seed = seeds.emplace_back(300);
   auto state = static_cast<std::uint32_t>(file.size());
   for (std::byte& byte : seed) byte = static_cast<std::byte>((state = state * 1664525 + 1013904223) >> 24U);
 }

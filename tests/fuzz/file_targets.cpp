@@ -4,6 +4,7 @@
 #include "format/base/checksum.hpp"
 #include "lib/storage/journal.hpp"
 #include "lib/storage/storage.hpp"
+#include "tests/fuzz/small_copy.hpp"
 #include "tests/fuzz/small_disk.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -12,21 +13,38 @@ namespace {
 
 using namespace internal;
 
+void read_disk(std::shared_ptr<Driver> disk, const FileOptions& options) {
+  if (const Result<File> file = File::open(std::move(disk), options)) attempt(read_everything(*file));
+}
+
+/// An image is read without copies, unlike a disk.
 void read_image(Input image) {
-  FileOptions options = fuzzing_options();
-  options.external.fill_missing_sources = image.size() % 2 == 0;
-  if (const Result<File> file = File::open_image(image, options)) attempt(read_everything(*file));
+  const bool is_viewed = image.empty() || std::to_integer<unsigned>(image.back()) < 0x80;
+  const Result<File> file = is_viewed ? File::open_image(image, options_for(image)) : Error(ErrorCode::cancelled, {});
+  if (file) {
+    attempt(read_everything(*file));
+  } else {
+    read_disk(disk_with(image), options_for(image));
+  }
 }
 
 /// Each edit is of a few elements, but a shrink or a growth touches a whole slice.
 Result<void> edit_dataset(const Dataset& dataset) {
-  constexpr std::uint64_t kLargestResized = 4096;
-  SLAB5_TRY_ASSIGN(Shape shape, dataset.shape());
+  constexpr std::uint64_t kLargestResized = 512;
+  SLAB5_TRY_ASSIGN(const DatasetOptions options, dataset.options());
+  if (!is_cheap_to_write(options)) return {};
+  Shape shape = options.shape;
   const Hyperslab corner{Shape::filled(shape.rank(), 0)};
-  attempt(dataset.write(std::vector{7}, corner));
-  attempt(dataset.write(std::vector<std::string>{"text"}, corner));
+  attempt(options.datatype->type_class() == TypeClass::string ? dataset.write(std::vector<std::string>{"text"}, corner)
+                                                              : dataset.write(std::vector{7}, corner));
+  const auto write_back = [&](const Elements& element) {
+    return dataset.write_elements({element.type, element.bytes}, corner);
+  };
+  attempt(dataset.read_batches(*options.datatype, write_back, corner));
   const auto is_small = [](std::uint64_t size) { return size > 0 && size <= kLargestResized; };
   if (shape.empty() || !is_small(shape.element_count())) return {};
+  if (shape.element_count() / shape[0] * options.chunks.element_count() * options.datatype->size() > 64 * kKiB)
+    return {};
   attempt(dataset.append(std::vector<int>(static_cast<std::size_t>(shape.element_count() / shape[0]), 1)));
   shape[0] /= 2;
   SLAB5_TRY(dataset.resize(shape));
@@ -42,7 +60,7 @@ void edit_object(const Object& object) {
   }
   attempt(object.set_attribute("added", "a string"));
   if (object.kind() == ObjectKind::dataset) attempt(edit_dataset(*object.as_dataset()));
-  if (object.kind() == ObjectKind::group) attempt(object.as_group()->write("new/data", std::vector<int>(1500, 2)));
+  if (object.kind() == ObjectKind::group) attempt(object.as_group()->write("new/data", std::vector<int>(300, 2)));
 }
 
 void edit_everything(const File& file) {
@@ -52,6 +70,10 @@ void edit_everything(const File& file) {
     objects.emplace_back(path, object);
     return objects.size() < kMostObjects ? Step::proceed : Step::stop;
   }));
+  for (std::size_t index = 0; index < objects.size(); index += 2) {
+    SmallCopy hook;
+    attempt(copy_object(objects[index].second, file, "copy" + std::to_string(index), {.hook = &hook}));
+  }
   edit_object(file);
   for (const auto& [path, object] : objects) edit_object(object);
   attempt(file.flush());
@@ -69,7 +91,7 @@ void fuzz_superblock(Input input) {
   for (const Mode mode : {Mode::read_only, Mode::read_write}) {
     const FileOptions options = fuzzing_options(mode);
     Budget budget(options.limits.memory);
-    const auto storage = Storage::open(std::make_shared<SmallDisk>(input), options, budget);
+    const auto storage = Storage::open(disk_with(input), options, budget);
     if (!storage) continue;
     attempt((*storage)->walk([](const Extent& /*extent*/) { return Result<void>(); }));
     if (mode == Mode::read_write && (*storage)->begin()) {
@@ -83,7 +105,7 @@ void fuzz_superblock(Input input) {
 void fuzz_read_file(Input input) { read_image(input); }
 
 void fuzz_check(Input input) {
-  const Result<Inspector> file = Inspector::open_image(input, fuzzing_options());
+  const Result<Inspector> file = Inspector::open(disk_with(input), options_for(input));
   if (!file) return;
   attempt(file->check());
   attempt(input.size() % 2 == 0 ? file->fields().transform([](const auto& fields) { return fields.size(); })
@@ -91,12 +113,12 @@ void fuzz_check(Input input) {
 }
 
 void fuzz_edit_file(Input input) {
-  const auto disk = std::make_shared<SmallDisk>(input);
-  const Result<File> file = File::open(disk, fuzzing_options(Mode::read_write));
+  const std::shared_ptr<Driver> disk = disk_with(input);
+  const Result<File> file = File::open(disk, options_for(input, Mode::read_write));
   if (!file) return;
   edit_everything(*file);
   attempt(file->close());
-  read_image(disk->image());
+  read_disk(disk, fuzzing_options());
 }
 
 // An input is a file, a journal's records, and their size. The target adds the trailer that makes them count.
@@ -114,14 +136,17 @@ void fuzz_journal(Input input) {
   out.u32(lookup3(out.finish().value(), sum));
   if (size > 0) image.insert(image.end(), trailer.begin(), trailer.end());
 
-  read_image(image);
-  const auto disk = std::make_shared<SmallDisk>(image);
-  if (const Result<File> file = File::open(disk, fuzzing_options(Mode::read_write))) attempt(file->close());
+  for (const Mode mode : {Mode::read_only, Mode::read_write}) {
+    const Result<File> file = File::open(disk_with(image), fuzzing_options(mode));
+    if (!file) continue;
+    attempt(file->visit([](std::string_view /*path*/, const Object& /*object*/) {}));
+    attempt(file->close());
+  }
 }
 
 void add_journal_seeds(Input file, Seeds& seeds) {
   constexpr std::size_t kChanged = 24;
-  constexpr std::size_t kLargestFile = 4096;
+  constexpr std::size_t kLargestFile = 2048;
   if (file.size() < 4 * kChanged || file.size() > kLargestFile) return;
   Budget budget(kMiB);
   GrowingEncoder out(budget, {});

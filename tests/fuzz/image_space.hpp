@@ -14,7 +14,8 @@ class ImageSpace final : public test::MemorySpace {
  public:
   explicit ImageSpace(Bytes file) {
     const std::size_t start = as_text(file).find(kFileSignature);
-    adopt(file.subspan(start == std::string_view::npos ? 0 : start));
+    file = file.subspan(start == std::string_view::npos ? 0 : start);
+    image().assign(file.begin(), file.end());
     context_.limits.chunk_size = kMiB;
     Cursor prefix(image(), context_, Structure::superblock, {0});
     const Result<Superblock> sized = decode_superblock_prefix(prefix);
@@ -59,13 +60,15 @@ class ImageSpace final : public test::MemorySpace {
     }
     return MemorySpace::load(extent);
   }
-  Result<Address> allocate(Structure kind, std::uint64_t size) override {
-    if (!fits_within(image().size(), size, 2 * kMiB)) return fail(ErrorCode::io, {"the image is full"});
-    return MemorySpace::allocate(kind, size);
+  Result<Address> allocate(Structure /*kind*/, std::uint64_t size) override {
+    if (!fits_within(image().size(), size, kMiB / 2)) return fail(ErrorCode::io, {"the image is full"});
+    image().resize(image().size() + size);
+    return Address{image().size() - size};
   }
   Result<void> release(const Extent& extent) override {
     SLAB5_TRY(check_bounds(extent));
-    return MemorySpace::release(extent);
+    forget(extent.address);
+    return {};
   }
 };
 

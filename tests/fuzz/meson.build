@@ -4,6 +4,7 @@ fuzz_targets = static_library('fuzz_targets',
   'file_targets.cpp',
   'message_target.cpp',
   'read_everything.cpp',
+  'small_disk.cpp',
   'structure_targets.cpp',
   'targets.cpp',
   dependencies: slab5_internal_dep,
@@ -16,13 +17,7 @@ test('fuzz_replay',
   timeout: 300, suite: 'unit')
 
 if get_option('fuzzers')
-  fuzzers = [executable('write_seeds', 'write_seeds.cpp', dependencies: fuzz_dep)]
-  foreach name : ['superblock', 'object_header', 'message', 'btree', 'heap', 'group_index', 'chunk_index', 'codec',
-                  'journal', 'read_file', 'check', 'edit_file', 'api']
-    fuzzers += executable('fuzz_' + name, 'entry.cpp',
-      dependencies: fuzz_dep,
-      cpp_args: '-DSLAB5_FUZZ_TARGET="@0@"'.format(name),
-      link_args: '-fsanitize=fuzzer')
-  endforeach
-  alias_target('fuzzers', fuzzers)
+  alias_target('fuzzers',
+    executable('write_seeds', 'write_seeds.cpp', dependencies: fuzz_dep),
+    executable('fuzzer', 'entry.cpp', dependencies: fuzz_dep, link_args: '-fsanitize=fuzzer'))
 endif

@@ -17,6 +17,7 @@
 #include "format/heap/global_heap.hpp"
 #include "tests/fuzz/image_space.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/hex.hpp"
 
 namespace slab5::fuzz {
 namespace {
@@ -56,7 +57,8 @@ void exercise_message(AddressSpace& space, MessageType type, Cursor in) {
   const auto info_kind = type == MessageType::link_info ? StorageKind::links : StorageKind::attributes;
   if (type == kSelection) return round_trip(space, in, decode_selection, in_format(encode_selection));
   if (type == kVirtualMappings) {
-    return round_trip(space, in, decode_virtual_mappings, in_format(encode_virtual_mappings));
+    const auto decode = [](Cursor& from) { return decode_virtual_mappings(from, false); };
+    return round_trip(space, in, decode, in_format(encode_virtual_mappings));
   }
   switch (type) {
     case MessageType::dataspace: return round_trip(space, in, decode_dataspace, in_format(encode_dataspace));
@@ -93,9 +95,18 @@ void fuzz_message(Input input) {
   const auto choices = std::to_integer<unsigned>(input[1]);
   test::MemorySpace space(static_cast<Format>(choices % 4), {kWidths[choices / 4 % 4], kWidths[choices / 16 % 4]});
   const MessageType type{std::to_integer<std::uint8_t>(input[0])};
-  std::vector<std::byte> body(input.begin() + 2, input.end());
-  if (type == kVirtualMappings && body.size() >= Checksum::size) seal(Checksum::ending(body.size()), body);
-  exercise_message(space, type, {body, space.context(), Structure::object_header, {}});
+  exercise_message(space, type, {input.subspan(2), space.context(), Structure::object_header, {}});
+}
+
+void add_old_message_seeds(Seeds& seeds) {
+  const auto add = [&](MessageType type, std::string_view digits) {
+    add_message_seed(type, test::from_hex(digits), seeds);
+  };
+  add(MessageType::layout, "01 02 01 0000000000 0008000000000000 05000000 04000000");
+  add(MessageType::layout, "02 02 02 0000000000 0008000000000000 05000000 04000000");
+  add(MessageType::layout, "02 01 00 0000000000 02000000 02000000 0102");
+  add(MessageType::old_fill_value, "02000000 0102");
+  add_message_seed(MessageType::old_modification_time, as_bytes("20011231235958"), seeds);
 }
 
 void add_message_seeds(Input file, Seeds& seeds) {

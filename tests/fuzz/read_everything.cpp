@@ -1,4 +1,6 @@
 // Reads a file through the public API, as far as a fixed amount of work goes.
+#include <slab5/dimension_scales.hpp>
+
 #include "tests/fuzz/targets.hpp"
 
 namespace slab5::fuzz {
@@ -10,6 +12,7 @@ class EverythingReader {
 
   Result<void> run() {
     note(file_.file_info());
+    note(file_.user_block());
     read_object(file_);
     note(file_.visit([&](std::string_view /*path*/, const Object& object) {
       read_object(object);
@@ -31,15 +34,15 @@ class EverythingReader {
 
   void read_object(const Object& object) {
     if (!step()) return;
-    note(object.info());
+    const Result<ObjectInfo> info = object.info();
     note(object.comment());
-    attempt(object.attribute_names(Order::creation));
+    if (note(info) && info->tracks_attribute_order) note(object.attribute_names(Order::creation));
     if (const auto names = object.attribute_names(); note(names)) {
       for (const std::string& name : *names) {
         if (step()) note(read_attribute(object, name));
       }
     }
-    if (object.kind() == ObjectKind::group) note(read_group(*object.as_group()));
+    if (object.kind() == ObjectKind::group) note(read_group(*object.as_group(), info && info->tracks_link_order));
     if (object.kind() == ObjectKind::dataset) note(read_dataset(*object.as_dataset()));
     if (object.kind() == ObjectKind::datatype) note(object.as_committed_type()->datatype());
   }
@@ -54,13 +57,17 @@ class EverythingReader {
     Arena arena;
     SLAB5_TRY(attribute.read_elements({type, bytes, &arena}));
     follow_references(arena);
-    attempt(attribute.read<std::vector<double>>(Overflow::clip));
-    attempt(attribute.read<std::vector<std::string>>());
+    if (type.type_class() == TypeClass::string) {
+      attempt(attribute.read<std::vector<std::string>>());
+    } else {
+      attempt(attribute.read<std::vector<double>>(Overflow::clip));
+    }
     return {};
   }
 
-  Result<void> read_group(const Group& group) {
-    attempt(group.links(Order::creation));
+  Result<void> read_group(const Group& group, bool tracks_order) {
+    if (tracks_order) SLAB5_TRY(group.links(Order::creation));
+    SLAB5_TRY(group.for_each_link([](const Link& /*link*/) {}));
     SLAB5_TRY(group.link_count());
     SLAB5_TRY_ASSIGN(const std::vector<Link> links, group.links());
     for (const Link& link : links) {
@@ -79,6 +86,11 @@ class EverythingReader {
       SLAB5_TRY_ASSIGN(const std::vector<ChunkInfo> chunks, dataset.chunks());
       if (!chunks.empty()) attempt(dataset.read_chunk(chunks.back().offset));
     }
+    if (options.layout == Layout::virtual_dataset) attempt(dataset.missing_sources());
+    if (dataset.has_attribute("DIMENSION_LIST").value_or(false)) {
+      attempt(attached_scales(dataset, 0));
+      attempt(axis_label(dataset, 0));
+    }
     if (type.size() > kMostBytes) return {};
     const Shape& shape = options.shape;
     Hyperslab first{Shape::filled(shape.rank(), 0), shape};
@@ -91,10 +103,24 @@ class EverythingReader {
     }
     SLAB5_TRY(read_part(dataset, type, first));
     if (last != first) SLAB5_TRY(read_part(dataset, type, last));
-    attempt(dataset.read<std::vector<double>>(first, {.overflow = Overflow::clip}));
-    attempt(dataset.read<std::vector<std::int16_t>>(Selection::points({last.start, first.start})));
-    attempt(dataset.read<std::vector<std::string>>(first));
+    read_converted(dataset, type, first, last);
     return {};
+  }
+
+  static void read_converted(const Dataset& dataset, const Datatype& type, Hyperslab first, const Hyperslab& last) {
+    const Selection corners = Selection::points({last.start, first.start});
+    first.stride = Shape::filled(first.count.rank(), 2);
+    for (std::uint64_t& count : first.count) count -= count / 2;
+    switch (type.type_class()) {
+      case TypeClass::string: return attempt(dataset.read<std::vector<std::string>>(first));
+      case TypeClass::sequence: return attempt(dataset.read<std::vector<Sequence<double>>>(first));
+      case TypeClass::reference: return attempt(dataset.read<std::vector<Reference>>(corners));
+      case TypeClass::compound:
+        return attempt(dataset.read_column<std::vector<float>>(type.members().back().name, first));
+      default:
+        attempt(dataset.read<std::vector<double>>(first, {.overflow = Overflow::clip}));
+        attempt(dataset.read<std::vector<std::int16_t>>(corners));
+    }
   }
 
   Result<void> read_part(const Dataset& dataset, const Datatype& type, const Selection& selection) {

@@ -17,7 +17,7 @@ TEST_P(FuzzTarget, HoldsOnItsSeeds) {
   ASSERT_FALSE(seeds.empty());
   for (std::vector<std::byte>& seed : seeds) {
     target.run(seed);
-    if (target.add_seeds == nullptr && mutate(seed, GetParam())) target.run(seed);
+    if (target.takes_file && mutate(seed, GetParam())) target.run(seed);
   }
 }
 

@@ -26,4 +26,7 @@ class SmallDisk final : public Driver {
   MemoryDriver memory_;
 };
 
+/// A disk with this file on it. If the file says that it belongs to a family or a multi file, a set of a few disks.
+std::shared_ptr<Driver> disk_with(std::span<const std::byte> file);
+
 }  // namespace slab5::fuzz

@@ -38,6 +38,7 @@ Result<void> exercise_header(ObjectHeader& header) {
     SLAB5_TRY(header.remove(*message));
   }
   SLAB5_TRY(header.condense());
+  if (header.version() == 1) SLAB5_TRY(header.upgrade());
   return header.walk(header.space().releaser());
 }
 
@@ -159,6 +160,35 @@ Result<void> exercise_chunk_index(ObjectHeader& header) {
   return index->walk(header.space().releaser());
 }
 
+void add_image_seed(test::MemorySpace& space, Seeds& seeds) {
+  space.reload();
+  seeds.push_back(space.image());
+}
+
+/// With such small blocks a few objects need indirect blocks within indirect blocks.
+Result<void> add_heap_seed(std::uint16_t id_length, std::span<const Filter> filters, std::size_t last_size,
+                           Seeds& seeds) {
+  test::MemorySpace space;
+  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::create(space, {id_length, 64, 16, filters}));
+  FractalHeapHeader header = heap.header();
+  header.table.width = 2;
+  header.table.largest_direct_size = 128;
+  const std::size_t size = header.encoded_size(space.sizes());
+  SLAB5_TRY_ASSIGN(const Block block, space.load({Structure::fractal_heap_header, heap.address(), size}));
+  SLAB5_TRY_ASSIGN(Encoder out, space.encoder(block));
+  encode_fractal_heap_header(out, header);
+  SLAB5_TRY_ASSIGN(heap, FractalHeap::open(space, heap.address()));
+  GrowingEncoder id(space.budget(), space.sizes());
+  for (int number = 24; number >= 0; --number) {
+    id.restart();
+    SLAB5_TRY(heap.insert(as_bytes(std::string(number == 0 ? last_size : 38, 'o')), id));
+  }
+  add_image_seed(space, seeds);
+  SLAB5_TRY_ASSIGN(const Bytes last_id, id.finish());
+  seeds.back().insert(seeds.back().end(), last_id.begin(), last_id.end());
+  return {};
+}
+
 }  // namespace
 
 void fuzz_object_header(Input input) { for_each_header(input, exercise_header); }
@@ -169,6 +199,30 @@ void fuzz_btree(Input input) {
     std::array<std::byte, 1> type{};
     if (space.read({}, address + 5, type))
       attempt(exercise_btree_v2(space, address, static_cast<BTreeV2Type>(type[0])));
+  }
+}
+
+void add_deep_btree_seeds(Seeds& seeds) {
+  for (const std::uint32_t node_size : {64, 96}) {
+    test::MemorySpace space;
+    BTreeV2 tree = BTreeV2::create(space, {BTreeV2Type::link_names, 4, node_size}).value();
+    for (int number = 0; number < 200; ++number) {
+      const std::string record = std::to_string(1000 + number * 74 % 997);
+      const auto key = [&](Bytes other) -> Result<int> { return record.compare(as_text(other)); };
+      expect_success(tree.insert(key, [&](Encoder& out) { return out.text(record).status(); }));
+    }
+    add_image_seed(space, seeds);
+  }
+}
+
+void add_deep_heap_seeds(Seeds& seeds) {
+  const std::vector<Filter> filters{shuffle()};
+  // The last object is tiny, managed or huge, and a long ID holds a huge one's address itself.
+  for (const std::size_t last_size : {3, 30, 200}) {
+    for (const std::uint16_t id_length : {8, 32}) {
+      expect_success(add_heap_seed(id_length, {}, last_size, seeds));
+      expect_success(add_heap_seed(id_length, filters, last_size, seeds));
+    }
   }
 }
 

@@ -15,8 +15,12 @@ using Seeds = std::vector<std::vector<std::byte>>;
 struct Target {
   std::string_view name;
   void (*run)(Input input);
-  /// Adds the seeds that one HDF5 file gives. Null if the input is such a file, which slab5::mutate() can then change.
+  /// Whether the input is an HDF5 file, so that each is a seed and slab5::mutate() can change it.
+  bool takes_file = true;
+  /// Adds the seeds that are made from one HDF5 file.
   void (*add_seeds)(Input file, Seeds& seeds) = nullptr;
+  /// Adds those that no small file of libhdf5 gives.
+  void (*add_rare_seeds)(Seeds& seeds) = nullptr;
 };
 
 std::span<const Target> all_targets();
@@ -41,9 +45,15 @@ void add_message_seeds(Input file, Seeds& seeds);
 void add_codec_seeds(Input file, Seeds& seeds);
 void add_journal_seeds(Input file, Seeds& seeds);
 void add_api_seeds(Input file, Seeds& seeds);
+void add_old_message_seeds(Seeds& seeds);
+void add_deep_btree_seeds(Seeds& seeds);
+void add_deep_heap_seeds(Seeds& seeds);
 
 /// Small limits, one thread, and no checksums to stop a mutation.
 FileOptions fuzzing_options(Mode mode = Mode::read_only);
+
+/// The same, but that the file's last byte may ask for the least memory and for missing sources to be filled.
+FileOptions options_for(Input file, Mode mode = Mode::read_only);
 
 /// Aborts, with `promise` on standard error, unless it holds.
 void expect(bool holds, std::string_view promise);

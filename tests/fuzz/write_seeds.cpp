@@ -1,4 +1,4 @@
-// usage: write_seeds DIRECTORY. Writes each target's seeds to a subdirectory of its name.
+// usage: write_seeds DIRECTORY. Replaces the subdirectory of each target's name with one of its seeds.
 #include <filesystem>
 #include <fstream>
 
@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
   if (argc != 2) return 2;
   for (const slab5::fuzz::Target& target : slab5::fuzz::all_targets()) {
     const std::filesystem::path directory = std::filesystem::path(argv[1]) / target.name;
+    std::filesystem::remove_all(directory);
     std::filesystem::create_directories(directory);
     std::size_t number = 0;
     for (const std::vector<std::byte>& seed : seeds_for(target)) {
