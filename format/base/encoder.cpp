@@ -18,26 +18,37 @@ void Encoder::patch(std::size_t position, std::uint64_t value, std::size_t width
 }
 
 bool Encoder::grow(std::size_t count) {
-  if (!status_) return false;
-  if (growth_ == nullptr) {
-    status_ = fail(ErrorCode::damaged, {"a structure needs more than the ", end_ - begin_, " bytes that it has"});
-    return false;
-  }
+  if (failure_ != Failure::none) return false;
+  failure_ = Failure::no_room;
+  if (growth_ == nullptr) return false;
+  Buffer<>& large = growth_->bytes;
   const std::size_t used = size();
-  const bool first_growth = growth_->empty();
-  status_ = growth_->resize(checked_add(count, checked_add(used, used / 2 + 64)));
-  if (!status_) return false;
-  if (first_growth) copy_bytes({begin_, used}, growth_->data());
-  begin_ = growth_->begin();
+  const bool first_growth = large.empty();
+  growth_->status = large.resize(checked_add(count, checked_add(used, used / 2 + 64)));
+  if (!growth_->status) return false;
+  failure_ = Failure::none;
+  if (first_growth) copy_bytes({begin_, used}, large.data());
+  begin_ = large.begin();
   at_ = begin_ + used;
-  end_ = growth_->end();
+  end_ = large.end();
   return true;
 }
 
 Encoder& Encoder::overflow(std::uint64_t value, std::size_t width) {
-  if (status_)
-    status_ = fail(ErrorCode::limit, {"the format cannot store ", value, " in a field of ", width, " bytes"});
+  if (failure_ != Failure::none) return *this;
+  failure_ = Failure::overflow;
+  refused_value_ = value;
+  refused_width_ = static_cast<std::uint8_t>(width);
   return *this;
+}
+
+Error Encoder::error() const {
+  if (failure_ == Failure::overflow) {
+    return fail(ErrorCode::limit,
+                {"the format cannot store ", refused_value_, " in a field of ", refused_width_, " bytes"});
+  }
+  if (growth_ != nullptr) return growth_->status.error();
+  return fail(ErrorCode::damaged, {"a structure needs more than the ", end_ - begin_, " bytes that it has"});
 }
 
 }  // namespace slab5::internal

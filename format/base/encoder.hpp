@@ -40,7 +40,7 @@ class Encoder {
 
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(at_ - begin_); }
   [[nodiscard]] Sizes sizes() const { return sizes_; }
-  Result<void> status() const { return status_; }
+  Result<void> status() const { return failure_ == Failure::none ? Result<void>() : error(); }
   /// What has been written.
   Result<Bytes> finish() const {
     SLAB5_TRY(status());
@@ -49,10 +49,18 @@ class Encoder {
   void restart() { at_ = begin_; }
 
  protected:
-  Encoder(MutableBytes target, Sizes sizes, Buffer<>* overflow)
-      : begin_(target.data()), at_(begin_), end_(begin_ + target.size()), growth_(overflow), sizes_(sizes) {}
+  /// Kept outside, so that a plain encoder needs no destructor.
+  struct Growth {
+    Buffer<> bytes;
+    Result<void> status{};
+  };
+
+  Encoder(MutableBytes target, Sizes sizes, Growth* growth)
+      : begin_(target.data()), at_(begin_), end_(begin_ + target.size()), growth_(growth), sizes_(sizes) {}
 
  private:
+  enum class Failure : std::uint8_t { none, no_room, overflow };
+
   [[nodiscard]] std::size_t room() const { return static_cast<std::size_t>(end_ - at_); }
   template <class T>
   SLAB5_SHORT_CUT Encoder& fixed(std::uint64_t value) {
@@ -79,25 +87,29 @@ class Encoder {
   }
   [[gnu::cold]] bool grow(std::size_t count);
   [[gnu::cold]] Encoder& overflow(std::uint64_t value, std::size_t width);
+  [[nodiscard, gnu::cold]] Error error() const;
 
   std::byte* begin_;
   std::byte* at_;
   std::byte* end_;
-  Buffer<>* growth_;
-  Result<void> status_;
+  Growth* growth_;
   Sizes sizes_;
+  Failure failure_ = Failure::none;
+  std::uint8_t refused_width_ = 0;
+  std::uint64_t refused_value_ = 0;
 };
 
 /// An encoder with storage of its own, for what has no known size. Small encodings allocate nothing.
 class GrowingEncoder : public Encoder {
  public:
-  GrowingEncoder(Budget& budget, Sizes sizes) : Encoder({small_, sizeof small_}, sizes, &large_), large_(budget) {}
+  GrowingEncoder(Budget& budget, Sizes sizes)
+      : Encoder({small_, sizeof small_}, sizes, &large_), large_{Buffer<>(budget)} {}
   GrowingEncoder(const GrowingEncoder&) = delete;
   GrowingEncoder& operator=(const GrowingEncoder&) = delete;
 
  private:
   std::byte small_[192];  // NOLINT(modernize-avoid-c-arrays): the base needs its address before it is made.
-  Buffer<> large_;
+  Growth large_;
 };
 
 }  // namespace slab5::internal

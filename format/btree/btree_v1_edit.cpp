@@ -4,7 +4,7 @@
 namespace slab5::internal {
 
 Result<Address> BTreeV1Editor::create(AddressSpace& space, BTreeV1Type type, std::size_t key_size) {
-  SLAB5_TRY_ASSIGN(const BTreeV1Node root, BTreeV1Editor(BTreeV1(space, type, key_size, {})).create_node(0));
+  SLAB5_TRY_ASSIGN(const BTreeV1Node& root, BTreeV1Editor(BTreeV1(space, type, key_size, {})).create_node(0));
   return root.block_.address();
 }
 
@@ -62,7 +62,7 @@ Result<void> BTreeV1Editor::set_sibling(const BTreeV1Node& node, Side side, Addr
 /// Makes the sibling on one side of `node` point to `replacement` in its place.
 Result<void> BTreeV1Editor::relink(const BTreeV1Node& node, Side side, Address replacement) {
   if (!node.sibling(side).defined()) return {};
-  SLAB5_TRY_ASSIGN(const BTreeV1Node sibling, tree_.load_node(node.sibling(side), node.level_));
+  SLAB5_TRY_ASSIGN(const BTreeV1Node& sibling, tree_.load_node(node.sibling(side), node.level_));
   return set_sibling(sibling, side == Side::left ? Side::right : Side::left, replacement);
 }
 
@@ -80,7 +80,7 @@ Result<void> BTreeV1Editor::share_key(std::size_t index) {
     const BTreeV1Node& node = path_[depth].node;
     if (index != 0 && index != node.count()) break;
     if (is_own && node.sibling(side).defined()) {
-      SLAB5_TRY_ASSIGN(const BTreeV1Node sibling, tree_.load_node(node.sibling(side), node.level_));
+      SLAB5_TRY_ASSIGN(const BTreeV1Node& sibling, tree_.load_node(node.sibling(side), node.level_));
       SLAB5_TRY(put(sibling, sibling.key_offset(side == Side::left ? sibling.count() : 0), key));
     }
     const BTreeV1::Slot& parent = path_[depth - 1];

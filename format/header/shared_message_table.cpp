@@ -101,7 +101,7 @@ Result<BTreeV2> open_shared_tree(AddressSpace& space, const SharedIndex& index) 
 Result<void> walk_shared_index(AddressSpace& space, const SharedIndex& index, ExtentVisitor visit) {
   if (!index.address.defined()) return {};
   if (index.is_btree) {
-    SLAB5_TRY_ASSIGN(const BTreeV2 tree, open_shared_tree(space, index));
+    SLAB5_TRY_ASSIGN(const BTreeV2& tree, open_shared_tree(space, index));
     SLAB5_TRY(tree.walk(visit));
   } else {
     SLAB5_TRY_ASSIGN(const Block list, load_shared_list(space, index));
@@ -115,7 +115,7 @@ Result<void> for_each_shared_record(AddressSpace& space, const SharedIndex& inde
                                     FunctionRef<Result<Step>(Bytes)> visit) {
   if (!index.address.defined()) return {};
   if (index.is_btree) {
-    SLAB5_TRY_ASSIGN(const BTreeV2 tree, open_shared_tree(space, index));
+    SLAB5_TRY_ASSIGN(const BTreeV2& tree, open_shared_tree(space, index));
     return tree.for_each([&](Cursor& record) { return visit(record.all()); });
   }
   const std::size_t size = SharedIndex::record_size(space.sizes());
@@ -180,10 +180,10 @@ class SharedIndexEditor {
     const SharedRecord record = decode_shared_record(space_, bytes);
     if (record.hash != hash_) return three_way(hash_, record.hash);
     if (record.in_heap) {
-      SLAB5_TRY_ASSIGN(const PinnedBytes stored, heap_.read(record.id));
+      SLAB5_TRY_ASSIGN(const PinnedBytes& stored, heap_.read(record.id));
       return compare_content(stored.bytes());
     }
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space_, record.header));
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(space_, record.header));
     const std::optional<Message> message = header.find(record.type);
     if (!message) return damaged(Structure::object_header, record.header, {"it lacks a message that it shares"});
     const Bytes padded = header.body(*message);

@@ -48,7 +48,7 @@ Result<FractalHeap::Id> FractalHeap::decode_id(Bytes id) const {
   if (!in.ok() || found.type > IdType::tiny) return damage({"an object's ID is malformed"});
   if (found.type != IdType::huge || has_direct_huge_ids()) return found;
 
-  SLAB5_TRY_ASSIGN(const BTreeV2 index, open_huge_index());
+  SLAB5_TRY_ASSIGN(const BTreeV2& index, open_huge_index());
   SLAB5_TRY_ASSIGN(const auto record, index.find(huge_key(found.position)));
   if (!record) return damage({"it has no huge object ", found.position});
   Cursor place = record->cursor();
@@ -157,7 +157,7 @@ Result<FractalHeap::DirectBlock> FractalHeap::locate(std::uint64_t offset, std::
   const DoublingTable& table = header_.table;
   DirectBlock found{header_.root, 0, table.starting_size};
   for (unsigned rows = header_.root_rows; rows > 0;) {
-    SLAB5_TRY_ASSIGN(const IndirectBlock parent, load_indirect(found.stored.address, found.offset, rows));
+    SLAB5_TRY_ASSIGN(const IndirectBlock& parent, load_indirect(found.stored.address, found.offset, rows));
     const DoublingTable::Slot slot = table.slot_at(offset - parent.offset);
     SLAB5_TRY_ASSIGN(found, child(parent, slot));
     if (slot.row < table.direct_rows()) break;
@@ -213,7 +213,7 @@ Result<void> FractalHeap::walk_direct(const DirectBlock& block, ExtentVisitor vi
 // A child has fewer rows than its parent, which bounds the recursion.
 Result<void> FractalHeap::walk_indirect(Address address, std::uint64_t offset, unsigned rows, ExtentVisitor visit) {
   const DoublingTable& table = header_.table;
-  SLAB5_TRY_ASSIGN(const IndirectBlock parent, load_indirect(address, offset, rows));
+  SLAB5_TRY_ASSIGN(const IndirectBlock& parent, load_indirect(address, offset, rows));
   SLAB5_TRY(visit(parent.block.extent()));
   for (unsigned row = 0; row < rows; ++row) {
     for (unsigned column = 0; column < table.width; ++column) {
@@ -235,11 +235,11 @@ Result<void> FractalHeap::walk(ExtentVisitor visit) {
                                      : walk_indirect(header_.root.address, 0, header_.root_rows, visit));
   }
   if (header_.free_space_manager.defined()) {
-    SLAB5_TRY_ASSIGN(const FreeSpaceManager manager, FreeSpaceManager::open(*space_, header_.free_space_manager));
+    SLAB5_TRY_ASSIGN(const FreeSpaceManager& manager, FreeSpaceManager::open(*space_, header_.free_space_manager));
     SLAB5_TRY(manager.walk(visit));
   }
   if (!header_.huge_index.defined()) return {};
-  SLAB5_TRY_ASSIGN(const BTreeV2 index, open_huge_index());
+  SLAB5_TRY_ASSIGN(const BTreeV2& index, open_huge_index());
   SLAB5_TRY(index.for_each([&](Cursor& record) -> Result<Step> {
     Id id;
     decode_huge_place(record, id);

@@ -86,7 +86,7 @@ Result<void> ValueHeap::note_own(Address collection, std::uint32_t first_index) 
 
 Result<void> ValueHeap::enter_room(Address address) {
   using namespace collection_layout;
-  SLAB5_TRY_ASSIGN(const Collection collection, open_collection(*space_, address));
+  SLAB5_TRY_ASSIGN(const Collection& collection, open_collection(*space_, address));
   if (!collection.block || collection.extent.size < kSmallest) return {};
   std::uint32_t next_index = 1;
   SLAB5_TRY_ASSIGN(const std::uint32_t used, for_each_object(collection.block, [&](ObjectPrefix prefix, std::size_t) {
@@ -189,7 +189,7 @@ Result<GlobalHeapId> ValueHeap::insert(Bytes object) {
 Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
   using namespace collection_layout;
   const Address address = ids[0].collection;
-  SLAB5_TRY_ASSIGN(const Collection collection, open_collection(*space_, address));
+  SLAB5_TRY_ASSIGN(const Collection& collection, open_collection(*space_, address));
   const auto is_removed = [&](ObjectPrefix prefix) {
     return std::binary_search(ids.begin(), ids.end(), GlobalHeapId{address, prefix.index});
   };

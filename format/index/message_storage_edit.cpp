@@ -112,7 +112,7 @@ class MessageStorage::Editor {
   Result<std::vector<Filter>> heap_filters() const {
     const std::optional<Message> message = header_.find(MessageType::filter_pipeline);
     if (!message || !storage_.holds_links()) return std::vector<Filter>();
-    SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header_, *message));
+    SLAB5_TRY_ASSIGN(const MessageBody& body, read_message(header_, *message));
     Cursor in = body.cursor();
     return decode_filter_pipeline(in);
   }

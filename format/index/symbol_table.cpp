@@ -83,10 +83,10 @@ class SymbolNodeReader {
 Result<std::optional<Link>> SymbolTable::find(std::string_view name) {
   SLAB5_TRY_ASSIGN(LocalHeap heap, LocalHeap::open(*space_, message_.heap));
   const SymbolSearch search(heap, name);
-  SLAB5_TRY_ASSIGN(const BTreeV1::Found found, symbol_tree(*space_, message_.btree).find(search));
+  SLAB5_TRY_ASSIGN(const BTreeV1::Found& found, symbol_tree(*space_, message_.btree).find(search));
   if (found.slot.node.count() == 0) return std::nullopt;
   SLAB5_TRY_ASSIGN(const auto node, SymbolTableNode::open(*space_, found.slot.node.child(found.slot.index)));
-  SLAB5_TRY_ASSIGN(const SymbolSearch::Place place, search.place_in(node));
+  SLAB5_TRY_ASSIGN(const SymbolSearch::Place& place, search.place_in(node));
   if (!place.found) return std::nullopt;
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(place.index));
   SLAB5_TRY_ASSIGN(Link link, link_of_symbol(heap, entry));
@@ -99,10 +99,10 @@ Result<void> SymbolTable::for_each(std::optional<std::string_view> after, LinkVi
   // Strings that overlap would let a small file spell out a huge listing.
   std::uint64_t text_left = heap.size();
   const auto visit_node = [&](const BTreeV1Node& leaf, std::size_t child) -> Result<Step> {
-    SLAB5_TRY_ASSIGN(const SymbolTableNode node, nodes.open(leaf, child));
+    SLAB5_TRY_ASSIGN(const SymbolTableNode& node, nodes.open(leaf, child));
     for (std::size_t index = 0; index < node.count(); ++index) {
       SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(index));
-      SLAB5_TRY_ASSIGN(const Link link, link_of_symbol(heap, entry));
+      SLAB5_TRY_ASSIGN(const Link& link, link_of_symbol(heap, entry));
       const std::uint64_t text = std::uint64_t{link.name.size()} + link.target.size();
       if (text > text_left) return damaged(Structure::local_heap, heap.address(), {"its strings overlap"});
       text_left -= text;
@@ -129,11 +129,11 @@ Result<std::uint64_t> SymbolTable::count() {
 }
 
 Result<void> SymbolTable::walk(ExtentVisitor visit) {
-  SLAB5_TRY_ASSIGN(const LocalHeap heap, LocalHeap::open(*space_, message_.heap));
+  SLAB5_TRY_ASSIGN(const LocalHeap& heap, LocalHeap::open(*space_, message_.heap));
   SLAB5_TRY(heap.walk(visit));
   SymbolNodeReader nodes(*space_);
   const auto visit_node = [&](const BTreeV1Node& leaf, std::size_t child) -> Result<Step> {
-    SLAB5_TRY_ASSIGN(const SymbolTableNode node, nodes.open(leaf, child));
+    SLAB5_TRY_ASSIGN(const SymbolTableNode& node, nodes.open(leaf, child));
     SLAB5_TRY(visit(SymbolTableNode::extent(*space_, node.address())));
     return Step::proceed;
   };
@@ -197,7 +197,7 @@ Result<void> remove_symbol(AddressSpace& space, BTreeV1Editor& tree, SymbolTable
 
 Result<SymbolTableMessage> SymbolTable::create(AddressSpace& space) {
   SLAB5_TRY_ASSIGN(const Address root, BTreeV1Editor::create(space, BTreeV1Type::group, space.sizes().length));
-  SLAB5_TRY_ASSIGN(const LocalHeap heap, LocalHeap::create(space));
+  SLAB5_TRY_ASSIGN(const LocalHeap& heap, LocalHeap::create(space));
   return SymbolTableMessage{root, heap.address()};
 }
 
@@ -214,7 +214,7 @@ Result<void> SymbolTable::insert(const Link& link) {
     return insert_first_symbol(*space_, tree, entry);
   }
   SLAB5_TRY_ASSIGN(SymbolTableNode node, SymbolTableNode::open(*space_, tree.leaf().child(tree.index())));
-  SLAB5_TRY_ASSIGN(const SymbolSearch::Place place, search.place_in(node));
+  SLAB5_TRY_ASSIGN(const SymbolSearch::Place& place, search.place_in(node));
   if (place.found) return fail(ErrorCode::exists, {"the name \"", link.name, "\" is taken"});
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, store_symbol_strings(heap, link));
   return insert_symbol(tree, node, place.index, entry);
@@ -226,7 +226,7 @@ Result<std::optional<Link>> SymbolTable::remove(std::string_view name) {
   SLAB5_TRY_ASSIGN(BTreeV1Editor tree, BTreeV1Editor::seek(symbol_tree(*space_, message_.btree), search));
   if (tree.leaf().count() == 0) return std::nullopt;
   SLAB5_TRY_ASSIGN(SymbolTableNode node, SymbolTableNode::open(*space_, tree.leaf().child(tree.index())));
-  SLAB5_TRY_ASSIGN(const SymbolSearch::Place place, search.place_in(node));
+  SLAB5_TRY_ASSIGN(const SymbolSearch::Place& place, search.place_in(node));
   if (!place.found) return std::nullopt;
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(place.index));
   SLAB5_TRY_ASSIGN(Link link, link_of_symbol(heap, entry));

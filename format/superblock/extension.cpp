@@ -107,7 +107,7 @@ Result<void> walk_extension_parts(const ObjectHeader& header, ExtentVisitor visi
   SLAB5_TRY_ASSIGN(const FileSpaceMessage file_space, decode_file_space_info(header.cursor(*message)));
   for (const Address address : file_space.managers) {
     if (!address.defined()) continue;
-    SLAB5_TRY_ASSIGN(const FreeSpaceManager manager, FreeSpaceManager::open(header.space(), address));
+    SLAB5_TRY_ASSIGN(const FreeSpaceManager& manager, FreeSpaceManager::open(header.space(), address));
     SLAB5_TRY(manager.walk(visit));
   }
   return {};
@@ -116,7 +116,7 @@ Result<void> walk_extension_parts(const ObjectHeader& header, ExtentVisitor visi
 }  // namespace
 
 Result<SuperblockExtension> read_extension(AddressSpace& space, Address address, FileParameters& parameters) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, address));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(space, address));
   SuperblockExtension extension;
   for (const Message& message : header.messages()) {
     if (message.type == MessageType::file_space_info && was_outdated(message)) continue;
@@ -126,7 +126,7 @@ Result<SuperblockExtension> read_extension(AddressSpace& space, Address address,
 }
 
 Result<void> walk_extension(AddressSpace& space, Address address, ExtentVisitor visit) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, address));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(space, address));
   SLAB5_TRY(header.walk(visit));
   return walk_extension_parts(header, visit);
 }

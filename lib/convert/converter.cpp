@@ -101,7 +101,7 @@ namespace {
 /// `stored` without the members that `memory` lacks.
 Result<Datatype> overwritten_part(const Datatype& memory, const Datatype& stored) {
   if (stored.type_class() == TypeClass::array) {
-    SLAB5_TRY_ASSIGN(const Datatype base, overwritten_part(memory.base(), stored.base()));
+    SLAB5_TRY_ASSIGN(const Datatype& base, overwritten_part(memory.base(), stored.base()));
     return array_of(base, TypeNode::of(stored).parts->dimensions);
   }
   if (stored.type_class() != TypeClass::compound || !points_elsewhere(stored)) return stored;

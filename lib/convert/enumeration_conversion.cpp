@@ -112,7 +112,7 @@ Result<ConversionPlan> plan_enumerations(const ConversionTask& task) {
       task.source.type_class() == TypeClass::integer || task.source.type_class() == TypeClass::bitfield;
   if (!is_whole || !is_boolean(task.target)) return task.refusal();
   // PyTables keeps bools as bitfields, and others as integers.
-  SLAB5_TRY_ASSIGN(const Datatype one_bit, make_type({.bits = {to.size(), to.bits().order, 1, to.bits().offset}}));
+  SLAB5_TRY_ASSIGN(const Datatype& one_bit, make_type({.bits = {to.size(), to.bits().order, 1, to.bits().offset}}));
   return plan_conversion(task.between(from, one_bit));
 }
 

@@ -54,7 +54,7 @@ class StoredPartWalk {
       return for_each_stored_part(part.type.base(), elements.span(), *this);
     }
     if (part.type.type_class() != TypeClass::reference) return {};
-    SLAB5_TRY_ASSIGN(const Reference reference, load_reference(part.type, part.bytes, context_));
+    SLAB5_TRY_ASSIGN(const Reference& reference, load_reference(part.type, part.bytes, context_));
     return reference.is_null() || !reference.file.empty() ? Result<void>() : visit_.reference(reference.address);
   }
 

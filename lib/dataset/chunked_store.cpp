@@ -120,7 +120,7 @@ Result<Shape> ChunkedStore::position_of(const Shape& offset) const {
 }
 
 Result<ChunkRecord> ChunkedStore::find_stored(const Shape& offset) const {
-  SLAB5_TRY_ASSIGN(const Shape position, position_of(offset));
+  SLAB5_TRY_ASSIGN(const Shape& position, position_of(offset));
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   SLAB5_TRY_ASSIGN(const ChunkRecord record, chunks->find_chunk(position));
   if (!record.address.defined()) return fail(ErrorCode::not_found, {"chunk ", offset, " has not been written"});

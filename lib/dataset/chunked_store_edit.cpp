@@ -142,7 +142,7 @@ Result<void> ChunkedStore::release_parts(ChunkPosition position, const ChunkReco
 }
 
 Result<void> ChunkedStore::write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask) {
-  SLAB5_TRY_ASSIGN(const Shape position, position_of(offset));
+  SLAB5_TRY_ASSIGN(const Shape& position, position_of(offset));
   if (points_elsewhere(description_.type)) {
     return fail(ErrorCode::wrong_type, {"a raw chunk cannot hold variable-length values or references"});
   }

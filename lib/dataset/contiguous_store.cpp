@@ -62,7 +62,7 @@ class ContiguousStore final : public ElementStore {
 class CompactBytes final : public ByteStore {
  public:
   static Result<CompactBytes> open(AddressSpace& space, const DatasetDescription& description) {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, description.header));
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(space, description.header));
     const std::optional<Message> message = header.find(MessageType::layout);
     if (!message || !fits_within(description.layout.compact_offset, description.byte_size(), message->size)) {
       return damaged(Structure::object_header, description.header, {"the compact elements are gone"});
@@ -103,19 +103,19 @@ class CompactStore final : public ElementStore {
   CompactStore(DatasetContext& context, DatasetDescription& description) : ElementStore(context, description) {}
 
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override {
-    SLAB5_TRY_ASSIGN(const CompactBytes bytes, CompactBytes::open(context_.storage(), description_));
+    SLAB5_TRY_ASSIGN(const CompactBytes& bytes, CompactBytes::open(context_.storage(), description_));
     return read_array(context_, bytes, region, transfer);
   }
   Result<std::uint64_t> measure() const { return description_.layout.size; }
   Result<void> visit_extents(ExtentVisitor /*visit*/) const { return {}; }
   Result<void> visit_elements(ElementVisitor visit) const {
-    SLAB5_TRY_ASSIGN(const CompactBytes bytes, CompactBytes::open(context_.storage(), description_));
+    SLAB5_TRY_ASSIGN(const CompactBytes& bytes, CompactBytes::open(context_.storage(), description_));
     return scan_array(context_, bytes, description_.byte_size(), description_.type.size(), visit);
   }
 
 #if SLAB5_WRITE
   Result<void> write(const Region& region, const WriteTransfer& transfer) override {
-    SLAB5_TRY_ASSIGN(const CompactBytes bytes, CompactBytes::open(context_.storage(), description_));
+    SLAB5_TRY_ASSIGN(const CompactBytes& bytes, CompactBytes::open(context_.storage(), description_));
     return write_array(context_, bytes, region, transfer);
   }
 #endif

@@ -27,7 +27,7 @@ Result<Datatype> choose_stored_type(AddressSpace& space, const NewDataset& datas
   if (!dataset.committed_type.defined()) {
     return stored_form(dataset.options.datatype ? *dataset.options.datatype : dataset.element_type, space.sizes());
   }
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(space, dataset.committed_type));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(space, dataset.committed_type));
   return read_datatype(header);
 }
 
@@ -80,7 +80,7 @@ Result<void> describe_fill(DatasetContext& context, const DatasetOptions& option
 
 Result<void> configure_filters(DatasetContext& context, const Shape& chunk, bool skips_unsuitable,
                                DatasetDescription& description) {
-  SLAB5_TRY_ASSIGN(const Datatype memory, memory_form(description.type));
+  SLAB5_TRY_ASSIGN(const Datatype& memory, memory_form(description.type));
   const ChunkDescription chunks{memory, description.type.size(), chunk, description.fill_value.span(),
                                 description.undefined_fill};
   if (skips_unsuitable) {
@@ -235,7 +235,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   } else if ((is_in_file && is_early) || layout.index == ChunkIndexKind::implicit) {
     SLAB5_TRY(allocate_at_once(context_, description_));
   }
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, create_dataset_header(context_, dataset, description_));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header, create_dataset_header(context_, dataset, description_));
   description_.header = header.address();
   if (writes_before) return {};
 

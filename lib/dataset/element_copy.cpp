@@ -201,8 +201,8 @@ class ElementCopier {
 
 Result<void> copy_elements(const ElementCopy& copy, bool has_same_fill) {
   const DatasetDescription& from = copy.source.description();
-  SLAB5_TRY_ASSIGN(const DatasetOptions old_place, whereabouts(copy.source));
-  SLAB5_TRY_ASSIGN(const DatasetOptions new_place, whereabouts(copy.target));
+  SLAB5_TRY_ASSIGN(const DatasetOptions& old_place, whereabouts(copy.source));
+  SLAB5_TRY_ASSIGN(const DatasetOptions& new_place, whereabouts(copy.target));
   const bool is_elsewhere = keeps_elements_elsewhere(old_place);
   if (new_place.layout == Layout::virtual_dataset && old_place.layout == new_place.layout) return {};
   if (!old_place.external_files.empty() && old_place.external_files == new_place.external_files) return {};
@@ -211,7 +211,7 @@ Result<void> copy_elements(const ElementCopy& copy, bool has_same_fill) {
 
   const bool keeps_gaps = has_same_fill && !is_elsewhere && !keeps_elements_elsewhere(new_place);
   if (keeps_gaps && from.layout.layout == Layout::contiguous && !from.layout.address.defined()) return {};
-  SLAB5_TRY_ASSIGN(const Datatype memory_type, memory_form(from.type));
+  SLAB5_TRY_ASSIGN(const Datatype& memory_type, memory_form(from.type));
   return ElementCopier(copy, memory_type).run(keeps_gaps);
 }
 

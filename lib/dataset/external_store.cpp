@@ -101,7 +101,7 @@ class ExternalStore final : public ElementStore {
   }
   Result<std::uint64_t> measure() const { return description_.byte_size(); }
   Result<void> visit_extents(ExtentVisitor visit) const {
-    SLAB5_TRY_ASSIGN(const LocalHeap heap, LocalHeap::open(context_.storage(), list_.heap));
+    SLAB5_TRY_ASSIGN(const LocalHeap& heap, LocalHeap::open(context_.storage(), list_.heap));
     return heap.walk(visit);
   }
   Result<void> visit_elements(ElementVisitor visit) const {

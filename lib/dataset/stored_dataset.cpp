@@ -96,7 +96,7 @@ Result<DatasetOptions> StoredDataset::options() const {
                          .unfiltered_edge_chunks = layout.unfiltered_edge_chunks};
   SLAB5_TRY_ASSIGN(options.fill, read_fill_value(context_, description_));
   SLAB5_TRY_ASSIGN(options.datatype, memory_form(description_.type));
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(context_.storage(), address()));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(context_.storage(), address()));
   options.track_order = header.attribute_policy().track_order;
   SLAB5_TRY(store_->describe(options));
   return options;
@@ -119,7 +119,7 @@ Result<void> StoredDataset::place(std::size_t bytes, const Datatype& type, std::
     return fail(ErrorCode::invalid_argument,
                 {"the selection in memory has ", region->size(), " elements, but that in the file has ", count});
   }
-  SLAB5_TRY_ASSIGN(const Placement placement, Placement::make(*region, context_.budget()));
+  SLAB5_TRY_ASSIGN(const Placement& placement, Placement::make(*region, context_.budget()));
   return transfer(placement);
 }
 
@@ -134,7 +134,7 @@ Result<void> StoredDataset::read(const Elements& target, const Selection& select
 }
 
 Result<void> StoredDataset::read(const Region& region, const Destination& destination) const {
-  SLAB5_TRY_ASSIGN(const Converter converter,
+  SLAB5_TRY_ASSIGN(const Converter& converter,
                    Converter::for_reading(description_.type, destination.elements.type, destination.overflow));
   if (region.empty()) return {};
   ConversionContext conversion(context_.heap(), destination.elements.arena);

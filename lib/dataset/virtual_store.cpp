@@ -19,7 +19,7 @@ Result<std::unique_ptr<ElementStore>> VirtualStore::open(DatasetContext& context
   auto store = std::make_unique<VirtualStore>(context, description);
   const GlobalHeapId id{description.layout.address, description.layout.heap_index};
   if (!id.is_null()) {
-    SLAB5_TRY_ASSIGN(const Buffer<> bytes, GlobalHeapReader(context.storage()).read(id));
+    SLAB5_TRY_ASSIGN(const Buffer<>& bytes, GlobalHeapReader(context.storage()).read(id));
     Cursor in(bytes.span(), context.storage().context(), Structure::global_heap, id.collection);
     SLAB5_TRY_ASSIGN(std::vector<VirtualMapping> mappings,
                      decode_virtual_mappings(in, context.options().verify_checksums));
@@ -157,7 +157,7 @@ Result<void> VirtualStore::list_missing(std::vector<Error>& errors) const {
     SLAB5_TRY_ASSIGN(const std::uint64_t count, source.mapping().selection.element_count(description_.dataspace));
     if (count == 0) continue;
     const auto inspect = [&](const StoredDataset& dataset) -> Result<void> {
-      SLAB5_TRY_ASSIGN(const Region taken, source.source_region(dataset.dataspace(), count));
+      SLAB5_TRY_ASSIGN(const Region& taken, source.source_region(dataset.dataspace(), count));
       if (taken.extent() != dataset.dataspace().shape) return short_source(dataset);
       return of(dataset) != nullptr ? of(dataset)->list_missing(errors) : Result<void>();
     };

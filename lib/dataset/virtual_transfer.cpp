@@ -20,7 +20,7 @@ AxisBounds bounds_along(const Region& region, std::size_t axis) {
 /// What lies past a source's extent has the source's own fill value, as in libhdf5.
 Result<void> fill_as_source(const StoredDataset& source, const Region& piece, const Destination& destination) {
   const DatasetDescription& description = source.description();
-  SLAB5_TRY_ASSIGN(const Converter converter,
+  SLAB5_TRY_ASSIGN(const Converter& converter,
                    Converter::for_reading(description.type, destination.elements.type, destination.overflow));
   ConversionContext conversion(source.context().heap(), destination.elements.arena);
   conversion.prepare(piece.size(), destination.arena_room);
@@ -58,9 +58,9 @@ Result<void> VirtualStore::for_each_share_of(const VirtualSource& source, const 
     end = divide_up(std::min(pattern.size_below(bounds.high), source.available()), pattern.block);
   }
   for (; block < end; ++block) {
-    SLAB5_TRY_ASSIGN(const Region shown, source.virtual_region(description_.dataspace, block));
+    SLAB5_TRY_ASSIGN(const Region& shown, source.virtual_region(description_.dataspace, block));
     if (shown.empty()) continue;
-    SLAB5_TRY_ASSIGN(const MappedRegion mapped, MappedRegion::make(shown, context_.budget()));
+    SLAB5_TRY_ASSIGN(const MappedRegion& mapped, MappedRegion::make(shown, context_.budget()));
     SLAB5_TRY(mapped.intersect(region, [&](const Region& piece) { return visit({source, block, mapped, piece}); }));
   }
   return {};
@@ -82,8 +82,8 @@ Result<VirtualStore::Coverage> VirtualStore::coverage(const Region& region) cons
 Result<void> VirtualStore::locate(const Share& share, const StoredDataset& source, FunctionRef<Result<void>()> is_short,
                                   RegionVisitor visit) const {
   const Shape& extent = source.dataspace().shape;
-  SLAB5_TRY_ASSIGN(const Region taken, share.source.source_region(source.dataspace(), share.mapped.size()));
-  SLAB5_TRY_ASSIGN(const MappedRegion mapped, MappedRegion::make(taken, context_.budget()));
+  SLAB5_TRY_ASSIGN(const Region& taken, share.source.source_region(source.dataspace(), share.mapped.size()));
+  SLAB5_TRY_ASSIGN(const MappedRegion& mapped, MappedRegion::make(taken, context_.budget()));
   const auto within_source = [&](RegionVisitor receive) {
     return share.mapped.project(
         share.piece, mapped, [&](const Region& image) { return confine(image, extent, context_.budget(), receive); });

@@ -27,7 +27,7 @@ Result<void> outcome_of(const Result<T>& result) {
 Result<void> check_other_message(const ObjectHeader& header, const Message& message, bool is_dataset) {
   const bool may_be_shared = message.type == MessageType::datatype || message.type == MessageType::filter_pipeline;
   if (may_be_shared ? is_dataset : message.is_shared()) return {};
-  SLAB5_TRY_ASSIGN(const MessageBody body, read_message(header, message));
+  SLAB5_TRY_ASSIGN(const MessageBody& body, read_message(header, message));
   Cursor in = body.cursor();
   switch (message.type) {
     case MessageType::datatype: return outcome_of(decode_datatype(in));
@@ -46,7 +46,7 @@ Result<void> check_virtual_mappings(Storage& space, const LayoutMessage& layout)
   if (id.is_null()) return {};
   GlobalHeapReader heap(space);
   SLAB5_TRY_ASSIGN(const GlobalHeapObject object, heap.find(id));
-  SLAB5_TRY_ASSIGN(const Buffer<> bytes, heap.read(id));
+  SLAB5_TRY_ASSIGN(const Buffer<>& bytes, heap.read(id));
   Cursor in(bytes.span(), space.context(), Structure::global_heap, object.address);
   return outcome_of(decode_virtual_mappings(in, space.options().verify_checksums));
 }
@@ -73,7 +73,7 @@ Result<void> Checker::on_header(const ObjectHeader& header) {
 }
 
 Result<void> Checker::on_index(const ObjectHeader& header, StorageKind kind) {
-  SLAB5_TRY_ASSIGN(const MessageStorage storage, MessageStorage::open(header, kind));
+  SLAB5_TRY_ASSIGN(const MessageStorage& storage, MessageStorage::open(header, kind));
   Result<void> verified = storage.verify();
   if (verified || verified.error().code() != ErrorCode::damaged) return verified;
   // Every name can still be listed and found.
@@ -87,7 +87,7 @@ Result<void> Checker::on_link(const ObjectHeader& group, const Link& link) {
   }
   // The other indexes check their order as they are visited.
   if (!has_symbol_table_) return {};
-  SLAB5_TRY_ASSIGN(const std::optional<Link> found, find_link(group, link.name));
+  SLAB5_TRY_ASSIGN(const std::optional<Link>& found, find_link(group, link.name));
   if (found == link) return {};
   return damaged(Structure::object_header, group.address(), {"its symbol table has \"", link.name, "\" out of order"});
 }

@@ -108,7 +108,7 @@ class FileWalk {
   }
 
   Result<void> walk_object() {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(storage_, owner_));
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(storage_, owner_));
     SLAB5_TRY(header.walk(reporter()));
     SLAB5_TRY(attempt(listener_.on_header(header)));
     SLAB5_TRY(attempt(walk_object_attributes(header)));
@@ -142,7 +142,7 @@ class FileWalk {
   }
 
   Result<void> walk_object_attributes(const ObjectHeader& header) {
-    SLAB5_TRY_ASSIGN(const MessageStorage attributes, MessageStorage::open(header, StorageKind::attributes));
+    SLAB5_TRY_ASSIGN(const MessageStorage& attributes, MessageStorage::open(header, StorageKind::attributes));
     const Result<void> walked = attributes.walk(reporter());
     return visit_index(walked, [&]() -> Result<void> {
       SLAB5_TRY(attributes.for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
@@ -160,7 +160,7 @@ class FileWalk {
     SLAB5_TRY(attempt(listener_.on_attribute(message, is_new)));
     if (!is_new) return {};
     Cursor in = message.bytes.cursor();
-    SLAB5_TRY_ASSIGN(const AttributeMessage attribute, decode_attribute(in, storage_));
+    SLAB5_TRY_ASSIGN(const AttributeMessage& attribute, decode_attribute(in, storage_));
     SLAB5_TRY(follow_type(attribute.committed_type));
     return points_elsewhere(attribute.type) ? walk_elements(attribute.type, attribute.data) : Result<void>();
   }

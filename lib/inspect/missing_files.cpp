@@ -18,8 +18,8 @@ Result<void> find_missing_link_targets(const Group& group, MissingFileVisitor mi
 
 /// Reads the first element that reaches into each file.
 Result<void> find_missing_raw_files(const Dataset& dataset, MissingFileVisitor missing) {
-  SLAB5_TRY_ASSIGN(const DatasetOptions options, dataset.options());
-  SLAB5_TRY_ASSIGN(const Datatype type, dataset.datatype());
+  SLAB5_TRY_ASSIGN(const DatasetOptions& options, dataset.options());
+  SLAB5_TRY_ASSIGN(const Datatype& type, dataset.datatype());
   const auto ignore = [](const Elements& /*batch*/) { return Result<void>(); };
   const std::uint64_t count = options.is_null ? 0 : options.shape.element_count();
   std::uint64_t offset = 0;
@@ -41,7 +41,7 @@ Result<void> find_missing_raw_files(const Dataset& dataset, MissingFileVisitor m
 Result<void> find_missing_files(const File& file, Address object, MissingFileVisitor missing) {
   SLAB5_TRY_ASSIGN(const Object opened, file.follow({.kind = Reference::Kind::object, .address = object}));
   if (opened.kind() == ObjectKind::group) return find_missing_link_targets(*opened.as_group(), missing);
-  SLAB5_TRY_ASSIGN(const Dataset dataset, opened.as_dataset());
+  SLAB5_TRY_ASSIGN(const Dataset& dataset, opened.as_dataset());
   SLAB5_TRY_ASSIGN(const std::vector<Error> sources, dataset.missing_sources());
   for (const Error& source : sources) missing(source);
   return find_missing_raw_files(dataset, missing);

@@ -42,7 +42,7 @@ Result<void> ShareCounts::add_users(const PinnedMessage& attribute, bool with_pa
 Result<void> ShareCounts::add_pointer(MessageType type, Cursor pointer) {
   SLAB5_TRY_ASSIGN(const SharedPointer shared, decode_shared_pointer(pointer));
   if (!shared.id) return {};
-  SLAB5_TRY_ASSIGN(const PinnedBytes message, read_from_shared_heap(space_, type, *shared.id));
+  SLAB5_TRY_ASSIGN(const PinnedBytes& message, read_from_shared_heap(space_, type, *shared.id));
   return add_heap_user(type, message);
 }
 

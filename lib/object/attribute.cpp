@@ -39,7 +39,7 @@ namespace {
 Result<void> convert_attribute(const AttributeSnapshot& attribute, Bytes data, const Elements& target,
                                Overflow overflow) {
   SLAB5_TRY(check_attribute_buffer(attribute.dataspace, target.type, target.bytes.size()));
-  SLAB5_TRY_ASSIGN(const Converter converter, Converter::for_reading(attribute.stored_type, target.type, overflow));
+  SLAB5_TRY_ASSIGN(const Converter& converter, Converter::for_reading(attribute.stored_type, target.type, overflow));
   if (data.empty()) return {};
   ConversionContext context(Handles::of(attribute.owner).file->datasets().heap(), target.arena);
   return converter.convert(data.data(), target.bytes.data(), data.size() / converter.source_size(), &context);
@@ -54,7 +54,7 @@ using namespace internal;
 
 Result<Attribute> Object::open_attribute(std::string_view name) const {
   return handle_->read([&]() -> Result<Attribute> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     auto snapshot = std::make_shared<AttributeSnapshot>(*this);
     SLAB5_TRY(with_attribute(header, name, [&](const AttributeMessage& message) -> Result<void> {
       snapshot->name = name;
@@ -71,14 +71,14 @@ Result<Attribute> Object::open_attribute(std::string_view name) const {
 
 Result<bool> Object::has_attribute(std::string_view name) const {
   return handle_->read([&]() -> Result<bool> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     return find_attribute(header, name, [](const AttributeMessage& /*message*/) { return Result<void>(); });
   });
 }
 
 Result<std::vector<std::string>> Object::attribute_names(Order order) const {
   return handle_->read([&]() -> Result<std::vector<std::string>> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     if (order == Order::creation && !header.attribute_policy().track_order) {
       return internal::fail(ErrorCode::unsupported,
                             {"the object does not track the order in which its attributes were created"});
@@ -118,7 +118,7 @@ Result<void> Attribute::read_elements(const Elements& target, Overflow overflow)
       const Result<void> converted = convert_attribute(snapshot, snapshot.data.span(), target, overflow);
       return converted ? converted : about_attribute(converted.error(), snapshot.name);
     }
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, owner.header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, owner.header());
     return with_attribute(header, snapshot.name, [&](const AttributeMessage& message) -> Result<void> {
       if (message.type != snapshot.stored_type || message.dataspace != snapshot.dataspace) {
         return internal::fail(ErrorCode::wrong_type, {"it has been replaced by one of another type or shape"});

@@ -76,11 +76,11 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
   SLAB5_TRY(complete_dataspace(message.dataspace));
   SLAB5_TRY(check_attribute_buffer(dataspace, elements.type, elements.bytes.size()));
   SLAB5_TRY_ASSIGN(message.committed_type, use_committed_type(file, options.committed_type));
-  SLAB5_TRY_ASSIGN(const Datatype type, options.committed_type != nullptr ? options.committed_type->datatype()
-                                                                          : options.datatype.value_or(elements.type));
+  SLAB5_TRY_ASSIGN(const Datatype& type, options.committed_type != nullptr ? options.committed_type->datatype()
+                                                                           : options.datatype.value_or(elements.type));
   SLAB5_TRY_ASSIGN(message.type, stored_form(type, file.storage().sizes()));
   // Before the old values are released: after a roll-back the heap no longer knows that it may free them.
-  SLAB5_TRY_ASSIGN(const Converter converter, Converter::for_writing(elements.type, message.type, options.overflow));
+  SLAB5_TRY_ASSIGN(const Converter& converter, Converter::for_writing(elements.type, message.type, options.overflow));
   if (converter.can_overflow()) {
     SLAB5_TRY(converter.check(elements.bytes.data(), elements.bytes.size() / elements.type.size()));
   }

@@ -105,7 +105,7 @@ Result<Address> Copier::acquire(Address object, std::string path) {
 
 Result<Address> Copier::acquire_type(Address type) {
   if (!type.defined()) return type;
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, from_->header(type));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header, from_->header(type));
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(header));
   if (kind != ObjectKind::datatype) return damaged(Structure::object_header, type, {"it is no committed datatype"});
   if (from_.get() != &to_ || surveyed_.find(type) != nullptr) return acquire(type, unnamed_path(type));
@@ -114,7 +114,7 @@ Result<Address> Copier::acquire_type(Address type) {
 }
 
 Result<void> Copier::create(Pair& pair) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader source, from_->header(pair.from));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(pair.from));
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(source));
   SLAB5_TRY(report(pair, 0));
   switch (kind) {
@@ -129,19 +129,19 @@ Result<void> Copier::create(Pair& pair) {
 
 Result<void> Copier::create_group_for(const ObjectHeader& source, Pair& pair) {
   SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(source));
-  SLAB5_TRY_ASSIGN(const ObjectHeader group, create_group(to_.storage(), policy, source.attribute_policy()));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& group, create_group(to_.storage(), policy, source.attribute_policy()));
   pair.to = group.address();
   return open_groups_.push_back(pair);
 }
 
 Result<void> Copier::create_type_for(const ObjectHeader& source, Pair& pair) {
-  SLAB5_TRY_ASSIGN(const Datatype type, read_datatype(source).and_then(memory_form));
+  SLAB5_TRY_ASSIGN(const Datatype& type, read_datatype(source).and_then(memory_form));
   SLAB5_TRY_ASSIGN(pair.to, create_committed_type(to_.storage(), type, source.attribute_policy()));
   return {};
 }
 
 Result<void> Copier::copy_links(const Pair& group) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader source, from_->header(group.from));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(group.from));
   SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(source));
   Buffer<Link> ordered(to_.budget());
   SLAB5_TRY(for_each_link(source, std::nullopt, [&](const Link& link) -> Result<Step> {
@@ -165,7 +165,7 @@ Result<void> Copier::copy_link(const Pair& group, Link link) {
 }
 
 Result<void> Copier::copy_annotations(const Pair& pair) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader source, from_->header(pair.from));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(pair.from));
   Buffer<std::pair<std::uint32_t, std::string>> names(to_.budget());
   bool has_references = false;
   SLAB5_TRY(for_each_attribute(source, [&](const AttributeMessage& attribute) {
@@ -195,8 +195,8 @@ Result<void> Copier::copy_attribute(const Pair& pair, AttributeMessage attribute
   SLAB5_TRY_ASSIGN(attribute.committed_type, acquire_type(attribute.committed_type));
   Buffer<> translated(to_.budget());
   if (points_elsewhere(attribute.type)) {
-    SLAB5_TRY_ASSIGN(const Datatype memory, memory_form(attribute.type));
-    SLAB5_TRY_ASSIGN(const Datatype stored, stored_form(memory, to_.storage().sizes()));
+    SLAB5_TRY_ASSIGN(const Datatype& memory, memory_form(attribute.type));
+    SLAB5_TRY_ASSIGN(const Datatype& stored, stored_form(memory, to_.storage().sizes()));
     SLAB5_TRY_ASSIGN(translated, translate(attribute.type, attribute.data, stored));
     attribute.type = stored;
     attribute.data = translated.span();
@@ -207,9 +207,9 @@ Result<void> Copier::copy_attribute(const Pair& pair, AttributeMessage attribute
 
 Result<Buffer<>> Copier::translate(const Datatype& from, Bytes elements, const Datatype& to) {
   const std::size_t count = elements.size() / from.size();
-  SLAB5_TRY_ASSIGN(const Datatype memory, memory_form(from));
-  SLAB5_TRY_ASSIGN(const Converter reading, Converter::for_reading(from, memory, Overflow::error));
-  SLAB5_TRY_ASSIGN(const Converter writing, Converter::for_writing(memory, to, Overflow::error));
+  SLAB5_TRY_ASSIGN(const Datatype& memory, memory_form(from));
+  SLAB5_TRY_ASSIGN(const Converter& reading, Converter::for_reading(from, memory, Overflow::error));
+  SLAB5_TRY_ASSIGN(const Converter& writing, Converter::for_writing(memory, to, Overflow::error));
   SLAB5_TRY_ASSIGN(Buffer<> between, Buffer<>::make(to_.budget(), checked_multiply(count, memory.size())));
   Buffer<> translated(to_.budget());
   SLAB5_TRY(translated.assign(checked_multiply(count, to.size()), std::byte{0}));

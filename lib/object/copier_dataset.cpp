@@ -39,7 +39,7 @@ Result<void> Copier::create_dataset_for(const ObjectHeader& header, Pair& pair) 
   SLAB5_TRY_ASSIGN(const auto object, from_->open_object(pair.from));
   const StoredDataset& source = *object->dataset;
   const DatasetDescription& stored = source.description();
-  SLAB5_TRY_ASSIGN(const DatasetOptions original, source.options());
+  SLAB5_TRY_ASSIGN(const DatasetOptions& original, source.options());
   DatasetOptions options = original;
   if (options_.hook != nullptr) {
     SLAB5_TRY(options_.hook->adjust(Handles::make<Dataset>(from_, object, pair.path), options));
@@ -76,7 +76,8 @@ Result<void> Copier::copy_late_elements(const Pair& pair) {
   SLAB5_TRY_ASSIGN(ObjectHeader header, to_.header(pair.to));
   SLAB5_TRY_ASSIGN(auto target, StoredDataset::open(to_.datasets(), header));
   if (!source.fill_value.empty()) {
-    SLAB5_TRY_ASSIGN(const Buffer<> fill, translate(source.type, source.fill_value.span(), target->description().type));
+    SLAB5_TRY_ASSIGN(const Buffer<>& fill,
+                     translate(source.type, source.fill_value.span(), target->description().type));
     SLAB5_TRY(store_fill_value(header, target->description(), fill.span()));
     SLAB5_TRY(target->refresh(header));
   }

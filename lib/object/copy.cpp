@@ -61,7 +61,7 @@ Result<std::unique_ptr<Driver>> hold_for_replacing(std::string_view path, const 
 
 Result<Object> copy_object(const Object& source, const Group& destination, std::string_view path,
                            const CopyOptions& options) {
-  SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(destination, path));
+  SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(destination, path));
   // The name is added last, so that a group can be copied into itself. That is too late to find it taken.
   SLAB5_TRY_ASSIGN(const bool is_taken, destination.contains(path));
   if (is_taken) return Handles::of(destination).locate({ErrorCode::exists, "the name is taken"}, path);

@@ -112,7 +112,7 @@ Result<void> Dataset::refresh() const {
   if (const Result<void> locked = lock.status(); !locked) return handle.locate(locked.error());
   return handle.read([&]() -> Result<void> {
     if (handle.file->storage().mode() == Mode::swmr_read) SLAB5_TRY(handle.file->storage().refresh());
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle.header());
     return handle.dataset().refresh(header);
   });
 }

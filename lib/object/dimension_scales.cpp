@@ -44,7 +44,7 @@ Result<std::string> read_scale_text(const Object& object, std::string_view name)
 /// One value for each axis of the dataset, of which `axis` must be one.
 Result<std::vector<VariableValue>> read_axis_list(const Dataset& dataset, std::size_t axis, std::string_view name,
                                                   const Datatype& type, Arena& arena) {
-  SLAB5_TRY_ASSIGN(const Shape shape, dataset.shape());
+  SLAB5_TRY_ASSIGN(const Shape& shape, dataset.shape());
   if (axis >= shape.rank()) {
     return fail(ErrorCode::out_of_range, {"there is no axis ", axis, " in ", shape.rank(), " dimensions"});
   }
@@ -145,8 +145,8 @@ Result<void> write_scale_text(const Object& object, std::string_view name, std::
     return internal::fail(ErrorCode::invalid_argument, {"the name of a scale holds a NUL or is too long"});
   }
   const std::string terminated = std::string(text) + '\0';
-  SLAB5_TRY_ASSIGN(const Datatype type, Datatype::fixed_string(static_cast<std::uint32_t>(terminated.size()),
-                                                               StringPadding::null_terminated, Charset::ascii));
+  SLAB5_TRY_ASSIGN(const Datatype& type, Datatype::fixed_string(static_cast<std::uint32_t>(terminated.size()),
+                                                                StringPadding::null_terminated, Charset::ascii));
   return object.set_attribute_elements(name, Dataspace::scalar(), {type, as_bytes(terminated)});
 }
 
@@ -171,8 +171,8 @@ Result<void> set_attached(const Dataset& dataset, std::size_t axis, const Datase
   if (std::any_of(list.scales.begin(), list.scales.end(), is_this_scale) == attached) {
     return attached ? Result<void>() : fail(ErrorCode::not_found, {scale.path(), " is not attached to axis ", axis});
   }
-  SLAB5_TRY_ASSIGN(const Datatype number, Datatype::unsigned_integer({}));
-  SLAB5_TRY_ASSIGN(const Datatype user_type,
+  SLAB5_TRY_ASSIGN(const Datatype& number, Datatype::unsigned_integer({}));
+  SLAB5_TRY_ASSIGN(const Datatype& user_type,
                    Datatype::compound({{"dataset", Datatype::reference(), offsetof(ScaleUser, dataset)},
                                        {"dimension", number, offsetof(ScaleUser, dimension)}},
                                       sizeof(ScaleUser)));

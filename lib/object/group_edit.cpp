@@ -10,7 +10,7 @@ using namespace internal;
 namespace {
 
 Result<Dataset> add_dataset(const Group& start, std::string_view path, NewDataset dataset) {
-  SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(start, path));
+  SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(start, path));
   return place.edit([&]() -> Result<Dataset> {
     SLAB5_TRY_ASSIGN(dataset.committed_type, use_committed_type(place.file(), dataset.options.committed_type));
     SLAB5_TRY_ASSIGN(auto stored, StoredDataset::create(place.file().datasets(), dataset));
@@ -68,10 +68,10 @@ Result<void> check_not_below(const Handle& destination, Address moved) {
 }  // namespace
 
 Result<Group> Group::create_group(std::string_view path, const GroupOptions& options) const {
-  SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(*this, path));
+  SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, path));
   return place.edit([&]() -> Result<Group> {
     const bool tracked = options.track_order;
-    SLAB5_TRY_ASSIGN(const ObjectHeader header,
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header,
                      internal::create_group(place.file().storage(), {tracked, tracked}, {tracked, tracked}));
     return place.adopt<Group>(header.address(), ObjectKind::group);
   });
@@ -95,7 +95,7 @@ Result<Dataset> Group::write_elements(std::string_view path, const Shape& shape,
 }
 
 Result<CommittedType> Group::commit_type(std::string_view path, const Datatype& type) const {
-  SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(*this, path));
+  SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, path));
   return place.edit([&]() -> Result<CommittedType> {
     SLAB5_TRY_ASSIGN(const Address header, create_committed_type(place.file().storage(), type));
     return place.adopt<CommittedType>(header, ObjectKind::datatype);
@@ -103,7 +103,7 @@ Result<CommittedType> Group::commit_type(std::string_view path, const Datatype& 
 }
 
 Result<void> Group::create_link(std::string_view path, const Link& link) const {
-  SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(*this, path));
+  SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, path));
   return place.edit([&]() -> Result<void> {
     SLAB5_TRY(check_link(link));
     if (link.kind == LinkKind::hard) {
@@ -116,7 +116,7 @@ Result<void> Group::create_link(std::string_view path, const Link& link) const {
 }
 
 Result<void> Group::create_hard_link(std::string_view path, const Object& target) const {
-  SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(*this, path));
+  SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, path));
   return place.edit([&]() -> Result<void> {
     const Handle& handle = Handles::of(target);
     if (&place.file() != handle.file.get())
@@ -136,13 +136,13 @@ Result<void> Group::create_external_link(std::string_view path, std::string_view
 }
 
 Result<void> Group::move(std::string_view from, std::string_view to) const {
-  SLAB5_TRY_ASSIGN(const OldLink source, OldLink::find(*this, from));
-  SLAB5_TRY_ASSIGN(const NewLink place, NewLink::find(*this, to));
+  SLAB5_TRY_ASSIGN(const OldLink& source, OldLink::find(*this, from));
+  SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, to));
   const Handle& parent = Handles::of(source.group);
   const auto work = [&]() -> Result<void> {
     if (&place.file() != parent.file.get())
       return internal::fail(ErrorCode::invalid_argument, {"a link cannot be moved to another file"});
-    SLAB5_TRY_ASSIGN(const Link link, source.take());
+    SLAB5_TRY_ASSIGN(const Link& link, source.take());
     if (link.kind == LinkKind::hard && place.ancestor().object != parent.object) {
       SLAB5_TRY(check_not_below(place.ancestor(), link.address));
     }
@@ -152,10 +152,10 @@ Result<void> Group::move(std::string_view from, std::string_view to) const {
 }
 
 Result<void> Group::remove(std::string_view path) const {
-  SLAB5_TRY_ASSIGN(const OldLink source, OldLink::find(*this, path));
+  SLAB5_TRY_ASSIGN(const OldLink& source, OldLink::find(*this, path));
   const Handle& parent = Handles::of(source.group);
   const auto work = [&]() -> Result<void> {
-    SLAB5_TRY_ASSIGN(const Link link, source.take());
+    SLAB5_TRY_ASSIGN(const Link& link, source.take());
     return link.kind == LinkKind::hard ? lower_link_count(*parent.file, link.address) : Result<void>();
   };
   return parent.edit(work, source.name);

@@ -84,7 +84,7 @@ Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<
   };
   SLAB5_TRY(reach(top));
   while (!waiting.empty()) {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, file.header(waiting.back()));
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, file.header(waiting.back()));
     waiting.pop_back();
     SLAB5_TRY(visit(header.address()));
     if (!is_group(header)) continue;
@@ -96,12 +96,12 @@ Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<
 }
 
 Result<Address> create_committed_type(AddressSpace& space, const Datatype& type, const AttributePolicy& policy) {
-  SLAB5_TRY_ASSIGN(const Datatype stored, stored_form(type, space.sizes()));
+  SLAB5_TRY_ASSIGN(const Datatype& stored, stored_form(type, space.sizes()));
   GrowingEncoder out(space.budget(), space.sizes());
   encode_datatype(out, stored, space.format());
   SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
   const NewMessage message{MessageType::datatype, body, MessageFlags::constant | MessageFlags::never_share};
-  SLAB5_TRY_ASSIGN(const ObjectHeader header,
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header,
                    ObjectHeader::create(space, {&message, 1}, {policy, needs_checksummed_header(stored)}));
   return header.address();
 }

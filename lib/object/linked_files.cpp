@@ -9,7 +9,7 @@ namespace slab5::internal {
 
 Result<std::shared_ptr<OpenFile>> LinkedFiles::open(ExternalUse use, const OpenFile& holder, std::string_view name) {
   if (!kHasFileSystem) return no_file_system();
-  SLAB5_TRY_ASSIGN(const std::string path,
+  SLAB5_TRY_ASSIGN(const std::string& path,
                    paths_.resolve(use, holder.is_linked() ? holder.name() : paths_.origin(), name));
   // Files that are let go close after the mutex is free.
   std::vector<std::shared_ptr<OpenFile>> dropped;

@@ -17,7 +17,7 @@ std::uint64_t listed_size(const Link& link) {
 Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::optional<std::string_view> after,
                                         std::size_t most) {
   return group.read([&]() -> Result<std::vector<Link>> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, group.header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, group.header());
     if (order == Order::creation) {
       SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header));
       if (!policy.track_order)

@@ -39,7 +39,7 @@ Result<CommittedType> Object::as_committed_type() const {
 
 Result<ObjectInfo> Object::info() const {
   return handle_->read([&]() -> Result<ObjectInfo> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     ObjectInfo info{
         .kind = kind(), .address = address(), .tracks_attribute_order = header.attribute_policy().track_order};
     SLAB5_TRY_ASSIGN(info.link_count, header.link_count());
@@ -55,7 +55,7 @@ Result<ObjectInfo> Object::info() const {
 
 Result<std::string> Object::comment() const {
   return handle_->read([&]() -> Result<std::string> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle_->header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     const std::optional<Message> message = header.find(MessageType::comment);
     if (!message) return std::string();
     Cursor in = header.cursor(*message);
@@ -84,7 +84,7 @@ Result<Object> Object::follow(const Reference& reference) const {
 Result<Datatype> CommittedType::datatype() const {
   const Handle& handle = Handles::of(*this);
   return handle.read([&]() -> Result<Datatype> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle.header());
     return read_datatype(header).and_then(memory_form);
   });
 }

@@ -36,7 +36,7 @@ Error PathWalk::locate(const Error& error, std::string_view name) const {
 Result<std::optional<Link>> PathWalk::look_up(std::string_view name) {
   const auto find = [&]() -> Result<std::optional<Link>> {
     SLAB5_TRY(enter_mount());
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, file_->group_header(address_));
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, file_->group_header(address_));
     if (!is_group(header)) return fail(ErrorCode::wrong_type, {"it is not a group, so it cannot hold \"", name, "\""});
     return find_link(header, name);
   };

@@ -51,7 +51,7 @@ Result<Dataset> SourceFiles::find_or_open(const SourceName& name) {
 }
 
 Result<void> SourceFiles::read_source(const SourceName& name, Freshness freshness, SourceReader use) {
-  SLAB5_TRY_ASSIGN(const Dataset source, find_or_open(name));
+  SLAB5_TRY_ASSIGN(const Dataset& source, find_or_open(name));
   const Handle& handle = Handles::of(source);
   // Only another process can have changed what an open source knows. A virtual one may be the very dataset that is
   // being refreshed, and the source's lock may be held shared already.
@@ -64,7 +64,7 @@ Result<void> SourceFiles::read_source(const SourceName& name, Freshness freshnes
 
 #if SLAB5_WRITE
 Result<void> SourceFiles::edit_source(const SourceName& name, FunctionRef<Result<void>(StoredDataset&)> use) {
-  SLAB5_TRY_ASSIGN(const Dataset source, open(name));
+  SLAB5_TRY_ASSIGN(const Dataset& source, open(name));
   const Handle& handle = Handles::of(source);
   const auto work = [&]() -> Result<void> {
     // The transaction may outlast this handle, and another thread must not drop the last one while it runs.
@@ -76,7 +76,7 @@ Result<void> SourceFiles::edit_source(const SourceName& name, FunctionRef<Result
 #endif
 
 Result<std::unique_ptr<Driver>> SourceFiles::open_raw(std::string_view name, Access access) {
-  SLAB5_TRY_ASSIGN(const std::string path, file_.set().paths().resolve_raw(name, access != Access::read));
+  SLAB5_TRY_ASSIGN(const std::string& path, file_.set().paths().resolve_raw(name, access != Access::read));
   Result<std::unique_ptr<Driver>> driver = open_system_file(path, access);
   if (!driver) return driver.error().within(path);
   return driver;

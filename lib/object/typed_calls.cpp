@@ -31,7 +31,7 @@ Result<Datatype> unfold_arrays(const Datatype& stored, const Datatype& element, 
   if (stored.type_class() != TypeClass::array || element.type_class() == TypeClass::array) return element;
   for (const std::uint64_t length : stored.array_shape()) shape.push_back(length);
   SLAB5_TRY(shape.check("shape with that of the array type"));
-  SLAB5_TRY_ASSIGN(const Datatype base, unfold_arrays(stored.base(), element, shape));
+  SLAB5_TRY_ASSIGN(const Datatype& base, unfold_arrays(stored.base(), element, shape));
   return Datatype::array(base, stored.array_shape());
 }
 
@@ -203,7 +203,7 @@ Result<void> fold_arrays(const std::optional<Datatype>& stored, Shape& shape, Co
 Result<void> fit_value(const Dataset& dataset, const Shape& shape, Shape wanted, bool may_squeeze,
                        std::string_view column, ConstElements& elements) {
   const Datatype& stored = Handles::of(dataset).dataset().description().type;
-  SLAB5_TRY_ASSIGN(const Datatype type, unfold_arrays(column_type(stored, column), elements.type, wanted));
+  SLAB5_TRY_ASSIGN(const Datatype& type, unfold_arrays(column_type(stored, column), elements.type, wanted));
   SLAB5_TRY_ASSIGN(elements.type, as_column(type, column));
   if (shape.rank() <= 1) return {};
   if (may_squeeze) squeeze(wanted, shape.rank());
@@ -237,7 +237,7 @@ Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements e
   const Handle& handle = Handles::of(dataset);
   SLAB5_TRY(handle.read([&]() -> Result<void> {
     if (shape.rank() <= 1 || selects_in_memory(options)) return fit_value(dataset, {}, {}, false, column, elements);
-    SLAB5_TRY_ASSIGN(const Shape wanted, selection.shape(handle.dataset().dataspace()));
+    SLAB5_TRY_ASSIGN(const Shape& wanted, selection.shape(handle.dataset().dataspace()));
     return fit_value(dataset, shape, wanted, selection.kind() != Selection::Kind::all, column, elements);
   }));
   std::optional<TransferOptions> changed;

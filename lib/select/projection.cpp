@@ -170,8 +170,8 @@ Result<void> confine(const Region& region, const Shape& extent, Budget& budget, 
   if (smaller.empty()) return {};
   for (std::size_t axis = 0; axis < extent.rank(); ++axis) smaller.move(axis, 0, 0, larger[axis]);
   const Region whole(extent);
-  SLAB5_TRY_ASSIGN(const MappedRegion from, MappedRegion::make(smaller, budget));
-  SLAB5_TRY_ASSIGN(const MappedRegion to, MappedRegion::make(whole, budget));
+  SLAB5_TRY_ASSIGN(const MappedRegion& from, MappedRegion::make(smaller, budget));
+  SLAB5_TRY_ASSIGN(const MappedRegion& to, MappedRegion::make(whole, budget));
   return from.intersect(region, [&](const Region& piece) { return from.project(piece, to, visit); });
 }
 

@@ -93,7 +93,7 @@ Result<std::optional<Journal>> Editor::write_journal(std::uint64_t start) {
   }
   for (Stage stage = 0; stage <= kLastStage; ++stage) SLAB5_TRY(add(stage));
   if (journal.empty()) return std::optional<Journal>();
-  SLAB5_TRY_ASSIGN(const Journal finished, journal.finish());
+  SLAB5_TRY_ASSIGN(const Journal& finished, journal.finish());
   return std::optional(finished);
 }
 

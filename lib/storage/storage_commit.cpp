@@ -103,7 +103,7 @@ Result<void> Storage::start_swmr() {
 Result<void> Storage::set_root(Address root) {
   SymbolTableEntry& entry = parts_->superblock.root;
   entry.header = root;
-  SLAB5_TRY_ASSIGN(const ObjectHeader header, ObjectHeader::open(*this, root));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(*this, root));
   if (const auto message = header.find(MessageType::symbol_table)) {
     Cursor in = header.cursor(*message);
     SLAB5_TRY_ASSIGN(entry.cached_table, decode_symbol_table(in));

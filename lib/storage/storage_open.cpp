@@ -175,7 +175,7 @@ Result<void> Storage::set_ends(Purpose purpose) {
 
 Result<bool> Storage::finish_interrupted_commit() {
   Device& device = parts_->device;
-  SLAB5_TRY_ASSIGN(const std::optional<Journal> journal, Journal::find(device));
+  SLAB5_TRY_ASSIGN(const std::optional<Journal>& journal, Journal::find(device));
   if (!journal) return false;
   parts_->cache.clear();
   if (!writable()) SLAB5_TRY(journal->show_in(parts_->overlay));

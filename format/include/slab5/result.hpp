@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <new>
 #include <slab5/error.hpp>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -24,7 +25,7 @@ concept ValueFor = !std::is_same_v<std::remove_cvref_t<From>, Error> &&
 
 /// Moves a value out and destroys what is left.
 template <class T>
-SLAB5_FOLDED inline T relocated(T& source) noexcept {
+T relocated(T& source) noexcept {
   T value(std::move(source));
   source.~T();  // NOLINT(bugprone-use-after-move)
   return value;
@@ -154,20 +155,38 @@ class [[nodiscard]] Result<void> {
 
 namespace detail {
 
+/// Whether the text of a TRY_ASSIGN's target declares a reference, which can then be bound to the value where it lies.
+consteval bool declares_reference(std::string_view target) { return target.find('&') != std::string_view::npos; }
+
 /// A Result that the TRY macros take apart at once. It has no destructor to run at each later exit of their function.
 template <class T>
 union Attempt {
+  /// Destroys a value that stays in its place.
+  struct Keeper {
+    T* value;
+    SLAB5_FOLDED ~Keeper() { value->~T(); }
+  };
+
   Result<T> result;
 
   SLAB5_FOLDED ~Attempt() {}  // NOLINT(modernize-use-equals-default): the default is deleted.
 
-  /// Exactly one of these three ends it.
+  /// It is ended by take_error(), by drop_value(), or by keeper() and take_value() together.
   SLAB5_FOLDED Error take_error() noexcept { return std::move(result.error_); }
   SLAB5_FOLDED void drop_value() noexcept {
     if constexpr (!std::is_void_v<T>) result.stored.~T();
   }
+  template <bool InPlace>
+  SLAB5_FOLDED auto keeper() noexcept {
+    if constexpr (InPlace && !std::is_trivially_destructible_v<T>) {
+      return Keeper{&result.stored};
+    } else {
+      return nullptr;
+    }
+  }
+  template <bool InPlace>
   SLAB5_FOLDED decltype(auto) take_value() noexcept {
-    if constexpr (std::is_trivially_destructible_v<T>) {
+    if constexpr (InPlace || std::is_trivially_destructible_v<T>) {
       return std::move(result.stored);
     } else {
       return relocated(result.stored);
@@ -186,7 +205,8 @@ Attempt(Result<T>) -> Attempt<T>;
 #define SLAB5_TRY(...) SLAB5_DETAIL_TRY(SLAB5_DETAIL_JOIN(slab5_result_, __COUNTER__), __VA_ARGS__)
 
 /// The same, and moves the value to `target`: a declaration (`auto file`) or a variable. As with
-/// `target = call().value()`, the value is a temporary, so `target` must not be a view of it.
+/// `target = call().value()`, the value is a temporary, so `target` must not be a view of it. A target
+/// that is a reference (`const auto& file`) saves the move.
 #define SLAB5_TRY_ASSIGN(target, ...) \
   SLAB5_DETAIL_TRY_ASSIGN(SLAB5_DETAIL_JOIN(slab5_result_, __COUNTER__), target, __VA_ARGS__)
 
@@ -202,7 +222,9 @@ Attempt(Result<T>) -> Attempt<T>;
     SLAB5_DETAIL_ATTEMPT(attempt, __VA_ARGS__); \
     attempt.drop_value();                       \
   } while (false)
-#define SLAB5_DETAIL_TRY_ASSIGN(attempt, target, ...) \
-  SLAB5_DETAIL_ATTEMPT(attempt, __VA_ARGS__);         \
-  target = attempt.take_value()
+#define SLAB5_DETAIL_TRY_ASSIGN(attempt, target, ...)                          \
+  SLAB5_DETAIL_ATTEMPT(attempt, __VA_ARGS__);                                  \
+  [[maybe_unused]] const auto SLAB5_DETAIL_JOIN(attempt, _keeper) =            \
+      attempt.template keeper<::slab5::detail::declares_reference(#target)>(); \
+  target = attempt.template take_value<::slab5::detail::declares_reference(#target)>()
 // NOLINTEND(bugprone-macro-parentheses)

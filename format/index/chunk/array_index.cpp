@@ -42,7 +42,7 @@ Result<void> ArrayIndex::find_run(ChunkPosition first, std::span<ChunkRecord> re
   if (!layout_.address.defined()) return {};
   records = records.first(grid_.run_length(first, records.size()));
   for (std::uint64_t slot = grid_.slot_of(first); !records.empty();) {
-    SLAB5_TRY_ASSIGN(const RecordStretch stretch, locate(slot));
+    SLAB5_TRY_ASSIGN(const RecordStretch& stretch, locate(slot));
     const std::size_t count = chunks_within(stretch, records.size());
     if (stretch.block) {
       Cursor in = stretch.block.cursor();
@@ -63,7 +63,7 @@ Result<void> ArrayIndex::visit_chunks(ChunkVisitor visit) const {
   VisitedSet visited(space_->budget());
   Shape position = layout_.chunk_shape;
   for (std::uint64_t slot = 0; slot < grid_.size();) {
-    SLAB5_TRY_ASSIGN(const RecordStretch stretch, locate(slot));
+    SLAB5_TRY_ASSIGN(const RecordStretch& stretch, locate(slot));
     const std::uint64_t end = std::min(checked_add(slot, stretch.count), grid_.size());
     if (!stretch.block) {
       slot = end;
@@ -152,7 +152,7 @@ Result<void> ArrayIndex::exchange_run(ChunkPosition first, std::span<ChunkRecord
     SLAB5_TRY(extend_to(checked_add(slot, checked_multiply(steps, grid_.stride()))));
   }
   while (!records.empty() && layout_.address.defined()) {
-    SLAB5_TRY_ASSIGN(const RecordStretch stretch, locate(slot));
+    SLAB5_TRY_ASSIGN(const RecordStretch& stretch, locate(slot));
     if (!stretch.block && has_chunk(records[0])) {
       SLAB5_TRY(add_block_for(slot));
       continue;

@@ -72,7 +72,7 @@ class BTreeV1Index final : public ChunkIndex {
       records = records.subspan(chunks);
     };
     while (!records.empty()) {
-      SLAB5_TRY_ASSIGN(const BTreeV1::Found found, tree().find(target));
+      SLAB5_TRY_ASSIGN(const BTreeV1::Found& found, tree().find(target));
       const BTreeV1Node& leaf = found.slot.node;
       for (std::size_t index = found.slot.index; index < leaf.count() && !records.empty();) {
         const int order = target.compare(leaf.key(index));

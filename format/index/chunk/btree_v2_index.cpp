@@ -30,7 +30,7 @@ class BTreeV2Index final : public ChunkIndex {
   Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const override {
     std::fill(records.begin(), records.end(), ChunkRecord{});
     if (!layout_.address.defined() || records.empty()) return {};
-    SLAB5_TRY_ASSIGN(const Tree tree, open_tree());
+    SLAB5_TRY_ASSIGN(const Tree& tree, open_tree());
     if (records.size() == 1) return find_one(tree, first, records[0]);
     return visit_from(tree, first, [&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
       const std::uint64_t index = position.back() - first.back();
@@ -42,13 +42,13 @@ class BTreeV2Index final : public ChunkIndex {
 
   Result<void> visit_chunks(ChunkVisitor visit) const {
     if (!layout_.address.defined()) return {};
-    SLAB5_TRY_ASSIGN(const Tree tree, open_tree());
+    SLAB5_TRY_ASSIGN(const Tree& tree, open_tree());
     return visit_from(tree, Shape::filled(layout_.chunk_shape.rank(), 0), visit);
   }
 
   Result<void> visit_extents(ExtentVisitor visit) const {
     if (!layout_.address.defined()) return {};
-    SLAB5_TRY_ASSIGN(const Tree tree, open_tree());
+    SLAB5_TRY_ASSIGN(const Tree& tree, open_tree());
     return tree.nodes.walk(visit);
   }
 
@@ -88,7 +88,7 @@ class BTreeV2Index final : public ChunkIndex {
   }
 
   static Result<void> find_one(const Tree& tree, ChunkPosition position, ChunkRecord& record) {
-    SLAB5_TRY_ASSIGN(const std::optional<PinnedBytes> found, tree.nodes.find(ChunkPositionKey(position)));
+    SLAB5_TRY_ASSIGN(const std::optional<PinnedBytes>& found, tree.nodes.find(ChunkPositionKey(position)));
     if (!found) return {};
     Cursor in = found->cursor();
     record = tree.format.decode(in);
@@ -109,7 +109,7 @@ class BTreeV2Index final : public ChunkIndex {
   Result<void> create_tree() {
     const ChunkIndexParameters& parameters = layout_.parameters;
     const std::size_t record_size = ChunkRecordFormat(layout_, filtered_, space_->sizes()).size() + position_size();
-    SLAB5_TRY_ASSIGN(const BTreeV2 nodes,
+    SLAB5_TRY_ASSIGN(const BTreeV2& nodes,
                      BTreeV2::create(*space_, {type(), static_cast<std::uint16_t>(record_size), parameters.node_size,
                                                parameters.split_percent, parameters.merge_percent}));
     layout_.address = nodes.address();

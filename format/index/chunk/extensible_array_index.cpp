@@ -15,13 +15,13 @@ class ExtensibleArrayIndex final : public ArrayIndex {
 
   Result<void> visit_extents(ExtentVisitor visit) const {
     if (!layout_.address.defined()) return {};
-    SLAB5_TRY_ASSIGN(const Array array, open_array());
+    SLAB5_TRY_ASSIGN(const Array& array, open_array());
     SLAB5_TRY(visit(array.header.extent()));
     if (!array.index) return {};
     SLAB5_TRY(visit(array.index.extent()));
     VisitedSet visited(space_->budget());
     for (unsigned number = 0; number < array.tiers; ++number) {
-      SLAB5_TRY_ASSIGN(const Tier tier, open_tier(array, number));
+      SLAB5_TRY_ASSIGN(const Tier& tier, open_tier(array, number));
       if (!tier.holder) continue;
       if (number >= array.direct_tiers) SLAB5_TRY(visit(tier.holder.extent()));
       for (std::uint64_t block = 0; block < tier.blocks; ++block) {
@@ -168,7 +168,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
   }
 
   Result<RecordStretch> locate(std::uint64_t slot) const override {
-    SLAB5_TRY_ASSIGN(const Array array, open_array());
+    SLAB5_TRY_ASSIGN(const Array& array, open_array());
     if (slot >= array.slots_set || !array.index) return RecordStretch{};
     SLAB5_TRY_ASSIGN(RecordStretch stretch, locate_below(array, slot));
     stretch.count = std::min(stretch.count, array.slots_set - slot);
@@ -183,7 +183,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     const unsigned number = array.tier_of(slot - direct);
     if (number >= array.tiers)
       return damaged(Structure::extensible_array_header, layout_.address, {"it has too many elements"});
-    SLAB5_TRY_ASSIGN(const Tier tier, open_tier(array, number));
+    SLAB5_TRY_ASSIGN(const Tier& tier, open_tier(array, number));
     if (!tier.holder) return RecordStretch{array.tier_start(number + 1) - (slot - direct)};
     const DataBlockShape& shape = tier.shape;
     const std::uint64_t within_tier = slot - direct - array.tier_start(number);
@@ -216,7 +216,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
   }
 
   Result<void> extend_to(std::uint64_t slot) override {
-    SLAB5_TRY_ASSIGN(const Array array, open_array());
+    SLAB5_TRY_ASSIGN(const Array& array, open_array());
     if (slot < array.slots_set) return {};
     SLAB5_TRY(check_slot(slot, array.parameters.max_bits));
     return raise(array, kSlotsSet, slot + 1 - array.slots_set);
@@ -232,10 +232,10 @@ class ExtensibleArrayIndex final : public ArrayIndex {
   }
 
   Result<void> add_block_for(std::uint64_t slot) override {
-    SLAB5_TRY_ASSIGN(const Array array, open_array());
+    SLAB5_TRY_ASSIGN(const Array& array, open_array());
     if (!array.index) return add_index_block(array);
     const unsigned number = array.tier_of(slot - array.parameters.index_elements);
-    SLAB5_TRY_ASSIGN(const Tier tier, open_tier(array, number));
+    SLAB5_TRY_ASSIGN(const Tier& tier, open_tier(array, number));
     if (!tier.holder) return add_super_block(array, tier, number);
     const std::uint64_t within_tier = slot - array.parameters.index_elements - array.tier_start(number);
     const std::uint64_t block = within_tier / tier.shape.records;

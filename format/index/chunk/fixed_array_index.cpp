@@ -10,7 +10,7 @@ class FixedArrayIndex final : public ArrayIndex {
 
   Result<void> visit_extents(ExtentVisitor visit) const {
     if (!layout_.address.defined()) return {};
-    SLAB5_TRY_ASSIGN(const Array array, open_array());
+    SLAB5_TRY_ASSIGN(const Array& array, open_array());
     SLAB5_TRY(visit(array.header.extent()));
     return array.data ? walk_data_block(array.shape, array.data.address(), bitmap_of(array), visit) : Result<void>();
   }

@@ -196,7 +196,7 @@ Result<void> Dataset::append(const T& values, Overflow overflow) const {
 
 template <class T>
 Result<T> Group::read(std::string_view path) const {
-  SLAB5_TRY_ASSIGN(const Dataset opened, dataset(path));
+  SLAB5_TRY_ASSIGN(const Dataset& opened, dataset(path));
   return opened.read<T>();
 }
 
