@@ -69,7 +69,9 @@ void exercise_message(AddressSpace& space, MessageType type, Cursor in) {
     case MessageType::filter_pipeline:
       return round_trip(space, in, decode_filter_pipeline, in_format(encode_filter_pipeline));
     case MessageType::link:
-      return round_trip(space, in, decode_link, [](Encoder& out, const Link& link) { encode_link(out, link, {}); });
+      return round_trip(
+          space, in, [](Cursor& from) { return decode_link(from); },
+          [](Encoder& out, const Link& link) { encode_link(out, link, {}); });
     case MessageType::attribute:
       return round_trip(
           space, in, [&](Cursor& from) { return decode_attribute(from, space); }, in_format(encode_attribute));
