@@ -107,6 +107,10 @@ void add_old_message_seeds(Seeds& seeds) {
   add(MessageType::layout, "01 02 01 0000000000 0008000000000000 05000000 04000000");
   add(MessageType::layout, "02 02 02 0000000000 0008000000000000 05000000 04000000");
   add(MessageType::layout, "02 01 00 0000000000 02000000 02000000 0102");
+  // A compound of the first version, whose one member is three bytes.
+  add(MessageType::datatype,
+      "16 010000 03000000 6100000000000000 00000000 01 000000 00000000 00000000 03000000 00000000 00000000 00000000"
+      "10 000000 01000000 0000 0800");
   add(MessageType::old_fill_value, "02000000 0102");
   add_message_seed(MessageType::old_modification_time, as_bytes("20011231235958"), seeds);
 }
