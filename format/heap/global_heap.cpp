@@ -1,7 +1,6 @@
 #include "format/heap/global_heap.hpp"
 
 #include "format/base/sort.hpp"
-#include "format/heap/global_heap_collection.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -14,9 +13,11 @@ std::size_t size_of_objects_before(std::uint32_t index, Bytes objects) {
   using namespace collection_layout;
   std::size_t at = 0;
   while (objects.size() - at >= kHeaderSize) {
-    const ObjectPrefix prefix{load<std::uint16_t>(&objects[at]), load<std::uint64_t>(&objects[at + kAlignment])};
-    if (prefix.index == index || prefix.index == kFreeIndex || prefix.footprint() > objects.size() - at) break;
-    at += static_cast<std::size_t>(prefix.footprint());
+    const auto found = load<std::uint16_t>(&objects[at]);
+    const auto size = load<std::uint64_t>(&objects[at + kAlignment]);
+    if (found == index || found == kFreeIndex || size > objects.size() || footprint_of(size) > objects.size() - at)
+      break;
+    at += static_cast<std::size_t>(footprint_of(size));
   }
   return at;
 }
@@ -131,10 +132,7 @@ Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
   for (int pass = 0; pass < 2 && !table_.built; ++pass) {
     Slot slot{};
     for (bool found = true; found;) {
-      if (in_window(next_offset_, 0) && space_->context().observer == nullptr) {
-        const Bytes rest = window_.subspan(static_cast<std::size_t>(next_offset_ - window_offset_));
-        next_offset_ += size_of_objects_before(id.index, rest);
-      }
+      if (space_->context().observer == nullptr) next_offset_ += size_of_objects_before(id.index, lend_run().rest);
       SLAB5_TRY_ASSIGN(found, next_slot(slot));
       if (found && slot.index == id.index) return GlobalHeapObject{id.collection + slot.offset, slot.size};
     }
@@ -147,16 +145,13 @@ Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
   return damaged(collection_.kind, id.collection, {"it has no object ", id.index});
 }
 
-const std::byte* GlobalHeapReader::take_if_next(GlobalHeapId id, std::uint32_t size) {
-  using namespace collection_layout;
-  const std::uint64_t footprint = ObjectPrefix{1, size}.footprint();
-  if (id.collection != collection_.address || id.index - 1 >= kLastIndex || !in_window(next_offset_, footprint))
-    return nullptr;
-  // It only compares the header with the one that is expected, so there is nothing for a cursor to check.
-  const std::byte* const header = window_.data() + (next_offset_ - window_offset_);
-  if (load<std::uint16_t>(header) != id.index || load<std::uint64_t>(header + kAlignment) != size) return nullptr;
-  next_offset_ += footprint;
-  return header + kHeaderSize;
+GlobalHeapRun GlobalHeapReader::lend_run() const {
+  if (!collection_.address.defined() || !in_window(next_offset_, 0)) return {};
+  return {collection_.address, window_.subspan(static_cast<std::size_t>(next_offset_ - window_offset_))};
+}
+
+void GlobalHeapReader::take_back(GlobalHeapRun run) {
+  if (run.collection.defined()) next_offset_ = window_offset_ + (window_.size() - run.rest.size());
 }
 
 Result<void> GlobalHeapReader::read(const GlobalHeapObject& object, MutableBytes target) {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "format/base/address_map.hpp"
-#include "format/base/address_space.hpp"
+#include "format/heap/global_heap_collection.hpp"
 
 namespace slab5::internal {
 
@@ -28,6 +28,25 @@ struct GlobalHeapObject {
   std::uint64_t size = 0;
 };
 
+/// The quick way to objects that come in order: what lies in memory of a collection, from an object's header on.
+struct GlobalHeapRun {
+  Address collection{};
+  Bytes rest{};
+
+  /// Passes the next object if it is this one and has this size, and gives its bytes, which are padded to whole words.
+  /// Null says nothing about the object but that it must be searched for.
+  const std::byte* take_if_next(GlobalHeapId id, std::uint32_t size) {
+    using namespace collection_layout;
+    const std::uint64_t footprint = footprint_of(size);
+    if (id.collection != collection || id.index == kFreeIndex || footprint > rest.size()) return nullptr;
+    // It only compares the header with the one that is expected, so there is nothing for a cursor to check.
+    const std::byte* const header = rest.data();
+    if (load<std::uint16_t>(header) != id.index || load<std::uint64_t>(header + kAlignment) != size) return nullptr;
+    rest = rest.subspan(static_cast<std::size_t>(footprint));
+    return header + kHeaderSize;
+  }
+};
+
 /// Finds objects for one transfer, on one thread. Objects that are asked for in the order of their collection cost one
 /// pass over it and no allocation. It must not be used across a removal.
 class GlobalHeapReader {
@@ -36,9 +55,9 @@ class GlobalHeapReader {
       : space_(&space), window_buffer_(space.budget()), tables_(space.budget()), slots_(space.budget()) {}
 
   Result<GlobalHeapObject> find(GlobalHeapId id);
-  /// The quick way for objects that come in order: their first `size` bytes, good until the next call. Null says
-  /// nothing about the object but that find() must look for it.
-  const std::byte* take_if_next(GlobalHeapId id, std::uint32_t size);
+  /// What follows the object that was found last. Give it back before any other call.
+  [[nodiscard]] GlobalHeapRun lend_run() const;
+  void take_back(GlobalHeapRun run);
   /// The collection of the object that was found last.
   [[nodiscard]] const Extent& collection() const { return collection_; }
   /// The first bytes of the object that was found last. A large object goes straight from the file to `target`.

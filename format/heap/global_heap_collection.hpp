@@ -18,13 +18,18 @@ inline constexpr std::uint32_t kLastIndex = 0xFFFF;
 /// Larger collections are read in pieces and never edited.
 inline std::size_t largest_block(const Budget& budget) { return std::max(kSmallest, budget.share(8, 256 * kKiB)); }
 
+/// The distance from an object's header to the next, for a size that is known to be in bounds.
+constexpr std::uint64_t footprint_of(std::uint64_t size) {
+  return (size + kHeaderSize + kAlignment - 1) & ~std::uint64_t{kAlignment - 1};
+}
+
 struct ObjectPrefix {
   std::uint16_t index = kFreeIndex;
   std::uint64_t size = 0;
 
   /// The distance to the next header.
   [[nodiscard]] std::uint64_t footprint() const {
-    return index == kFreeIndex ? size : checked_add(kHeaderSize, round_up(size, kAlignment));
+    return index == kFreeIndex ? size : size < kOverflow - 2 * kHeaderSize ? footprint_of(size) : kOverflow;
   }
 };
 

@@ -1,28 +1,29 @@
 // Adds objects to the global heap and removes them. A collection keeps its objects together and its free space last.
 #include "format/base/sort.hpp"
 #include "format/heap/global_heap.hpp"
-#include "format/heap/global_heap_collection.hpp"
 
 namespace slab5::internal {
 namespace collection_layout {
 namespace {
 
-std::uint64_t footprint_of(Bytes object) { return ObjectPrefix{1, object.size()}.footprint(); }
-
 void encode_header(Encoder& out, std::uint64_t size) {
   out.text(kSignature).u8(kVersion).zeros(3).length(size).align(kAlignment);
 }
 
-void encode_object_prefix(Encoder& out, std::uint32_t index, std::uint64_t size) {
+void store_object_prefix(std::byte* to, std::uint32_t index, std::uint64_t size) {
   // The index, then a reference count of 0 and the reserved bytes. The length's padding follows as its high bytes.
-  out.u64(index).u64(size);
+  store<std::uint64_t>(to, index);
+  store(to + kAlignment, size);
 }
 
-/// Returns the index that follows theirs.
-std::uint32_t encode_objects(Encoder& out, std::span<const Bytes> objects, GlobalHeapId next, GlobalHeapId* ids) {
+/// For objects that leading_objects_within() has found room for. Returns the index that follows theirs.
+std::uint32_t store_objects(std::byte* to, std::span<const Bytes> objects, GlobalHeapId next, GlobalHeapId* ids) {
   for (const Bytes object : objects) {
-    encode_object_prefix(out, next.index, object.size());
-    out.bytes(object).align(kAlignment);
+    std::byte* const end = to + footprint_of(object.size());
+    store<std::uint64_t>(end - kAlignment, 0);
+    store_object_prefix(to, next.index, object.size());
+    copy_bytes(object, to + kHeaderSize);
+    to = end;
     *ids++ = next;
     ++next.index;
   }
@@ -30,8 +31,8 @@ std::uint32_t encode_objects(Encoder& out, std::span<const Bytes> objects, Globa
 }
 
 /// A tail too small for a header is free without one.
-void encode_free_space(Encoder& out, std::uint64_t size) {
-  if (size >= kHeaderSize) encode_object_prefix(out, kFreeIndex, size);
+void store_free_space(std::byte* to, std::uint64_t size) {
+  if (size >= kHeaderSize) store_object_prefix(to, kFreeIndex, size);
 }
 
 struct Batch {
@@ -42,8 +43,8 @@ struct Batch {
 Batch leading_objects_within(std::span<const Bytes> objects, std::uint64_t room, std::uint32_t first_index) {
   Batch batch;
   while (batch.count < objects.size() && first_index + batch.count <= kLastIndex &&
-         footprint_of(objects[batch.count]) <= room - batch.bytes) {
-    batch.bytes += footprint_of(objects[batch.count++]);
+         footprint_of(objects[batch.count].size()) <= room - batch.bytes) {
+    batch.bytes += footprint_of(objects[batch.count++].size());
   }
   return batch;
 }
@@ -118,11 +119,11 @@ Result<std::size_t> ValueHeap::fill_room(std::span<const Bytes> objects, std::sp
   const Batch batch = leading_objects_within(objects, free, room_.next_index);
   if (batch.count == 0) return batch.count;
   SLAB5_TRY_ASSIGN(const Block block, space_->load(room_.collection));
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block, room_.used, std::min(free, batch.bytes + kHeaderSize)));
-  room_.next_index = encode_objects(out, objects.first(batch.count), {block.address(), room_.next_index}, ids.data());
-  encode_free_space(out, free - batch.bytes);
+  SLAB5_TRY_ASSIGN(const MutableBytes to, space_->modify(block, room_.used, std::min(free, batch.bytes + kHeaderSize)));
+  room_.next_index =
+      store_objects(to.data(), objects.first(batch.count), {block.address(), room_.next_index}, ids.data());
+  store_free_space(to.data() + batch.bytes, free - batch.bytes);
   room_.used += static_cast<std::uint32_t>(batch.bytes);
-  SLAB5_TRY(out.status());
   return batch.count;
 }
 
@@ -140,7 +141,7 @@ Result<std::size_t> ValueHeap::add_collection(std::span<const Bytes> objects, st
   // Removing one object moves half a collection, which speaks against larger ones.
   const std::uint64_t room = std::min<std::uint64_t>(largest_block(space_->budget()), 32 * kKiB) - kHeaderSize;
   const Batch batch = leading_objects_within(objects, room, 1);
-  const std::uint64_t size = kHeaderSize + (batch.count > 0 ? batch.bytes : footprint_of(objects[0]));
+  const std::uint64_t size = kHeaderSize + (batch.count > 0 ? batch.bytes : footprint_of(objects[0].size()));
   if (size < kSmallest) {
     SLAB5_TRY(add_empty_collection());
     return fill_room(objects, ids);
@@ -151,10 +152,10 @@ Result<std::size_t> ValueHeap::add_collection(std::span<const Bytes> objects, st
   Encoder out(image.span(), space_->sizes());
   encode_header(out, size);
   if (batch.count > 0) {
-    encode_objects(out, objects.first(batch.count), {address, 1}, ids.data());
+    store_objects(&image[kHeaderSize], objects.first(batch.count), {address, 1}, ids.data());
   } else {
     constexpr std::array<std::byte, kAlignment> kPadding{};
-    encode_object_prefix(out, 1, objects[0].size());
+    store_object_prefix(&image[kHeaderSize], 1, objects[0].size());
     ids[0] = {address, 1};
     SLAB5_TRY(space_->write(Structure::global_heap, address + (size - kAlignment), kPadding));
     SLAB5_TRY(space_->write(Structure::global_heap, address + image.size(), objects[0]));
@@ -222,9 +223,8 @@ Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
     if (!is_removed(prefix)) std::memmove(&tail[std::exchange(to, to + footprint)], &tail[from], footprint);
     from += footprint;
   }
-  Encoder out(tail.subspan(to), space_->sizes());
-  encode_free_space(out, collection.block.size() - first_hole - to);
-  out.zeros(tail.size() - to - out.size());
+  std::memset(tail.data() + to, 0, tail.size() - to);
+  store_free_space(tail.data() + to, collection.block.size() - first_hole - to);
   const bool is_noted = !thinned_.empty() && thinned_.back() == address;
   return is_noted || thinned_.size() > 2 * first_own_index_.size() ? Result<void>() : thinned_.push_back(address);
 }

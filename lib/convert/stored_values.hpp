@@ -41,11 +41,26 @@ std::optional<std::size_t> heap_id_offset(const Datatype& part, const std::byte*
 
 Result<Reference> load_reference(const Datatype& stored, const std::byte* element, ConversionContext& context);
 
+inline std::string_view before_nul(std::string_view text) {
+  return {text.data(), std::min(text.find('\0'), text.size())};
+}
+
+std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element);
+
 /// The characters of a string that is fixed or in memory form: up to a NUL, and without the padding.
 /// They are null for a null string.
-std::string_view string_in(const TypeFacts& type, const std::byte* element);
+inline std::string_view string_in(const TypeFacts& type, const std::byte* element) {
+  if (!type.is_variable) return fixed_string_in(type, element);
+  const auto value = load_native<VariableValue>(element);
+  return value.data == nullptr ? std::string_view() : before_nul({static_cast<const char*>(value.data), value.size});
+}
+
+[[gnu::cold]] Error nul_after(std::string_view text);
 
 /// For a string in memory form, which no reader would take past a NUL.
-Result<void> check_has_no_nul(const std::byte* element, std::string_view text);
+inline Result<void> check_has_no_nul(const std::byte* element, std::string_view text) {
+  if (text.data() == nullptr || text.size() == load_native<VariableValue>(element).size) return {};
+  return nul_after(text);
+}
 
 }  // namespace slab5::internal

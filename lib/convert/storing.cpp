@@ -11,40 +11,46 @@ namespace {
 class HeapBatch {
  public:
   explicit HeapBatch(ConversionContext& context)
-      : context_(context),
-        capacity_(context.space().budget().share(16, 256 * kKiB) /
-                  (sizeof(Bytes) + sizeof(GlobalHeapId) + sizeof(void*))),
-        objects_(context.space().budget()),
-        places_(context.space().budget()) {}
+      : context_(context), objects_(context.space().budget()), ids_(objects_.budget()), places_(objects_.budget()) {}
 
-  /// The object must live until the next flush, which writes its id at `place`.
-  Result<void> add(Bytes object, std::byte* place) {
-    SLAB5_TRY(objects_.push_back(object));
-    SLAB5_TRY(places_.push_back(place));
-    return objects_.size() < capacity_ ? Result<void>() : flush();
+  /// Comes first, with the number of elements.
+  Result<void> expect(std::size_t count) {
+    constexpr std::size_t kBytesEach = sizeof(Bytes) + sizeof(GlobalHeapId) + sizeof(void*);
+    const std::size_t capacity = std::min(count, objects_.budget().share(16, 256 * kKiB) / kBytesEach + 1);
+    SLAB5_TRY(objects_.resize(capacity));
+    SLAB5_TRY(ids_.resize(capacity));
+    return places_.resize(capacity);
+  }
+
+  /// The object must live until the next flush, which writes its id at `place`. True if that must come now.
+  bool add(Bytes object, std::byte* place) {
+    objects_[count_] = object;
+    places_[count_] = place;
+    return ++count_ == objects_.size();
   }
 
   Result<void> flush() {
-    SLAB5_TRY_ASSIGN(auto ids, Buffer<GlobalHeapId>::make(objects_.budget(), objects_.size()));
+    const std::span<GlobalHeapId> ids(ids_.data(), std::exchange(count_, 0));
     context_.reader().reset();
-    SLAB5_TRY(context_.heap().insert(objects_.span(), ids.span()));
+    SLAB5_TRY(context_.heap().insert({objects_.data(), ids.size()}, ids));
     const std::size_t address_size = context_.space().sizes().offset;
-    for (std::size_t i = 0; i < ids.size(); ++i) store_heap_id(places_[i], ids[i], address_size);
-    objects_.clear();
-    places_.clear();
+    std::byte* const* place = places_.data();
+    for (const GlobalHeapId id : ids) store_heap_id(*place++, id, address_size);
     return {};
   }
 
  private:
   ConversionContext& context_;
-  std::size_t capacity_;
+  std::size_t count_ = 0;
   Buffer<Bytes> objects_;
+  Buffer<GlobalHeapId> ids_;
   Buffer<std::byte*> places_;
 };
 
 Result<void> check_stored_length(std::size_t length) {
   constexpr std::uint64_t kLongest = std::numeric_limits<std::uint32_t>::max();
-  if (length <= kLongest) return {};
+  if (length <= kLongest) [[likely]]
+    return {};
   return fail(ErrorCode::out_of_range,
               {"a variable-length value has ", length, " items, and the format allows ", kLongest});
 }
@@ -66,13 +72,14 @@ class StringStoring final : public Conversion {
 
   Result<void> convert(const ConversionRun& run) const override {
     HeapBatch batch(*run.context);
+    SLAB5_TRY(batch.expect(run.count));
     zero_each(run, size_);
     for (std::size_t i = 0; i < run.count; ++i) {
       const std::string_view text = string_in(source_, run.from(i));
       if (text.data() == nullptr) continue;
       if (refuses_nul_) SLAB5_TRY(check_has_no_nul(run.from(i), text));
       SLAB5_TRY(check_stored_length(text.size()));
-      SLAB5_TRY(batch.add(as_bytes(text), store_length(run.to(i), text.size())));
+      if (batch.add(as_bytes(text), store_length(run.to(i), text.size()))) SLAB5_TRY(batch.flush());
     }
     return batch.flush();
   }
@@ -96,6 +103,7 @@ class SequenceStoring final : public Conversion {
   Result<void> convert(const ConversionRun& run) const override {
     if (run.only_checks()) return check(run);
     HeapBatch batch(*run.context);
+    SLAB5_TRY(batch.expect(base_ != nullptr ? 1 : run.count));
     Buffer<> converted(run.context->space().budget());
     zero_each(run, size_);
     for (std::size_t i = 0; i < run.count; ++i) {
@@ -108,8 +116,8 @@ class SequenceStoring final : public Conversion {
         SLAB5_TRY(converted.resize(checked_multiply(length, target_step_)));
         SLAB5_TRY(base_->convert({elements.data(), source_step_, converted.data(), target_step_, length, run.context}));
       }
-      SLAB5_TRY(batch.add(base_ != nullptr ? Bytes(converted.span()) : elements, store_length(run.to(i), length)));
-      if (base_ != nullptr) SLAB5_TRY(batch.flush());
+      const Bytes object = base_ != nullptr ? Bytes(converted.span()) : elements;
+      if (batch.add(object, store_length(run.to(i), length))) SLAB5_TRY(batch.flush());
     }
     return batch.flush();
   }

@@ -4,8 +4,6 @@
 namespace slab5::internal {
 namespace {
 
-std::string_view before_nul(std::string_view text) { return {text.data(), std::min(text.find('\0'), text.size())}; }
-
 std::string string_excerpt(std::string_view text) {
   constexpr std::size_t kShown = 40;
   return join(
@@ -65,6 +63,22 @@ class FixedStringConversion final : public Conversion {
   char padding_;
 };
 
+using Word = std::uint64_t;
+
+/// Copies a string up to its first NUL, and returns that length. Both sides have room for whole words.
+std::size_t copy_before_nul(const std::byte* from, std::size_t size, std::byte* to) {
+  constexpr Word kLowBits = 0x0101010101010101;
+  for (std::size_t at = 0; at < size; at += sizeof(Word)) {
+    const auto word = load<Word>(from + at);
+    store(to + at, word);
+    // The lowest bit that this sets is in the first byte that is 0.
+    if (const Word nuls = (word - kLowBits) & ~word & kLowBits << 7U; nuls != 0) {
+      return std::min(size, at + static_cast<std::size_t>(std::countr_zero(nuls)) / 8);
+    }
+  }
+  return size;
+}
+
 /// Puts the characters of stored strings in the arena.
 class StringLoading final : public Conversion {
  public:
@@ -82,40 +96,44 @@ class StringLoading final : public Conversion {
   /// Strings up to this length share an allocation, which is made before their objects are found.
   static constexpr std::uint32_t kShort = 256;
 
-  Result<void> load_from_heap(const ConversionRun& block) const {
-    ConversionContext& context = *block.context;
+  /// It works on copies, which the stores of characters cannot seem to change.
+  Result<void> load_from_heap(const ConversionRun block) const {
+    const std::size_t address_size = source_.address_size;
     std::size_t shared_size = 0;
     for (std::size_t i = 0; i < block.count; ++i) {
       const auto length = load<std::uint32_t>(block.from(i));
       shared_size += length <= kShort ? length : 0;
     }
-    SLAB5_TRY_ASSIGN(std::byte * shared, context.allocate(shared_size));
+    SLAB5_TRY_ASSIGN(std::byte * shared, block.context->allocate(shared_size + sizeof(Word)));
+    GlobalHeapReader& reader = block.context->reader();
+    GlobalHeapRun run = reader.lend_run();
     for (std::size_t i = 0; i < block.count; ++i) {
-      const auto [length, id] = load_variable(block.from(i), source_.address_size);
-      if (id.is_null()) {
-        store_native(block.to(i), VariableValue());
-        continue;
+      const auto [length, id] = load_variable(block.from(i), address_size);
+      if (const std::byte* const next = length <= kShort ? run.take_if_next(id, length) : nullptr) [[likely]] {
+        store_native(block.to(i), VariableValue{shared, copy_before_nul(next, length, shared)});
+      } else {
+        reader.take_back(run);
+        SLAB5_TRY(find_and_load(*block.context, {length, id}, shared, block.to(i)));
+        run = reader.lend_run();
       }
-      const std::byte* const next = length <= kShort ? context.reader().take_if_next(id, length) : nullptr;
-      std::byte* characters = shared;
       if (length <= kShort) shared += length;
-      if (next != nullptr) {
-        std::memcpy(characters, next, length);
-      } else if (length > 0) {
-        SLAB5_TRY(find_and_read(context, {length, id}, characters));
-      }
-      const std::string_view text = before_nul(as_text({next != nullptr ? next : characters, length}));
-      store_native(block.to(i), VariableValue{characters, text.size()});
     }
+    reader.take_back(run);
     return {};
   }
 
-  static Result<void> find_and_read(ConversionContext& context, StoredVariable stored, std::byte*& characters) {
-    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, stored.length));
-    if (stored.length > kShort) {
-      SLAB5_TRY_ASSIGN(characters, context.allocate(stored.length));
+  static Result<void> find_and_load(ConversionContext& context, StoredVariable stored, std::byte* characters,
+                                    std::byte* element) {
+    if (stored.id.is_null()) return store_native(element, VariableValue()), Result<void>();
+    if (stored.length > 0) {
+      SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, stored.length));
+      if (stored.length > kShort) {
+        SLAB5_TRY_ASSIGN(characters, context.allocate(stored.length));
+      }
+      SLAB5_TRY(context.reader().read(object, {characters, stored.length}));
     }
-    return context.reader().read(object, {characters, stored.length});
+    store_native(element, VariableValue{characters, before_nul(as_text({characters, stored.length})).size()});
+    return {};
   }
 
   /// Only the NULs at the end are padding: NumPy keeps any bytes in such strings.
@@ -140,17 +158,12 @@ class StringLoading final : public Conversion {
 
 }  // namespace
 
-std::string_view string_in(const TypeFacts& type, const std::byte* element) {
-  if (type.is_variable) {
-    const auto value = load_native<VariableValue>(element);
-    return value.data == nullptr ? std::string_view() : before_nul({static_cast<const char*>(value.data), value.size});
-  }
+std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element) {
   const std::string_view text = before_nul(as_text({element, type.bits.size}));
   return {text.data(), type.padding == StringPadding::space_padded ? text.find_last_not_of(' ') + 1 : text.size()};
 }
 
-Result<void> check_has_no_nul(const std::byte* element, std::string_view text) {
-  if (text.data() == nullptr || text.size() == load_native<VariableValue>(element).size) return {};
+Error nul_after(std::string_view text) {
   return fail(ErrorCode::out_of_range,
               {"a string has a NUL after ", string_excerpt(text), ", where readers would end it"});
 }

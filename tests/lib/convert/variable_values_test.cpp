@@ -1,4 +1,5 @@
 // The life of the heap objects that strings and sequences lie in.
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <slab5/slab5.hpp>
@@ -78,6 +79,29 @@ TEST_F(VariableValues, AnObjectThatElementsShareOutlivesOneOfThem) {
   const Dataset texts = file.dataset("texts").value();
   for (const char* text : {"new", "newer"}) ASSERT_OK(texts.write(text, Hyperslab{.start = {0}}));
   EXPECT_EQ(*texts.read<Texts>(), Texts({"newer", "same", "third"}));
+}
+
+TEST_F(VariableValues, AStoredStringEndsAtItsFirstNulOrItsLength) {
+  constexpr std::size_t kLongest = 20;
+  Texts texts;
+  for (std::size_t size = 1; size <= kLongest; ++size)
+    texts.insert(texts.end(), size + 1, "<" + std::string(size, '\x81'));
+  ASSERT_OK(file.write("texts", texts));
+  // Each length gets a NUL at each place, and once none but a byte in its padding.
+  patch = [&] {
+    auto start = image.begin();
+    for (std::size_t size = 1, at = 0; size <= kLongest; ++size) {
+      for (std::size_t place = 1; place <= size + 1; ++place, ++at) {
+        const auto stored = std::as_bytes(std::span(texts[at]));
+        start = std::search(start, image.end(), stored.begin(), stored.end()) + 1;
+        if (place <= size) start[place - 1] = std::byte{0};
+        if (place > size && place % 8 != 0) start[place - 1] = std::byte{'!'};
+        texts[at].resize(place);
+      }
+    }
+  };
+  reopen();
+  EXPECT_EQ(file.read<Texts>("texts").value(), texts);
 }
 
 TEST_F(VariableValues, AFailedCallLeavesTheHeapAsItWas) {
