@@ -130,6 +130,11 @@ Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::
     cached.created = is_created(cached) || allocator_.is_new({block.address().value, 1});
     cached.changed_in_call = call_;
     cache_.set_state(cached, changed_state(block.address()));
+    // Edits that keep coming back to written blocks, as random inserts in a large index do, get longer batches.
+    constexpr std::size_t kPatience = 4;
+    if (cached.state == State::fresh && next_relief_ < most_held_) {
+      next_relief_ += std::min(block.size(), (most_held_ - next_relief_) / kPatience) * kPatience;
+    }
   }
   if (!is_created(cached) && !spilling_) {
     if (block.size() > kSavedWhole) return undo_.save(block, offset, size);
