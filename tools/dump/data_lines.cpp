@@ -59,21 +59,21 @@ bool GridPosition::row_takes_comma() const {
 }
 
 std::size_t GridPosition::print_label(Output& out) const {
-  std::size_t length = 0;
-  const auto print = [&](std::size_t axis, std::uint64_t offset) {
-    std::array<char, 21> text{axis == 0 ? '(' : ','};
-    const char* const end = std::to_chars(&text[1], text.data() + text.size(), slab_.start[axis] + offset).ptr;
-    out << std::string_view(text.data(), end);
-    length += end - text.data();
-  };
-  for (std::size_t axis = 0; axis < row_.rank(); ++axis) {
-    print(axis, row_[axis] / slab_.block[axis] * slab_.stride[axis] + row_[axis] % slab_.block[axis]);
-  }
-  // Along the last axis h5dump counts the elements printed, whatever the stride.
-  print(row_.rank(), column_);
+  constexpr std::size_t kMostDigits = 20;
   constexpr std::string_view kEnd = "): ";
-  out << kEnd;
-  return length + kEnd.size();
+  std::array<char, (1 + kMostDigits) * max_rank + kEnd.size()> text;
+  char* end = text.data();
+  for (std::size_t axis = 0; axis <= row_.rank(); ++axis) {
+    // Along the last axis h5dump counts the elements printed, whatever the stride.
+    std::uint64_t offset = axis < row_.rank() ? row_[axis] : column_;
+    if (is_subset_ && axis < row_.rank())
+      offset = offset / slab_.block[axis] * slab_.stride[axis] + offset % slab_.block[axis];
+    *end++ = axis == 0 ? '(' : ',';
+    end = std::to_chars(end, end + kMostDigits, slab_.start[axis] + offset).ptr;
+  }
+  const std::string_view label(text.data(), std::copy(kEnd.begin(), kEnd.end(), end));
+  out << label;
+  return label.size();
 }
 
 DataLines::~DataLines() {

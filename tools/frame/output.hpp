@@ -36,7 +36,11 @@ class Output {
     used_ += text.size();
     return *this;
   }
-  Output& operator<<(char character) { return *this << std::string_view(&character, 1); }
+  Output& operator<<(char character) {
+    if (used_ == buffer_.size()) return write_long({&character, 1});
+    buffer_[used_++] = character;
+    return *this;
+  }
   Output& operator<<(Spaces spaces);
   template <std::integral Integer>
   Output& operator<<(Integer number) {
