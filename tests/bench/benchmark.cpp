@@ -90,21 +90,24 @@ class Benchmark {
     std::printf("%s, %u cores; libhdf5 %s; best of %u runs.\n\n", system_field("/proc/cpuinfo", "model name").c_str(),
                 std::thread::hardware_concurrency(), libhdf5_version().c_str(), arguments_.number("--runs", 1));
     std::puts(
-        "| Workload | libhdf5 ms | slab5 ms | Ratio | Target | One thread | File size | libhdf5 MiB | slab5 MiB |");
-    std::puts("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
+        "| Workload | libhdf5 ms | slab5 ms | Ratio | Target | Limit | One thread | File size | libhdf5 MiB | slab5 "
+        "MiB |");
+    std::puts("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
     std::array<double, 3> logarithms{};
     for (const Workload& workload : workloads) {
-      const auto [theirs, ours, single] = compare(workload);
+      const auto [theirs, ours, single, bare] = compare(workload);
       const std::array ratios{theirs.milliseconds / ours.milliseconds, workload.target,
                               theirs.milliseconds / single.milliseconds};
-      std::printf("| %s | %.1f | %.1f | %.1fx%s | %gx | %.1fx | %.1f%% | %.1f | %.1f |\n", workload.name.c_str(),
-                  theirs.milliseconds, ours.milliseconds, ratios[0], ratios[0] < ratios[1] ? " (below)" : "", ratios[1],
-                  ratios[2], 100 * ours.file_size / theirs.file_size, theirs.memory, ours.memory);
+      std::printf("| %s | %.1f | %.1f | %.1fx%s | %gx |", workload.name.c_str(), theirs.milliseconds, ours.milliseconds,
+                  ratios[0], ratios[0] < ratios[1] ? " (below)" : "", ratios[1]);
+      if (workload.system_calls) std::printf(" %.1fx", theirs.milliseconds / bare.milliseconds);
+      std::printf(" | %.1fx | %.1f%% | %.1f | %.1f |\n", ratios[2], 100 * ours.file_size / theirs.file_size,
+                  theirs.memory, ours.memory);
       std::fflush(stdout);
       for (std::size_t at = 0; at < ratios.size(); ++at) logarithms[at] += std::log(ratios[at]);
     }
     const auto mean = [&](std::size_t at) { return std::exp(logarithms[at] / static_cast<double>(workloads.size())); };
-    std::printf("| **Geometric mean** | | | **%.1fx** | %.1fx | %.1fx | | | |\n", mean(0), mean(1), mean(2));
+    std::printf("| **Geometric mean** | | | **%.1fx** | %.1fx | | %.1fx | | | |\n", mean(0), mean(1), mean(2));
   }
 
   void profile(const std::vector<Workload>& workloads) {
@@ -137,9 +140,10 @@ class Benchmark {
     outcome.milliseconds = std::min(outcome.milliseconds, milliseconds_of([&] { workload.run(library); }));
   }
 
-  /// libhdf5 in its faster format, slab5, and slab5 on one thread. The libraries take turns, so that a slow spell of
-  /// the machine falls on all of them. The file size that counts for libhdf5 is that of its default format.
-  std::array<Outcome, 3> compare(const Workload& workload) {
+  /// libhdf5 in its faster format, slab5, slab5 on one thread, and the bare system calls. They take turns, so that a
+  /// slow spell of the machine falls on all of them. The file size that counts for libhdf5 is that of its default
+  /// format.
+  std::array<Outcome, 4> compare(const Workload& workload) {
     const bool foreign = workload.prepare && arguments_["--files"] == "libhdf5";
     const std::string default_files = directory_ + "default-";
     const std::string own_files = foreign ? default_files : directory_ + "slab5-";
@@ -147,6 +151,7 @@ class Benchmark {
                                make_slab5(own_files, 0, arguments_["--format"]),
                                make_slab5(own_files, 1, arguments_["--format"])};
     std::array<Outcome, 4> outcomes;
+    Outcome bare;
     for (std::size_t at = 0; at < libraries.size(); ++at) {
       Library& library = *libraries[at];
       const auto judge = make_libhdf5(library.prefix(), false);
@@ -154,10 +159,13 @@ class Benchmark {
     }
     for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) {
       for (std::size_t at = 0; at < libraries.size(); ++at) time(workload, *libraries[at], outcomes[at]);
+      if (!workload.system_calls) continue;
+      const auto calls = [&] { workload.system_calls(libraries.back()->path(workload.file)); };
+      bare.milliseconds = std::min(bare.milliseconds, milliseconds_of(calls));
     }
     for (const auto& library : libraries) std::filesystem::remove(library->path(workload.file));
     outcomes[0].milliseconds = std::min(outcomes[0].milliseconds, outcomes[1].milliseconds);
-    return {outcomes[0], outcomes[2], outcomes[3]};
+    return {outcomes[0], outcomes[2], outcomes[3], bare};
   }
 
   const Arguments& arguments_;

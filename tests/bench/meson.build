@@ -8,5 +8,5 @@ libhdf5_dep = declare_dependency(
   include_directories: include_directories(libhdf5_prefix / 'include', is_system: true))
 
 executable('slab5_bench', 'benchmark.cpp', 'libhdf5_library.cpp', 'slab5_library.cpp', 'workloads.cpp',
-  dependencies: [slab5_dep, libhdf5_dep])
+  dependencies: [slab5_dep, libhdf5_dep, dependency('threads')])
 executable('slab5_growth', 'growth.cpp', dependencies: [slab5_dep, dependency('threads')])

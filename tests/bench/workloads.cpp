@@ -1,10 +1,14 @@
 #include "workloads.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
 #include <random>
+#include <thread>
 
 namespace slab5::bench {
 namespace {
@@ -56,6 +60,23 @@ Row row_at(std::size_t at) {
   const auto number = static_cast<double>(at);
   return {static_cast<std::int64_t>(at), number / 2, number / 4, static_cast<float>(at % 977),
           static_cast<std::int32_t>(at % 5)};
+}
+
+/// Reads `count` pieces of a file, each from `offset(piece)` into `target(piece)`, in equal shares for each thread.
+template <class Offset, class Target>
+void read_pieces(const std::string& path, std::size_t count, std::size_t threads, Offset offset, Target target) {
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const auto read_share = [&](std::size_t thread) {
+    for (std::size_t piece = count * thread / threads; piece < count * (thread + 1) / threads; ++piece) {
+      const std::span<std::byte> to = target(piece);
+      if (::pread(file, to.data(), to.size(), static_cast<off_t>(offset(piece))) < 0) std::abort();
+    }
+  };
+  std::vector<std::jthread> helpers;
+  while (helpers.size() + 1 < threads) helpers.emplace_back(read_share, helpers.size() + 1);
+  read_share(0);
+  helpers.clear();
+  ::close(file);
 }
 
 class Catalogue {
@@ -138,6 +159,15 @@ class Catalogue {
     add_write("write_small_chunks", 8, small, field);
     add_write("write_shuffle_deflate", 4, packed, field);
     add_read("read_contiguous", 1.2, matrix("contiguous", 0), field);
+    workloads_.back().system_calls = [=, output = output_](const std::string& path) {
+      const std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
+      const std::size_t size = (*field).size() / threads;
+      // As the elements do, it starts within a page. Some processors copy slowly to just past their source's place in
+      // one.
+      const auto offset = [=](std::size_t piece) { return 2048 + piece * size; };
+      read_pieces(path, threads, threads, offset,
+                  [&](std::size_t piece) { return std::span(*output).subspan(piece * size, size); });
+    };
     add_read("read_chunked", 1.5, chunked, field);
     add_read("read_small_chunks", 12, small, field);
     add_read("read_shuffle_deflate", 5, packed, field);
@@ -173,6 +203,13 @@ class Catalogue {
              generated(points.size() / 2 * 64, [=](std::size_t index) {
                return at(points[index / 64 * 2] + index / 8 % 8, points[index / 64 * 2 + 1] + index % 8);
              }));
+    workloads_.back().system_calls =
+        [=, hull = ByteString((7 * sizes_.chunk + 8) * sizeof(float))](const std::string& path) mutable {
+          const auto offset = [&](std::size_t box) {
+            return (points[2 * box] * side + points[2 * box + 1]) * sizeof(float);
+          };
+          read_pieces(path, points.size() / 2, 1, offset, [&](std::size_t) { return std::span(hull); });
+        };
   }
 
   void add_frames() {
