@@ -14,6 +14,7 @@ constexpr std::array kRepackOptions{
     Option{"filter", 0, "NAME[=LEVEL]", "replace the filters; repeat it for a pipeline, or give none"},
     Option{"chunks", 0, "AxB", "the chunk shape for datasets of that rank"},
     Option{"overwrite", 0, "", "replace OUT if it exists; it may then be IN"},
+    Option{"no-sync", 0, "", "do not wait for the disk; a power cut may then leave OUT damaged"},
 };
 
 Result<std::optional<Format>> repack_format(const Arguments& arguments) {
@@ -101,8 +102,10 @@ Result<int> run_repack(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const Shape chunks, repack_chunks(arguments));
   SLAB5_TRY_ASSIGN(const File source, File::open(arguments.operands[0], file_options(arguments)));
   Repacker repacker(out, std::move(filters), chunks);
-  SLAB5_TRY(repack(source, arguments.operands[1], {.overwrite = arguments.has("overwrite"), .format = format},
-                   {.hook = &repacker, .skip_unsuitable_filters = true}));
+  const FileOptions creation{.overwrite = arguments.has("overwrite"),
+                             .format = format,
+                             .durability = arguments.has("no-sync") ? Durability::kill : Durability::power_cut};
+  SLAB5_TRY(repack(source, arguments.operands[1], creation, {.hook = &repacker, .skip_unsuitable_filters = true}));
   if (repacker.chunks_went_unused()) out.warn("no dataset has the rank of --chunks");
   return 0;
 }

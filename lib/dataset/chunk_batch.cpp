@@ -31,7 +31,7 @@ ChunkPosition ChunkBatch::position(const Wave& wave, std::size_t job) const {
 Result<void> ChunkBatch::add(ChunkPosition position, const Order& order) {
   SLAB5_TRY(next_.positions.append(position));
   SLAB5_TRY(next_.jobs.push_back({order, {}}));
-  next_.reads_file = next_.reads_file || order.base.address.defined();
+  next_.reads_file = next_.reads_file || (order.base.address.defined() && !order.base_is_foreign);
   return next_.jobs.size() < capacity_ ? Result<void>() : advance();
 }
 

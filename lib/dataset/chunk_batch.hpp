@@ -14,6 +14,8 @@ class ChunkBatch {
     std::uint64_t tag = 0;
     /// The stored chunk that it is made from, if there is one.
     ChunkRecord base{};
+    /// Whether that lies in another file.
+    bool base_is_foreign = false;
   };
   /// Gives a chunk's plain bytes: in `room`, or where they stay until finish(). It reads nothing but `order.base`
   /// from the file, unless the batch is not parallel.

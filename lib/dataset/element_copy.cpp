@@ -4,7 +4,7 @@
 #include "format/header/message/datatype.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/batches.hpp"
-#include "lib/dataset/chunked_store.hpp"
+#include "lib/dataset/chunk_batch.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -20,10 +20,14 @@ Result<DatasetOptions> whereabouts(const StoredDataset& dataset) {
   return options;
 }
 
+/// Whether their chunks have the same bytes before the filters.
 bool has_same_chunks(const DatasetDescription& from, const DatasetDescription& to) {
   return from.layout.layout == Layout::chunked && from.layout.chunk_shape == to.layout.chunk_shape &&
-         from.layout.unfiltered_edge_chunks == to.layout.unfiltered_edge_chunks && from.filters == to.filters &&
          from.type == to.type && !points_elsewhere(from.type);
+}
+
+bool has_same_filters(const DatasetDescription& from, const DatasetDescription& to) {
+  return from.filters == to.filters && from.layout.unfiltered_edge_chunks == to.layout.unfiltered_edge_chunks;
 }
 
 /// Passes stored chunks on unchanged, gathering neighbours along the last axis into one write and one index edit.
@@ -85,7 +89,12 @@ class ElementCopier {
 
   /// `keeps_gaps` says that the two read alike where nothing is stored.
   Result<void> run(bool keeps_gaps) {
-    if (keeps_gaps && has_same_chunks(from_, to_)) return copy_stored_chunks();
+    if (keeps_gaps && has_same_chunks(from_, to_)) {
+      SLAB5_TRY_ASSIGN(ChunkedStore* const target, copy_.target.edit_chunks());
+      if (has_same_filters(from_, to_)) return copy_stored_chunks(*target);
+      // Chunks that are allocated already are written in place, and vast ones in pieces.
+      if (!to_.layout.address.defined() && ChunkBatch::wave_size(*target) > 1) return recode_chunks(*target);
+    }
     if (keeps_gaps && from_.layout.layout == Layout::chunked) {
       if (!from_.layout.address.defined()) return {};
       if (to_.layout.layout == Layout::chunked) return copy_written_tiles();
@@ -107,11 +116,27 @@ class ElementCopier {
     });
   }
 
-  Result<void> copy_stored_chunks() {
-    SLAB5_TRY_ASSIGN(ChunkedStore* const target, copy_.target.edit_chunks());
-    ChunkRunCopier run(copy_, *target);
+  Result<void> copy_stored_chunks(ChunkedStore& target) {
+    ChunkRunCopier run(copy_, target);
     SLAB5_TRY(for_each_source_chunk([&](ChunkPosition at, const ChunkRecord& record) { return run.add(at, record); }));
     return run.flush();
+  }
+
+  /// Each chunk goes from one pipeline straight into the other, while those before it are written.
+  Result<void> recode_chunks(ChunkedStore& target) {
+    SLAB5_TRY_ASSIGN(const ChunkedStore* const source, copy_.source.chunked());
+    const auto decode = [&](ChunkPosition position, const ChunkBatch::Order& order, MutableBytes room,
+                            Buffer<>& spare) -> Result<Bytes> {
+      SLAB5_TRY(source->load(position, order.base, room, spare));
+      return Bytes(room);
+    };
+    const bool is_foreign = &copy_.source.context() != &copy_.target.context();
+    ChunkBatch batch(target, true, decode);
+    SLAB5_TRY(for_each_source_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<void> {
+      SLAB5_TRY(batch.add(position, {.base = record, .base_is_foreign = is_foreign}));
+      return copy_.progress(record.size);
+    }));
+    return batch.finish();
   }
 
   /// The target's chunks that a stored chunk of the source overlaps, by their row-major numbers.

@@ -122,11 +122,16 @@ class PosixFile final : public Driver {
     return {};
   }
 
+#ifdef __linux__
+  void start_sync() override { ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+#endif
+
  private:
-  /// Allocating a large range at once is faster than page by page. If it fails, the write tells why.
+  /// Allocating a large range at once is faster than page by page. Smaller ones, with other writes between them, would
+  /// scatter the file over many extents. If it fails, the write tells why.
   void reserve([[maybe_unused]] std::uint64_t offset, [[maybe_unused]] std::size_t size) const {
 #ifdef __linux__
-    constexpr std::size_t kWorthReserving = 256 * kKiB;
+    constexpr std::size_t kWorthReserving = kMiB;
     if (size >= kWorthReserving) ::fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(size));
 #endif
   }

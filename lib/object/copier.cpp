@@ -87,6 +87,8 @@ Result<void> Copier::in_source(const Pair& pair, FunctionRef<Result<void>()> wor
 }
 
 Result<void> Copier::report(const Pair& pair, std::uint64_t bytes) {
+  constexpr std::uint64_t kBytesBetweenHints = 2 * kMiB;
+  if (bytes_ % kBytesBetweenHints + bytes >= kBytesBetweenHints) to_.storage().start_sync();
   bytes_ += bytes;
   return options_.hook != nullptr ? options_.hook->progress(pair.path, bytes_) : Result<void>();
 }

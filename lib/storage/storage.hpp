@@ -107,6 +107,8 @@ class Storage final : public AddressSpace {
   Result<void> commit();
   /// A commit that also makes a new file durable, now and from then on.
   Result<void> flush();
+  /// Lets the disk start on what has been written, for a long call that a sync will follow.
+  void start_sync();
   /// What opening the file has repaired.
   [[nodiscard]] Recovery recovery() const;
   /// Has the next commit cut off what a dead writer left past the file's end, even if nothing else changes.

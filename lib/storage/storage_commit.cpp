@@ -125,6 +125,10 @@ Result<void> Storage::commit() { return commit(false); }
 
 Result<void> Storage::flush() { return commit(true); }
 
+void Storage::start_sync() {
+  if (options_.durability == Durability::power_cut) parts_->device.driver()->start_sync();
+}
+
 Result<void> Storage::commit(bool protect) {
   Editor* const edit = parts_->editor.get();
   if (edit == nullptr || (!edit->has_changes() && (edit->is_protected() || !protect))) return {};

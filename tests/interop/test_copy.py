@@ -46,7 +46,8 @@ class Copying(InteropTest):
             self.assertEqual(grid.chunks, (7, 30))
             self.assertEqual((grid.shuffle, grid.compression_opts, grid.fletcher32), (True, 6, True))
             self.assertEqual(file["run/x"].compression, "gzip")
-        slab5("repack", "--filter=none", "--overwrite", self.target, self.target)
+        slab5("repack", "--filter=none", "--no-sync", "--overwrite", self.target, self.target)
+        NEW.tool("h5diff", self.source, self.target)
         with h5py.File(self.target) as file:
             self.assertEqual((file["run/grid"].chunks, file["run/grid"].compression), ((7, 30), None))
 

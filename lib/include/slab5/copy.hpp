@@ -46,8 +46,8 @@ SLAB5_API Result<Object> copy_object(const Object& source, const Group& destinat
 SLAB5_API Result<void> copy_members(const Group& source, const Group& destination, const CopyOptions& options = {});
 
 /// Writes all of a file anew, without its unused space. The new file appears at `path` only when it is whole and
-/// synced, and with `file_options.overwrite` it may replace the source. It keeps the user block, and by default the
-/// format. References to objects that no link leads to become null.
+/// synced as `file_options.durability` says, and with `overwrite` it may replace the source. It keeps the user block,
+/// and by default the format. References to objects that no link leads to become null.
 SLAB5_API Result<void> repack(const File& source, std::string_view path, const FileOptions& file_options = {},
                               const CopyOptions& options = {});
 

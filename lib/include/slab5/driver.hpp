@@ -45,6 +45,8 @@ class SLAB5_API Driver {
   }
   /// Returns once the earlier writes, the size and a new file's name would survive a power cut.
   virtual Result<void> sync() { return {}; }
+  /// A hint that sync() will follow, so that the disk may start on the earlier writes. It does not wait.
+  virtual void start_sync() {}
   /// Does not wait: ErrorCode::locked if another process stands in the way, ErrorCode::unsupported if the file
   /// system has no locks.
   virtual Result<void> lock(Lock /*kind*/) { return {}; }

@@ -156,6 +156,23 @@ TEST_F(Copy, RechunkingLeavesUnwrittenPartsUnstored) {
   EXPECT_EQ(copy_object(empty, to_, "empty")->as_dataset()->stored_size().value(), 0U);
 }
 
+TEST_F(Copy, ChangesTheFiltersOfEachStoredChunk) {
+  const Shape chunks{64, 100};
+  const DatasetOptions options{.shape = {3000, 1050}, .chunks = chunks, .filters = {shuffle()}, .fill = 7};
+  const Dataset source = from_.create_dataset<int>("data", options).value();
+  CopiedNumbers values(2800 * 1050);
+  std::iota(values.begin(), values.end(), 0);
+  ASSERT_OK(source.write(values, Hyperslab{.start = {200, 0}, .count = {2800, 1050}}));
+  values.insert(values.begin(), 200 * 1050, 7);
+  Rechunk hook(chunks);
+  for (const File& file : {to_, from_}) {
+    const Dataset copy = copy_object(source, file, "copy", {.hook = &hook})->as_dataset().value();
+    EXPECT_EQ(copy.options()->filters.at(0).id, FilterId::fletcher32);
+    EXPECT_EQ(copy.chunks()->size(), 44U * 11U);
+    EXPECT_TRUE(copy.read<CopiedNumbers>().value() == values);
+  }
+}
+
 TEST_F(Copy, StreamsWithinASmallBudgetAndDoesNotRecurse) {
   CopiedNumbers values(300000);
   std::iota(values.begin(), values.end(), 0);
