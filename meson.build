@@ -14,6 +14,7 @@ if get_option('unity') != 'off' and cpp.get_id() == 'gcc'
   add_project_arguments('-Wno-subobject-linkage', language: 'cpp')
 endif
 library_args = warning_args + ['-fno-exceptions', '-fno-rtti', '-ffunction-sections', '-fdata-sections']
+library_args += cpp.get_supported_arguments('-fno-semantic-interposition')
 # No exception may pass through the libraries, and on x86-64 their unwind tables would be a fifth of a small program.
 if get_option('optimization') == 's'
   library_args += '-fno-asynchronous-unwind-tables'

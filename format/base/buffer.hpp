@@ -142,6 +142,11 @@ class Buffer : public BufferMemory {
     ::new (data() + size_++) T(std::move(value));
     return {};
   }
+  /// After make_room().
+  template <class... Members>
+  void emplace_in_room(const Members&... members) {
+    ::new (data() + size_++) T{members...};
+  }
   /// `values` must not lie in this buffer.
   Result<void> append(std::span<const T> values) {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -152,7 +157,7 @@ class Buffer : public BufferMemory {
   }
   Result<void> insert(std::size_t index, T value) {
     SLAB5_TRY(push_back(std::move(value)));
-    std::rotate(begin() + index, end() - 1, end());
+    for (std::size_t at = size_ - 1; at > index; --at) std::swap(data()[at], data()[at - 1]);
     return {};
   }
   void erase(std::size_t index) {

@@ -35,8 +35,9 @@ class ObjectHeader::Editor {
   /// Brings what the header keeps beside its messages up to date.
   void finish(bool is_current) {
     Content& content = *header_.content_;
-    content.types = 0;
-    for (const Message& message : messages_) content.types |= bit_of(message.type);
+    std::uint32_t types = 0;
+    for (const Message& message : messages_) types |= bit_of(message.type);
+    content.types = types;
     content.revision = is_current ? std::optional(content.chunks_revision()) : std::nullopt;
   }
 
@@ -191,20 +192,24 @@ class ObjectHeader::Editor {
   }
 
   void encode_message_prefix(Encoder& out, const Message& message) const {
-    const bool v1 = header_.version() == 1;
     const auto type = static_cast<std::uint16_t>(message.type);
-    (v1 ? out.u16(type) : out.u8(type)).u16(message.size).u8(message.flags);
-    if (v1) out.zeros(3);
-    if (header_.attribute_policy().track_order) out.u16(message.creation_order);
+    if (header_.version() == 1) {
+      out.u16(type).u16(message.size).u32(message.flags);
+    } else {
+      out.u8(type).u16(message.size).u8(message.flags);
+      if (header_.attribute_policy().track_order) out.u16(message.creation_order);
+    }
   }
 
-  Result<Encoder> encoder_at(const Message& message, std::size_t body_size) {
-    return space_.encoder(header_.block(message), message.offset - layout_.message_prefix,
-                          layout_.message_prefix + body_size);
+  /// A message's prefix and that much of what follows it, for writing.
+  Result<MutableBytes> bytes_at(const Message& message, std::size_t size) {
+    return space_.modify(header_.block(message), message.offset - layout_.message_prefix,
+                         layout_.message_prefix + size);
   }
 
   Result<void> write_prefix(const Message& message) {
-    SLAB5_TRY_ASSIGN(Encoder out, encoder_at(message, 0));
+    SLAB5_TRY_ASSIGN(const MutableBytes target, bytes_at(message, 0));
+    Encoder out(target, {});
     encode_message_prefix(out, message);
     return out.status();
   }
@@ -219,24 +224,27 @@ class ObjectHeader::Editor {
 
   /// Fills the whole of a slot.
   Result<void> write(std::size_t index, const NewMessage& message) {
-    SLAB5_TRY_ASSIGN(Encoder out, encoder_at(messages_[index], messages_[index].size));
+    SLAB5_TRY_ASSIGN(const MutableBytes target, bytes_at(messages_[index], messages_[index].size));
+    Encoder out(target, {});
     encode_message(out, messages_[index], message);
     return out.status();
   }
 
   /// Puts a message at the start of a free slot. What it leaves stays free.
   Result<void> put(std::size_t index, const NewMessage& message) {
-    const Message slot = messages_[index];
+    Message& slot = messages_[index];
     const std::size_t taken = footprint(message.body.size());
-    if (slot.size >= taken) {
-      const Message rest{.size = static_cast<std::uint16_t>(slot.size - taken),
-                         .chunk = slot.chunk,
-                         .offset = static_cast<std::uint32_t>(slot.offset + taken)};
-      messages_[index].size = static_cast<std::uint16_t>(taken - layout_.message_prefix);
-      SLAB5_TRY(messages_.insert(index + 1, rest));
-      SLAB5_TRY(write_prefix(rest));
-    }
-    return write(index, message);
+    if (slot.size < taken) return write(index, message);
+    const Message rest{.size = static_cast<std::uint16_t>(slot.size - taken),
+                       .chunk = slot.chunk,
+                       .offset = static_cast<std::uint32_t>(slot.offset + taken)};
+    SLAB5_TRY_ASSIGN(const MutableBytes target, bytes_at(slot, taken));
+    Encoder out(target, {});
+    slot.size = static_cast<std::uint16_t>(taken - layout_.message_prefix);
+    encode_message(out, slot, message);
+    encode_message_prefix(out, rest);
+    SLAB5_TRY(out.status());
+    return messages_.insert(index + 1, rest);
   }
 
   /// Frees a slot, and returns the index of the free slot that it has become part of.
@@ -344,20 +352,24 @@ class ObjectHeader::Editor {
 
   Result<void> fill_chunk(Block chunk, Bytes prefix, std::span<const NewMessage> content) {
     const std::size_t end = chunk.size() - layout_.checksum;
-    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(chunk));
+    SLAB5_TRY_ASSIGN(const MutableBytes target, space_.modify(chunk, 0, chunk.size()));
+    Encoder out(target, {});
     out.bytes(prefix);
-    for (std::size_t index = 0; out.size() < end; ++index) {
-      const std::size_t room = end - out.size() - layout_.message_prefix;
-      const NewMessage message = index < content.size() ? content[index] : NewMessage{};
+    const auto number = static_cast<std::uint32_t>(chunks_.size());
+    const std::size_t message_prefix = layout_.message_prefix;
+    static constexpr NewMessage kFreeSpace;
+    for (std::size_t index = 0, at = prefix.size(); at < end; ++index) {
+      const std::size_t room = end - at - message_prefix;
+      const NewMessage& message = index < content.size() ? content[index] : kFreeSpace;
       std::size_t body = index < content.size() ? padded(message.body.size()) : std::min(room, kMaxMessageSize);
-      if (room - body < layout_.message_prefix) body = room;
-      Message slot{.size = static_cast<std::uint16_t>(body),
-                   .chunk = static_cast<std::uint32_t>(chunks_.size()),
-                   .offset = static_cast<std::uint32_t>(out.size() + layout_.message_prefix)};
-      encode_message(out, slot, message);
-      SLAB5_TRY(out.status());
-      SLAB5_TRY(messages_.push_back(slot));
+      if (room - body < message_prefix) body = room;
+      SLAB5_TRY(messages_.push_back({.size = static_cast<std::uint16_t>(body),
+                                     .chunk = number,
+                                     .offset = static_cast<std::uint32_t>(at + message_prefix)}));
+      encode_message(out, messages_.back(), message);
+      at += message_prefix + body;
     }
+    SLAB5_TRY(out.status());
     return chunks_.push_back(std::move(chunk));
   }
 

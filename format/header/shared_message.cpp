@@ -34,10 +34,10 @@ Result<MessageBody> read_message(const ObjectHeader& header, const Message& mess
   return read_shared_message(header.space(), message.type, pointer);
 }
 
-Result<Cursor> open_message(const ObjectHeader& header, const Message& message, std::optional<MessageBody>& shared) {
-  if (!message.is_shared()) return header.cursor(message);
-  SLAB5_TRY_ASSIGN(shared, read_message(header, message));
-  return shared->cursor();
+Result<void> MessageCursor::follow(const ObjectHeader& header, const Message& message) {
+  SLAB5_TRY_ASSIGN(shared_, read_message(header, message));
+  in_ = shared_->cursor();
+  return {};
 }
 
 Result<MessageBody> read_shared_message(AddressSpace& space, MessageType type, Cursor& pointer) {

@@ -16,8 +16,24 @@ struct MessageBody {
 
 Result<MessageBody> read_message(const ObjectHeader& header, const Message& message);
 
-/// The same for as long as the header is open. Only a shared message is pinned, in `shared`.
-Result<Cursor> open_message(const ObjectHeader& header, const Message& message, std::optional<MessageBody>& shared);
+/// A cursor over a message's body, for as long as the header is open. Only a shared body needs a pin of its own.
+class MessageCursor {
+ public:
+  MessageCursor(const ObjectHeader& header, const Message& message) : in_(header.cursor(message)) {
+    if (message.is_shared()) status_ = follow(header, message);
+  }
+
+  Result<Cursor*> get() { return status_ ? Result<Cursor*>(&in_) : status_.error(); }
+  /// The header of the committed datatype that holds it, if one does.
+  [[nodiscard]] Address committed() const { return shared_ ? shared_->committed : Address(); }
+
+ private:
+  Result<void> follow(const ObjectHeader& header, const Message& message);
+
+  Cursor in_;
+  Result<void> status_;
+  std::optional<MessageBody> shared_;
+};
 
 /// What stands in place of a shared message, in a header or in an attribute.
 struct SharedPointer {

@@ -281,8 +281,11 @@ class FractalHeap::Editor {
         return next;
       }
       const unsigned rows = table_.rows_of_child(slot.row);
-      SLAB5_TRY_ASSIGN(parent, address.defined() ? heap_.load_indirect(address, next.offset, rows)
-                                                 : create_indirect(next.offset, rows, {}));
+      if (address.defined()) {
+        SLAB5_TRY_ASSIGN(parent, heap_.load_indirect(address, next.offset, rows));
+        continue;
+      }
+      SLAB5_TRY_ASSIGN(parent, create_indirect(next.offset, rows, {}));
       SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(next.parent, heap_.entry_offset(slot.entry), sizes_.offset));
       SLAB5_TRY(out.address(parent.block.address()).status());
     }

@@ -95,11 +95,12 @@ Result<int> DenseStorage::compare_name(const NameKey& key, Bytes record, const F
   const Record decoded = decode_name_record(in);
   const Result<PinnedBytes> bytes = read_bytes(decoded);
   if (!bytes) return bytes.error();
-  Cursor body = bytes->cursor();
-  SLAB5_TRY_ASSIGN(const std::string_view other, decode_name(body, kind_));
+  SLAB5_TRY_ASSIGN(const std::string_view other, decode_name(bytes->cursor(), kind_));
   const int order = name.compare(other);
-  if (order == 0 && found != nullptr) SLAB5_TRY((*found)(body, decoded.creation_order));
-  return order;
+  if (order != 0 || found == nullptr) return order;
+  Cursor body = bytes->cursor();
+  SLAB5_TRY((*found)(body, decoded.creation_order));
+  return 0;
 }
 
 int DenseStorage::compare_order(std::uint64_t creation_order, Bytes record) const {

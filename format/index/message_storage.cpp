@@ -54,9 +54,9 @@ Result<bool> MessageStorage::find(std::string_view name, FoundMessage found) con
   }
   SLAB5_TRY_ASSIGN(const Message* const message, find_compact(name));
   if (message == nullptr) return false;
-  std::optional<MessageBody> shared;
-  SLAB5_TRY_ASSIGN(Cursor && body, open_message(*header_, *message, shared));
-  SLAB5_TRY(found(body, message->creation_order));
+  MessageCursor body(*header_, *message);
+  SLAB5_TRY_ASSIGN(Cursor* const in, body.get());
+  SLAB5_TRY(found(*in, message->creation_order));
   return true;
 }
 

@@ -5,7 +5,7 @@
 
 namespace slab5::internal {
 
-Result<std::string_view> decode_name(Cursor in, StorageKind kind) {
+Result<std::string_view> decode_name(Cursor&& in, StorageKind kind) {
   if (kind == StorageKind::links) {
     SLAB5_TRY_ASSIGN(const LinkPrefix& prefix, decode_link_prefix(in));
     return prefix.name;
@@ -16,14 +16,14 @@ Result<std::string_view> decode_name(Cursor in, StorageKind kind) {
 
 Result<PinnedMessage> PinnedMessage::decode(StorageKind kind, PinnedBytes&& bytes, std::uint64_t creation_order,
                                             const std::optional<SharedId>& shared) {
-  Cursor in = bytes.cursor();
   NamedMessage message{{}, bytes.bytes(), creation_order, shared};
   if (kind == StorageKind::links) {
+    Cursor in = bytes.cursor();
     SLAB5_TRY_ASSIGN(const LinkPrefix& prefix, decode_link_prefix(in));
     message.name = prefix.name;
     message.creation_order = static_cast<std::uint64_t>(prefix.creation_order.value_or(0));
   } else {
-    SLAB5_TRY_ASSIGN(message.name, decode_name(in, kind));
+    SLAB5_TRY_ASSIGN(message.name, decode_name(bytes.cursor(), kind));
   }
   return PinnedMessage{message, std::move(bytes)};
 }

@@ -26,7 +26,7 @@ struct PinnedMessage : NamedMessage {
                                       const std::optional<SharedId>& shared);
 };
 
-Result<std::string_view> decode_name(Cursor in, StorageKind kind);
+Result<std::string_view> decode_name(Cursor&& in, StorageKind kind);
 
 /// Sees the message that a search has found. The creation order is that of an attribute.
 using FoundMessage = FunctionRef<Result<void>(Cursor& body, std::uint64_t creation_order)>;

@@ -69,6 +69,11 @@ Result<std::uint64_t> count_attributes(const ObjectHeader& header) {
 #if SLAB5_WRITE
 
 Result<void> insert_attribute(ObjectHeader& header, const AttributeMessage& attribute) {
+  SLAB5_TRY_ASSIGN(const bool is_new, try_insert_attribute(header, attribute));
+  return is_new ? Result<void>() : fail(ErrorCode::exists, {"attribute \"", attribute.name, "\" exists"});
+}
+
+Result<bool> try_insert_attribute(ObjectHeader& header, const AttributeMessage& attribute) {
   constexpr std::uint64_t kLastCreationOrder = 0xFFFE;
   AddressSpace& space = header.space();
   GrowingEncoder out(space.budget(), space.sizes());
@@ -83,8 +88,7 @@ Result<void> insert_attribute(ObjectHeader& header, const AttributeMessage& attr
   if (order > kLastCreationOrder) {
     return fail(ErrorCode::limit, {"an object that tracks creation order takes ", order, " attributes in its life"});
   }
-  SLAB5_TRY_ASSIGN(const bool is_new, storage.insert(header, {attribute.name, body, order}));
-  return is_new ? Result<void>() : fail(ErrorCode::exists, {"attribute \"", attribute.name, "\" exists"});
+  return storage.insert(header, {attribute.name, body, order});
 }
 
 Result<bool> remove_attribute(ObjectHeader& header, std::string_view name, CommittedTypeVisitor released) {

@@ -23,6 +23,8 @@ Result<std::uint64_t> count_attributes(const ObjectHeader& header);
 /// ErrorCode::exists if the name is taken. Without a creation order it gets the next. The caller raises the link
 /// count of a committed type.
 Result<void> insert_attribute(ObjectHeader& header, const AttributeMessage& attribute);
+/// The same, but false if the name is taken.
+Result<bool> try_insert_attribute(ObjectHeader& header, const AttributeMessage& attribute);
 /// False if there is none. Global heap objects that its data points to are the caller's.
 Result<bool> remove_attribute(ObjectHeader& header, std::string_view name, CommittedTypeVisitor released);
 /// For an object that is being deleted: gives up the shares of its dense attributes and frees their storage.

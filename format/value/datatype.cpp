@@ -123,19 +123,11 @@ using internal::CountedNode;
 
 Datatype::Datatype() noexcept : node_(&internal::byte_node()) {}
 
-Datatype::Datatype(const Datatype& other) noexcept : node_(other.node_) {
-  if (node_->counted) static_cast<const CountedNode*>(node_)->owners.fetch_add(1, std::memory_order_relaxed);
+void Datatype::add_owner() const noexcept {
+  static_cast<const CountedNode*>(node_)->owners.fetch_add(1, std::memory_order_relaxed);
 }
 
-Datatype::Datatype(Datatype&& other) noexcept : node_(std::exchange(other.node_, &internal::byte_node())) {}
-
-Datatype& Datatype::operator=(Datatype other) noexcept {
-  std::swap(node_, other.node_);
-  return *this;
-}
-
-Datatype::~Datatype() {
-  if (!node_->counted) return;
+void Datatype::drop_owner() const noexcept {
   const auto* const node = static_cast<const CountedNode*>(node_);
   if (node->owners.fetch_sub(1, std::memory_order_acq_rel) == 1) delete node;
 }

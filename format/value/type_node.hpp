@@ -35,11 +35,11 @@ struct TypeParts {
 };
 
 struct TypeNode {
+  /// Whether handles count as owners. Otherwise it lives for ever.
+  bool counted = false;
   TypeFacts facts{};
   /// Null in the nodes of the common types, which are constants.
   const TypeParts* parts = nullptr;
-  /// Whether handles count as owners. Otherwise it lives for ever.
-  bool counted = false;
   bool has_variable_parts = false;
   bool has_references = false;
   /// Some bytes belong to no member, or are the unused ones of an x87 long double.
@@ -51,6 +51,8 @@ struct TypeNode {
   /// Takes over a share in the node, if it is counted.
   [[nodiscard]] Datatype handle() const { return Datatype(this); }
 };
+
+static_assert(std::is_standard_layout_v<TypeNode> && offsetof(TypeNode, counted) == 0, "Datatype reads it there");
 
 inline const TypeFacts& facts_of(const Datatype& type) { return TypeNode::of(type).facts; }
 inline bool is_stored_form(const Datatype& part) { return facts_of(part).address_size != 0; }

@@ -119,9 +119,11 @@ Result<Datatype> overwritten_part(const Datatype& memory, const Datatype& stored
 }  // namespace
 
 Result<Converter> Converter::for_writing(const Datatype& memory, const Datatype& stored, Overflow overflow) {
-  SLAB5_TRY_ASSIGN(Converter converter, make({memory, stored, overflow, true}));
-  if (converter.needs_context()) {
-    SLAB5_TRY_ASSIGN(converter.overwritten_, converter.is_partial() ? overwritten_part(memory, stored) : stored);
+  Result<Converter> converter = make({memory, stored, overflow, true});
+  if (converter && converter->needs_context()) {
+    const Result<Datatype> part = converter->is_partial() ? overwritten_part(memory, stored) : stored;
+    if (part) converter->overwritten_ = *part;
+    if (!part) converter = part.error();
   }
   return converter;
 }

@@ -21,10 +21,10 @@ Result<Message> needed_message(const ObjectHeader& header, MessageType type) {
 template <class T>
 Result<Address> decode_into(T& target, const ObjectHeader& header, MessageType type, Result<T> (*decode)(Cursor&)) {
   SLAB5_TRY_ASSIGN(const Message message, needed_message(header, type));
-  std::optional<MessageBody> shared;
-  SLAB5_TRY_ASSIGN(Cursor && in, open_message(header, message, shared));
-  SLAB5_TRY_ASSIGN(target, decode(in));
-  return shared ? shared->committed : Address();
+  MessageCursor body(header, message);
+  SLAB5_TRY_ASSIGN(Cursor* const in, body.get());
+  SLAB5_TRY_ASSIGN(target, decode(*in));
+  return body.committed();
 }
 
 Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription& description) {
@@ -34,18 +34,19 @@ Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription
   if (!message) message = header.find(MessageType::old_fill_value);
   if (!message) return {};
 
-  std::optional<MessageBody> shared;
-  SLAB5_TRY_ASSIGN(Cursor && in, open_message(header, *message, shared));
+  MessageCursor body(header, *message);
+  SLAB5_TRY_ASSIGN(Cursor* const in, body.get());
   FillValueMessage fill{.allocation_time = {}};
   if (message->type == MessageType::fill_value) {
-    SLAB5_TRY_ASSIGN(fill, decode_fill_value(in));
+    SLAB5_TRY_ASSIGN(fill, decode_fill_value(*in));
   } else {
-    SLAB5_TRY_ASSIGN(fill.value, decode_old_fill_value(in));
+    SLAB5_TRY_ASSIGN(fill.value, decode_old_fill_value(*in));
     fill.undefined = fill.value.empty();
     fill.allocation_time = AllocationTime::late;
   }
   if (!fill.value.empty() && fill.value.size() != description.type.size()) {
-    return in.damaged({"the fill value has ", fill.value.size(), " bytes, but the datatype ", description.type.size()});
+    return in->damaged(
+        {"the fill value has ", fill.value.size(), " bytes, but the datatype ", description.type.size()});
   }
   if (fill.allocation_time != AllocationTime{}) description.allocation_time = fill.allocation_time;
   description.fill_time = fill.fill_time;

@@ -66,6 +66,13 @@ Result<Bytes> stored_elements(OpenFile& file, const ConstElements& elements, con
   return Bytes(converted.span());
 }
 
+Result<Datatype> choose_attribute_type(OpenFile& file, const Datatype& given, const AttributeOptions& options) {
+  if (options.committed_type == nullptr)
+    return stored_form(options.datatype ? *options.datatype : given, file.storage().sizes());
+  SLAB5_TRY_ASSIGN(const Datatype committed, options.committed_type->datatype());
+  return stored_form(committed, file.storage().sizes());
+}
+
 Result<void> put_attribute(const Handle& owner, std::string_view name, const Dataspace& dataspace,
                            const ConstElements& elements, const AttributeOptions& options) {
   OpenFile& file = *owner.file;
@@ -76,16 +83,22 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
   SLAB5_TRY(complete_dataspace(message.dataspace));
   SLAB5_TRY(check_attribute_buffer(dataspace, elements.type, elements.bytes.size()));
   SLAB5_TRY_ASSIGN(message.committed_type, use_committed_type(file, options.committed_type));
-  SLAB5_TRY_ASSIGN(const Datatype& type, options.committed_type != nullptr ? options.committed_type->datatype()
-                                                                           : options.datatype.value_or(elements.type));
-  SLAB5_TRY_ASSIGN(message.type, stored_form(type, file.storage().sizes()));
+  SLAB5_TRY_ASSIGN(message.type, choose_attribute_type(file, elements.type, options));
   // Before the old values are released: after a roll-back the heap no longer knows that it may free them.
-  SLAB5_TRY_ASSIGN(const Converter& converter, Converter::for_writing(elements.type, message.type, options.overflow));
+  const Result<Converter> plan = Converter::for_writing(elements.type, message.type, options.overflow);
+  if (!plan) return plan.error();
+  const Converter& converter = *plan;
   if (converter.can_overflow()) {
     SLAB5_TRY(converter.check(elements.bytes.data(), elements.bytes.size() / elements.type.size()));
   }
 
   SLAB5_TRY_ASSIGN(ObjectHeader header, owner.header());
+  // Most names are new. But an old attribute must go before its heap objects or its creation order are needed.
+  if (kFavoursSpeed && converter.is_identity() && !header.attribute_policy().track_order) {
+    message.data = elements.bytes;
+    SLAB5_TRY_ASSIGN(const bool is_new, try_insert_attribute(header, message));
+    if (is_new) return {};
+  }
   AttributeRemover remover(file, header);
   SLAB5_TRY(remover.remove(name));
   message.creation_order = remover.creation_order();

@@ -16,8 +16,7 @@ Result<ObjectHeader> require_subgroup(OpenFile& file, ObjectHeader& parent, std:
     return fail(ErrorCode::exists, {"\"", name, "\" is taken, and not by a group"});
   }
   SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(parent));
-  const bool tracked = policy.track_order;
-  SLAB5_TRY_ASSIGN(ObjectHeader group, create_group(file.storage(), {tracked, tracked}, {tracked, tracked}));
+  SLAB5_TRY_ASSIGN(ObjectHeader group, create_group(file.storage(), policy.track_order));
   SLAB5_TRY(insert_link(parent, {.name = std::string(name), .address = group.address()}));
   return group;
 }

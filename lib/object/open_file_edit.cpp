@@ -6,10 +6,9 @@
 namespace slab5::internal {
 
 Result<void> OpenFile::make_root() {
-  const bool tracked = options().track_order;
   Transaction transaction(*this);
   SLAB5_TRY(transaction.start());
-  SLAB5_TRY_ASSIGN(const ObjectHeader& root, create_group(*storage_, {tracked, tracked}, {tracked, tracked}));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& root, create_group(*storage_, options().track_order));
   SLAB5_TRY(storage_->set_root(root.address()));
   return transaction.finish();
 }

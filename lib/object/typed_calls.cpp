@@ -1,6 +1,7 @@
 // The half of the typed calls that does not depend on the C++ type: it fits the shapes of containers to those of files.
 #include <slab5/detail/transfer.hpp>
 
+#include "lib/convert/stored_parts.hpp"
 #include "lib/object/attribute.hpp"
 
 namespace slab5::detail {
@@ -83,6 +84,22 @@ Error ragged_error(const Shape& shape, const Shape& found) {
   return fail(ErrorCode::invalid_argument,
               {"the containers are ragged: the first have the shape ", shape, ", and a later one has ", found,
                "; rows of differing lengths need slab5::Sequence"});
+}
+
+bool read_one_number(const Object& object, std::string_view name, const Elements& target) {
+  const Handle& handle = Handles::of(object);
+  bool done = false;
+  const auto convert = [&](const AttributeMessage& message) -> Result<void> {
+    if (message.dataspace.element_count() != 1 || points_elsewhere(message.type)) return {};
+    const Result<Converter> converter = Converter::for_reading(message.type, target.type, Overflow::error);
+    done = converter && converter->convert(message.data.data(), target.bytes.data(), 1);
+    return {};
+  };
+  const Result<bool> found = handle.read([&]() -> Result<bool> {
+    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
+    return find_attribute(header, name, convert);
+  });
+  return found && done;
 }
 
 Error Reading::locate(const Error& error) const {

@@ -1,6 +1,8 @@
 // The metadata blocks that are in memory.
 #include "lib/storage/block_cache.hpp"
 
+#include <climits>
+
 namespace slab5::internal {
 namespace {
 
@@ -47,19 +49,24 @@ Block BlockCache::find(Address address) {
 
 Result<Block> BlockCache::insert(Block block, State state) {
   const Guard guard(mutex_);
-  SLAB5_TRY(make_room());
+  SLAB5_TRY(make_room(weight_of(CachedBlock::of(block))));
   SLAB5_TRY_ASSIGN(const bool is_first, blocks_.insert(block.address(), block));
   if (!is_first) return *blocks_.find(block.address());
   link(CachedBlock::of(block), state);
   return block;
 }
 
-Result<void> BlockCache::make_room() {
-  // Bounded, so that an insertion stays cheap though a caller pins more than the capacity.
+Result<void> BlockCache::make_room(std::size_t weight) {
+  // No more goes than comes, so that the allocator can hand the same memory out again. The steps are bounded, so that
+  // an insertion stays cheap though a caller pins more than the capacity.
   constexpr std::size_t kStepsForAnInsertion = 64;
   constexpr std::size_t kPartsForHeaders = 16;
-  shrink(list(State::clean), capacity_, kStepsForAnInsertion);
-  shrink(lists_[kCleanHeaders], capacity_ / kPartsForHeaders, kStepsForAnInsertion);
+  const auto trim = [&](const List& clean, std::size_t capacity) {
+    if (clean.weight > capacity)
+      shrink(clean, clean.weight - std::min(weight, clean.weight - capacity), kStepsForAnInsertion);
+  };
+  trim(list(State::clean), capacity_);
+  trim(lists_[kCleanHeaders], capacity_ / kPartsForHeaders);
   growing_.store(true, std::memory_order_relaxed);
   Result<void> result = blocks_.make_room();
   if (!result) {
@@ -138,15 +145,9 @@ void BlockCache::reclaim(std::size_t bytes) {
 
 namespace {
 
-/// Merge sort of the next `count` blocks, by their forward links only.
-CachedBlock* sort_blocks(CachedBlock*& rest, std::size_t count) {
-  if (count == 1) {
-    CachedBlock* const only = std::exchange(rest, rest->next);
-    only->next = nullptr;
-    return only;
-  }
-  CachedBlock* low = sort_blocks(rest, count / 2);
-  CachedBlock* high = sort_blocks(rest, count - count / 2);
+// These go by the blocks' forward links only.
+
+CachedBlock* merge_blocks(CachedBlock* low, CachedBlock* high) {
   CachedBlock* first = nullptr;
   CachedBlock** tail = &first;
   for (; low != nullptr && high != nullptr; tail = &(*tail)->next) {
@@ -155,6 +156,17 @@ CachedBlock* sort_blocks(CachedBlock*& rest, std::size_t count) {
   }
   *tail = low != nullptr ? low : high;
   return first;
+}
+
+/// Merges up to 2^`depth` of the next rising runs. New blocks make long ones.
+CachedBlock* sort_blocks(CachedBlock*& rest, unsigned depth) {
+  CachedBlock* sorted = rest;
+  CachedBlock* last = rest;
+  while (last->next != nullptr && last->extent.address < last->next->extent.address) last = last->next;
+  rest = std::exchange(last->next, nullptr);
+  for (unsigned level = 0; level < depth && rest != nullptr; ++level)
+    sorted = merge_blocks(sorted, sort_blocks(rest, level));
+  return sorted;
 }
 
 }  // namespace
@@ -172,10 +184,8 @@ void BlockCache::set_state(CachedBlock& block, State state) {
 
 void BlockCache::sort(State state) {
   CachedBlock* rest = std::exchange(list(state), {}).first;
-  std::size_t count = 0;
-  for (const CachedBlock* block = rest; block != nullptr; block = block->next) ++count;
-  if (count == 0) return;
-  for (CachedBlock* next = sort_blocks(rest, count); next != nullptr;) link(*std::exchange(next, next->next), state);
+  if (rest == nullptr) return;
+  for (CachedBlock* next = sort_blocks(rest, UINT_MAX); next != nullptr;) link(*std::exchange(next, next->next), state);
 }
 
 Result<void> BlockCache::for_each(State state, FunctionRef<Result<void>(CachedBlock&)> visit) {

@@ -89,7 +89,7 @@ class BlockCache final : private Reclaimer {
   /// Drops clean blocks until they weigh no more than `weight`, only pinned ones are left, or it has looked at `steps`.
   void shrink(const List& clean, std::size_t weight, std::size_t steps = SIZE_MAX);
   void shrink_by(std::size_t bytes);
-  Result<void> make_room();
+  Result<void> make_room(std::size_t weight);
   void reclaim(std::size_t bytes) override;
 
   Budget& budget_;

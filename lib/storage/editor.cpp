@@ -90,13 +90,16 @@ Editor::State Editor::changed_state(Address address) const {
 Result<Block> Editor::place(const Extent& extent) {
   call_changed_ = true;
   SLAB5_TRY(keep_to_budget());
-  SLAB5_TRY(forget_block(extent.address));
   SLAB5_TRY_ASSIGN(Block block, cache_.make(extent));
   CachedBlock& cached = CachedBlock::of(block);
   std::memset(cached.bytes().data(), 0, block.size());
   cached.created = true;
   cached.changed_in_call = cached.covered_in_call = call_;
-  return cache_.insert(std::move(block), changed_state(extent.address));
+  const State state = changed_state(extent.address);
+  SLAB5_TRY_ASSIGN(const Block there, cache_.insert(block, state));
+  if (there.state() == &cached) return block;
+  SLAB5_TRY(forget_block(extent.address));
+  return cache_.insert(std::move(block), state);
 }
 
 Result<void> Editor::forget_block(Address address) {
@@ -120,7 +123,7 @@ Result<void> Editor::release(const Extent& extent) {
   return hold(range.start, std::array{std::byte{0}}, kLastStage);
 }
 
-Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::size_t size) {
+[[gnu::noinline]] Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::size_t size) {
   // Saving this much costs less than a second record would.
   constexpr std::size_t kSavedWhole = 512;
   call_changed_ = true;

@@ -140,32 +140,38 @@ Result<Block> Storage::load_slowly(const Block& cached, const Extent& extent, co
   // A SWMR reader can meet a block that the writer is in the middle of. It waits about a second for it in all.
   constexpr std::uint32_t kLongestWait = 1U << 19U;
   for (std::uint32_t microseconds = 1;; microseconds *= 2) {
-    Extent whole = extent;
-    const Result<void> measured = measure != nullptr ? measure_extent(whole, *measure) : Result<void>();
-    Result<Block> block = measured ? fetch(whole) : measured.error();
+    Result<Block> block = measure != nullptr ? measure_and_fetch(extent, *measure) : fetch(extent);
     if (block || mode_ != Mode::swmr_read || block.error().code() != ErrorCode::damaged || microseconds > kLongestWait)
       return block;
     sleep_microseconds(microseconds);
   }
 }
 
-Result<void> Storage::measure_extent(Extent& extent, Measure measure) {
+Result<Block> Storage::measure_and_fetch(Extent extent, Measure measure) {
+  // Enough for most object headers, which then take one read.
+  constexpr std::size_t kReadAtOnce = kFavoursSpeed ? 384 : kMeasuredPrefix;
   SLAB5_TRY(check_bounds({extent.kind, extent.address, 1}));
   const std::uint64_t address = extent.address.value;
   const std::uint64_t left =
       mode_ == Mode::swmr_read ? kMeasuredPrefix : parts_->device.member_at(address).end - address;
-  std::array<std::byte, kMeasuredPrefix> buffer{};
-  const MutableBytes prefix(buffer.data(), static_cast<std::size_t>(std::min<std::uint64_t>(left, buffer.size())));
-  SLAB5_TRY(read_bytes(address, prefix, true));
-  Cursor cursor(prefix, context_, extent.kind, extent.address);
-  return measure(cursor, extent);
+  std::array<std::byte, kReadAtOnce> buffer;
+  const MutableBytes start(buffer.data(), static_cast<std::size_t>(std::min<std::uint64_t>(left, buffer.size())));
+  SLAB5_TRY(read_bytes(address, start, true));
+  Cursor cursor(start.first(std::min(start.size(), kMeasuredPrefix)), context_, extent.kind, extent.address);
+  SLAB5_TRY(measure(cursor, extent));
+  return fetch(extent, start);
 }
 
-Result<Block> Storage::fetch(const Extent& extent) {
+Result<Block> Storage::fetch(const Extent& extent, Bytes start) {
   SLAB5_TRY(check_bounds(extent));
   SLAB5_TRY(check_checksum_place(extent));
   SLAB5_TRY_ASSIGN(Block block, parts_->cache.make(extent));
-  SLAB5_TRY(read_bytes(extent.address.value, CachedBlock::of(block).bytes(), true));
+  const MutableBytes bytes = CachedBlock::of(block).bytes();
+  if (bytes.size() <= start.size()) {
+    copy_bytes(start.first(bytes.size()), bytes.data());
+  } else {
+    SLAB5_TRY(read_bytes(extent.address.value, bytes, true));
+  }
   if (options_.verify_checksums) SLAB5_TRY(verify_checksum(extent, block.bytes()));
   SLAB5_TRY_ASSIGN(block, parts_->cache.insert(std::move(block), CachedBlock::State::clean));
   if (!is_at(block, extent)) return block_in_the_way(block, extent.kind);

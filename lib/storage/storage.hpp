@@ -132,8 +132,9 @@ class Storage final : public AddressSpace {
 
   /// Where `cached` is not the block that is wanted. `measure` is null if the extent is known.
   Result<Block> load_slowly(const Block& cached, const Extent& extent, const Measure* measure);
-  Result<Block> fetch(const Extent& extent);
-  Result<void> measure_extent(Extent& extent, Measure measure);
+  /// `start` is what has been read at its address already.
+  Result<Block> fetch(const Extent& extent, Bytes start = {});
+  Result<Block> measure_and_fetch(Extent extent, Measure measure);
   Result<void> read_bytes(std::uint64_t address, MutableBytes target, bool is_metadata);
   [[nodiscard]] Bytes borrow(const Extent& extent) const;
 
@@ -146,6 +147,7 @@ class Storage final : public AddressSpace {
   Result<Editor*> editor();
   /// Also checks the extent's bounds.
   Result<Editor*> editor(const Extent& extent);
+  [[gnu::cold]] Error refuse_edit(const Block& block);
   Result<void> transact(FunctionRef<Result<void>()> edit);
   Result<void> commit(bool protect);
   Result<void> write_superblock();

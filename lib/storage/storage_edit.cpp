@@ -88,10 +88,14 @@ Result<void> Storage::release(const Extent& extent) {
   return edit->release(extent);
 }
 
+[[gnu::noinline]] Error Storage::refuse_edit(const Block& block) {
+  SLAB5_TRY(editor());
+  return damaged(block.extent().kind, block.address(), {"an edit lies outside it"});
+}
+
 Result<MutableBytes> Storage::modify(const Block& block, std::uint64_t offset, std::uint64_t size) {
-  SLAB5_TRY_ASSIGN(Editor* const edit, editor());
-  if (!fits_within(offset, size, block.size()))
-    return damaged(block.extent().kind, block.address(), {"an edit lies outside it"});
+  Editor* const edit = parts_->editor.get();
+  if (edit == nullptr || !fits_within(offset, size, block.size())) return refuse_edit(block);
   SLAB5_TRY(edit->prepare_change(block, static_cast<std::size_t>(offset), static_cast<std::size_t>(size)));
   return CachedBlock::of(block).bytes().subspan(static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
 }

@@ -4,16 +4,21 @@
 namespace slab5::internal {
 
 Result<void> UndoLog::save(const Block& block, std::size_t offset, std::size_t size) {
-  // A long call comes back to the same few fields, such as an index's counts.
-  const std::size_t look_back = size < block.size() ? 4 : 0;
-  for (const Record& record : records_.span().last(std::min(look_back, records_.size()))) {
-    if (record.block.state() == block.state() && record.offset <= offset &&
-        offset + size <= record.offset + record.size)
-      return {};
-  }
+  if (size < block.size() && has_saved(block, offset, size)) return {};
   SLAB5_TRY(records_.make_room(1));
   SLAB5_TRY(bytes_.append(block.bytes().subspan(offset, size)));
-  return records_.push_back({block, block.extent().checksum, offset, size});
+  records_.emplace_in_room(block, block.extent().checksum, offset, size);
+  return {};
+}
+
+// A long call comes back to the same few fields, such as an index's counts.
+bool UndoLog::has_saved(const Block& block, std::size_t offset, std::size_t size) const {
+  constexpr std::size_t kLookBack = 4;
+  const std::span<const Record> last = records_.span().last(std::min(kLookBack, records_.size()));
+  return std::any_of(last.begin(), last.end(), [&](const Record& record) {
+    return record.block.state() == block.state() && record.offset <= offset &&
+           offset + size <= record.offset + record.size;
+  });
 }
 
 Result<void> UndoLog::save_removal(const Block& block) {

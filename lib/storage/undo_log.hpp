@@ -34,6 +34,7 @@ class UndoLog {
     CachedBlock::State state = CachedBlock::State::detached;
   };
 
+  [[nodiscard]] bool has_saved(const Block& block, std::size_t offset, std::size_t size) const;
   void exchange(Record& record, std::size_t saved_at);
 
   Buffer<Record> records_;

@@ -106,7 +106,8 @@ void encode_datatype(Encoder& out, const Datatype& stored, Format format) {
   const TypeFacts& facts = facts_of(stored);
   const std::uint8_t version = version_for(stored, format);
   const TypeClass stored_class = facts.is_variable ? TypeClass::sequence : facts.type_class;
-  out.u8(static_cast<std::uint32_t>(stored_class) | version << 4U).uint(class_flags(stored), 3).u32(stored.size());
+  // The class and version in one byte, and the class bit field in three.
+  out.u32(static_cast<std::uint32_t>(stored_class) | version << 4U | class_flags(stored) << 8U).u32(stored.size());
   switch (facts.type_class) {
     case TypeClass::string:
       if (facts.is_variable) encode_datatype(out, *make_type({.bits = whole_bytes(1, ByteOrder::little)}), format);

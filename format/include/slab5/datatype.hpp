@@ -88,10 +88,19 @@ class SLAB5_API Datatype {
  public:
   /// An unsigned byte.
   Datatype() noexcept;
-  Datatype(const Datatype& other) noexcept;
-  Datatype(Datatype&& other) noexcept;
-  Datatype& operator=(Datatype other) noexcept;
-  ~Datatype();
+  Datatype(const Datatype& other) noexcept : node_(other.node_) {
+    if (is_counted()) add_owner();
+  }
+  Datatype(Datatype&& other) noexcept : node_(other.node_) {
+    if (is_counted()) other.node_ = Datatype().node_;
+  }
+  Datatype& operator=(Datatype other) noexcept {
+    std::swap(node_, other.node_);
+    return *this;
+  }
+  ~Datatype() {
+    if (is_counted()) drop_owner();
+  }
 
   /// The type of a C++ element: a number, string, enum, compound, std::array and so on.
   template <class T>
@@ -150,6 +159,11 @@ class SLAB5_API Datatype {
  private:
   friend struct internal::TypeNode;
   explicit Datatype(const internal::TypeNode* node) noexcept : node_(node) {}
+
+  /// A node starts with this flag. The common types lack it, so copying them takes no call.
+  [[nodiscard]] bool is_counted() const noexcept { return *reinterpret_cast<const bool*>(node_); }
+  void add_owner() const noexcept;
+  void drop_owner() const noexcept;
 
   const internal::TypeNode* node_;
 };

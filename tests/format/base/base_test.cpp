@@ -88,6 +88,18 @@ TEST(Error, EscapesControlCharacters) {
   EXPECT_EQ(error.within("f.h5").message(), R"(f.h5: no "a\033[2J\012\302\233" among -3 (1,unlimited))");
 }
 
+TEST(Shape, CopiesOfEveryRankAreEqual) {
+  static_assert(Shape({2, 3}).rank() == 2);
+  Shape assigned = Shape::filled(max_rank, 9);
+  for (Shape shape; shape.rank() < max_rank;) {
+    shape.push_back(shape.rank() + 1);
+    const Shape copy = shape;
+    assigned = shape;
+    EXPECT_EQ(copy[copy.rank() - 1], shape.rank());
+    EXPECT_TRUE(copy == shape && assigned == shape);
+  }
+}
+
 TEST(Shape, ANegativeNumberIsReportedLater) {
   const int negative = -1;
   EXPECT_ERROR(Shape({std::size_t{2}, negative}).check("shape"), ErrorCode::invalid_argument, "negative");

@@ -243,6 +243,32 @@ TEST_P(GroupTest, AnOpenAttributeFollowsReplacementsOfItsOwnKind) {
   EXPECT_ERROR(attribute.read<std::string>(), ErrorCode::not_found, "no attribute \"text\"");
 }
 
+// The last header and the last dense index stay decoded from one call to the next.
+TEST_P(GroupTest, WhatStaysDecodedFollowsRemovalsAndFailedCalls) {
+  for (int round = 0; round < 3; ++round) {
+    const Group group = file.create_group("many").value();
+    ASSERT_OK(group.write("taken", round));
+    ASSERT_OK(group.set_attribute("taken", round));
+    for (int at = 0; at < 60; ++at) {
+      const std::string name = "name " + std::to_string(at);
+      EXPECT_FALSE(group.contains(name).value());
+      ASSERT_OK(group.write(name, at));
+      ASSERT_OK(group.set_attribute(name, at));
+      // Each fails after it has taken the old name out.
+      EXPECT_ERROR(group.move(name, "taken"), ErrorCode::exists);
+      EXPECT_ERROR(group.rename_attribute(name, "taken"), ErrorCode::exists);
+      EXPECT_EQ(group.read<int>(name).value(), at);
+      EXPECT_EQ(group.attribute<int>(name).value(), at);
+      if (at % 3 != 0) continue;
+      ASSERT_OK(group.remove(name));
+      ASSERT_OK(group.remove_attribute(name));
+      EXPECT_FALSE(group.contains(name).value() || group.has_attribute(name).value());
+    }
+    EXPECT_EQ(names_in(group).size(), 41U);
+    if (round < 2) ASSERT_OK(file.remove("many"));
+  }
+}
+
 TEST_P(GroupTest, CommentsAreSetReplacedAndRemoved) {
   ASSERT_OK(file.set_comment("first"));
   ASSERT_OK(file.set_comment(std::string(500, 'x')));

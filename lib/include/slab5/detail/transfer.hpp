@@ -67,6 +67,19 @@ Result<void> check_shape([[maybe_unused]] const T& value, [[maybe_unused]] const
   return {};
 }
 
+#ifdef __OPTIMIZE_SIZE__
+inline constexpr bool kTakesShortCuts = false;
+#else
+inline constexpr bool kTakesShortCuts = true;
+#endif
+
+/// The commonest attribute, in one step. False if it is any other, or if anything fails.
+SLAB5_API bool read_one_number(const Object& object, std::string_view name, const Elements& target);
+
+inline bool may_be_a_misfit(const Error& error) {
+  return error.code() == ErrorCode::wrong_type || error.code() == ErrorCode::invalid_argument;
+}
+
 /// A dataset's selection or an attribute, about to be read.
 class SLAB5_API Reading {
  public:

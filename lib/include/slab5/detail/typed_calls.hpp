@@ -131,6 +131,11 @@ Result<T> Attribute::read(Overflow overflow) const {
 
 template <class T>
 Result<T> Object::attribute(std::string_view name) const {
+  if constexpr (detail::kTakesShortCuts && std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && !std::is_const_v<T>) {
+    if (T number{};
+        detail::read_one_number(*this, name, {Datatype::of<T>(), std::as_writable_bytes(std::span(&number, 1))}))
+      return number;
+  }
   SLAB5_TRY_ASSIGN(const Attribute opened, open_attribute(name));
   return opened.read<T>();
 }
@@ -158,8 +163,16 @@ Result<void> Dataset::read_into(Target&& target, const Selection& selection, con
   using T = std::remove_reference_t<Target>;
   // What passed the check and is const is a view, which leaves its elements open to change.
   if constexpr (detail::ReadTarget<T>) {
+    using Levels = detail::Nest<std::remove_const_t<T>>;
+    auto& values = const_cast<std::remove_const_t<T>&>(target);
+    if constexpr (detail::kTakesShortCuts && Levels::rank == 1 && Levels::is_dense) {
+      // A flat buffer has no shape to fit, unless the dataset has an array type or the call is wrong.
+      Result<void> result =
+          read_elements({Levels::Each::type(), std::as_writable_bytes(Levels::items(values))}, selection, options);
+      if (result || !detail::may_be_a_misfit(result.error())) return result;
+    }
     detail::Reading reading(*this, selection, options);
-    return detail::read_value<false>(reading, const_cast<std::remove_const_t<T>&>(target));
+    return detail::read_value<false>(reading, values);
   } else {
     detail::refuse<T, detail::Nest<std::remove_const_t<T>>::writable>();
   }
