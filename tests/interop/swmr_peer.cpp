@@ -1,5 +1,7 @@
 // Appends rows to each dataset of a file as a SWMR writer, or follows them as a reader. Row n holds n + 1.
-// usage: swmr_peer write|read FILE ROWS. It prints a line once the file is open; the writer then waits for one.
+// usage: swmr_peer write|read FILE ROWS. It prints a line once the file is open. So that the two overlap however they
+// are scheduled, the writer waits for a line at the start and halfway, and the reader prints one when it first has
+// rows.
 #include <algorithm>
 #include <cstdio>
 #include <slab5/slab5.hpp>
@@ -8,9 +10,14 @@ namespace {
 
 constexpr std::size_t kRowWidth = 4;
 
+void report(const char* line) {
+  std::puts(line);
+  std::fflush(stdout);
+}
+
 bool follow_rows(const std::vector<slab5::Dataset>& datasets, std::uint64_t rows) {
-  std::size_t looks_before_the_end = 0;
-  for (std::uint64_t least = 0; least<rows; looks_before_the_end += least> 0 && least < rows ? 1 : 0) {
+  for (std::uint64_t least = 0; least < rows;) {
+    const bool had_rows = least > 0;
     least = rows;
     for (const slab5::Dataset& dataset : datasets) {
       dataset.refresh().value();
@@ -20,8 +27,8 @@ bool follow_rows(const std::vector<slab5::Dataset>& datasets, std::uint64_t rows
       }
       least = std::min<std::uint64_t>(least, values.size() / kRowWidth);
     }
+    if (!had_rows && least > 0) report("following");
   }
-  std::printf("%zu\n", looks_before_the_end);
   return true;
 }
 
@@ -35,12 +42,11 @@ int main(int argc, char** argv) {
   const auto file = slab5::File::open(argv[2], {.mode = mode, .durability = slab5::Durability::kill}).value();
   std::vector<slab5::Dataset> datasets;
   for (const slab5::Link& link : file.links().value()) datasets.push_back(file.dataset(link.name).value());
-  std::puts("open");
-  std::fflush(stdout);
+  report("open");
   if (!writes) return follow_rows(datasets, rows) ? 0 : 1;
 
-  std::getchar();
   for (std::uint64_t row = 0; row < rows; ++row) {
+    if (row == 0 || row == rows / 2) std::getchar();
     for (const slab5::Dataset& dataset : datasets) dataset.append(std::vector(kRowWidth, row + 1)).value();
     file.flush().value();
   }

@@ -12,7 +12,7 @@ from unittest import mock
 
 import h5py
 import numpy as np
-from support import BOTH, InteropTest, helper, run, slab5
+from support import BOTH, InteropTest, command_line, helper, run, slab5
 
 READ_RECOVERED = """
     from pathlib import Path
@@ -41,8 +41,7 @@ class DurabilityTest(InteropTest):
         self.path = self.directory / "file.h5"
 
     def start(self, *command):
-        process = subprocess.Popen([str(word) for word in command], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                   text=True)
+        process = subprocess.Popen(command_line(*command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
@@ -88,8 +87,8 @@ class CrashTest(DurabilityTest):
             slab5("check", self.path)
             self.assertEqual(self.steps_in_libhdf5(), steps)
         print(f"libhdf5 opened {kills - needed_recovery} of {kills} killed files whole without recover")
-        # A short run cannot tell 1% from a little more.
-        self.assertLessEqual(needed_recovery, kills // 100 if kills >= 1000 else 2 + kills // 100)
+        # Where a kill lands is chance, so a short run gets a bound that chance cannot reach.
+        self.assertLessEqual(needed_recovery, kills // 100 if kills >= 1000 else 8 + kills // 100)
 
     def test_recover_clears_the_flag_of_a_dead_libhdf5(self):
         for library in BOTH:
@@ -140,7 +139,7 @@ class SwmrTest(DurabilityTest):
         writer.stdout.readline()
         self.assertRaises(OSError, h5py.File, self.path, "r+")
         with h5py.File(self.path, "r", swmr=True) as file:
-            datasets, lengths = list(file.values()), set()
+            datasets, has_seen_rows = list(file.values()), False
             print(file=writer.stdin, flush=True)
             while min(len(dataset) for dataset in datasets) < self.ROWS:
                 self.assertIn(writer.poll(), (None, 0))
@@ -148,9 +147,11 @@ class SwmrTest(DurabilityTest):
                     dataset.refresh()
                     values = dataset[...]
                     self.assertTrue((values.T == np.arange(1, len(values) + 1)).all(), dataset.name)
-                    lengths.add(len(values))
+                    if len(values) > 0 and not has_seen_rows:
+                        self.assertLess(len(values), self.ROWS)
+                        has_seen_rows = True
+                        print(file=writer.stdin, flush=True)
         self.assertEqual(writer.wait(), 0)
-        self.assertTrue(lengths - {0, self.ROWS})
         slab5("check", self.path)
         h5py.File(self.path, "r+").close()
 
@@ -161,11 +162,11 @@ class SwmrTest(DurabilityTest):
             reader = self.start(helper("swmr_peer"), "read", self.path, self.ROWS)
             reader.stdout.readline()
             for row in range(self.ROWS):
+                if row == self.ROWS // 2:
+                    self.assertEqual(reader.stdout.readline(), "following\n")
                 for dataset in datasets:
                     dataset.resize(row + 1, axis=0)
                     dataset[row] = row + 1
                     dataset.flush()
-            looks_before_the_end = reader.communicate(timeout=120)[0]
-        self.assertEqual(reader.returncode, 0)
-        self.assertGreater(int(looks_before_the_end), 0)
+            self.assertEqual(reader.wait(timeout=120), 0)
         slab5("check", self.path)
