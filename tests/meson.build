@@ -1,7 +1,8 @@
 subdir('bench')
 subdir('embedded')
 
-gtest_dep = dependency('gtest', main: true, required: get_option('tests').disable_auto_if(meson.is_subproject()))
+gtest_dep = dependency('gtest', main: true, include_type: 'system',
+  required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if not gtest_dep.found()
   subdir_done()
 endif

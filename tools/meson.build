@@ -1,5 +1,6 @@
 # The slab5 command. It sees the public headers only.
-json_dep = dependency('nlohmann_json', required: get_option('tool').disable_auto_if(meson.is_subproject()))
+json_dep = dependency('nlohmann_json', include_type: 'system',
+  required: get_option('tool').disable_auto_if(meson.is_subproject()))
 if not json_dep.found()
   slab5_tool = disabler()
   subdir_done()

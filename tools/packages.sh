@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs Debian packages, for tools/bootstrap and .ci/run.
+# Installs Debian packages, for tools/bootstrap, cross/test and .ci/run.
 
 # The library needs only the first five.
 # shellcheck disable=SC2034 # For the scripts that source this one.
@@ -22,13 +22,17 @@ install_packages() {
   done
   ((${#missing[@]} > 0)) || return 0
   echo "Installing ${missing[*]}" >&2
-  as_root apt-get update -qq
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::Retries=3 -o DPkg::Lock::Timeout=120)
+  as_root "${apt[@]}" update
+  as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# usage: install_for_cross s390x|i686|mingw
-install_for_cross() {
-  local packages=("g++-$1-linux-gnu" qemu-user)
-  [[ $1 != mingw ]] || packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64)
-  install_packages meson ninja-build pkgconf googletest "${packages[@]}"
+# usage: cross_packages s390x|i686|mingw
+cross_packages() {
+  printf '%s\n' g++ meson ninja-build pkgconf googletest
+  case $1 in
+    s390x) printf '%s\n' g++-s390x-linux-gnu qemu-user ;;
+    i686) printf '%s\n' g++-i686-linux-gnu ;;
+    mingw) printf '%s\n' g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64 ;;
+  esac
 }

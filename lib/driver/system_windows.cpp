@@ -206,7 +206,14 @@ std::optional<std::string> environment_variable(const char* name) {
 
 Result<void> replace_file(std::string_view from, std::string_view to) {
   constexpr DWORD kFlags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
-  if (MoveFileExW(wide_name(from).c_str(), wide_name(to).c_str(), kFlags)) return {};
+  const std::wstring source = wide_name(from);
+  const std::wstring target = wide_name(to);
+  if (MoveFileExW(source.c_str(), target.c_str(), kFlags)) return {};
+  // That is refused while the target is open. This moves it aside first, and so takes two steps.
+  if (GetLastError() == ERROR_ACCESS_DENIED &&
+      ReplaceFileW(target.c_str(), source.c_str(), nullptr, REPLACEFILE_IGNORE_MERGE_ERRORS, nullptr, nullptr)) {
+    return {};
+  }
   return windows_error("rename it");
 }
 

@@ -69,11 +69,8 @@ Result<Shape> Dataset::result_shape(const Selection& selection, std::size_t elem
   return read_dataset(*this, [&](const StoredDataset& stored) -> Result<Shape> {
     SLAB5_TRY(stored.store().status());
     Result<Shape> shape = selection.shape(stored.dataspace());
-    const std::uint64_t limit = stored.context().storage().limits().result_size;
-    if (!shape ||
-        checked_multiply(shape->element_count(), element_size) <= std::min<std::uint64_t>(limit, PTRDIFF_MAX)) {
-      return shape;
-    }
+    const std::uint64_t limit = std::min<std::uint64_t>(stored.context().storage().limits().result_size, PTRDIFF_MAX);
+    if (!shape || checked_multiply(shape->element_count(), element_size) <= limit) return shape;
     return fail(ErrorCode::limit,
                 {*shape, " elements of ", element_size, " bytes are over the limit of ", limit, " bytes for a result"});
   });

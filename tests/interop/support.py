@@ -4,9 +4,12 @@ SLAB5_BUILD names the build directory (by default build/). HDF5_REFERENCE names 
 tools, h5py and hdf5plugin; the tests run on that prefix's Python, and so import h5py for that version:
 
     $HDF5_REFERENCE/bin/python -m unittest discover -s tests/interop [-p test_filters.py]
+
+For a cross build, MESON_EXE_WRAPPER names the emulator.
 """
 
 import os
+import shlex
 import subprocess
 import tempfile
 import textwrap
@@ -19,11 +22,17 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SLAB5_BUILD", ROOT / "build")).resolve()
 TESTDATA = ROOT / "testdata"
 TOOL = BUILD / "tools" / "slab5"
+EMULATOR = shlex.split(os.environ.get("MESON_EXE_WRAPPER", ""))
+
+
+def command_line(program: object, *arguments: object) -> list[str]:
+    is_ours = isinstance(program, Path) and program.is_relative_to(BUILD)
+    return [*(EMULATOR if is_ours else []), *map(str, (program, *arguments))]
 
 
 def run(*command: object, status: Optional[int] = 0, stdin: Optional[str] = None, cwd: Optional[Path] = None) -> str:
     """Returns a command's output. It must exit with `status`; unless that is 0 its errors are returned too."""
-    words = [str(word) for word in command]
+    words = command_line(*command)
     done = subprocess.run(words, input=stdin, cwd=cwd, capture_output=True, text=True, errors="replace", timeout=600)
     if status is not None and done.returncode != status:
         raise AssertionError(f"{' '.join(words)} exited with {done.returncode}:\n{done.stdout[-2000:]}{done.stderr}")

@@ -7,7 +7,8 @@ CHECK = """
         assert file["entry/hits"][:].tolist() == [(1000, 1.5, b"alpha"), (2000, 2.5, b"beta")]
         frames = file["entry/frames"]
         assert (frames.shape, frames.maxshape, frames.chunks) == ((1, 512, 512), (None, 512, 512), (1, 512, 512))
-        assert (frames.dtype, frames.shuffle, frames.compression, frames.compression_opts) == ("u2", True, "gzip", 4)
+        assert frames.dtype.name == "uint16"
+        assert (frames.shuffle, frames.compression, frames.compression_opts) == (True, "gzip", 4)
         assert np.array_equal(frames[0].ravel(), np.arange(512 * 512) % 65536)
         assert frames.attrs["units"] == "counts"
 """

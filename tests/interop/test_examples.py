@@ -74,7 +74,7 @@ class Examples(InteropTest):
             groups = [entry, entry["data"], entry["instrument"], entry["instrument/detector"]]
             assert [group.attrs["NX_class"] for group in groups] == ["NXentry", "NXdata", "NXinstrument", "NXdetector"]
             stack = entry["data/data"]
-            assert stack.is_virtual and stack.dtype == np.int32 and stack == entry["instrument/detector/data"]
+            assert stack.is_virtual and stack.dtype.name == "int32" and stack == entry["instrument/detector/data"]
             frames = np.array([60000, 60001, 60002, 60100, 60101, 60102])[:, None, None]
             assert stack.shape == (6, 16, 16) and (stack[:] == frames).all()
             assert (entry["data/data_1"][:] == frames[3:]).all()
@@ -84,9 +84,12 @@ class Examples(InteropTest):
         self.check("tour", ["tour.h5"], """
             file = h5py.File("tour.h5")
             assert file["run/impedance"][:].tolist() == [50 + 1j, 49 - 2j]
-            assert [track.tolist() for track in file["run/tracks"]] == [[1], [2, 3]]
             assert file["run/grid"].dims[1]["x"][:].tolist() == [0, 0.5, 1]
             assert file["run/matrix"][:].tolist() == [[0.5, 1.5]]
-            assert file["types/weights"][:].tobytes() == np.float16([0.5, 0.1]).tobytes()
+            assert file["types/weights"].dtype.name == "float16"
+            assert file["types/weights"][:].tolist() == np.float16([0.5, 0.1]).tolist()
             assert file["types/stations"]["code"].tolist() == [b"BFO", b"KONO"]
             """)
+        # h5py misreads sequences that are not in its own byte order.
+        for library in BOTH:
+            self.assertIn("(0): (1), (2, 3)\n", library.tool("h5dump", "-d", "run/tracks", "tour.h5"))

@@ -16,7 +16,7 @@ import unittest
 from pathlib import Path
 
 from model import Model
-from support import NEW, OLD, helper, slab5
+from support import NEW, OLD, command_line, helper, slab5
 
 SEEDS, FIRST_SEED, TURNS = 1, 0, 10
 STEPS_A_TURN = 40
@@ -27,7 +27,8 @@ FILE_NAMES = {"family": "model%02d.h5", "split": "model", "multi": "model"}
 class Editor:
     def __init__(self, name, *command):
         self.name = name
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+        self.process = subprocess.Popen(command_line(*command), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        encoding="utf-8")
 
     def run(self, script, path):
         path.write_text("".join(line + "\n" for line, _ in script), encoding="utf-8")

@@ -5,11 +5,13 @@
 
 #include "tests/format/index/btree_v1_rules.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/row_major.hpp"
 
 namespace slab5::test {
 namespace {
 
 using Coordinates = std::vector<std::uint64_t>;
+using ChunkMap = std::map<Coordinates, ChunkRecord, RowMajorLess>;
 
 struct IndexCase {
   ChunkIndexKind kind;
@@ -61,7 +63,7 @@ class ChunkIndexModel {
     encode_layout(out, index->layout());
     Cursor in(out.finish().value(), space.context(), Structure::object_header, {});
     index = ChunkIndex::open(space, decode_layout(in).value(), dataspace_, filtered_).value();
-    std::map<Coordinates, ChunkRecord> listed;
+    ChunkMap listed;
     ASSERT_OK(index->for_each([&](ChunkPosition position, const ChunkRecord& stored) -> Result<Step> {
       EXPECT_TRUE(listed.emplace(Coordinates(position.begin(), position.end()), stored).second);
       EXPECT_TRUE(index->find_chunk(position).value() == stored);
@@ -84,7 +86,7 @@ class ChunkIndexModel {
  private:
   Dataspace dataspace_;
   bool filtered_;
-  std::map<Coordinates, ChunkRecord> chunks_;
+  ChunkMap chunks_;
 };
 
 void edit_chunks_at_random(const IndexCase& setup) {

@@ -1,1 +1,1 @@
-suites += {'driver': files('driver_test.cpp')}
+suites += {'driver': files('driver_test.cpp') + (can_write ? files('system_test.cpp') : [])}

@@ -5,6 +5,7 @@
 #include "lib/select/placement.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_selection.hpp"
+#include "tests/support/row_major.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -82,7 +83,7 @@ void split_by(std::span<const Shape> tiles, const Region& region, Budget& budget
     for (std::uint64_t index = 0; index < partition.size(); ++index) {
       Shape position = corner;
       if (!partition.locate(index, position)) continue;
-      EXPECT_LT(last, OffsetList(position.begin(), position.end()));
+      EXPECT_PRED2(test::RowMajorLess(), last, OffsetList(position.begin(), position.end()));
       last.assign(position.begin(), position.end());
       const Region part = partition.part(index, position);
       EXPECT_FALSE(part.empty());
