@@ -23,7 +23,8 @@ foreach directory : ['format/base', 'format/superblock', 'format/header', 'forma
 endforeach
 
 # Each program parses GoogleTest anew, so a unity build, which is made once, joins the suites that it can.
-if get_option('unity') == 'on'
+# Not for Windows: the time of MinGW's linker grows with the square of an object's inline functions.
+if get_option('unity') == 'on' and host_machine.system() != 'windows'
   separate = {}
   joined = []
   foreach name, sources : suites
