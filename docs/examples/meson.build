@@ -13,11 +13,12 @@ examples = [
   'swmr',
   'other_files',
 ]
+needed_filters = {'demo': 'deflate', 'two_bits': 'nbit'}
 
 foreach name : examples
   program = executable(name, name + '.cpp', dependencies: slab5_dep, cpp_args: warning_args,
     override_options: quick_to_compile)
-  if name != 'demo' or deflate_dep.found()
+  if name not in needed_filters or optional_codecs[needed_filters[name]].found()
     test('example_' + name, in_scratch_directory, args: program, suite: 'examples')
   endif
 endforeach

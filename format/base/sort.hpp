@@ -6,6 +6,8 @@
 #include <functional>
 #include <slab5/function_ref.hpp>
 
+#include "format/base/speed_or_size.hpp"
+
 namespace slab5::internal {
 
 /// Sorts `count` items, which it knows by their positions.
@@ -15,14 +17,14 @@ void heap_sort(std::size_t count, FunctionRef<bool(std::size_t, std::size_t)> le
 /// As std::sort, for a container or a span.
 template <class Items, class Less = std::less<>>
 void sort_items(Items&& items, Less less = {}) {
-#ifdef __OPTIMIZE_SIZE__
-  auto* const first = items.data();
-  heap_sort(
-      items.size(), [&](std::size_t left, std::size_t right) { return less(first[left], first[right]); },
-      [&](std::size_t left, std::size_t right) { std::iter_swap(first + left, first + right); });
-#else
-  std::sort(items.begin(), items.end(), less);
-#endif
+  if constexpr (kFavoursSpeed) {
+    std::sort(items.begin(), items.end(), less);
+  } else {
+    auto* const first = items.data();
+    heap_sort(
+        items.size(), [&](std::size_t left, std::size_t right) { return less(first[left], first[right]); },
+        [&](std::size_t left, std::size_t right) { std::iter_swap(first + left, first + right); });
+  }
 }
 
 }  // namespace slab5::internal

@@ -3,6 +3,7 @@
 
 #include "format/base/arithmetic.hpp"
 #include "format/base/failure.hpp"
+#include "format/base/speed_or_size.hpp"
 #include "format/value/type_node.hpp"
 #include "format/value/type_rules.hpp"
 
@@ -23,12 +24,14 @@ constexpr TypeNode leaf_node(const TypeFacts& facts) {
           .has_gaps = facts.float_fields == kX87Fields && facts.bits == x87};
 }
 
-// The constant nodes: for each byte order the unsigned integers, the signed ones and the floats, by the logarithm of
-// their size; then variable-length strings in memory and in ordinary files; then references in memory.
+// The constant nodes: the unsigned integers, the signed ones and the floats, by the logarithm of their size; then
+// variable-length strings in memory and in ordinary files; then references in memory; then the numbers again in the
+// other byte order, which only save an allocation.
 constexpr std::size_t kSizesOfNumbers = 4;
 constexpr std::size_t kNumbersOfAnOrder = 3 * kSizesOfNumbers;
-constexpr std::size_t kFirstStringNode = 2 * kNumbersOfAnOrder;
+constexpr std::size_t kFirstStringNode = kNumbersOfAnOrder;
 constexpr std::size_t kFirstReferenceNode = kFirstStringNode + 4;
+constexpr std::size_t kFirstSwappedNode = kFirstReferenceNode + 3;
 
 /// Where the constant node for these facts would be.
 constexpr std::size_t constant_node_index(const TypeFacts& facts) {
@@ -39,13 +42,15 @@ constexpr std::size_t constant_node_index(const TypeFacts& facts) {
     return kFirstStringNode + (facts.address_size != 0 ? 2 : 0) + (facts.charset == Charset::utf8 ? 1 : 0);
   }
   const std::size_t kind = facts.type_class == TypeClass::floating_point ? 2 : facts.is_signed ? 1 : 0;
-  return (facts.bits.order == ByteOrder::big ? kNumbersOfAnOrder : 0) + kind * kSizesOfNumbers +
+  return (facts.bits.order == native_order ? 0 : kFirstSwappedNode) + kind * kSizesOfNumbers +
          std::countr_zero(facts.bits.size) % kSizesOfNumbers;
 }
 
 constexpr auto kConstantNodes = [] {
-  std::array<TypeNode, kFirstReferenceNode + 3> nodes{};
-  const auto add = [&](const TypeFacts& facts) { nodes[constant_node_index(facts)] = leaf_node(facts); };
+  std::array<TypeNode, kFirstSwappedNode + (kFavoursSpeed ? kNumbersOfAnOrder : 0)> nodes{};
+  const auto add = [&](const TypeFacts& facts) {
+    if (const std::size_t index = constant_node_index(facts); index < nodes.size()) nodes[index] = leaf_node(facts);
+  };
   for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
     for (const std::uint32_t size : {1U, 2U, 4U, 8U}) {
       add({.bits = whole_bytes(size, order)});

@@ -18,7 +18,7 @@ constexpr std::array<KnownFilter, 12> kKnownFilters{{
     {FilterId::shuffle, "shuffle", shuffle_codec},
     {FilterId::fletcher32, "fletcher32", fletcher32_codec},
     {FilterId::szip, "szip", SLAB5_SZIP ? szip_codec : nullptr},
-    {FilterId::nbit, "nbit", nbit_codec},
+    {FilterId::nbit, "nbit", SLAB5_NBIT ? nbit_codec : nullptr},
     {FilterId::scaleoffset, "scaleoffset", SLAB5_SCALEOFFSET ? scaleoffset_codec : nullptr},
     {FilterId::bzip2, "bzip2", SLAB5_BZIP2 ? bzip2_codec : nullptr},
     {FilterId::lzf, "lzf", SLAB5_LZF ? lzf_codec : nullptr},

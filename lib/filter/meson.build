@@ -2,7 +2,6 @@ lib_sources += files(
   'bit_packing.cpp',
   'built_in.cpp',
   'codec/fletcher32.cpp',
-  'codec/nbit.cpp',
   'codec/nbit_fields.cpp',
   'codec/shuffle.cpp',
   'factories.cpp',
@@ -22,6 +21,7 @@ absent = dependency('', required: false)
 optional_codecs = {
   'deflate': deflate_dep,
   'szip': cpp.find_library('sz', has_headers: 'szlib.h', required: get_option('szip')),
+  'nbit': get_option('nbit').allowed() ? no_library : absent,
   'scaleoffset': get_option('scaleoffset').allowed() ? no_library : absent,
   'bzip2': cpp.find_library('bz2', has_headers: 'bzlib.h', required: get_option('bzip2')),
   'lzf': dependency('liblzf', required: get_option('lzf'), include_type: 'system'),

@@ -35,6 +35,7 @@ class SLAB5_API Shape {
   };
 
   constexpr Shape() noexcept { start(); }
+#if SLAB5_MAX_RANK > 4  // A smaller one is copied whole, with less code.
   constexpr Shape(const Shape& other) noexcept {
     start();
     *this = other;
@@ -46,6 +47,7 @@ class SLAB5_API Shape {
     if (rank_ > kAlwaysSet) copy_all(other);
     return *this;
   }
+#endif
   constexpr Shape(std::initializer_list<Number> numbers) noexcept {
     start();
     for (const Number number : numbers) push_back(number);

@@ -223,6 +223,7 @@ TEST_F(Filtering, SurvivesDamagedStreamsAndParameters) {
 }
 
 TEST_F(Filtering, NbitKeepsTheSignificantBitsOfEachMember) {
+  if (!has(nbit())) GTEST_SKIP();
   const Datatype pair = Datatype::array(stored_integer(3, ByteOrder::big, 9, 4), {2}).value();
   const Datatype wide = stored_integer(16, ByteOrder::little, 68, 4);
   const Datatype record = Datatype::compound({{"a", pair}, {"b", Datatype::opaque(1).value(), 7}, {"c", wide}}).value();
