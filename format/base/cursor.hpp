@@ -76,6 +76,7 @@ class Cursor {
     const bool is_there = is_quick(expected.size()) && std::memcmp(begin_ + at_, expected.data(), expected.size()) == 0;
     is_there ? static_cast<void>(advance(expected.size())) : any_signature(expected);
   }
+  SLAB5_SHORT_CUT void signature(const char* expected) { signature(std::string_view(expected)); }
   /// A version byte. One outside [lowest, highest] fails as unsupported.
   SLAB5_SHORT_CUT std::uint8_t version(std::uint8_t lowest, std::uint8_t highest) {
     const bool is_known = is_quick(1) && begin_[at_] >= std::byte{lowest} && begin_[at_] <= std::byte{highest};

@@ -28,6 +28,7 @@ class Encoder {
     return *this;
   }
   SLAB5_SHORT_CUT Encoder& text(std::string_view text) { return bytes(as_bytes(text)); }
+  SLAB5_SHORT_CUT Encoder& text(const char* text) { return this->text(std::string_view(text)); }
   Encoder& c_string(std::string_view text) { return this->text(text).u8(0); }
   SLAB5_SHORT_CUT Encoder& zeros(std::size_t count) {
     if (std::byte* const to = claim(count); to != nullptr && count > 0) std::memset(to, 0, count);

@@ -12,7 +12,7 @@ Result<BTreeV1Editor> BTreeV1Editor::seek(const BTreeV1& tree, BTreeV1::IsPast i
   BTreeV1Editor editor(tree);
   BTreeV1::Path& path = editor.path_;
   do {
-    SLAB5_TRY_ASSIGN(BTreeV1::Slot slot, tree.descend(path.empty() ? nullptr : &path.back(), is_past));
+    SLAB5_TRY_ASSIGN(BTreeV1::Slot && slot, tree.descend(path.empty() ? nullptr : &path.back(), is_past));
     SLAB5_TRY(path.push_back(std::move(slot)));
   } while (path.back().node.level_ > 0);
   return editor;
@@ -30,7 +30,7 @@ Result<BTreeV1Node> BTreeV1Editor::create_node(std::uint8_t level) {
   BTreeV1Node node = tree_.shaped_node();
   node.level_ = level;
   SLAB5_TRY_ASSIGN(node.block_, space().create(Structure::btree_v1_node, tree_.node_size_));
-  SLAB5_TRY_ASSIGN(Encoder out, space().encoder(node.block_, 0, node.key_offset(0)));
+  SLAB5_TRY_ASSIGN(Encoder && out, space().encoder(node.block_, 0, node.key_offset(0)));
   SLAB5_TRY(
       out.text("TREE").u8(static_cast<std::uint8_t>(tree_.type_)).u8(level).u16(0).address({}).address({}).status());
   return node;
@@ -45,7 +45,7 @@ Result<void> BTreeV1Editor::put(const BTreeV1Node& node, std::size_t offset, Byt
 
 Result<void> BTreeV1Editor::set_count(BTreeV1Node& node, std::size_t count) {
   node.count_ = count;
-  SLAB5_TRY_ASSIGN(Encoder out, space().encoder(node.block_, BTreeV1Node::kCountOffset, 2));
+  SLAB5_TRY_ASSIGN(Encoder && out, space().encoder(node.block_, BTreeV1Node::kCountOffset, 2));
   return out.u16(count).status();
 }
 
@@ -55,7 +55,7 @@ Result<void> BTreeV1Editor::set_level(BTreeV1Node& node, std::uint8_t level) {
 }
 
 Result<void> BTreeV1Editor::set_sibling(const BTreeV1Node& node, Side side, Address sibling) {
-  SLAB5_TRY_ASSIGN(Encoder out, space().encoder(node.block_, node.sibling_offset(side), node.address_size_));
+  SLAB5_TRY_ASSIGN(Encoder && out, space().encoder(node.block_, node.sibling_offset(side), node.address_size_));
   return out.address(sibling).status();
 }
 
@@ -118,7 +118,7 @@ Result<void> BTreeV1Editor::move_entries(BTreeV1Node& from, std::size_t index, B
 Result<void> BTreeV1Editor::deepen() {
   BTreeV1Node& root = path_[0].node;
   if (root.level_ == UINT8_MAX) return fail(ErrorCode::limit, {"a version 1 B-tree cannot have more than 256 levels"});
-  SLAB5_TRY_ASSIGN(BTreeV1Node child, create_node(root.level_));
+  SLAB5_TRY_ASSIGN(BTreeV1Node && child, create_node(root.level_));
   SLAB5_TRY(move_entries(root, 0, child));
   SLAB5_TRY(set_level(root, root.level_ + 1));
   SLAB5_TRY(put(root, root.key_offset(0), child.key(child.count())));
@@ -132,7 +132,7 @@ Result<BTreeV1Node> BTreeV1Editor::split(BTreeV1Node& node, std::size_t index, E
   const Address next = node.sibling(Side::right);
   const bool is_append = index == node.count() && !next.defined();
   const std::size_t kept = is_append ? node.count() : node.count() / 2;
-  SLAB5_TRY_ASSIGN(BTreeV1Node right, create_node(node.level_));
+  SLAB5_TRY_ASSIGN(BTreeV1Node && right, create_node(node.level_));
   SLAB5_TRY(relink(node, Side::right, right.block_.address()));
   SLAB5_TRY(set_sibling(right, Side::left, node.block_.address()));
   SLAB5_TRY(set_sibling(right, Side::right, next));

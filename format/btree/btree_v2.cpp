@@ -104,7 +104,7 @@ Result<bool> BTreeV2::search(Node& node, Key key) const {
 
 Result<std::optional<PinnedBytes>> BTreeV2::find(Key key) const {
   if (!root_.address.defined()) return std::nullopt;
-  SLAB5_TRY_ASSIGN(Node node, load(root_, depth_));
+  SLAB5_TRY_ASSIGN(Node && node, load(root_, depth_));
   while (true) {
     SLAB5_TRY_ASSIGN(const bool found, search(node, key));
     if (found) return PinnedBytes(std::move(node.block), record_offset(node.index), parameters_.record_size);
@@ -117,7 +117,7 @@ Result<bool> BTreeV2::descend(Key key, Path& path) const {
   if (!root_.address.defined()) return false;
   SLAB5_TRY(path.reserve(depth_ + 1));
   while (true) {
-    SLAB5_TRY_ASSIGN(Node node, path.empty() ? load(root_, depth_) : load_child(path.back(), path.back().index));
+    SLAB5_TRY_ASSIGN(Node && node, path.empty() ? load(root_, depth_) : load_child(path.back(), path.back().index));
     SLAB5_TRY_ASSIGN(const bool found, search(node, key));
     SLAB5_TRY(path.push_back(std::move(node)));
     if (found || path.back().depth == 0) return found;
@@ -138,7 +138,7 @@ Result<void> BTreeV2::for_each(Key first, RecordVisitor visit) const {
     SLAB5_TRY_ASSIGN(const Step step, visit(in));
     if (step == Step::stop) break;
     while (path.back().depth > 0) {
-      SLAB5_TRY_ASSIGN(Node node, load_child(path.back(), path.back().index));
+      SLAB5_TRY_ASSIGN(Node && node, load_child(path.back(), path.back().index));
       SLAB5_TRY(seen.visit(node.block.extent().kind, node.address));
       SLAB5_TRY(path.push_back(std::move(node)));
     }
@@ -159,7 +159,7 @@ Result<void> BTreeV2::walk(ExtentVisitor visit) const {
     const Extent found = extent(next, depth);
     SLAB5_TRY(seen.visit(found.kind, found.address));
     // Loading proves that the node is one, before a visitor releases its space.
-    SLAB5_TRY_ASSIGN(Node node, load(next, depth));
+    SLAB5_TRY_ASSIGN(Node && node, load(next, depth));
     if (depth > 0) SLAB5_TRY(path.push_back(std::move(node)));
     return visit(found);
   };

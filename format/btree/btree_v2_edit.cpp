@@ -30,7 +30,7 @@ class BTreeV2::Editor {
       return update_ancestors();
     }
     appending_ = leaf.index == leaf.count;
-    SLAB5_TRY_ASSIGN(Content content, read(leaf));
+    SLAB5_TRY_ASSIGN(Content && content, read(leaf));
     SLAB5_TRY(splice(content.records, leaf.index * record_size(), 0, record));
     return settle(std::move(content));
   }
@@ -46,14 +46,14 @@ class BTreeV2::Editor {
       std::memmove(tail.data(), tail.data() + record_size(), tail.size() - record_size());
       return update_ancestors();
     }
-    SLAB5_TRY_ASSIGN(Content content, read(leaf));
+    SLAB5_TRY_ASSIGN(Content && content, read(leaf));
     SLAB5_TRY(splice(content.records, leaf.index * record_size(), record_size(), {}));
     return settle(std::move(content));
   }
 
   Result<void> store_header() {
     const BTreeV2Parameters& parameters = tree_.parameters_;
-    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(tree_.header_));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(tree_.header_));
     out.text("BTHD").u8(0).u8(static_cast<std::uint8_t>(parameters.type));
     out.u32(parameters.node_size).u16(parameters.record_size).u16(tree_.depth_);
     out.u8(parameters.split_percent).u8(parameters.merge_percent);
@@ -97,7 +97,7 @@ class BTreeV2::Editor {
     if (!space_.must_move(node.block)) return {};
     const Extent old = node.block.extent();
     SLAB5_TRY_ASSIGN(Block copy, space_.create(old.kind, old.size, old.checksum));
-    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(copy));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(copy));
     out.bytes(node.block.bytes());
     node.address = copy.address();
     node.block = std::move(copy);
@@ -122,7 +122,7 @@ class BTreeV2::Editor {
     SLAB5_TRY_ASSIGN(const MutableBytes target, found());
     ++path_.back().index;
     while (path_.back().depth > 0) {
-      SLAB5_TRY_ASSIGN(Node node, tree_.load_child(path_.back(), path_.back().index));
+      SLAB5_TRY_ASSIGN(Node && node, tree_.load_child(path_.back(), path_.back().index));
       SLAB5_TRY(path_.push_back(std::move(node)));
     }
     if (path_.back().count == 0) return header_damage("one of its leaves is empty");
@@ -140,7 +140,7 @@ class BTreeV2::Editor {
     for (std::size_t level = path_.size() - 1; level > 0; --level) {
       Node& parent = path_[level - 1];
       const std::size_t size = tree_.pointer_size(parent.depth);
-      SLAB5_TRY_ASSIGN(Encoder out,
+      SLAB5_TRY_ASSIGN(Encoder && out,
                        space_.encoder(parent.block, tree_.record_offset(parent.count) + parent.index * size, size));
       encode_child(out, path_[level], parent.depth);
       SLAB5_TRY(out.status());
@@ -159,7 +159,7 @@ class BTreeV2::Editor {
     }
     SLAB5_TRY_ASSIGN(Block block, space_.create(shape.kind, shape.size, shape.checksum));
     Node node{{block.address()}, block, depth};
-    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(block, 0, kNodePrefix));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(block, 0, kNodePrefix));
     out.text(depth == 0 ? "BTLF" : "BTIN").u8(0).u8(static_cast<std::uint8_t>(tree_.parameters_.type));
     return node;
   }
@@ -167,7 +167,7 @@ class BTreeV2::Editor {
   Result<void> add_root(std::size_t depth) {
     tree_.depth_ = depth;
     SLAB5_TRY(tree_.size_pointers());
-    SLAB5_TRY_ASSIGN(Node root, create_node(depth));
+    SLAB5_TRY_ASSIGN(Node && root, create_node(depth));
     return path_.push_back(std::move(root));
   }
 
@@ -184,7 +184,7 @@ class BTreeV2::Editor {
   /// Makes `count` records of the content from `first`, with their children, those of the node.
   Result<void> write(Node& node, const Content& content, std::size_t first, std::size_t count) {
     if (count > tree_.capacity(node.depth)) return header_damage("its nodes are too small to split");
-    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(node.block, kNodePrefix, node.block.size() - kNodePrefix));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(node.block, kNodePrefix, node.block.size() - kNodePrefix));
     out.bytes(content.records.span().subspan(first * record_size(), count * record_size()));
     node.total = node.count = count;
     for (std::size_t index = first; node.depth > 0 && index <= first + count; ++index) {
@@ -210,7 +210,7 @@ class BTreeV2::Editor {
       Node node = std::move(path_.back());
       path_.pop_back();
       if (is_root) SLAB5_TRY(add_root(depth + 1));
-      SLAB5_TRY_ASSIGN(Content parent, read(path_.back()));
+      SLAB5_TRY_ASSIGN(Content && parent, read(path_.back()));
       SLAB5_TRY(rebalance(std::move(node), std::move(content), parent));
       content = std::move(parent);
     }
@@ -235,7 +235,7 @@ class BTreeV2::Editor {
 
     const bool joins_left = joins && index > 0;
     const std::size_t first = joins_left ? index - 1 : index;
-    SLAB5_TRY_ASSIGN(Node other,
+    SLAB5_TRY_ASSIGN(Node && other,
                      joins ? tree_.load_child(path_.back(), joins_left ? first : index + 1) : create_node(node.depth));
     if (other.address == node.address) return header_damage("one of its nodes is reached twice");
     SLAB5_TRY(copy_if_watched(other));
@@ -258,7 +258,7 @@ class BTreeV2::Editor {
 
   /// Adds a sibling's content, and the parent's record between the two.
   Result<void> join(Content& content, const Node& sibling, bool on_the_left, Bytes between) {
-    SLAB5_TRY_ASSIGN(Content other, read(sibling));
+    SLAB5_TRY_ASSIGN(Content && other, read(sibling));
     if (on_the_left) std::swap(content, other);
     SLAB5_TRY(content.records.append(between));
     SLAB5_TRY(content.records.append(other.records.span()));

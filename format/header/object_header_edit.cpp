@@ -125,7 +125,7 @@ class ObjectHeader::Editor {
   }
 
   Result<void> store_v1_field(std::size_t offset, std::uint64_t value, std::size_t width) {
-    SLAB5_TRY_ASSIGN(Encoder out, space_.encoder(chunks_[0], offset, width));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(chunks_[0], offset, width));
     return out.uint(value, width).status();
   }
 

@@ -107,7 +107,7 @@ Result<void> walk_shared_index(AddressSpace& space, const SharedIndex& index, Ex
     SLAB5_TRY_ASSIGN(const Block list, load_shared_list(space, index));
     SLAB5_TRY(visit(list.extent()));
   }
-  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, index.heap));
+  SLAB5_TRY_ASSIGN(FractalHeap && heap, FractalHeap::open(space, index.heap));
   return heap.walk(visit);
 }
 
@@ -130,7 +130,7 @@ Result<void> for_each_shared_record(AddressSpace& space, const SharedIndex& inde
 Result<PinnedBytes> read_from_shared_heap(AddressSpace& space, MessageType type, const SharedId& id) {
   SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
   SLAB5_TRY_ASSIGN(const SharedIndex index, find_shared_index(space, table, type));
-  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, index.heap));
+  SLAB5_TRY_ASSIGN(FractalHeap && heap, FractalHeap::open(space, index.heap));
   return heap.read(id);
 }
 
@@ -208,7 +208,7 @@ class SharedIndexEditor {
 
   Result<Outcome> drop_from_tree() {
     const auto key = [&](Bytes record) { return compare(record); };
-    SLAB5_TRY_ASSIGN(BTreeV2 tree, open_shared_tree(space_, index_));
+    SLAB5_TRY_ASSIGN(BTreeV2 && tree, open_shared_tree(space_, index_));
     SLAB5_TRY_ASSIGN(auto record, Buffer<>::make(space_.budget(), tree.parameters().record_size));
     SLAB5_TRY_ASSIGN(const bool found, tree.remove(key, record.span()));
     if (!found) return Outcome::not_listed;
@@ -244,7 +244,7 @@ class SharedIndexEditor {
 };
 
 Result<void> store_shared_index(AddressSpace& space, const Block& table, const SharedIndex& index) {
-  SLAB5_TRY_ASSIGN(Encoder out, space.encoder(table, index.position, SharedIndex::encoded_size(space.sizes())));
+  SLAB5_TRY_ASSIGN(Encoder && out, space.encoder(table, index.position, SharedIndex::encoded_size(space.sizes())));
   out.u8(0).u8(index.is_btree ? 1 : 0).u16(index.types).u32(index.smallest_message);
   out.u16(index.list_cutoff).u16(index.btree_cutoff).u16(index.count);
   return out.address(index.address).address(index.heap).status();
@@ -257,7 +257,7 @@ Result<bool> drop_shared_message_user(AddressSpace& space, MessageType type, Byt
   SLAB5_TRY_ASSIGN(const Block table, load_shared_table(space));
   SLAB5_TRY_ASSIGN(SharedIndex index, find_shared_index(space, table, type));
   if (!index.address.defined()) return false;
-  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, index.heap));
+  SLAB5_TRY_ASSIGN(FractalHeap && heap, FractalHeap::open(space, index.heap));
   SharedIndexEditor editor(space, index, std::move(heap), type);
   Outcome outcome = Outcome::not_listed;
   for (std::size_t padding = 0;

@@ -17,7 +17,7 @@ Result<FractalHeap> FractalHeap::open(AddressSpace& space, Address address) {
   };
   SLAB5_TRY_ASSIGN(Block block, space.load(Structure::fractal_heap_header, address, measure));
   Cursor in = block.cursor();
-  SLAB5_TRY_ASSIGN(FractalHeapHeader header, decode_fractal_heap_header(in));
+  SLAB5_TRY_ASSIGN(FractalHeapHeader && header, decode_fractal_heap_header(in));
   return FractalHeap(space, std::move(block), std::move(header));
 }
 
@@ -66,7 +66,7 @@ Result<PinnedBytes> FractalHeap::read(Bytes id) {
 Result<PinnedBytes> FractalHeap::read_copy(const Id& found) {
   if (found.type == IdType::huge) {
     constexpr Structure kKind = Structure::fractal_heap_huge_object;
-    SLAB5_TRY_ASSIGN(Buffer<> bytes, read_plain(kKind, found.huge, found.size));
+    SLAB5_TRY_ASSIGN(Buffer<> && bytes, read_plain(kKind, found.huge, found.size));
     return PinnedBytes(std::move(bytes), space_->context(), kKind,
                        header_.is_filtered() ? Address{} : found.huge.address);
   }
@@ -120,7 +120,7 @@ Extent FractalHeap::direct_extent(const DirectBlock& block) const {
 }
 
 // A block states its own offset, so none can be reached twice.
-Result<void> FractalHeap::check_prefix(Cursor in, std::string_view signature, std::uint64_t offset) const {
+Result<void> FractalHeap::check_prefix(Cursor in, const char* signature, std::uint64_t offset) const {
   in.signature(signature);
   in.version(0, 0);
   in.require(in.address("heap header address") == address(), "it belongs to another heap");
@@ -193,7 +193,7 @@ Result<MutableBytes> FractalHeap::unfilter_direct(const DirectBlock& block) {
   if (held > space_->budget().share(8, 16 * kMiB) || unfiltered_.size() == kMostBlocks) unfiltered_.clear();
 
   const Extent extent = direct_extent(block);
-  SLAB5_TRY_ASSIGN(Buffer<> plain, read_plain(extent.kind, block.stored, block.size));
+  SLAB5_TRY_ASSIGN(Buffer<> && plain, read_plain(extent.kind, block.stored, block.size));
   SLAB5_TRY(verify_checksum(extent, plain.span()));
   const DecodeContext unobserved{sizes(), space_->limits()};
   SLAB5_TRY(check_prefix({plain.span(), unobserved, extent.kind, extent.address}, "FHDB", block.offset));

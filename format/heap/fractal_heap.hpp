@@ -94,7 +94,7 @@ class FractalHeap {
   [[nodiscard]] std::uint64_t entry_offset(std::uint64_t entry) const;
   [[nodiscard]] Extent indirect_extent(Address address, unsigned rows) const;
   [[nodiscard]] Extent direct_extent(const DirectBlock& block) const;
-  Result<void> check_prefix(Cursor in, std::string_view signature, std::uint64_t offset) const;
+  Result<void> check_prefix(Cursor in, const char* signature, std::uint64_t offset) const;
   Result<IndirectBlock> load_indirect(Address address, std::uint64_t offset, unsigned rows) const;
   /// The entry of a child of either kind, whose address is undefined if there is none.
   Result<DirectBlock> child(const IndirectBlock& parent, const DoublingTable::Slot& slot) const;

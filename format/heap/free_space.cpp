@@ -120,7 +120,7 @@ Result<void> FreeSpaceManager::assign(std::span<const FreeSection> sections) {
   list_ = written_.extent();
   listed_ = sections.size();
 
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(header_));
+  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header_));
   out.text("FSHD").u8(0).u8(static_cast<std::uint8_t>(Client::fractal_heap));
   out.length(total).length(listed_).length(listed_).length(0);
   out.u16(kHeapSectionClasses).u16(kShrinkPercent).u16(kExpandPercent).u16(address_bits_).length(largest_section_);

@@ -166,7 +166,7 @@ Result<void> GlobalHeapReader::read(const GlobalHeapObject& object, MutableBytes
 
 Result<Buffer<>> GlobalHeapReader::read(GlobalHeapId id) {
   SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find(id));
-  SLAB5_TRY_ASSIGN(Buffer<> bytes, Buffer<>::make(space_->budget(), object.size));
+  SLAB5_TRY_ASSIGN(Buffer<> && bytes, Buffer<>::make(space_->budget(), object.size));
   SLAB5_TRY(read(object, bytes.span()));
   return bytes;
 }

@@ -130,7 +130,7 @@ Result<std::size_t> ValueHeap::fill_room(std::span<const Bytes> objects, std::sp
 Result<void> ValueHeap::add_empty_collection() {
   using namespace collection_layout;
   SLAB5_TRY_ASSIGN(const Block block, space_->create(Structure::global_heap, kSmallest));
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block, 0, kHeaderSize));
+  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(block, 0, kHeaderSize));
   encode_header(out, kSmallest);
   room_ = {block.extent(), kHeaderSize, 1};
   return note_own(block.address(), 1);
@@ -148,7 +148,7 @@ Result<std::size_t> ValueHeap::add_collection(std::span<const Bytes> objects, st
   }
   // A full collection goes straight to the file, and a large object without a copy.
   SLAB5_TRY_ASSIGN(const Address address, space_->allocate(Structure::global_heap, size));
-  SLAB5_TRY_ASSIGN(Buffer<> image, Buffer<>::make(space_->budget(), batch.count > 0 ? size : 2 * kHeaderSize));
+  SLAB5_TRY_ASSIGN(Buffer<> && image, Buffer<>::make(space_->budget(), batch.count > 0 ? size : 2 * kHeaderSize));
   Encoder out(image.span(), space_->sizes());
   encode_header(out, size);
   if (batch.count > 0) {

@@ -65,7 +65,7 @@ bool LocalHeap::fits(const FreeBlock& block, std::uint64_t size) const {
 }
 
 Result<void> LocalHeap::store_header() {
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(header_));
+  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header_));
   return out.text("HEAP").zeros(4).length(data_size_).length(free_list_).address(data_).status();
 }
 
@@ -164,7 +164,7 @@ Result<Buffer<LocalHeap::FreeBlock>> LocalHeap::merged_free_blocks() {
 
 /// Leaves a block that takes `size` bytes at the head of the list.
 Result<void> LocalHeap::make_room(std::uint64_t size) {
-  SLAB5_TRY_ASSIGN(Buffer<FreeBlock> blocks, merged_free_blocks());
+  SLAB5_TRY_ASSIGN(Buffer<FreeBlock> && blocks, merged_free_blocks());
   const auto is_roomy = [&](const FreeBlock& block) { return block.size >= size + smallest_free_block(); };
   std::uint64_t usable = 0;
   for (const FreeBlock& block : blocks) usable += is_roomy(block) ? block.size : 0;

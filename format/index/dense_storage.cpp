@@ -23,8 +23,8 @@ BTreeV2Parameters DenseStorage::order_index_parameters(StorageKind kind) {
 
 Result<DenseStorage> DenseStorage::open(AddressSpace& space, StorageKind kind, const StorageInfo& info) {
   const BTreeV2Parameters parameters = name_index_parameters(kind);
-  SLAB5_TRY_ASSIGN(FractalHeap heap, FractalHeap::open(space, info.heap));
-  SLAB5_TRY_ASSIGN(BTreeV2 names, BTreeV2::open(space, info.name_index, parameters.type, parameters.record_size));
+  SLAB5_TRY_ASSIGN(FractalHeap && heap, FractalHeap::open(space, info.heap));
+  SLAB5_TRY_ASSIGN(BTreeV2 && names, BTreeV2::open(space, info.name_index, parameters.type, parameters.record_size));
   return DenseStorage(space, kind, info, std::move(heap), std::move(names));
 }
 
@@ -78,7 +78,7 @@ Result<PinnedBytes> DenseStorage::read_bytes(const Record& record) {
 }
 
 Result<PinnedMessage> DenseStorage::read(const Record& record) {
-  SLAB5_TRY_ASSIGN(PinnedBytes bytes, read_bytes(record));
+  SLAB5_TRY_ASSIGN(PinnedBytes && bytes, read_bytes(record));
   return PinnedMessage::decode(kind_, std::move(bytes), record.creation_order, record.shared_id());
 }
 
@@ -127,7 +127,7 @@ Result<void> DenseStorage::for_each(std::optional<std::string_view> after, Named
   std::uint64_t bytes = 0;
   return names_.for_each(first, [&](Cursor& in) -> Result<Step> {
     const Record record = decode_name_record(in);
-    SLAB5_TRY_ASSIGN(PinnedMessage message, read(record));
+    SLAB5_TRY_ASSIGN(PinnedMessage && message, read(record));
     bytes += message.body.size();
     if (!heap_.header().is_filtered() && !space_->could_hold(bytes)) return in.damaged({"its messages overlap"});
     const NameKey next(message.name);
@@ -180,9 +180,9 @@ Result<DenseStorage> DenseStorage::create(AddressSpace& space, StorageKind kind,
                                           std::span<const Filter> filters) {
   const FractalHeapParameters for_links{kLinkIdLength, 512, 32, filters};
   const FractalHeapParameters for_attributes{kAttributeIdLength, 1024, 40};
-  SLAB5_TRY_ASSIGN(FractalHeap heap,
+  SLAB5_TRY_ASSIGN(FractalHeap && heap,
                    FractalHeap::create(space, kind == StorageKind::links ? for_links : for_attributes));
-  SLAB5_TRY_ASSIGN(BTreeV2 names, BTreeV2::create(space, name_index_parameters(kind)));
+  SLAB5_TRY_ASSIGN(BTreeV2 && names, BTreeV2::create(space, name_index_parameters(kind)));
   info.heap = heap.address();
   info.name_index = names.address();
   if (info.index_order) {
@@ -215,7 +215,7 @@ Result<bool> DenseStorage::insert(const NamedMessage& message) {
   }));
   if (!is_new || !info_.order_index.defined()) return is_new;
 
-  SLAB5_TRY_ASSIGN(BTreeV2 orders, open_order_index());
+  SLAB5_TRY_ASSIGN(BTreeV2 && orders, open_order_index());
   const auto by_order = [&](Bytes other) -> Result<int> { return compare_order(message.creation_order, other); };
   SLAB5_TRY_ASSIGN(const bool is_free, orders.insert(by_order, [&](Encoder& out) {
     encode_record(out, record, false);
@@ -232,9 +232,9 @@ Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name)
   if (!found) return std::nullopt;
   Cursor in(removed, space_->context(), Structure::btree_v2_leaf, {});
   const Record record = decode_name_record(in);
-  SLAB5_TRY_ASSIGN(PinnedMessage match, read(record));
+  SLAB5_TRY_ASSIGN(PinnedMessage && match, read(record));
   if (info_.order_index.defined()) {
-    SLAB5_TRY_ASSIGN(BTreeV2 orders, open_order_index());
+    SLAB5_TRY_ASSIGN(BTreeV2 && orders, open_order_index());
     SLAB5_TRY(orders.remove([&](Bytes other) -> Result<int> { return compare_order(match.creation_order, other); }));
   }
   if (match.shared) return match;
@@ -244,7 +244,7 @@ Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name)
 }
 
 Result<void> DenseStorage::move_to_new_heap() {
-  SLAB5_TRY_ASSIGN(DenseStorage fresh, create(*space_, kind_, info_, heap_.header().filters));
+  SLAB5_TRY_ASSIGN(DenseStorage && fresh, create(*space_, kind_, info_, heap_.header().filters));
   SLAB5_TRY(for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
     SLAB5_TRY(fresh.insert(message));
     return Step::proceed;

@@ -81,7 +81,7 @@ class SymbolNodeReader {
 }  // namespace
 
 Result<std::optional<Link>> SymbolTable::find(std::string_view name) {
-  SLAB5_TRY_ASSIGN(LocalHeap heap, LocalHeap::open(*space_, message_.heap));
+  SLAB5_TRY_ASSIGN(LocalHeap && heap, LocalHeap::open(*space_, message_.heap));
   const SymbolSearch search(heap, name);
   SLAB5_TRY_ASSIGN(const BTreeV1::Found& found, symbol_tree(*space_, message_.btree).find(search));
   if (found.slot.node.count() == 0) return std::nullopt;
@@ -89,12 +89,12 @@ Result<std::optional<Link>> SymbolTable::find(std::string_view name) {
   SLAB5_TRY_ASSIGN(const SymbolSearch::Place& place, search.place_in(node));
   if (!place.found) return std::nullopt;
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(place.index));
-  SLAB5_TRY_ASSIGN(Link link, link_of_symbol(heap, entry));
+  SLAB5_TRY_ASSIGN(Link && link, link_of_symbol(heap, entry));
   return link;
 }
 
 Result<void> SymbolTable::for_each(std::optional<std::string_view> after, LinkVisitor visit) {
-  SLAB5_TRY_ASSIGN(LocalHeap heap, LocalHeap::open(*space_, message_.heap));
+  SLAB5_TRY_ASSIGN(LocalHeap && heap, LocalHeap::open(*space_, message_.heap));
   SymbolNodeReader nodes(*space_);
   // Strings that overlap would let a small file spell out a huge listing.
   std::uint64_t text_left = heap.size();
@@ -161,7 +161,7 @@ Result<void> add_symbol_node(BTreeV1Editor& tree, std::size_t index, std::uint64
 }
 
 Result<void> insert_first_symbol(AddressSpace& space, BTreeV1Editor& tree, const SymbolTableEntry& entry) {
-  SLAB5_TRY_ASSIGN(SymbolTableNode node, SymbolTableNode::create(space));
+  SLAB5_TRY_ASSIGN(SymbolTableNode && node, SymbolTableNode::create(space));
   SLAB5_TRY(node.insert(0, entry));
   SLAB5_TRY(tree.set_key(0, node.key(0)));
   return add_symbol_node(tree, 0, 0, node.address());
@@ -176,7 +176,7 @@ Result<void> insert_symbol(BTreeV1Editor& tree, SymbolTableNode& node, std::size
   }
   // Only the table's greatest name comes last in a node, and names that ascend should leave full nodes behind.
   const std::size_t kept = is_last ? node.count() : node.count() / 2;
-  SLAB5_TRY_ASSIGN(SymbolTableNode right, node.split(kept));
+  SLAB5_TRY_ASSIGN(SymbolTableNode && right, node.split(kept));
   SLAB5_TRY(index < kept ? node.insert(index, entry) : right.insert(index - kept, entry));
   if (is_last) SLAB5_TRY(tree.set_key(tree.index() + 1, right.key(0)));
   SLAB5_TRY_ASSIGN(const SymbolTableEntry greatest, node.entry(node.count() - 1));
@@ -206,14 +206,14 @@ Result<void> SymbolTable::insert(const Link& link) {
       link.target.find('\0') != std::string::npos) {
     return fail(ErrorCode::invalid_argument, {"a symbol table cannot hold the link \"", link.name, "\""});
   }
-  SLAB5_TRY_ASSIGN(LocalHeap heap, LocalHeap::open(*space_, message_.heap));
+  SLAB5_TRY_ASSIGN(LocalHeap && heap, LocalHeap::open(*space_, message_.heap));
   const SymbolSearch search(heap, link.name);
-  SLAB5_TRY_ASSIGN(BTreeV1Editor tree, BTreeV1Editor::seek(symbol_tree(*space_, message_.btree), search));
+  SLAB5_TRY_ASSIGN(BTreeV1Editor && tree, BTreeV1Editor::seek(symbol_tree(*space_, message_.btree), search));
   if (tree.leaf().count() == 0) {
     SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, store_symbol_strings(heap, link));
     return insert_first_symbol(*space_, tree, entry);
   }
-  SLAB5_TRY_ASSIGN(SymbolTableNode node, SymbolTableNode::open(*space_, tree.leaf().child(tree.index())));
+  SLAB5_TRY_ASSIGN(SymbolTableNode && node, SymbolTableNode::open(*space_, tree.leaf().child(tree.index())));
   SLAB5_TRY_ASSIGN(const SymbolSearch::Place& place, search.place_in(node));
   if (place.found) return fail(ErrorCode::exists, {"the name \"", link.name, "\" is taken"});
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, store_symbol_strings(heap, link));
@@ -221,15 +221,15 @@ Result<void> SymbolTable::insert(const Link& link) {
 }
 
 Result<std::optional<Link>> SymbolTable::remove(std::string_view name) {
-  SLAB5_TRY_ASSIGN(LocalHeap heap, LocalHeap::open(*space_, message_.heap));
+  SLAB5_TRY_ASSIGN(LocalHeap && heap, LocalHeap::open(*space_, message_.heap));
   const SymbolSearch search(heap, name);
-  SLAB5_TRY_ASSIGN(BTreeV1Editor tree, BTreeV1Editor::seek(symbol_tree(*space_, message_.btree), search));
+  SLAB5_TRY_ASSIGN(BTreeV1Editor && tree, BTreeV1Editor::seek(symbol_tree(*space_, message_.btree), search));
   if (tree.leaf().count() == 0) return std::nullopt;
-  SLAB5_TRY_ASSIGN(SymbolTableNode node, SymbolTableNode::open(*space_, tree.leaf().child(tree.index())));
+  SLAB5_TRY_ASSIGN(SymbolTableNode && node, SymbolTableNode::open(*space_, tree.leaf().child(tree.index())));
   SLAB5_TRY_ASSIGN(const SymbolSearch::Place& place, search.place_in(node));
   if (!place.found) return std::nullopt;
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(place.index));
-  SLAB5_TRY_ASSIGN(Link link, link_of_symbol(heap, entry));
+  SLAB5_TRY_ASSIGN(Link && link, link_of_symbol(heap, entry));
   SLAB5_TRY(remove_symbol(*space_, tree, node, place.index));
   if (entry.target_offset) SLAB5_TRY(heap.remove(*entry.target_offset, link.target.size()));
   SLAB5_TRY(heap.remove(entry.name_offset, link.name.size()));

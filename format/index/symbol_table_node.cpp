@@ -29,14 +29,14 @@ Result<SymbolTableEntry> SymbolTableNode::entry(std::size_t index) const {
 
 Result<SymbolTableNode> SymbolTableNode::create(AddressSpace& space) {
   SLAB5_TRY_ASSIGN(Block block, space.create(Structure::symbol_table_node, extent(space, {}).size));
-  SLAB5_TRY_ASSIGN(Encoder out, space.encoder(block, 0, kPrefixSize));
+  SLAB5_TRY_ASSIGN(Encoder && out, space.encoder(block, 0, kPrefixSize));
   SLAB5_TRY(out.text("SNOD").u8(1).status());
   return SymbolTableNode(space, std::move(block));
 }
 
 Result<MutableBytes> SymbolTableNode::resize(std::size_t count, std::size_t index) {
   const std::size_t end = std::max(count, std::exchange(count_, count));
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block_, kCountOffset, 2));
+  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(block_, kCountOffset, 2));
   SLAB5_TRY(out.u16(count).status());
   return space_->modify(block_, entry_offset(index), (end - index) * entry_size());
 }
@@ -56,7 +56,7 @@ Result<void> SymbolTableNode::remove(std::size_t index) {
 }
 
 Result<SymbolTableNode> SymbolTableNode::split(std::size_t index) {
-  SLAB5_TRY_ASSIGN(SymbolTableNode right, create(*space_));
+  SLAB5_TRY_ASSIGN(SymbolTableNode && right, create(*space_));
   SLAB5_TRY_ASSIGN(const MutableBytes to, right.resize(count_ - index, 0));
   SLAB5_TRY_ASSIGN(const MutableBytes from, resize(index, index));
   copy_bytes(from, to.data());

@@ -12,7 +12,7 @@ std::uint64_t Shape::product() const noexcept {
   return count;
 }
 
-Error Shape::flaw(std::string_view role) const {
+Error Shape::flaw(const char* role) const {
   if (flaw_ == Flaw::negative)
     return internal::fail(ErrorCode::invalid_argument, {"the ", role, " has a negative number"});
   return internal::fail(ErrorCode::limit, {"the ", role, " has more than ", max_rank, " dimensions"});

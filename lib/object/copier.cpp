@@ -212,7 +212,7 @@ Result<Buffer<>> Copier::translate(const Datatype& from, Bytes elements, const D
   SLAB5_TRY_ASSIGN(const Datatype& memory, memory_form(from));
   SLAB5_TRY_ASSIGN(const Converter& reading, Converter::for_reading(from, memory, Overflow::error));
   SLAB5_TRY_ASSIGN(const Converter& writing, Converter::for_writing(memory, to, Overflow::error));
-  SLAB5_TRY_ASSIGN(Buffer<> between, Buffer<>::make(to_.budget(), checked_multiply(count, memory.size())));
+  SLAB5_TRY_ASSIGN(Buffer<> && between, Buffer<>::make(to_.budget(), checked_multiply(count, memory.size())));
   Buffer<> translated(to_.budget());
   SLAB5_TRY(translated.assign(checked_multiply(count, to.size()), std::byte{0}));
   if (count == 0) return translated;

@@ -75,8 +75,10 @@ Result<std::string> first_permitted(std::string_view name, const Paths& candidat
 
 }  // namespace
 
-ExternalPaths::ExternalPaths(std::string_view path, const ExternalAccess& access)
-    : origin_(fixed_path(path)), raw_directory_(fixed_path(access.raw_directory)) {
+ExternalPaths::ExternalPaths(std::string_view path, const ExternalAccess& access) {
+  if (!kHasFileSystem) return;
+  origin_ = fixed_path(path);
+  raw_directory_ = fixed_path(access.raw_directory);
   for (const std::string& directory : access.directories) directories_.push_back(fixed_path(directory));
 }
 

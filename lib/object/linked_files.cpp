@@ -51,6 +51,7 @@ void LinkedFiles::trim(std::vector<std::shared_ptr<OpenFile>>& dropped) {
 }
 
 std::vector<std::shared_ptr<OpenFile>> LinkedFiles::linked_files() {
+  if (!kHasFileSystem) return {};
   const Guard lock(mutex_);
   std::vector<std::shared_ptr<OpenFile>> files;
   for (const Member& member : members_) {

@@ -99,7 +99,7 @@ std::optional<Region> projected_pattern(const Region& piece, const Region& from,
 }  // namespace
 
 Result<MappedRegion> MappedRegion::make(const Region& region, Budget& budget) {
-  SLAB5_TRY_ASSIGN(Placement placement, Placement::make(region, budget));
+  SLAB5_TRY_ASSIGN(Placement && placement, Placement::make(region, budget));
   return MappedRegion(region, std::move(placement), budget);
 }
 

@@ -147,7 +147,7 @@ Result<void> Storage::commit(bool protect) {
 
 Result<void> Storage::write_superblock() {
   SLAB5_TRY_ASSIGN(const Block block, load(parts_->superblock.extent()));
-  SLAB5_TRY_ASSIGN(Encoder out, encoder(block));
+  SLAB5_TRY_ASSIGN(Encoder && out, encoder(block));
   encode_superblock(out, parts_->superblock);
   return out.status();
 }
@@ -167,7 +167,7 @@ Result<void> Storage::write_driver_information() {
                                           ? load_driver_information_block(*this, superblock.driver_information)
                                           : create(Structure::driver_information, bytes.size()));
   superblock.driver_information = block.address();
-  SLAB5_TRY_ASSIGN(Encoder out, encoder(block));
+  SLAB5_TRY_ASSIGN(Encoder && out, encoder(block));
   return out.bytes(bytes).status();
 }
 

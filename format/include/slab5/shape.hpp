@@ -89,7 +89,7 @@ class SLAB5_API Shape {
     return rank_ == 0 ? 1 : rank_ == 1 ? numbers_[0] : product();
   }
   /// An error if the shape is invalid; `role` names it there, as in "chunk shape".
-  Result<void> check(std::string_view role) const { return flaw_ == Flaw::none ? Result<void>() : flaw(role); }
+  Result<void> check(const char* role) const { return flaw_ == Flaw::none ? Result<void>() : flaw(role); }
   /// An error unless it is valid and has `count` elements.
   Result<void> check_count(std::uint64_t count) const;
   bool operator==(const Shape& other) const noexcept;
@@ -108,7 +108,7 @@ class SLAB5_API Shape {
     for (std::size_t axis = kAlwaysSet; axis < max_rank && axis < rank_; ++axis) numbers_[axis] = other.numbers_[axis];
   }
   [[nodiscard]] std::uint64_t product() const noexcept;
-  [[nodiscard, gnu::cold]] Error flaw(std::string_view role) const;
+  [[nodiscard, gnu::cold]] Error flaw(const char* role) const;
 
   std::uint8_t rank_ = 0;
   Flaw flaw_ = Flaw::none;

@@ -83,7 +83,7 @@ Result<void> ArrayIndex::visit_chunks(ChunkVisitor visit) const {
   return {};
 }
 
-ChunkRecordFormat ArrayIndex::decode_header_prefix(Cursor& in, std::string_view signature) const {
+ChunkRecordFormat ArrayIndex::decode_header_prefix(Cursor& in, const char* signature) const {
   in.signature(signature);
   in.version(0, 0);
   const std::uint8_t client = in.u8("client ID");
@@ -93,7 +93,7 @@ ChunkRecordFormat ArrayIndex::decode_header_prefix(Cursor& in, std::string_view 
   return format.value_or(ChunkRecordFormat{});
 }
 
-Result<Block> ArrayIndex::load_block(const Extent& extent, std::string_view signature) const {
+Result<Block> ArrayIndex::load_block(const Extent& extent, const char* signature) const {
   SLAB5_TRY_ASSIGN(Block block, space_->load(extent));
   Cursor in = block.cursor();
   in.signature(signature);
@@ -172,7 +172,7 @@ Result<void> ArrayIndex::exchange_within(const RecordStretch& stretch, std::span
   Cursor in = stretch.block.cursor();
   for (std::size_t done = 0; done < records.size(); done += batch) {
     in.seek(stretch.offset + done * grid_.stride() * size);
-    SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(stretch.block, in.position(), batch * size));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(stretch.block, in.position(), batch * size));
     for (ChunkRecord& record : records.subspan(done, batch)) {
       stretch.format.encode(out, std::exchange(record, stretch.format.decode(in)));
     }
@@ -188,10 +188,10 @@ Result<Block> ArrayIndex::place(const Extent& extent) const {
   return fail(ErrorCode::unsupported, {"cannot add a ", extent.kind, " of ", extent.size, " bytes"});
 }
 
-Result<Encoder> ArrayIndex::place_block(const Extent& extent, std::string_view signature,
-                                        const ChunkRecordFormat& format, Block& block) const {
+Result<Encoder> ArrayIndex::place_block(const Extent& extent, const char* signature, const ChunkRecordFormat& format,
+                                        Block& block) const {
   SLAB5_TRY_ASSIGN(block, place(extent));
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block));
+  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(block));
   out.text(signature).u8(0).u8(format.is_filtered() ? 1 : 0).address(layout_.address);
   return out;
 }
@@ -206,7 +206,7 @@ Result<void> ArrayIndex::add_page(const DataBlockShape& shape, Address address, 
   const Extent extent = shape.page_extent(address, page);
   SLAB5_TRY(space_->check_bounds(extent));
   SLAB5_TRY_ASSIGN(const Block block, place(extent));
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block));
+  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(block));
   encode_empty_records(out, shape.format, (extent.size - Checksum::size) / shape.format.size());
   SLAB5_TRY(out.status());
   return bitmap.set(*space_, page);

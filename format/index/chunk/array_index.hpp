@@ -85,8 +85,8 @@ class ArrayIndex : public ChunkIndex {
   /// A block's prefix also names the array's header.
   [[nodiscard]] std::uint64_t block_prefix_size() const { return kHeaderPrefixSize + space_->sizes().offset; }
   /// Reads a header as far as its element size.
-  ChunkRecordFormat decode_header_prefix(Cursor& in, std::string_view signature) const;
-  Result<Block> load_block(const Extent& extent, std::string_view signature) const;
+  ChunkRecordFormat decode_header_prefix(Cursor& in, const char* signature) const;
+  Result<Block> load_block(const Extent& extent, const char* signature) const;
   /// Record `index` of a paged data block.
   Result<RecordStretch> locate_in_pages(const DataBlockShape& shape, Address address, const PageBitmap& bitmap,
                                         std::uint64_t index) const;
@@ -103,7 +103,7 @@ class ArrayIndex : public ChunkIndex {
   virtual Result<void> extend_to(std::uint64_t slot) = 0;
 
   /// Places a block on allocated space and writes its prefix. The encoder goes on from there, to the checksum.
-  Result<Encoder> place_block(const Extent& extent, std::string_view signature, const ChunkRecordFormat& format,
+  Result<Encoder> place_block(const Extent& extent, const char* signature, const ChunkRecordFormat& format,
                               Block& block) const;
   static void encode_empty_records(Encoder& out, const ChunkRecordFormat& format, std::uint64_t count);
   Result<void> add_page(const DataBlockShape& shape, Address address, const PageBitmap& bitmap,

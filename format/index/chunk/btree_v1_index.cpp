@@ -117,7 +117,7 @@ class BTreeV1Index final : public ChunkIndex {
     }
     ChunkOffsets target(first, layout_.chunk_shape);
     while (!records.empty()) {
-      SLAB5_TRY_ASSIGN(BTreeV1Editor editor, BTreeV1Editor::seek(tree(), target));
+      SLAB5_TRY_ASSIGN(BTreeV1Editor && editor, BTreeV1Editor::seek(tree(), target));
       const int order = editor.leaf().count() == 0 ? -1 : target.compare(editor.leaf().key(editor.index()));
       SLAB5_TRY_ASSIGN(const std::size_t done,
                        order == 0 ? replace(editor, target, records)
@@ -151,7 +151,7 @@ class BTreeV1Index final : public ChunkIndex {
     for (std::size_t index = editor.index(); index < leaf.count() && done < records.size(); ++index, ++done) {
       if (!has_chunk(records[done]) || target.compare(leaf.key(index)) != 0) break;
       const ChunkRecord record = std::exchange(records[done], record_at(leaf, index));
-      SLAB5_TRY_ASSIGN(Encoder out, editor.overwrite(index));
+      SLAB5_TRY_ASSIGN(Encoder && out, editor.overwrite(index));
       target.encode(out, 0, record, 0);
       SLAB5_TRY(out.address(record.address).status());
       target.advance(1);

@@ -58,7 +58,7 @@ class BTreeV2Index final : public ChunkIndex {
       if (std::none_of(records.begin(), records.end(), has_chunk)) return {};
       SLAB5_TRY(create_tree());
     }
-    SLAB5_TRY_ASSIGN(Tree tree, open_tree());
+    SLAB5_TRY_ASSIGN(Tree && tree, open_tree());
     Shape position(first);
     for (ChunkRecord& record : records) {
       SLAB5_TRY_ASSIGN(record, exchange(tree, position, record));
@@ -78,7 +78,7 @@ class BTreeV2Index final : public ChunkIndex {
   [[nodiscard]] std::size_t position_size() const { return layout_.chunk_shape.rank() * sizeof(std::uint64_t); }
 
   Result<Tree> open_tree() const {
-    SLAB5_TRY_ASSIGN(BTreeV2 nodes, BTreeV2::open(*space_, layout_.address, type(), position_size()));
+    SLAB5_TRY_ASSIGN(BTreeV2 && nodes, BTreeV2::open(*space_, layout_.address, type(), position_size()));
     const std::size_t size = nodes.parameters().record_size;
     const auto format =
         ChunkRecordFormat::of_size(size - position_size(), filtered_, space_->sizes(), layout_.chunk_size());

@@ -170,7 +170,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
   Result<RecordStretch> locate(std::uint64_t slot) const override {
     SLAB5_TRY_ASSIGN(const Array& array, open_array());
     if (slot >= array.slots_set || !array.index) return RecordStretch{};
-    SLAB5_TRY_ASSIGN(RecordStretch stretch, locate_below(array, slot));
+    SLAB5_TRY_ASSIGN(RecordStretch && stretch, locate_below(array, slot));
     stretch.count = std::min(stretch.count, array.slots_set - slot);
     return stretch;
   }
@@ -204,7 +204,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     const ChunkIndexParameters& parameters = layout_.parameters;
     SLAB5_TRY_ASSIGN(const Block header, space_->create(extent.kind, extent.size, extent.checksum));
     layout_.address = header.address();
-    SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(header));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header));
     out.text("EAHD")
         .u8(0)
         .u8(filtered_ ? 1 : 0)
@@ -248,7 +248,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     Extent extent = index_extent(array, {});
     SLAB5_TRY_ASSIGN(extent.address, space_->allocate(extent.kind, extent.size));
     Block block;
-    SLAB5_TRY_ASSIGN(Encoder out, place_block(extent, "EAIB", array.format, block));
+    SLAB5_TRY_ASSIGN(Encoder && out, place_block(extent, "EAIB", array.format, block));
     encode_empty_records(out, array.format, array.parameters.index_elements);
     SLAB5_TRY(encode_empty_pointers(out, extent));
     SLAB5_TRY(raise(array, kSlotsHeld, array.parameters.index_elements));
@@ -259,7 +259,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     Extent extent = super_block_extent(tier, {});
     SLAB5_TRY_ASSIGN(extent.address, space_->allocate(extent.kind, extent.size));
     Block block;
-    SLAB5_TRY_ASSIGN(Encoder out, place_block(extent, "EASB", array.format, block));
+    SLAB5_TRY_ASSIGN(Encoder && out, place_block(extent, "EASB", array.format, block));
     out.uint(array.tier_start(number), array.offset_width());
     out.zeros(static_cast<std::size_t>(tier.pointers_offset - tier.shape.prefix_size));
     SLAB5_TRY(encode_empty_pointers(out, extent));
@@ -272,7 +272,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     const DataBlockShape& shape = tier.shape;
     SLAB5_TRY_ASSIGN(const Address address, space_->allocate(shape.kind, shape.total_size()));
     Block block;
-    SLAB5_TRY_ASSIGN(Encoder out, place_block(shape.extent(address), "EADB", shape.format, block));
+    SLAB5_TRY_ASSIGN(Encoder && out, place_block(shape.extent(address), "EADB", shape.format, block));
     out.uint(array.tier_start(number) + index * shape.records, array.offset_width());
     if (shape.pages() == 0) encode_empty_records(out, shape.format, shape.records);
     SLAB5_TRY(out.status());
@@ -289,7 +289,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
   }
 
   Result<void> point(const Block& block, std::uint64_t offset, Address target) {
-    SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(block, offset, space_->sizes().offset));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(block, offset, space_->sizes().offset));
     return out.address(target).status();
   }
 

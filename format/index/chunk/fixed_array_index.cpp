@@ -54,7 +54,7 @@ class FixedArrayIndex final : public ArrayIndex {
   }
 
   Result<RecordStretch> locate(std::uint64_t slot) const override {
-    SLAB5_TRY_ASSIGN(Array array, open_array());
+    SLAB5_TRY_ASSIGN(Array && array, open_array());
     const DataBlockShape& shape = array.shape;
     if (slot >= shape.records) return too_few_entries(array, slot);
     if (!array.data) return RecordStretch{};
@@ -69,7 +69,7 @@ class FixedArrayIndex final : public ArrayIndex {
     const ChunkRecordFormat format(layout_, filtered_, space_->sizes());
     SLAB5_TRY_ASSIGN(const Block header, space_->create(extent.kind, extent.size, extent.checksum));
     layout_.address = header.address();
-    SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(header));
+    SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header));
     out.text("FAHD").u8(0).u8(filtered_ ? 1 : 0).u8(format.size()).u8(layout_.parameters.page_bits);
     return out.length(grid_.size()).address({}).status();
   }
@@ -77,11 +77,11 @@ class FixedArrayIndex final : public ArrayIndex {
   Result<void> extend_to(std::uint64_t /*slot*/) override { return {}; }
 
   Result<void> add_block_for(std::uint64_t slot) override {
-    SLAB5_TRY_ASSIGN(Array array, open_array());
+    SLAB5_TRY_ASSIGN(Array && array, open_array());
     const DataBlockShape& shape = array.shape;
     if (array.data) return add_page(shape, array.data.address(), bitmap_of(array), slot);
     SLAB5_TRY_ASSIGN(const Address address, space_->allocate(shape.kind, shape.total_size()));
-    SLAB5_TRY_ASSIGN(Encoder out, place_block(shape.extent(address), "FADB", shape.format, array.data));
+    SLAB5_TRY_ASSIGN(Encoder && out, place_block(shape.extent(address), "FADB", shape.format, array.data));
     if (shape.pages() == 0) encode_empty_records(out, shape.format, shape.records);
     SLAB5_TRY(out.status());
     SLAB5_TRY_ASSIGN(out, space_->encoder(array.header, data_address_offset(), space_->sizes().offset));

@@ -49,7 +49,7 @@ class Array {
   Array() = default;
   /// An invalid shape gives no elements, and is reported by the call that gets the array.
   explicit Array(const Shape& shape, const T& value = T())
-      : shape_(shape), elements_(shape.check({}) ? static_cast<std::size_t>(shape.element_count()) : 0, value) {}
+      : shape_(shape), elements_(shape.check("shape") ? static_cast<std::size_t>(shape.element_count()) : 0, value) {}
   Array(const Array&) = default;
   Array(Array&& other) noexcept { swap(other); }
   Array& operator=(Array other) noexcept {

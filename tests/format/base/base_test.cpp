@@ -1,9 +1,11 @@
 #include <map>
+#include <memory>
 #include <random>
 
 #include "format/base/address_map.hpp"
 #include "format/base/checksum.hpp"
 #include "format/base/encoder.hpp"
+#include "format/base/sort.hpp"
 #include "tests/support/expect.hpp"
 
 namespace slab5::internal {
@@ -86,6 +88,61 @@ TEST(AddressMap, AgreesWithStdMap) {
 TEST(Error, EscapesControlCharacters) {
   const Error error = fail(ErrorCode::not_found, {"no \"a\x1b[2J\n\xc2\x9b\" among ", -3, " ", Shape{1, unlimited}});
   EXPECT_EQ(error.within("f.h5").message(), R"(f.h5: no "a\033[2J\012\302\233" among -3 (1,unlimited))");
+}
+
+TEST(Pieces, PrintEveryKindAtItsLimits) {
+  const std::string text = "text";
+  EXPECT_EQ(join({}), "");
+  EXPECT_EQ(join({0U, " ", UINT64_MAX, " ", INT64_MIN, text, std::uint8_t{7}, Structure::chunk, Address{8}, Shape{9}}),
+            "0 18446744073709551615 -9223372036854775808text7chunk8(9)");
+}
+
+TEST(Result, TheTryMacrosDestroyEachValueOnce) {
+  // Moving it copies it, so what a move leaves behind still counts.
+  struct Token {
+    const std::shared_ptr<int> count;
+  };
+  const Token token{std::make_shared<int>()};
+  const auto call = [&](int last_step) -> Result<long> {
+    int steps = 0;
+    const auto step = [&]() -> Result<Token> {
+      if (steps++ == last_step) return fail(ErrorCode::limit, {"step ", last_step});
+      return token;
+    };
+    SLAB5_TRY(step());
+    SLAB5_TRY_ASSIGN(const Token moved, step());
+    SLAB5_TRY_ASSIGN(const Token& in_place, step());
+    SLAB5_TRY(step());
+    return moved.count == in_place.count ? token.count.use_count() : 0;
+  };
+  for (int last_step = 0; last_step < 4; ++last_step) {
+    EXPECT_ERROR(call(last_step), ErrorCode::limit, std::to_string(last_step));
+    EXPECT_EQ(token.count.use_count(), 1);
+  }
+  EXPECT_EQ(call(-1).value(), 3);
+  EXPECT_EQ(token.count.use_count(), 1);
+}
+
+TEST(Result, AnErrorStaysAfterItIsMovedOut) {
+  Result<std::string> first = std::string(100, 'x');
+  first = fail(ErrorCode::io, {"gone"});
+  const Result<std::string> second = std::move(first);
+  EXPECT_ERROR(second, ErrorCode::io, "gone");
+  EXPECT_FALSE(first.has_value());  // NOLINT(bugprone-use-after-move)
+}
+
+TEST(HeapSort, AgreesWithTheStandardSort) {
+  std::mt19937 random(1);
+  for (std::size_t count = 0; count < 70; ++count) {
+    std::vector<unsigned> items(count);
+    for (unsigned& item : items) item = static_cast<unsigned>(random() % 40);
+    std::vector<unsigned> expected = items;
+    std::sort(expected.begin(), expected.end());
+    heap_sort(
+        count, [&](std::size_t left, std::size_t right) { return items.at(left) < items.at(right); },
+        [&](std::size_t left, std::size_t right) { std::swap(items.at(left), items.at(right)); });
+    EXPECT_EQ(items, expected);
+  }
 }
 
 TEST(Shape, CopiesOfEveryRankAreEqual) {
