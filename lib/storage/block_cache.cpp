@@ -22,7 +22,7 @@ void destroy_cached_block(BlockState* state) {
 }  // namespace
 
 BlockCache::BlockCache(Budget& budget, const DecodeContext& context)
-    : budget_(budget), context_(context), capacity_(budget.share(8, 8 * kMiB)), blocks_(budget) {
+    : budget_(budget), context_(context), capacity_(budget.share(8, 32 * kMiB)), blocks_(budget) {
   budget_.add(*this);
 }
 
@@ -66,7 +66,7 @@ Result<void> BlockCache::make_room(std::size_t weight) {
       shrink(clean, clean.weight - std::min(weight, clean.weight - capacity), kStepsForAnInsertion);
   };
   trim(list(State::clean), capacity_);
-  trim(lists_[kCleanHeaders], capacity_ / kPartsForHeaders);
+  trim(lists_[kCleanHeaders], std::min<std::size_t>(capacity_ / kPartsForHeaders, 512 * kKiB));
   growing_.store(true, std::memory_order_relaxed);
   Result<void> result = blocks_.make_room();
   if (!result) {

@@ -2,6 +2,7 @@
 #include "lib/storage/editor.hpp"
 
 #include "format/base/checksum.hpp"
+#include "format/base/speed_or_size.hpp"
 
 namespace slab5::internal {
 
@@ -135,7 +136,7 @@ Result<void> Editor::release(const Extent& extent) {
     cache_.set_state(cached, changed_state(block.address()));
     // Edits that keep coming back to written blocks, as random inserts in a large index do, get longer batches.
     constexpr std::size_t kPatience = 4;
-    if (cached.state == State::fresh && next_relief_ < most_held_) {
+    if (kFavoursSpeed && cached.state == State::fresh && next_relief_ < most_held_) {
       next_relief_ += std::min(block.size(), (most_held_ - next_relief_) / kPatience) * kPatience;
     }
   }
