@@ -17,7 +17,7 @@ namespace slab5::internal {
 namespace {
 
 /// Room for two or three small attributes, with which the header is no larger than the smallest of libhdf5.
-constexpr std::uint32_t kRoomForAttributes = 160;
+constexpr std::uint32_t room_for_attributes(Format format) { return format == Format::earliest ? 144 : 160; }
 /// A layout message's version, class and size come before compact elements.
 constexpr std::size_t kCompactPrefix = 4;
 
@@ -210,7 +210,7 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const NewDat
   encode_layout(draft.add(MessageType::layout), description.layout, compact.span());
   return draft.create({.attributes = {options.track_order, options.track_order},
                        .needs_version_2 = needs_checksummed_header(description.type),
-                       .spare = dataset.copy != nullptr ? dataset.copy->header_room : kRoomForAttributes});
+                       .spare = dataset.copy != nullptr ? dataset.copy->header_room : room_for_attributes(format)});
 }
 
 }  // namespace
