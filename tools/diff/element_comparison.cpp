@@ -23,9 +23,10 @@ bool numbers_differ(Number one, Number other, Tolerance tolerance) {
     distance = std::abs(one - other);
     is_equal |= std::isnan(one) && std::isnan(other);
   }
-  const Real bound = std::max<Real>(tolerance.absolute, tolerance.relative * std::abs(static_cast<Real>(one)));
   // Nothing is near an infinity or a NaN.
-  return !is_equal && !(distance <= std::min(bound, std::numeric_limits<Real>::max()));
+  const auto is_within = [&](Real bound) { return distance <= std::min(bound, std::numeric_limits<Real>::max()); };
+  return !is_within(tolerance.absolute) && !is_equal &&
+         !is_within(tolerance.relative * std::abs(static_cast<Real>(one)));
 }
 
 template <class Number>
