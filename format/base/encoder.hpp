@@ -31,7 +31,7 @@ class Encoder {
   SLAB5_SHORT_CUT Encoder& text(const char* text) { return this->text(std::string_view(text)); }
   Encoder& c_string(std::string_view text) { return this->text(text).u8(0); }
   SLAB5_SHORT_CUT Encoder& zeros(std::size_t count) {
-    if (std::byte* const to = claim(count); to != nullptr && count > 0) std::memset(to, 0, count);
+    if (std::byte* const to = count > 0 ? claim(count) : nullptr) std::memset(to, 0, count);
     return *this;
   }
   /// Adds zeros until the distance from `origin`, an earlier size(), is a multiple of `multiple`, a power of two.

@@ -91,12 +91,14 @@ Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index)
 
 Result<bool> BTreeV2::search(Node& node, Key key) const {
   std::size_t low = 0;
-  for (std::size_t high = node.count; low < high;) {
-    node.index = (low + high) / 2;
+  // Without a branch on the order, which for hashes no processor can foresee.
+  for (std::size_t count = node.count; count > 0;) {
+    node.index = low + count / 2;
     SLAB5_TRY_ASSIGN(const int order, key(record(node, node.index)));
     if (order == 0) return true;
-    low = order > 0 ? node.index + 1 : low;
-    high = order > 0 ? high : node.index;
+    const std::size_t is_after = order > 0 ? 1 : 0;
+    low += is_after * (count / 2 + 1);
+    count = (count - is_after) / 2;
   }
   node.index = low;
   return false;

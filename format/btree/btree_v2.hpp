@@ -128,6 +128,10 @@ class BTreeV2 {
   /// The widths of a child pointer's two counts. The second depends on the depth of the node that holds it.
   std::uint8_t count_width_ = 0;
   std::array<std::uint8_t, kMaxDepth + 1> total_widths_{};
+#if SLAB5_WRITE
+  /// Empty between edits, but it keeps its memory.
+  Path edited_path_{space_->budget()};
+#endif
 };
 
 }  // namespace slab5::internal

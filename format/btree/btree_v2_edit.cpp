@@ -9,7 +9,10 @@ namespace slab5::internal {
 /// One change to the tree, at the end of a path.
 class BTreeV2::Editor {
  public:
-  explicit Editor(BTreeV2& tree) : tree_(tree), space_(*tree.space_), path_(space_.budget()) {}
+  explicit Editor(BTreeV2& tree) : tree_(tree), space_(*tree.space_), path_(tree.edited_path_) {}
+  Editor(const Editor&) = delete;
+  Editor& operator=(const Editor&) = delete;
+  ~Editor() { path_.clear(); }
 
   Result<bool> seek(Key key) { return tree_.descend(key, path_); }
 
@@ -267,7 +270,7 @@ class BTreeV2::Editor {
 
   BTreeV2& tree_;
   AddressSpace& space_;
-  Path path_;
+  Path& path_;
   /// What each subtree on the path gains, modulo 2^64.
   std::uint64_t growth_ = 0;
   bool appending_ = false;

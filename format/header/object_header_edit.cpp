@@ -48,7 +48,8 @@ class ObjectHeader::Editor {
       size += footprint(message.body.size());
     }
     size = std::max(size, continuation_footprint());
-    GrowingEncoder prefix(space_.budget(), space_.sizes());
+    std::array<std::byte, kLongestPrefix> memory;
+    Encoder prefix(memory, {});
     encode_prefix(prefix, size, std::bit_ceil(unsigned{bytes_for(size)}));
     SLAB5_TRY_ASSIGN(const Bytes prefix_bytes, prefix.finish());
     SLAB5_TRY(add_chunk(Structure::object_header, prefix_bytes, messages, size));
@@ -130,6 +131,9 @@ class ObjectHeader::Editor {
   }
 
  private:
+  /// Of version 2, with phase change values and no times.
+  static constexpr std::size_t kLongestPrefix = 18;
+
   /// Neighbouring messages of one chunk.
   struct Window {
     std::size_t first = 0;

@@ -103,12 +103,16 @@ Result<void> MessageStorage::for_each(std::optional<std::string_view> after, Nam
   return dense.for_each(after, visit);
 }
 
+std::size_t MessageStorage::count_compact() const {
+  if (!header_->has(message_type())) return 0;
+  const std::span<const Message> messages = header_->messages();
+  return static_cast<std::size_t>(
+      std::count_if(messages.begin(), messages.end(),
+                    [type = message_type()](const Message& message) { return message.type == type; }));
+}
+
 Result<std::uint64_t> MessageStorage::count() const {
-  if (!info_.is_dense()) {
-    const std::span<const Message> messages = header_->messages();
-    return static_cast<std::uint64_t>(std::count_if(
-        messages.begin(), messages.end(), [&](const Message& message) { return message.type == message_type(); }));
-  }
+  if (!info_.is_dense()) return count_compact();
   SLAB5_TRY_ASSIGN(const DenseStorage& dense, DenseStorage::open(header_->space(), kind_, info_));
   return dense.count();
 }

@@ -42,6 +42,7 @@ class MessageStorage {
     return holds_links() ? MessageType::link_info : MessageType::attribute_info;
   }
   Result<PinnedMessage> read_compact(const Message& message) const;
+  [[nodiscard]] std::size_t count_compact() const;
   Result<bool> has_name(const Message& message, std::string_view name) const;
   /// Null if there is none.
   Result<const Message*> find_compact(std::string_view name) const;

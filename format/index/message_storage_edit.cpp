@@ -76,8 +76,7 @@ class MessageStorage::Editor {
     const bool fits = message.body.size() <= ObjectHeader::kMaxMessageSize;
     if (!has_info()) return true;
     SLAB5_TRY_ASSIGN(const PhaseChange limits, phase_change());
-    SLAB5_TRY_ASSIGN(const std::uint64_t count, storage_.count());
-    return fits && count < limits.max_compact;
+    return fits && storage_.count_compact() < limits.max_compact;
   }
 
   Result<void> store_info() {

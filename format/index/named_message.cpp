@@ -21,7 +21,7 @@ Result<PinnedMessage> PinnedMessage::decode(StorageKind kind, PinnedBytes&& byte
     Cursor in = bytes.cursor();
     SLAB5_TRY_ASSIGN(const LinkPrefix& prefix, decode_link_prefix(in));
     message.name = prefix.name;
-    message.creation_order = static_cast<std::uint64_t>(prefix.creation_order.value_or(0));
+    message.creation_order = prefix.creation_order;
   } else {
     SLAB5_TRY_ASSIGN(message.name, decode_name(bytes.cursor(), kind));
   }

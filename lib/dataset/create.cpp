@@ -169,8 +169,8 @@ class HeaderDraft {
 
   AddressSpace& space_;
   GrowingEncoder out_;
-  std::array<NewMessage, kMostMessages> messages_{};
-  std::array<std::size_t, kMostMessages> starts_{};
+  std::array<NewMessage, kMostMessages> messages_;
+  std::array<std::size_t, kMostMessages> starts_;
   std::size_t count_ = 0;
 };
 
@@ -223,7 +223,6 @@ Result<std::unique_ptr<StoredDataset>> StoredDataset::create(DatasetContext& con
 }
 
 Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
-  const auto write_first = [&] { return write(*dataset.elements, {}, {}); };
   const LayoutMessage& layout = description_.layout;
   const bool is_in_file = layout.layout == Layout::contiguous && dataset.options.external_files.empty();
   const bool is_early = description_.allocation_time == AllocationTime::early;
@@ -231,7 +230,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   const bool writes_before = is_in_file && dataset.elements != nullptr;
   if (writes_before) {
     SLAB5_TRY_ASSIGN(store_, open_contiguous_store(context_, description_));
-    SLAB5_TRY(write_first());
+    SLAB5_TRY(write_whole(*dataset.elements));
   } else if ((is_in_file && is_early) || layout.index == ChunkIndexKind::implicit) {
     SLAB5_TRY(allocate_at_once(context_, description_));
   }
@@ -240,7 +239,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   if (writes_before) return {};
 
   SLAB5_TRY(open_store(header, dataset.copy == nullptr));
-  if (dataset.elements != nullptr) return write_first();
+  if (dataset.elements != nullptr) return write_whole(*dataset.elements);
   if (dataset.copy != nullptr && dataset.copy->writes_every_chunk) return {};
   if (chunks() == nullptr || !is_early || layout.address.defined() || dataspace().element_count() == 0) return {};
   begin_edit();

@@ -127,6 +127,7 @@ class StoredDataset {
 
 #if SLAB5_WRITE
   Result<void> lay_out(const NewDataset& dataset);
+  Result<void> write_whole(const ConstElements& source);
   void begin_edit();
   void note_pending();
   void end_edit(bool finished);

@@ -110,16 +110,21 @@ Result<void> StoredDataset::write(const ConstElements& source, const Selection& 
   });
 }
 
+Result<void> StoredDataset::write_whole(const ConstElements& source) {
+  // Only the general call explains a buffer of the wrong size.
+  const std::uint64_t size = checked_multiply(dataspace().element_count(), source.type.size());
+  if (!kFavoursSpeed || size == 0 || size != source.bytes.size()) return write(source, {}, {});
+  SLAB5_TRY(store_->status());
+  return write(Region(dataspace().shape), {source, Placement(context_.budget()), Overflow::error});
+}
+
 Result<void> StoredDataset::write(const Region& region, const Source& source) {
   // The plan is worth keeping only for a dataset that many small writes may follow to.
   const bool once = edit_ == nullptr && region.size() == dataspace().element_count();
-  Converter converter;
-  if (once) {
-    SLAB5_TRY_ASSIGN(converter, Converter::for_writing(source.elements.type, description_.type, source.overflow));
-  } else {
-    SLAB5_TRY_ASSIGN(const Converter* const kept, plan_write(source.elements.type, source.overflow));
-    converter = *kept;
-  }
+  const auto copy = [](const Converter* kept) { return *kept; };
+  SLAB5_TRY_ASSIGN(const Converter& converter,
+                   once ? Converter::for_writing(source.elements.type, description_.type, source.overflow)
+                        : plan_write(source.elements.type, source.overflow).transform(copy));
   if (region.empty()) return {};
   ConversionContext conversion(context_.heap());
   const WriteTransfer transfer(source, converter, conversion, {.held = points_elsewhere(description_.type)});

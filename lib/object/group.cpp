@@ -30,12 +30,11 @@ Result<Object> Group::object(const Link& link) const {
 }
 
 Result<Link> Group::link(std::string_view path) const {
-  const auto [parent, name] = split_path(path);
+  SLAB5_TRY_ASSIGN(const SplitPath split, split_link_path(Handles::of(*this), path));
   PathWalk walk(Handles::of(*this));
-  SLAB5_TRY(walk.follow(parent));
-  if (name.empty()) return walk.locate(fail(ErrorCode::invalid_argument, {"the path \"", path, "\" names no link"}));
-  SLAB5_TRY_ASSIGN(std::optional<Link> link, walk.look_up(name));
-  if (!link) return walk.locate(internal::fail(ErrorCode::not_found, {"no such link"}), name);
+  SLAB5_TRY(walk.follow(split.parent));
+  SLAB5_TRY_ASSIGN(std::optional<Link> link, walk.look_up(split.name));
+  if (!link) return walk.locate(fail(ErrorCode::not_found, {"no such link"}), split.name);
   return *std::move(link);
 }
 

@@ -29,13 +29,19 @@ Result<void> check_link(const Link& link) {
   return internal::fail(ErrorCode::invalid_argument, {"a link's target is empty or holds a NUL"});
 }
 
+/// Within an edit. `address` is one in the file of `origin`.
+Result<void> insert_hard_link(const NewLink& place, const Handle& origin, Address address) {
+  if (&place.file() != origin.file.get())
+    return fail(ErrorCode::invalid_argument, {"a hard link cannot leave its file"});
+  SLAB5_TRY(origin.check({}));
+  SLAB5_TRY(raise_link_count(place.file(), address));
+  return place.insert({.address = address});
+}
+
 /// A link that exists, or should: its group and its name.
 struct OldLink {
   static Result<OldLink> find(const Group& start, std::string_view path) {
-    const SplitPath split = split_path(path);
-    if (split.name.empty()) {
-      return Handles::of(start).locate(fail(ErrorCode::invalid_argument, {"the path \"", path, "\" names no link"}));
-    }
+    SLAB5_TRY_ASSIGN(const SplitPath split, split_link_path(Handles::of(start), path));
     SLAB5_TRY_ASSIGN(Group group, split.parent.empty() ? start : start.group(split.parent));
     return OldLink{std::move(group), split.name};
   }
@@ -104,25 +110,13 @@ Result<void> Group::create_link(std::string_view path, const Link& link) const {
   SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, path));
   return place.edit([&]() -> Result<void> {
     SLAB5_TRY(check_link(link));
-    if (link.kind == LinkKind::hard) {
-      if (&place.file() != Handles::of(*this).file.get())
-        return internal::fail(ErrorCode::invalid_argument, {"a hard link cannot leave its file"});
-      SLAB5_TRY(raise_link_count(place.file(), link.address));
-    }
-    return place.insert(link);
+    return link.kind == LinkKind::hard ? insert_hard_link(place, Handles::of(*this), link.address) : place.insert(link);
   });
 }
 
 Result<void> Group::create_hard_link(std::string_view path, const Object& target) const {
   SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, path));
-  return place.edit([&]() -> Result<void> {
-    const Handle& handle = Handles::of(target);
-    if (&place.file() != handle.file.get())
-      return internal::fail(ErrorCode::invalid_argument, {"a hard link cannot leave its file"});
-    SLAB5_TRY(handle.check({}));
-    SLAB5_TRY(raise_link_count(place.file(), handle.address()));
-    return place.insert({.address = handle.address()});
-  });
+  return place.edit([&] { return insert_hard_link(place, Handles::of(target), target.address()); });
 }
 
 Result<void> Group::create_soft_link(std::string_view path, std::string_view target) const {

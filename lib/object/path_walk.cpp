@@ -20,6 +20,12 @@ SplitPath split_path(std::string_view path) {
   return split;
 }
 
+Result<SplitPath> split_link_path(const Handle& start, std::string_view path) {
+  const SplitPath split = split_path(path);
+  if (!split.name.empty()) return split;
+  return start.locate(fail(ErrorCode::invalid_argument, {"the path \"", path, "\" names no link"}));
+}
+
 PathWalk::PathWalk(const Handle& start)
     : file_(start.file),
       lock_(std::in_place, *file_, FileLock::Kind::shared),

@@ -14,6 +14,8 @@ struct SplitPath {
   std::string_view name;
 };
 SplitPath split_path(std::string_view path);
+/// The same, but an empty name is an error about `start`.
+Result<SplitPath> split_link_path(const Handle& start, std::string_view path);
 
 /// Moves from one object to the next. It holds the lock of the file that it is in, and of no other, so that nothing on
 /// its way can be deleted under it. Errors name the file, and the path as far as the walk came.

@@ -30,7 +30,7 @@ BlockCache::~BlockCache() { budget_.remove(*this); }
 
 Result<Block> BlockCache::make(const Extent& extent) {
   SLAB5_TRY_ASSIGN(void* const memory, budget_.allocate(checked_add(sizeof(CachedBlock), extent.size)));
-  auto* const block = ::new (memory) CachedBlock();
+  auto* const block = ::new (memory) CachedBlock;
   block->extent = extent;
   block->data = block->bytes().data();
   block->context = &context_;

@@ -17,20 +17,19 @@ struct LinkFlags {
 }  // namespace
 
 Result<LinkPrefix> decode_link_prefix(Cursor& in) {
-  LinkPrefix prefix;
   in.version(1, 1);
   const std::uint8_t flags = in.u8("flags");
   in.require(flags <= LinkFlags::all, "a link has unknown flags");
-  if ((flags & LinkFlags::has_type) != 0) prefix.kind = LinkKind{in.u8("link type")};
-  if ((flags & LinkFlags::has_creation_order) != 0) {
-    prefix.creation_order = static_cast<std::int64_t>(in.u64("creation order"));
-  }
+  const LinkKind kind = (flags & LinkFlags::has_type) != 0 ? LinkKind{in.u8("link type")} : LinkKind::hard;
+  const bool has_order = (flags & LinkFlags::has_creation_order) != 0;
+  const std::uint64_t order = has_order ? in.u64("creation order") : 0;
   if ((flags & LinkFlags::has_charset) != 0) in.u8("link name character set");
-  prefix.name = in.text(in.uint(1U << (flags & LinkFlags::name_width), "length of link name"), "link name");
-  in.require(prefix.kind <= LinkKind::soft || prefix.kind >= LinkKind::external, "a link has a reserved type");
-  in.require(!prefix.name.empty(), "a link has no name");
+  const std::string_view name =
+      in.text(in.uint(1U << (flags & LinkFlags::name_width), "length of link name"), "link name");
+  in.require(kind <= LinkKind::soft || kind >= LinkKind::external, "a link has a reserved type");
+  in.require(!name.empty(), "a link has no name");
   SLAB5_TRY(in.status());
-  return prefix;
+  return LinkPrefix{kind, has_order, order, name};
 }
 
 Result<Link> decode_link(Cursor& in) {
@@ -43,7 +42,7 @@ Result<void> decode_link(Cursor& in, Link& link) {
   SLAB5_TRY_ASSIGN(const LinkPrefix& prefix, decode_link_prefix(in));
   link.name.append(prefix.name);
   link.kind = prefix.kind;
-  link.creation_order = prefix.creation_order;
+  if (prefix.has_creation_order) link.creation_order = static_cast<std::int64_t>(prefix.creation_order);
   if (link.kind == LinkKind::hard) {
     link.address = in.address("object header address");
   } else if (link.kind == LinkKind::external) {

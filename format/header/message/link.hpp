@@ -10,7 +10,8 @@ namespace slab5::internal {
 /// The fields up to the name, which is borrowed.
 struct LinkPrefix {
   LinkKind kind = LinkKind::hard;
-  std::optional<std::int64_t> creation_order{};
+  bool has_creation_order = false;
+  std::uint64_t creation_order = 0;
   std::string_view name{};
 };
 
