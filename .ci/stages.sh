@@ -8,13 +8,19 @@ install_for() {
   local packages=("${build_packages[@]}") stage
   for stage in "$@"; do
     case $stage in
-      interop | conformance | tidy)
+      interop | conformance | big_endian | tidy | includes)
         packages+=(hdf5-tools python3-h5py)
-        export HDF5_REFERENCE=${HDF5_REFERENCE:-$("$shared/reference-env")}
+        HDF5_REFERENCE=${HDF5_REFERENCE:-$("$shared/reference-env")}
+        export HDF5_REFERENCE
         ;;&
       style) packages+=(git clang-format shellcheck flake8 mypy) ;;
-      sanitizers | threads | fuzz) packages+=(clang libclang-rt-dev) ;;
-      tidy) packages+=(clang clang-tidy) ;;
+      sanitizers | threads | fuzz) packages+=(clang libclang-rt-dev lld) ;;
+      minimal) packages+=(clang lld) ;;
+      tidy | includes) packages+=(clang clang-tidy lld) ;;
+      big_endian) mapfile -t -O "${#packages[@]}" packages < <(cross_packages s390x) ;;
+      cortex_m4) packages+=(gcc-arm-none-eabi libstdc++-arm-none-eabi-picolibc qemu-system-arm python3-h5py) ;;
+      minsize) packages+=(valgrind) ;;
+      consumer) packages+=(git cmake) ;;
     esac
   done
   install_packages "${packages[@]}"
@@ -23,6 +29,11 @@ install_for() {
 # usage: configure NAME [MESON_OPTION...]
 configure() {
   [[ -f $out/$1/build.ninja ]] || meson setup "$out/$1" --unity=on -Dwerror=true -Dbuildtype=plain "${@:2}"
+}
+
+# LLD links a program with sanitizers several times as fast as the default linker.
+with_clang() {
+  CXX=clang++ CXX_LD=lld "$@"
 }
 
 # usage: run_tests NAME [MESON_TEST_ARGUMENT...]
@@ -59,29 +70,52 @@ stage_conformance() {
 
 # With zlib in place of libdeflate. The libraries have no RTTI, which the vptr check needs.
 stage_sanitizers() {
-  CXX=clang++ configure sanitizers -Db_sanitize=address,undefined -Db_lundef=false -Dlibdeflate=disabled \
+  with_clang configure sanitizers -Db_sanitize=address,undefined -Db_lundef=false -Dlibdeflate=disabled \
     -Dcpp_args='-gline-tables-only -fno-sanitize=vptr,function -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
   run_tests sanitizers
 }
 
 stage_threads() {
-  CXX=clang++ configure threads -Db_sanitize=thread -Db_lundef=false -Dcpp_args=-gline-tables-only
+  with_clang configure threads -Db_sanitize=thread -Db_lundef=false -Dcpp_args=-gline-tables-only
   TSAN_OPTIONS=halt_on_error=1 run_tests threads --suite threads
 }
 
+# The same inputs each time, and no limit that depends on the machine's load.
 stage_fuzz() {
   rm -rf "$out/fuzz/corpus"
-  SLAB5_FUZZ_BUILD=$out/fuzz tests/fuzz/run -seed=1 -runs=1500 -verbosity=0
+  SLAB5_FUZZ_BUILD=$out/fuzz with_clang tests/fuzz/run -seed=1 -runs=1500 -max_total_time=0 -timeout=120
 }
 
 stage_minimal() {
-  CXX=clang++ configure minimal -Dauto_features=disabled -Dzlib=disabled -Dtests=enabled
+  with_clang configure minimal -Dauto_features=disabled -Dzlib=disabled -Dtests=enabled
   run_tests minimal
 }
 
 stage_read_only() {
   configure read_only -Dwrite=false
   run_tests read_only
+}
+
+# The tests on s390x, and then libhdf5's verdict on the files written there.
+stage_big_endian() {
+  export SLAB5_BUILD=$out/big_endian
+  cross/test s390x --no-suite headers
+  show_counts big_endian
+  ninja -C "$SLAB5_BUILD" tests/interop/model_editor
+  MESON_EXE_WRAPPER=qemu-s390x "$HDF5_REFERENCE/bin/python" -m unittest discover -s tests/interop \
+    -k test_examples -k test_demo -k test_copy -k ModelTest.test_sec2 -k scaleoffset -k nbit
+}
+
+stage_cortex_m4() {
+  tests/embedded/measure cortex-m4 "$out/embedded"
+}
+
+stage_minsize() {
+  tests/embedded/measure minsize "$out/embedded"
+}
+
+stage_consumer() {
+  tests/consumer/run
 }
 
 stage_style() {
@@ -97,6 +131,12 @@ stage_style() {
 
 # Over the unity units, which parse the standard library once for many files.
 stage_tidy() {
-  CXX=clang++ configure tidy -Dlibhdf5="$HDF5_REFERENCE"
+  with_clang configure tidy -Dlibhdf5="$HDF5_REFERENCE"
   run-clang-tidy -quiet -p "$out/tidy"
+}
+
+# A user's build is no unity build by default.
+stage_includes() {
+  with_clang configure tidy -Dlibhdf5="$HDF5_REFERENCE"
+  .ci/compile_alone.py "$out/tidy"
 }

@@ -44,7 +44,8 @@ foreach name, sources : suites
   program = executable(name + '_test', sources, dependencies: [slab5_internal_dep, gtest_dep],
     cpp_args: test_args + (name.endswith('no_exceptions') ? ['-fno-exceptions'] : []),
     override_options: quick_to_compile)
-  test(name, program, timeout: 900, suite: name.contains('thread') ? 'threads' : 'unit')
+  suite = name.contains('thread') ? 'threads' : 'unit'
+  test(name, program, timeout: 900, suite: name.endswith('no_exceptions') ? 'headers' : suite)
 endforeach
 
 subdir('tools')
@@ -56,6 +57,6 @@ if can_write
 endif
 
 test('samples', find_program('docs/check_samples.py'), suite: 'examples')
-test('must_not_compile', find_program('must_not_compile/check_misuse.py'), timeout: 120, suite: 'unit',
+test('must_not_compile', find_program('must_not_compile/check_misuse.py'), timeout: 120, suite: 'headers',
   args: [cpp.cmd_array(), '-I' + meson.project_source_root() / 'lib/include',
          '-I' + meson.project_source_root() / 'format/include', '-I' + meson.project_build_root() / 'format/include'])
