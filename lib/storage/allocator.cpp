@@ -41,10 +41,13 @@ Result<Address> Allocator::allocate_metadata(std::uint64_t size) {
   if (const Address hole = take_hole(0, size); hole.defined()) return hole;
   Range& arena = arenas_[kMetadataArena];
   if (arena.size < size) {
-    // The arena grows with the metadata, and what may stay unused of it is a small part of the file.
+    // The arena grows with the metadata, and what may stay unused of it is a small part of the file. A small file does
+    // without: it is read and written in one piece anyway, and the ends of its many arenas would add up.
+    constexpr std::uint64_t kSmallFile = 192 * kKiB;
     const DeviceMember& member = device_.members()[0];
-    const std::uint64_t spare = std::min({member.end / 64, std::max(metadata_requested_ / 4, 2 * kKiB), kMiB,
-                                          Range::between(checked_add(member.end, size), member.limit).size});
+    const std::uint64_t spare =
+        std::min({member.end < kSmallFile ? 0 : member.end / 64, std::max(metadata_requested_ / 4, 2 * kKiB), kMiB,
+                  Range::between(checked_add(member.end, size), member.limit).size});
     // What is left has never been used, so it need not wait for the call's end.
     if (arena.end() != member.end) spaces_[0].free.add(std::exchange(arena, {member.end, 0}));
     SLAB5_TRY(extend(0, size - arena.size + spare));

@@ -1,6 +1,7 @@
 // A driver's bytes by address.
 #include "lib/storage/device.hpp"
 
+#include "format/base/speed_or_size.hpp"
 #include "lib/driver/file_set.hpp"
 
 namespace slab5::internal {
@@ -97,22 +98,37 @@ Result<void> for_each_piece(std::uint64_t size, FunctionRef<Result<void>(std::ui
 Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (bytes.empty()) return {};
   DeviceMember& member = members_[member_index(address)];
-  member.stored = std::max<std::uint64_t>(member.stored, address + bytes.size());
+  const std::uint64_t stored =
+      std::exchange(member.stored, std::max<std::uint64_t>(member.stored, address + bytes.size()));
   // Copying a larger write costs more than the call that it would save.
   const bool is_small = bytes.size() <= most_waiting_ / 4;
+  if (is_small && kFavoursSpeed) bridge(Range::between(stored, address));
   if (is_small && gather(address, bytes)) return {};
   SLAB5_TRY(flush());
   return is_small && gather(address, bytes) ? Result<void>() : write_through(address, bytes);
+}
+
+void Device::bridge(Range unwritten) {
+  constexpr std::uint64_t kLongestBridge = 4 * kKiB;
+  if (unwritten.empty() || unwritten.size > kLongestBridge) return;
+  if (waiting_.empty()) waiting_start_ = unwritten.start;
+  if (unwritten.start != waiting_start_ + waiting_.size()) return;
+  const std::size_t old_size = waiting_.size();
+  if (extend_waiting(old_size + static_cast<std::size_t>(unwritten.size)))
+    std::fill(waiting_.begin() + old_size, waiting_.end(), std::byte{0});
+}
+
+bool Device::extend_waiting(std::size_t size) {
+  if (size > waiting_.capacity() && (size > most_waiting_ || !waiting_.reserve(std::min(most_waiting_, 8 * size))))
+    return false;
+  return waiting_.resize(size).has_value();
 }
 
 bool Device::gather(std::uint64_t address, Bytes bytes) {
   if (waiting_.empty()) waiting_start_ = address;
   if (address < waiting_start_ || address - waiting_start_ > waiting_.size()) return false;
   const auto offset = static_cast<std::size_t>(address - waiting_start_);
-  const std::size_t size = std::max(waiting_.size(), offset + bytes.size());
-  if (size > waiting_.capacity() && (size > most_waiting_ || !waiting_.reserve(std::min(most_waiting_, 8 * size))))
-    return false;
-  if (!waiting_.resize(size)) return false;
+  if (!extend_waiting(std::max(waiting_.size(), offset + bytes.size()))) return false;
   copy_bytes(bytes, waiting_.data() + offset);
   return true;
 }

@@ -93,6 +93,10 @@ class Device {
   Result<void> write_through(std::uint64_t address, Bytes bytes);
   /// Adds them to the waiting bytes, if they fit there.
   bool gather(std::uint64_t address, Bytes bytes);
+  /// Adds zeros for a short stretch after the waiting bytes that has never been written, so that they can go on past
+  /// it.
+  void bridge(Range unwritten);
+  bool extend_waiting(std::size_t size);
 
   std::size_t most_waiting_ = waiting_.budget().share(32, 256 * kKiB);
   bool written_ = false;
