@@ -87,8 +87,8 @@ class CrashTest(DurabilityTest):
             slab5("check", self.path)
             self.assertEqual(self.steps_in_libhdf5(), steps)
         print(f"libhdf5 opened {kills - needed_recovery} of {kills} killed files whole without recover")
-        # Where a kill lands is chance, so a short run gets a bound that chance cannot reach.
-        self.assertLessEqual(needed_recovery, kills // 100 if kills >= 1000 else 8 + kills // 100)
+        # A short run cannot tell 1% from a little more.
+        self.assertLessEqual(needed_recovery, kills // 100 if kills >= 1000 else 2 + kills // 100)
 
     def test_recover_clears_the_flag_of_a_dead_libhdf5(self):
         for library in BOTH:
