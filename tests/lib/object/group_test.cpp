@@ -265,7 +265,9 @@ TEST_P(GroupTest, WhatStaysDecodedFollowsRemovalsAndFailedCalls) {
       EXPECT_FALSE(group.contains(name).value() || group.has_attribute(name).value());
     }
     EXPECT_EQ(names_in(group).size(), 41U);
-    if (round < 2) ASSERT_OK(file.remove("many"));
+    if (round < 2) {
+      ASSERT_OK(file.remove("many"));
+    }
   }
 }
 
