@@ -26,6 +26,7 @@ class PieceList {
  private:
   enum class Kind : std::uint8_t { end, c_string, text, narrow_number, number, signed_number, printable };
   static constexpr unsigned kKindBits = 3;
+  static constexpr std::size_t kCapacity = 15 * sizeof(void*);
 
   struct Printable {
     const void* value;
@@ -63,7 +64,8 @@ class PieceList {
 
   template <class... Piece>
   SLAB5_FOLDED void pack(const Piece&... pieces) {
-    static_assert(sizeof...(Piece) * kKindBits <= 32 && (0 + ... + sizeof(Piece)) <= sizeof bytes_, "too many pieces");
+    constexpr std::size_t kSize = (0 + ... + sizeof(Piece));
+    static_assert(sizeof...(Piece) * kKindBits <= 32 && kSize <= kCapacity, "too many pieces");
     [[maybe_unused]] unsigned shift = 0;
     [[maybe_unused]] std::byte* to = bytes_.data();
     ((kinds_ |= static_cast<std::uint32_t>(kKindOf<Piece>) << shift, shift += kKindBits), ...);
@@ -72,7 +74,7 @@ class PieceList {
 
   /// The first piece's kind is in the lowest bits.
   std::uint32_t kinds_ = 0;
-  std::array<std::byte, 15 * sizeof(void*)> bytes_;
+  std::array<std::byte, kCapacity> bytes_;
 };
 
 using Pieces = const PieceList&;

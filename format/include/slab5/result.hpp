@@ -51,6 +51,7 @@ class [[nodiscard]] Result {
   Result(const Result& other) requires std::is_copy_constructible_v<T> : error_(other.error_) {
     if (has_value()) ::new (&stored) T(other.stored);
   }
+  // NOLINTNEXTLINE(performance-move-constructor-init): `other` must keep its error, or it would seem to have a value.
   Result(Result&& other) noexcept : error_(other.error_) {
     if (has_value()) ::new (&stored) T(std::move(other.stored));
   }
