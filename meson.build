@@ -22,9 +22,11 @@ library_args += cpp.get_supported_arguments('-fno-semantic-interposition')
 # No exception may pass through the libraries, and on x86-64 their unwind tables would be a fifth of a small program.
 if get_option('optimization') == 's'
   library_args += '-fno-asynchronous-unwind-tables'
-  # GCC 12 overlooks that a function reads `*p` if it only passes that by value to a constant function, which a build
-  # for size does not inline. It then drops the caller's stores.
-  library_args += cpp.get_id() == 'gcc' ? ['-fno-ipa-modref'] : []
+endif
+# GCC 12 overlooks that a function reads `*p` if it only passes that by value to a constant function that is not inlined.
+# It then drops the caller's stores.
+if cpp.get_id() == 'gcc'
+  library_args += cpp.get_supported_arguments('-fno-ipa-modref')
 endif
 if host_machine.system() == 'windows' and get_option('default_library') != 'static'
   library_args += '-DSLAB5_EXPORTS'
