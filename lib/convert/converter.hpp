@@ -105,7 +105,7 @@ class Converter {
   std::uint32_t source_size_ = 0;
   std::uint32_t target_size_ = 0;
   Traits traits_;
-  /// The stored type, with only the members that the plan writes.
+  /// The stored type, with only the members whose heap objects a write releases.
   Datatype overwritten_;
 };
 

@@ -124,7 +124,10 @@ class StringLoading final : public Conversion {
 
   static Result<void> find_and_load(ConversionContext& context, StoredVariable stored, std::byte* characters,
                                     std::byte* element) {
-    if (stored.id.is_null()) return store_native(element, VariableValue()), Result<void>();
+    if (stored.id.is_null()) {
+      store_native(element, VariableValue());
+      return {};
+    }
     if (stored.length > 0) {
       SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, stored.length));
       if (stored.length > kShort) {

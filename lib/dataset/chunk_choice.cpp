@@ -12,8 +12,7 @@ Shape choose_chunk_shape(const Dataspace& dataspace, std::size_t element_size, c
   Shape chunk = dataspace.shape;
   for (std::uint64_t& size : chunk) size = std::max<std::uint64_t>(size, 1);
 
-  const auto appended =
-      static_cast<std::size_t>(std::find(maximum.begin(), maximum.end(), unlimited) - maximum.begin());
+  const std::size_t appended = append_axis(maximum);
   while (chunk.element_count() > largest) {
     const bool thins = appended < chunk.rank() && chunk[appended] > 1;
     std::uint64_t& size = thins ? chunk[appended] : *std::max_element(chunk.begin(), chunk.end());

@@ -81,7 +81,7 @@ class ChunkedStore::Reader {
     const unsigned threads = decoders(count);
     if (threads == 1) return;
     store_.expected_chunk_ = static_cast<std::size_t>(number + count);
-    (void)context_.run(count, threads, [&](std::uint64_t ahead, Scratch& scratch) -> Result<void> {
+    static_cast<void>(context_.run(count, threads, [&](std::uint64_t ahead, Scratch& scratch) -> Result<void> {
       Shape next = grid;
       std::uint64_t rest = number + ahead;
       for (std::size_t axis = grid.rank(); axis-- > 0; rest /= grid[axis]) next[axis] = rest % grid[axis];
@@ -91,7 +91,7 @@ class ChunkedStore::Reader {
       SLAB5_TRY(store_.load(next, record, chunk->bytes(), scratch.stored));
       context_.cache().insert(store_.shelf_, *chunk);
       return {};
-    });
+    }));
   }
 
   [[nodiscard]] bool covers(const Region& part, ChunkPosition position) const {

@@ -44,6 +44,8 @@ class ChunkedStore final : public ElementStore {
   /// `bytes`. The records give their sizes and masks, and are overwritten.
   Result<void> write_chunks(Shape position, std::span<ChunkRecord> records, Bytes bytes);
   Result<void> clear_past_extent();
+  /// Without all its codecs nothing can be written to it.
+  [[nodiscard]] bool has_codecs() const { return pipeline_.check_codecs().has_value(); }
   [[nodiscard]] bool has_dirty_chunks() const { return !shelf_.dirty.empty(); }
   Result<void> settle(Settle which);
   /// Forgets the changes that are not stored.

@@ -134,7 +134,7 @@ Result<void> ChunkedStore::forget(ChunkPosition position) {
 }
 
 Result<void> ChunkedStore::release_parts(ChunkPosition position, const ChunkRecord& record) {
-  if (!points_elsewhere(description_.type)) return {};
+  if (!elements_own_their_parts(description_.type) || !has_codecs()) return {};
   ConversionContext conversion(context_.heap());
   const auto release = [&](Bytes elements) { return release_stored_parts(description_.type, elements, conversion); };
   if (const ChunkCache::Pin chunk = context_.cache().find(shelf_, position)) return release(chunk->bytes());

@@ -149,12 +149,7 @@ class ElementCopier {
         const std::uint64_t end = checked_add(offset[axis], from_.layout.chunk_shape[axis]);
         tiles.clip(axis, offset[axis] / tile_[axis], divide_up(end, tile_[axis]));
       }
-      return tiles.for_each([&](const Runs& runs) -> Result<void> {
-        for (std::uint64_t index = 0; index < runs.count; ++index) {
-          SLAB5_TRY(add_tiles(rows, runs.at(index).offset, runs.length));
-        }
-        return {};
-      });
+      return tiles.for_each(one_by_one([&](const Runs& run) { return add_tiles(rows, run.offset, run.length); }));
     }));
     join_tiles(rows);
     for (const Run& row : rows) SLAB5_TRY(copy_tiles(row.offset, row.offset + row.length));

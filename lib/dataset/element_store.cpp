@@ -30,4 +30,14 @@ Result<void> ElementStore::scan(ElementVisitor visit) const {
   return surveys_of(*this, description_.layout.layout).visit_elements(*this, visit);
 }
 
+#if SLAB5_WRITE
+
+Result<void> ElementStore::resize(const Shape& /*old_shape*/, bool /*overwritten*/) {
+  return fail(ErrorCode::invalid_argument, {"only a chunked dataset can change its shape"});
+}
+
+Result<void> ElementStore::destroy() { return walk(context_.storage().releaser()); }
+
+#endif
+
 }  // namespace slab5::internal

@@ -39,12 +39,7 @@ bool goes_by_runs(const Hull& hull, std::size_t element_size) {
   return hull.runs == 1 || hull.length * element_size / hull.runs >= kBytesPerCall;
 }
 
-Result<void> for_each_run(const Region& region, RunsVisitor visit) {
-  return region.for_each([&](const Runs& runs) -> Result<void> {
-    for (std::uint64_t at = 0; at < runs.count; ++at) SLAB5_TRY(visit(runs.at(at)));
-    return {};
-  });
-}
+Result<void> for_each_run(const Region& region, RunsVisitor visit) { return region.for_each(one_by_one(visit)); }
 
 Result<void> read_window(const ByteStore& bytes, std::uint64_t base, const Region& part, const Hull& hull,
                          const ReadTransfer& transfer, Buffer<>& window) {

@@ -135,6 +135,7 @@ class StoredDataset {
   void keep_old_shape();
   Result<const Converter*> plan_write(const Datatype& memory, Overflow overflow);
   Result<void> change_shape(const Shape& shape, bool overwritten);
+  Result<void> release_heap_objects();
 #endif
 
   DatasetContext& context_;

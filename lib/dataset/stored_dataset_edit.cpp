@@ -1,6 +1,7 @@
 // Writes to an open dataset, and keeps its state in step with the file's transactions.
 #include "format/header/message/dataspace.hpp"
 #include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/chunk_choice.hpp"
 #include "lib/dataset/chunked_store.hpp"
 
 namespace slab5::internal {
@@ -14,7 +15,7 @@ struct Appendix {
 
 Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& source) {
   const Shape& maximum = space.max_shape;
-  const auto axis = static_cast<std::size_t>(std::find(maximum.begin(), maximum.end(), unlimited) - maximum.begin());
+  const std::size_t axis = append_axis(maximum);
   if (axis == maximum.rank()) {
     return fail(ErrorCode::invalid_argument, {"the maximum shape ", maximum, " has no unlimited axis to append along"});
   }
@@ -43,12 +44,6 @@ Result<void> check_storable_shape(const Shape& shape, Sizes sizes) {
 }
 
 }  // namespace
-
-Result<void> ElementStore::resize(const Shape& /*old_shape*/, bool /*overwritten*/) {
-  return fail(ErrorCode::invalid_argument, {"only a chunked dataset can change its shape"});
-}
-
-Result<void> ElementStore::destroy() { return walk(context_.storage().releaser()); }
 
 void StoredDataset::begin_edit() {
   if (!std::exchange(edited_, true)) context_.edited_.add(*this);
@@ -154,8 +149,9 @@ bool StoredDataset::append_in_cache(const ConstElements& source, Overflow overfl
   std::byte* const target = chunks()->extend_tail(slices);
   if (target == nullptr) return false;
   description_.dataspace.shape[0] += slices;
-  if (converter.is_identity()) return copy_bytes(source.bytes, target), true;
-  return converter.convert(source.bytes.data(), target, count).has_value();
+  if (!converter.is_identity()) return converter.convert(source.bytes.data(), target, count).has_value();
+  copy_bytes(source.bytes, target);
+  return true;
 }
 
 Result<void> StoredDataset::append(const ConstElements& source, Overflow overflow) {
@@ -235,12 +231,19 @@ Result<void> StoredDataset::settle(Settle which) {
 Result<void> StoredDataset::destroy() {
   begin_edit();
   destroyed_ = true;
-  // Only objects that were written since the file was opened are ever freed.
-  if (context_.heap().has_unshared()) {
-    ConversionContext conversion(context_.heap());
-    SLAB5_TRY(scan([&](Bytes elements) { return release_stored_parts(description_.type, elements, conversion); }));
-  }
+  SLAB5_TRY(release_heap_objects());
   return store_->destroy();
+}
+
+/// Only objects that were written since the file was opened are ever freed. So elements that cannot have been written,
+/// and may not even be readable, are left alone.
+Result<void> StoredDataset::release_heap_objects() {
+  if (!context_.heap().has_unshared()) return {};
+  ConversionContext conversion(context_.heap());
+  const auto release = [&](Bytes elements) { return release_stored_parts(description_.type, elements, conversion); };
+  SLAB5_TRY(release(description_.fill_value.span()));
+  const bool is_writable = chunks() != nullptr ? chunks()->has_codecs() : !store_->is_external();
+  return is_writable && elements_own_their_parts(description_.type) ? store_->scan(release) : Result<void>();
 }
 
 }  // namespace slab5::internal

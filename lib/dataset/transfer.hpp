@@ -70,8 +70,6 @@ class WriteTransfer {
   [[nodiscard]] std::size_t stored_size() const { return converter_.target_size(); }
   [[nodiscard]] bool is_held() const { return mode_.held; }
   [[nodiscard]] bool appends() const { return mode_.appends; }
-  /// Whether many threads may collect at once.
-  [[nodiscard]] bool is_parallel() const { return !converter_.needs_context(); }
   /// Whether it leaves some members of each element as they are.
   [[nodiscard]] bool is_partial() const { return converter_.is_partial(); }
   /// Whether the array must hold the old elements when it collects.

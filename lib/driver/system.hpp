@@ -12,18 +12,9 @@ namespace slab5::internal {
 inline constexpr bool kHasFileSystem = SLAB5_FILE_SYSTEM != 0;
 [[gnu::cold]] inline Error no_file_system() { return {ErrorCode::unsupported, "needs a build with a file system"}; }
 
-/// Equal for two paths that lead to one file.
-struct FileIdentity {
-  std::uint64_t device = 0;
-  std::uint64_t number = 0;
-
-  bool operator==(const FileIdentity&) const = default;
-};
-
 /// Absolute, with '/' between its parts and no symbolic link, "." or "..". ErrorCode::not_found if nothing is there.
 Result<std::string> canonical_path(std::string_view path);
 Result<std::string> working_directory();
-Result<FileIdentity> file_identity(std::string_view path);
 /// After following symbolic links.
 bool is_regular_file(std::string_view path);
 /// Whether anything has this name, be it a symbolic link that leads nowhere.

@@ -173,12 +173,6 @@ Result<std::string> canonical_path(std::string_view path) {
 
 Result<std::string> working_directory() { return take_c_string(::getcwd(nullptr, 0), "find the working directory"); }
 
-Result<FileIdentity> file_identity(std::string_view path) {
-  struct stat status {};
-  if (::stat(system_name(path).c_str(), &status) != 0) return errno_error("find it");
-  return FileIdentity{static_cast<std::uint64_t>(status.st_dev), status.st_ino};
-}
-
 bool is_regular_file(std::string_view path) {
   struct stat status {};
   return ::stat(system_name(path).c_str(), &status) == 0 && S_ISREG(status.st_mode);

@@ -185,11 +185,6 @@ Result<std::string> canonical_path(std::string_view path) {
 
 Result<std::string> working_directory() { return canonical_path("."); }
 
-Result<FileIdentity> file_identity(std::string_view path) {
-  SLAB5_TRY_ASSIGN(const auto status, windows_file_status(path));
-  return FileIdentity{status.dwVolumeSerialNumber, std::uint64_t{status.nFileIndexHigh} << 32U | status.nFileIndexLow};
-}
-
 bool is_regular_file(std::string_view path) {
   const auto status = windows_file_status(path);
   return status && (status->dwFileAttributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_DEVICE)) == 0;

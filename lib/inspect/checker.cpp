@@ -1,5 +1,6 @@
 #include "lib/inspect/checker.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/header/message/comment.hpp"
 #include "format/header/message/datatype.hpp"
 #include "format/header/message/fill_value.hpp"
@@ -138,7 +139,7 @@ void Checker::check_link_counts() {
   objects_.for_each([&](Address address, const Object& object) {
     if (object.links == 0 || (object.link_count && *object.link_count != object.links)) wrong.push_back(address);
   });
-  std::sort(wrong.begin(), wrong.end());
+  sort_items(wrong);
   for (const Address address : wrong) {
     const Object& object = *objects_.find(address);
     const std::uint32_t stated = object.link_count.value_or(0);

@@ -1,6 +1,7 @@
 // The public calls of <slab5/inspect.hpp>.
 #include <slab5/drivers.hpp>
 
+#include "format/base/sort.hpp"
 #include "lib/inspect/checker.hpp"
 
 namespace slab5 {
@@ -36,8 +37,7 @@ class FieldCollector final : public FieldObserver {
 
   Result<std::vector<Field>> sorted() {
     SLAB5_TRY(status_);
-    std::sort(fields_.begin(), fields_.end(),
-              [](const Field& left, const Field& right) { return left.address < right.address; });
+    sort_items(fields_, [](const Field& left, const Field& right) { return left.address < right.address; });
     return std::vector<Field>(fields_.begin(), fields_.end());
   }
 

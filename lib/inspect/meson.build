@@ -1,6 +1,5 @@
 lib_sources += files(
   'checker.cpp',
-  'file_walk.cpp',
   'inspector.cpp',
   'missing_files.cpp',
   'mutator.cpp',

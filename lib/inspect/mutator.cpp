@@ -68,7 +68,7 @@ class Mutator {
     change(chosen.field, first->field.size == chosen.field.size ? first->field : chosen.field);
     seal_in_image(image_, map_.base, chosen.structure.extent);
     // A count or a size moves a checksum. It is no failure if the change has broken the superblock.
-    std::ignore = repair_checksums(image_);
+    static_cast<void>(repair_checksums(image_));
     return chosen;
   }
 
@@ -172,7 +172,7 @@ std::size_t mutate_for_fuzzer(std::uint8_t* data, std::size_t size, std::size_t 
   if (seed % kOneByBytesIn != 0 && mutate(std::as_writable_bytes(std::span(data, size)), seed)) return size;
   size = mutate_bytes(data, size, max_size);
   // What is no HDF5 file is an input too.
-  std::ignore = repair_checksums(std::as_writable_bytes(std::span(data, size)));
+  static_cast<void>(repair_checksums(std::as_writable_bytes(std::span(data, size))));
   return size;
 }
 

@@ -1,5 +1,7 @@
 #include "lib/inspect/survey.hpp"
 
+#include "format/base/sort.hpp"
+
 namespace slab5::internal {
 
 void Survey::run() {
@@ -7,7 +9,7 @@ void Survey::run() {
     complete_ = false;
     add_problem(walked.error(), {});
   }
-  std::sort(structures_.begin(), structures_.end(), [](const MappedStructure& left, const MappedStructure& right) {
+  sort_items(structures_, [](const MappedStructure& left, const MappedStructure& right) {
     return std::tie(left.extent.address, left.extent.kind, left.owner) <
            std::tie(right.extent.address, right.extent.kind, right.owner);
   });

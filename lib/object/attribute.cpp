@@ -80,8 +80,7 @@ Result<std::vector<std::string>> Object::attribute_names(Order order) const {
   return handle_->read([&]() -> Result<std::vector<std::string>> {
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     if (order == Order::creation && !header.attribute_policy().track_order) {
-      return internal::fail(ErrorCode::unsupported,
-                            {"the object does not track the order in which its attributes were created"});
+      return fail(ErrorCode::unsupported, {"the object does not track the order in which its attributes were created"});
     }
     Buffer<std::pair<std::uint32_t, std::string>> ranked(header.space().budget());
     SLAB5_TRY(for_each_attribute_name(header, [&](std::string_view name, std::optional<std::uint32_t> rank) {
@@ -121,7 +120,7 @@ Result<void> Attribute::read_elements(const Elements& target, Overflow overflow)
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, owner.header());
     return with_attribute(header, snapshot.name, [&](const AttributeMessage& message) -> Result<void> {
       if (message.type != snapshot.stored_type || message.dataspace != snapshot.dataspace) {
-        return internal::fail(ErrorCode::wrong_type, {"it has been replaced by one of another type or shape"});
+        return fail(ErrorCode::wrong_type, {"it has been replaced by one of another type or shape"});
       }
       return convert_attribute(snapshot, message.data, target, overflow);
     });

@@ -13,7 +13,7 @@ namespace {
 
 Result<void> check_attribute_name(std::string_view name) {
   if (!name.empty() && name.find('\0') == std::string_view::npos) return {};
-  return internal::fail(ErrorCode::invalid_argument, {"the name is empty or holds a NUL"});
+  return fail(ErrorCode::invalid_argument, {"the name is empty or holds a NUL"});
 }
 
 /// Takes attributes off one object. The committed datatypes that they used lose their link at the end, since such a

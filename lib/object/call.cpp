@@ -12,18 +12,20 @@ thread_local
 }  // namespace
 
 FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchange(innermost_lock, this)), kind_(kind) {
+  if (file.is_dying_) return;
+  SharedMutex& mutex = file.set().call_mutex();
   for (const FileLock* outer = outer_; outer != nullptr; outer = outer->outer_) {
-    if (&outer->file_ != &file || !outer->owns_) continue;
-    owns_ = false;
+    if (outer->mutex_ != &mutex) continue;
     refused_ = kind == Kind::between_calls || (kind == Kind::exclusive && outer->kind_ == Kind::shared);
     return;
   }
-  kind == Kind::shared ? file.mutex_.lock_shared() : file.mutex_.lock();
+  mutex_ = &mutex;
+  kind == Kind::shared ? mutex.lock_shared() : mutex.lock();
 }
 
 FileLock::~FileLock() {
   innermost_lock = outer_;
-  if (owns_) kind_ == Kind::shared ? file_.mutex_.unlock_shared() : file_.mutex_.unlock();
+  if (mutex_ != nullptr) kind_ == Kind::shared ? mutex_->unlock_shared() : mutex_->unlock();
 }
 
 Error FileLock::refusal() const {

@@ -7,6 +7,7 @@
 
 namespace slab5::internal {
 
+/// The files of one LinkedFiles share their lock.
 class FileLock {
  public:
   enum class Kind : std::uint8_t {
@@ -29,7 +30,8 @@ class FileLock {
   OpenFile& file_;
   const FileLock* outer_;
   Kind kind_;
-  bool owns_ = true;
+  /// Null unless this one has taken it.
+  SharedMutex* mutex_ = nullptr;
   bool refused_ = false;
 };
 

@@ -1,6 +1,7 @@
 // The walk of a copy: groups, links, committed datatypes, attributes and references.
 #include "lib/object/copier.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/header/message/datatype.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/convert/stored_parts.hpp"
@@ -150,8 +151,7 @@ Result<void> Copier::copy_links(const Pair& group) {
     SLAB5_TRY(policy.track_order ? ordered.push_back(link) : copy_link(group, link));
     return Step::proceed;
   }));
-  std::sort(ordered.begin(), ordered.end(),
-            [](const Link& left, const Link& right) { return left.creation_order < right.creation_order; });
+  sort_items(ordered, [](const Link& left, const Link& right) { return left.creation_order < right.creation_order; });
   for (Link& link : ordered) SLAB5_TRY(copy_link(group, std::move(link)));
   return {};
 }
@@ -178,7 +178,7 @@ Result<void> Copier::copy_annotations(const Pair& pair) {
 
   const auto copy = [&](const AttributeMessage& attribute) { return copy_attribute(pair, attribute); };
   if (source.attribute_policy().track_order) {
-    std::sort(names.begin(), names.end());
+    sort_items(names);
     for (const auto& [order, name] : names) SLAB5_TRY(with_attribute(source, name, copy));
   } else if (!names.empty()) {
     SLAB5_TRY(for_each_attribute(source, [&](const AttributeMessage& attribute) {

@@ -14,9 +14,9 @@ namespace {
 /// Runs `work` with the source locked, and both files settled.
 Result<void> run_copy(const Handle& source, OpenFile& to, FunctionRef<Result<void>()> work) {
   OpenFile& from = *source.file;
-  // Two threads that copy in opposite directions must take the locks in one order.
+  // Two threads that copy in opposite directions must take the locks in one order. Linked files have only one.
   std::optional<FileLock> destination_first;
-  if (std::less()(&to, &from)) destination_first.emplace(to, FileLock::Kind::exclusive);
+  if (std::less_equal()(&to.set(), &from.set())) destination_first.emplace(to, FileLock::Kind::exclusive);
   std::optional<FileLock> lock(std::in_place, from, FileLock::Kind::shared);
   // Asked under the lock, since another thread may be making the first edit.
   if (&from == &to || from.was_edited()) lock.emplace(from, FileLock::Kind::exclusive);
@@ -49,8 +49,8 @@ Result<File> create_partial_file(std::string_view path, FileOptions options) {
 /// Keeps writers away from a file that is to be replaced, for as long as the result lives.
 Result<std::unique_ptr<Driver>> hold_for_replacing(std::string_view path, const FileOptions& options) {
   if (!name_exists(path)) return nullptr;
-  if (!options.overwrite) return internal::fail(ErrorCode::exists, {"the file exists"});
-  if (!is_regular_file(path)) return internal::fail(ErrorCode::invalid_argument, {"it is not a regular file"});
+  if (!options.overwrite) return fail(ErrorCode::exists, {"the file exists"});
+  if (!is_regular_file(path)) return fail(ErrorCode::invalid_argument, {"it is not a regular file"});
   SLAB5_TRY_ASSIGN(std::unique_ptr<Driver> driver, open_system_file(path, Access::read));
   const Result<void> locked = options.locking == Locking::off ? Result<void>() : driver->lock(Lock::shared);
   if (!locked && locked.error().code() == ErrorCode::locked) return locked.error();
@@ -85,8 +85,7 @@ Result<void> copy_members(const Group& source, const Group& destination, const C
 Result<void> repack(const File& source, std::string_view path, const FileOptions& file_options,
                     const CopyOptions& options) {
   if (file_options.driver != nullptr) {
-    return internal::fail(ErrorCode::invalid_argument, {"only a single plain file can be put in place whole"})
-        .within(path);
+    return fail(ErrorCode::invalid_argument, {"only a single plain file can be put in place whole"}).within(path);
   }
   const Result<std::unique_ptr<Driver>> held = hold_for_replacing(path, file_options);
   if (!held) return held.error().within(path);

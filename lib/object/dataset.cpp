@@ -69,7 +69,7 @@ Result<Shape> Dataset::result_shape(const Selection& selection, std::size_t elem
   return read_dataset(*this, [&](const StoredDataset& stored) -> Result<Shape> {
     SLAB5_TRY(stored.store().status());
     Result<Shape> shape = selection.shape(stored.dataspace());
-    const std::uint64_t limit = std::min<std::uint64_t>(stored.context().storage().limits().result_size, PTRDIFF_MAX);
+    const std::uint64_t limit = largest_result(stored.context().storage().limits());
     if (!shape || checked_multiply(shape->element_count(), element_size) <= limit) return shape;
     return fail(ErrorCode::limit,
                 {*shape, " elements of ", element_size, " bytes are over the limit of ", limit, " bytes for a result"});
@@ -145,7 +145,7 @@ Result<RawChunk> Dataset::read_chunk(const Shape& offset) const {
     SLAB5_TRY_ASSIGN(const ChunkedStore* const store, stored.chunked());
     SLAB5_TRY_ASSIGN(const ChunkRecord record, store->find_stored(offset));
     Storage& storage = stored.context().storage();
-    if (record.size > std::min<std::uint64_t>(storage.limits().result_size, PTRDIFF_MAX)) {
+    if (record.size > largest_result(storage.limits())) {
       return fail(ErrorCode::limit, {"chunk ", offset, " has ", record.size, " bytes, which is over the limit of ",
                                      storage.limits().result_size, " for a result"});
     }

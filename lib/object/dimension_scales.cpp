@@ -81,7 +81,7 @@ Result<bool> is_scale(const Dataset& dataset) {
 Result<std::string> scale_name(const Dataset& scale) {
   return Handles::of(scale).read([&]() -> Result<std::string> {
     SLAB5_TRY_ASSIGN(const bool marked, is_scale(scale));
-    if (!marked) return internal::fail(ErrorCode::wrong_type, {"it is not a dimension scale"});
+    if (!marked) return fail(ErrorCode::wrong_type, {"it is not a dimension scale"});
     return read_scale_text(scale, kScaleNameAttribute);
   });
 }
@@ -142,7 +142,7 @@ Result<void> write_axis_list(const Dataset& dataset, std::string_view name, cons
 /// libhdf5 and netCDF take only a null-terminated ASCII string of fixed length here, whatever its bytes.
 Result<void> write_scale_text(const Object& object, std::string_view name, std::string_view text) {
   if (text.find('\0') != std::string_view::npos || text.size() >= UINT32_MAX) {
-    return internal::fail(ErrorCode::invalid_argument, {"the name of a scale holds a NUL or is too long"});
+    return fail(ErrorCode::invalid_argument, {"the name of a scale holds a NUL or is too long"});
   }
   const std::string terminated = std::string(text) + '\0';
   SLAB5_TRY_ASSIGN(const Datatype& type, Datatype::fixed_string(static_cast<std::uint32_t>(terminated.size()),
@@ -163,7 +163,7 @@ Result<void> mark_as_scale(const Dataset& scale) {
 /// Makes both datasets say that the scale is attached, or that it is not.
 Result<void> set_attached(const Dataset& dataset, std::size_t axis, const Dataset& scale, bool attached) {
   if (Handles::of(dataset).file != Handles::of(scale).file) {
-    return internal::fail(ErrorCode::invalid_argument, {"a scale must lie in the file of its dataset"});
+    return fail(ErrorCode::invalid_argument, {"a scale must lie in the file of its dataset"});
   }
   AxisScales list;
   SLAB5_TRY(list.read(dataset, axis));
@@ -202,8 +202,7 @@ Result<void> make_scale(const Dataset& scale, std::string_view name) {
 Result<void> attach_scale(const Dataset& dataset, std::size_t axis, const Dataset& scale) {
   return Handles::of(dataset).edit([&]() -> Result<void> {
     SLAB5_TRY_ASSIGN(const bool is_one_itself, is_scale(dataset));
-    if (is_one_itself || dataset == scale)
-      return internal::fail(ErrorCode::invalid_argument, {"a scale cannot have scales"});
+    if (is_one_itself || dataset == scale) return fail(ErrorCode::invalid_argument, {"a scale cannot have scales"});
     SLAB5_TRY(set_attached(dataset, axis, scale, true));
     return Handles::of(scale).edit([&] { return mark_as_scale(scale); });
   });

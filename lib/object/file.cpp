@@ -5,11 +5,7 @@
 
 namespace slab5 {
 
-using internal::Budget;
-using internal::Handle;
-using internal::Handles;
-using internal::OpenFile;
-using internal::Storage;
+using namespace internal;
 
 Result<File> File::open(std::string_view path, const FileOptions& options) {
   const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::open(path, kept, budget); };
@@ -17,7 +13,6 @@ Result<File> File::open(std::string_view path, const FileOptions& options) {
 }
 
 Result<File> File::open(std::shared_ptr<Driver> driver, const FileOptions& options, std::string_view name) {
-  if (driver == nullptr) return internal::fail(ErrorCode::invalid_argument, {"the driver is null"}).within(name);
   const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::open(driver, kept, budget); };
   return OpenFile::open(name, {}, options, storage).transform(Handles::root_of);
 }
@@ -25,8 +20,7 @@ Result<File> File::open(std::shared_ptr<Driver> driver, const FileOptions& optio
 Result<File> File::open_image(std::span<const std::byte> image, const FileOptions& options) {
   constexpr std::string_view kName = "(image)";
   if (options.mode != Mode::read_only) {
-    return internal::fail(ErrorCode::read_only, {"a borrowed image is read-only; edit one through a MemoryDriver"})
-        .within(kName);
+    return fail(ErrorCode::read_only, {"a borrowed image is read-only; edit one through a MemoryDriver"}).within(kName);
   }
   return open(std::make_shared<MemoryDriver>(image), options, kName);
 }
@@ -44,8 +38,8 @@ Result<std::vector<std::byte>> File::user_block() const {
   const Handle& handle = Handles::of(*this);
   return handle.read([&]() -> Result<std::vector<std::byte>> {
     const std::uint64_t size = handle.file->storage().info().user_block;
-    if (size > std::min<std::uint64_t>(handle.file->options().limits.result_size, PTRDIFF_MAX)) {
-      return internal::fail(ErrorCode::limit, {"the user block of ", size, " bytes passes the limit for a result"});
+    if (size > largest_result(handle.file->options().limits)) {
+      return fail(ErrorCode::limit, {"the user block of ", size, " bytes passes the limit for a result"});
     }
     std::vector<std::byte> bytes(static_cast<std::size_t>(size));
     SLAB5_TRY(handle.file->storage().read_user_block(bytes));
@@ -66,8 +60,7 @@ FileOptions for_new_file(FileOptions options) {
 
 Result<void> check_mode_of_new_file(const FileOptions& options, std::string_view name) {
   if (options.mode != Mode::swmr_read && options.mode != Mode::swmr_write) return {};
-  return internal::fail(ErrorCode::invalid_argument,
-                        {"SWMR needs an existing file: create its datasets, close it and open it"})
+  return fail(ErrorCode::invalid_argument, {"SWMR needs an existing file: create its datasets, close it and open it"})
       .within(name);
 }
 
@@ -81,7 +74,6 @@ Result<File> File::create(std::string_view path, const FileOptions& options) {
 
 Result<File> File::create(std::shared_ptr<Driver> driver, const FileOptions& options, std::string_view name) {
   SLAB5_TRY(check_mode_of_new_file(options, name));
-  if (driver == nullptr) return internal::fail(ErrorCode::invalid_argument, {"the driver is null"}).within(name);
   const auto storage = [&](const FileOptions& kept, Budget& budget) { return Storage::create(driver, kept, budget); };
   return OpenFile::open(name, {}, for_new_file(options), storage).transform(Handles::root_of);
 }

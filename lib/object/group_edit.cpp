@@ -26,7 +26,7 @@ Result<void> check_link(const Link& link) {
     return fail(ErrorCode::invalid_argument, {"link type ", static_cast<unsigned>(link.kind), " is reserved"});
   }
   if (is_path(link.target) && (link.kind == LinkKind::soft || is_path(link.file))) return {};
-  return internal::fail(ErrorCode::invalid_argument, {"a link's target is empty or holds a NUL"});
+  return fail(ErrorCode::invalid_argument, {"a link's target is empty or holds a NUL"});
 }
 
 /// Within an edit. `address` is one in the file of `origin`.
@@ -50,7 +50,7 @@ struct OldLink {
   Result<Link> take() const {
     SLAB5_TRY_ASSIGN(ObjectHeader header, Handles::of(group).header());
     SLAB5_TRY_ASSIGN(std::optional<Link> link, remove_link(header, name));
-    if (!link) return internal::fail(ErrorCode::not_found, {"no such link"});
+    if (!link) return fail(ErrorCode::not_found, {"no such link"});
     return *std::move(link);
   }
 
@@ -67,7 +67,7 @@ Result<void> check_not_below(const Handle& destination, Address moved) {
   }
   return for_each_reachable(*destination.file, moved, [&](Address object) -> Result<void> {
     if (object != destination.address()) return {};
-    return internal::fail(ErrorCode::invalid_argument, {"a group cannot be moved into itself"});
+    return fail(ErrorCode::invalid_argument, {"a group cannot be moved into itself"});
   });
 }
 
@@ -133,7 +133,7 @@ Result<void> Group::move(std::string_view from, std::string_view to) const {
   const Handle& parent = Handles::of(source.group);
   const auto work = [&]() -> Result<void> {
     if (&place.file() != parent.file.get())
-      return internal::fail(ErrorCode::invalid_argument, {"a link cannot be moved to another file"});
+      return fail(ErrorCode::invalid_argument, {"a link cannot be moved to another file"});
     SLAB5_TRY_ASSIGN(const Link& link, source.take());
     if (link.kind == LinkKind::hard && place.ancestor().object != parent.object) {
       SLAB5_TRY(check_not_below(place.ancestor(), link.address));

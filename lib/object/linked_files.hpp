@@ -12,7 +12,7 @@ namespace slab5::internal {
 
 class OpenFile;
 
-/// What those files share: options, threads and the permitted directories. Each file is open at most once in a set.
+/// What those files share: a lock, options, threads and the permitted directories. Each is open at most once in a set.
 /// It is thread-safe, and may be called under a file's lock.
 class LinkedFiles {
  public:
@@ -25,6 +25,9 @@ class LinkedFiles {
   [[nodiscard]] const FileOptions& reading_options();
   [[nodiscard]] const ExternalPaths& paths() const { return paths_; }
   [[nodiscard]] ThreadPool& threads() { return threads_; }
+
+  /// For FileLock. A call on one file may reach any other, so two threads could deadlock if each file had its own.
+  [[nodiscard]] SharedMutex& call_mutex() { return call_mutex_; }
 
   void set_origin(const std::shared_ptr<OpenFile>& origin) { origin_ = origin; }
 
@@ -50,6 +53,7 @@ class LinkedFiles {
   std::unique_ptr<FileOptions> reading_options_;
   ExternalPaths paths_;
   ThreadPool threads_;
+  SharedMutex call_mutex_;
   Mutex mutex_;
   std::weak_ptr<OpenFile> origin_;
   /// The one that was used last comes first.

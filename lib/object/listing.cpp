@@ -20,8 +20,7 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, group.header());
     if (order == Order::creation) {
       SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header));
-      if (!policy.track_order)
-        return internal::fail(ErrorCode::unsupported, {"the group does not track the order of creation"});
+      if (!policy.track_order) return fail(ErrorCode::unsupported, {"the group does not track the order of creation"});
     }
     std::vector<Link> links;
     std::uint64_t bytes = 0;

@@ -1,12 +1,30 @@
 lib_sources += files(
+  'attribute.cpp',
+  'call.cpp',
+  'dataset.cpp',
   'dimension_scales.cpp',
   'external_path.cpp',
+  'file.cpp',
+  'file_walk.cpp',
+  'group.cpp',
+  'handle.cpp',
+  'linked_files.cpp',
+  'listing.cpp',
+  'object.cpp',
+  'open_file.cpp',
+  'open_object.cpp',
+  'path_walk.cpp',
   'source_files.cpp',
+  'typed_calls.cpp',
 )
-lib_sources += files('attribute.cpp', 'call.cpp', 'file.cpp', 'linked_files.cpp', 'group.cpp', 'handle.cpp', 'listing.cpp',
-  'object.cpp', 'open_file.cpp', 'open_object.cpp', 'path_walk.cpp')
-lib_editing_sources += files('attribute_edit.cpp', 'group_edit.cpp', 'link_count.cpp', 'new_link.cpp', 'open_file_edit.cpp')
-lib_sources += files('dataset.cpp')
-lib_editing_sources += files('copier.cpp', 'copier_dataset.cpp', 'copy.cpp')
-lib_sources += files('typed_calls.cpp')
-lib_editing_sources += files('recover.cpp')
+lib_editing_sources += files(
+  'attribute_edit.cpp',
+  'copier.cpp',
+  'copier_dataset.cpp',
+  'copy.cpp',
+  'group_edit.cpp',
+  'link_count.cpp',
+  'new_link.cpp',
+  'open_file_edit.cpp',
+  'recover.cpp',
+)

@@ -69,7 +69,7 @@ Reference Object::reference() const {
 
 Result<Object> Object::follow(const Reference& reference) const {
   SLAB5_TRY_ASSIGN(auto file, handle_->read([&]() -> Result<std::shared_ptr<OpenFile>> {
-    if (reference.is_null()) return internal::fail(ErrorCode::not_found, {"the reference is null"});
+    if (reference.is_null()) return fail(ErrorCode::not_found, {"the reference is null"});
     std::shared_ptr<OpenFile> holder = OpenFile::origin_of(reference);
     if (holder == nullptr) holder = handle_->file;
     if (reference.file.empty()) return holder;
@@ -94,7 +94,7 @@ Result<Datatype> CommittedType::datatype() const {
 Result<void> Object::set_comment(std::string_view comment) const {
   return handle_->edit([&]() -> Result<void> {
     if (comment.find('\0') != std::string_view::npos)
-      return internal::fail(ErrorCode::invalid_argument, {"a comment cannot hold a NUL"});
+      return fail(ErrorCode::invalid_argument, {"a comment cannot hold a NUL"});
     SLAB5_TRY_ASSIGN(ObjectHeader header, handle_->header());
     if (const std::optional<Message> old = header.find(MessageType::comment)) SLAB5_TRY(header.remove(*old));
     if (!comment.empty()) {

@@ -1,8 +1,8 @@
 #include "lib/object/open_file.hpp"
 
 #include "lib/driver/system.hpp"
-#include "lib/inspect/file_walk.hpp"
 #include "lib/object/call.hpp"
+#include "lib/object/file_walk.hpp"
 #include "lib/object/source_files.hpp"
 
 namespace slab5::internal {
@@ -17,6 +17,7 @@ OpenFile::OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool
       is_linked_(is_linked) {}
 
 OpenFile::~OpenFile() {
+  is_dying_ = true;
   // Nobody is left to hear of an error, and handles into linked files stay good.
   static_cast<void>(close_alone());
   if (!is_linked_) set_->let_go();

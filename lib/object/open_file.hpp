@@ -110,7 +110,6 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   std::string name_;
   std::shared_ptr<LinkedFiles> set_;
   Budget budget_;
-  SharedMutex mutex_;
   std::unique_ptr<Storage> storage_;
   std::unique_ptr<DatasetContext> datasets_;
   OpenObjects objects_;
@@ -127,6 +126,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   std::uint64_t transactions_ = 0;
   class Transaction* transaction_ = nullptr;
   bool is_linked_;
+  /// Its destructor is running, on any thread and within any call. Nothing else reaches it, so it takes no lock.
+  bool is_dying_ = false;
   std::atomic<bool> closed_ = false;
   std::atomic<bool> edited_ = false;
 };

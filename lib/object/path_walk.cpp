@@ -53,7 +53,10 @@ Result<std::optional<Link>> PathWalk::look_up(std::string_view name) {
 
 Result<std::string_view> PathWalk::follow_existing(std::string_view path) {
   if (!usable_) return locate(usable_.error());
-  if (path.starts_with('/')) address_ = file_->root()->address, path_ = "/";
+  if (path.starts_with('/')) {
+    address_ = file_->root()->address;
+    path_ = "/";
+  }
   for (std::string_view rest = path, name; !(name = take_name(rest)).empty();) {
     const Result<std::optional<Link>> link = look_up(name);
     if (!link) return link.error();

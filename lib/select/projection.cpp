@@ -33,15 +33,6 @@ class RunBatches {
   RegionVisitor visit_;
 };
 
-/// A visitor of Runs that gives `visit` one run at a time.
-template <class Visitor>
-auto one_by_one(Visitor visit) {
-  return [visit](const Runs& runs) -> Result<void> {
-    for (std::uint64_t index = 0; index < runs.count; ++index) SLAB5_TRY(visit(runs.at(index)));
-    return {};
-  };
-}
-
 /// The coordinates of `axis` with the numbers from `first` on.
 Axis part_of_axis(Axis axis, std::uint64_t first, std::uint64_t size) {
   axis.keep(first, size);

@@ -35,6 +35,15 @@ struct Runs {
 
 using RunsVisitor = FunctionRef<Result<void>(const Runs&)>;
 
+/// A visitor of Runs that gives `visit` one run at a time.
+template <class Visitor>
+auto one_by_one(Visitor visit) {
+  return [visit](const Runs& runs) -> Result<void> {
+    for (std::uint64_t index = 0; index < runs.count; ++index) SLAB5_TRY(visit(runs.at(index)));
+    return {};
+  };
+}
+
 /// The coordinates that a regular pattern selects along one axis: blocks with gaps between them.
 struct Axis {
   std::uint64_t extent;

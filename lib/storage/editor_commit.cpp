@@ -11,7 +11,10 @@ Result<void> Editor::commit(bool protect, FunctionRef<Result<void>()> record_end
   next_relief_ = SIZE_MAX;  // Spilling would allocate.
   Result<void> recorded = record_ends();
   next_relief_ = batch_;
-  if (!recorded) return roll_back(), recorded;
+  if (!recorded) {
+    roll_back();
+    return recorded;
+  }
   finish();
 
   SLAB5_TRY(write_fresh_blocks());
@@ -80,7 +83,10 @@ Result<std::optional<Journal>> Editor::write_journal(std::uint64_t start) {
     note(stage_of(block.extent.kind));
     return held_.erase({block.extent.address.value, block.extent.size});
   }));
-  SLAB5_TRY(held_.for_each([&](const Patch& patch) { return note(patch.stage), Result<void>(); }));
+  SLAB5_TRY(held_.for_each([&](const Patch& patch) -> Result<void> {
+    note(patch.stage);
+    return {};
+  }));
 
   JournalWriter journal(device_, start);
   const auto add = [&](Stage stage) {

@@ -60,13 +60,6 @@ FileInfo Storage::info() const {
   return info;
 }
 
-std::vector<Extent> Storage::used_extents() const {
-  std::vector<Extent> extents;
-  for (const DeviceMember& member : parts_->device.members())
-    extents.push_back({Structure::raw_data, {member.start}, member.end - member.start});
-  return extents;
-}
-
 Result<void> Storage::read_user_block(MutableBytes target) {
   const std::uint64_t size = parts_->device.base();
   if (target.size() <= size) return parts_->device.read_at_offset(0, target);
@@ -156,7 +149,7 @@ Result<Block> Storage::measure_and_fetch(Extent extent, Measure measure) {
       mode_ == Mode::swmr_read ? kMeasuredPrefix : parts_->device.member_at(address).end - address;
   std::array<std::byte, kReadAtOnce> buffer;
   const MutableBytes start(buffer.data(), static_cast<std::size_t>(std::min<std::uint64_t>(left, buffer.size())));
-  SLAB5_TRY(read_bytes(address, start, true));
+  SLAB5_TRY(read_bytes(address, start, Locality::clustered));
   Cursor cursor(start.first(std::min(start.size(), kMeasuredPrefix)), context_, extent.kind, extent.address);
   SLAB5_TRY(measure(cursor, extent));
   return fetch(extent, start);
@@ -170,7 +163,7 @@ Result<Block> Storage::fetch(const Extent& extent, Bytes start) {
   if (bytes.size() <= start.size()) {
     copy_bytes(start.first(bytes.size()), bytes.data());
   } else {
-    SLAB5_TRY(read_bytes(extent.address.value, bytes, true));
+    SLAB5_TRY(read_bytes(extent.address.value, bytes, Locality::clustered));
   }
   if (options_.verify_checksums) SLAB5_TRY(verify_checksum(extent, block.bytes()));
   SLAB5_TRY_ASSIGN(block, parts_->cache.insert(std::move(block), CachedBlock::State::clean));
@@ -190,11 +183,11 @@ Result<Bytes> Storage::view(Structure kind, Address address, std::uint64_t size)
 
 Result<void> Storage::read(Structure kind, Address address, MutableBytes target) {
   SLAB5_TRY(check_bounds({kind, address, target.size()}));
-  return target.empty() ? Result<void>() : read_bytes(address.value, target, false);
+  return target.empty() ? Result<void>() : read_bytes(address.value, target, Locality::scattered);
 }
 
-Result<void> Storage::read_bytes(std::uint64_t address, MutableBytes target, bool is_metadata) {
-  SLAB5_TRY(parts_->device.read(address, target, is_metadata ? Locality::clustered : Locality::scattered));
+Result<void> Storage::read_bytes(std::uint64_t address, MutableBytes target, Locality locality) {
+  SLAB5_TRY(parts_->device.read(address, target, locality));
   if (!parts_->overlay.empty()) SLAB5_TRY(parts_->overlay.cover(address, target));
 #if SLAB5_WRITE
   if (parts_->editor) return parts_->editor->held_by_call().cover(address, target);

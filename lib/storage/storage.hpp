@@ -4,13 +4,13 @@
 #include <memory>
 #include <slab5/file.hpp>
 #include <slab5/recover.hpp>
-#include <vector>
 
 #include "format/base/address_space.hpp"
 
 namespace slab5::internal {
 
 class Editor;
+enum class Locality : std::uint8_t;
 
 /// Why a file is opened.
 enum class Purpose : std::uint8_t {
@@ -37,8 +37,6 @@ class Storage final : public AddressSpace {
   [[nodiscard]] bool writable() const { return mode_ == Mode::read_write || mode_ == Mode::swmr_write; }
   [[nodiscard]] const FileOptions& options() const { return options_; }
   [[nodiscard]] Mode mode() const { return mode_; }
-  /// The addresses in use, as raw data: one extent, or one for each member of a multi file.
-  [[nodiscard]] std::vector<Extent> used_extents() const;
   Result<void> read_user_block(MutableBytes target);
   /// Raw bytes with no copy, if the file is read-only and its driver has them in memory; else an empty span.
   Result<Bytes> view(Structure kind, Address address, std::uint64_t size);
@@ -135,7 +133,7 @@ class Storage final : public AddressSpace {
   /// `start` is what has been read at its address already.
   Result<Block> fetch(const Extent& extent, Bytes start = {});
   Result<Block> measure_and_fetch(Extent extent, Measure measure);
-  Result<void> read_bytes(std::uint64_t address, MutableBytes target, bool is_metadata);
+  Result<void> read_bytes(std::uint64_t address, MutableBytes target, Locality locality);
   [[nodiscard]] Bytes borrow(const Extent& extent) const;
 
 #if SLAB5_WRITE

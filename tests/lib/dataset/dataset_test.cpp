@@ -163,6 +163,34 @@ TEST_F(DatasetTest, RawChunksOutliveAMissingFilter) {
   EXPECT_ERROR(dataset.read_chunk({2, 0}), ErrorCode::out_of_range, "(2,8)");
 }
 
+TEST_F(DatasetTest, StringsWhoseCodecIsMissingCanBeCutOffAndRemoved) {
+  const std::vector<std::string> words{"a", "b", "c", "d"};
+  ASSERT_OK(file.write("d", words, {.max_shape = {unlimited}, .chunks = {2}, .filters = counted}));
+  options.codecs.clear();
+  const Dataset dataset = again();
+  ASSERT_OK(file.write("other", "gives the heap an object that may be freed"));
+  EXPECT_OK(dataset.resize({2}));
+  EXPECT_OK(file.remove("d"));
+}
+
+TEST(StaleReferences, DoNotFreeTheHeapObjectThatTheySeemToName) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  const File file = File::create(driver).value();
+  const Dataset text = file.write("text", "kept").value();
+  const Reference region = text.region_reference(Selection::all()).value();
+  const Dataset overwritten = file.write("overwritten", region).value();
+  const Dataset removed = file.write("removed", region).value();
+  ASSERT_OK(file.flush());
+  std::array<std::byte, 12> heap_id{};
+  ASSERT_OK(driver->read(text.data_address()->value + sizeof(std::uint32_t), heap_id));
+  ASSERT_OK(driver->write(overwritten.data_address()->value, heap_id));
+  ASSERT_OK(driver->write(removed.data_address()->value, heap_id));
+
+  ASSERT_OK(overwritten.write(region));
+  ASSERT_OK(file.remove("removed"));
+  EXPECT_EQ(text.read<std::string>().value_or("lost"), "kept");
+}
+
 TEST_F(DatasetTest, RowByRowEncodesAndDecodesEachChunkOnce) {
   Dataset dataset = make({.shape = {0, 64}, .max_shape = {unlimited, 64}, .chunks = {16, 16}, .filters = counted});
   for (std::int32_t row = 0; row < 64; ++row) ASSERT_OK(dataset.append(counting(64, 64 * row)));

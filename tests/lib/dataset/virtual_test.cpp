@@ -2,6 +2,7 @@
 #include <fstream>
 #include <numeric>
 #include <slab5/slab5.hpp>
+#include <thread>
 
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
@@ -201,6 +202,27 @@ TEST_F(ElementsElsewhere, UnsoundMappingsAreRefused) {
   EXPECT_ERROR(add({{}, "", "b", {}}), ErrorCode::invalid_argument, "empty");
   EXPECT_FALSE(file_.contains("view").value());
 }
+
+#if SLAB5_THREADS
+TEST_F(ElementsElsewhere, ThreadsMayGoThroughFilesThatMapIntoEachOther) {
+  const File other = File::create(at("other.h5")).value();
+  ASSERT_OK(other.write("data", Ints{0}));
+  ASSERT_OK(other.create_dataset<int>("view", {.shape = {1}, .virtual_mappings = {{{}, "main.h5", "data", {}}}}));
+  ASSERT_OK(other.close());
+  ASSERT_OK(file_.write("data", Ints{0}));
+  ASSERT_OK(add_view("view", {1}, {{{}, "other.h5", "data", {}}}));
+  ASSERT_OK(file_.create_external_link("other", "other.h5", "/"));
+
+  const auto count_up = [&](const char* path) {
+    const Dataset view = file_.dataset(path).value();
+    for (int number = 0; number < 200; ++number) {
+      ASSERT_OK(view.write(Ints{number}));
+      ASSERT_EQ(view.read<int>().value(), number);
+    }
+  };
+  const std::array threads{std::jthread(count_up, "view"), std::jthread(count_up, "other/view")};
+}
+#endif
 
 TEST_F(ElementsElsewhere, ExternalStorageSpansFilesAndNeedsPermission) {
   const DatasetOptions options{

@@ -43,14 +43,14 @@ TEST(Paths, SplitAsText) {
   EXPECT_EQ(internal::absolute_path("c").value(), (std::filesystem::current_path() / "c").generic_string());
 }
 
-TEST(Paths, ReplacingKeepsTheIdentity) {
+TEST(Paths, ReplacingMovesAFileOverAnother) {
   const ScratchDirectory directory;
   std::ofstream(directory / "a") << "new";
   std::ofstream(directory / "b") << "old";
-  const internal::FileIdentity identity = internal::file_identity(directory / "a").value();
-  EXPECT_NE(internal::file_identity(directory / "b").value(), identity);
   ASSERT_OK(internal::replace_file(directory / "a", directory / "b"));
-  EXPECT_EQ(internal::file_identity(directory / "./b").value(), identity);
+  std::string content;
+  std::ifstream(directory / "b") >> content;
+  EXPECT_EQ(content, "new");
   EXPECT_ERROR(internal::canonical_path(directory / "a"), ErrorCode::not_found);
 }
 

@@ -190,6 +190,28 @@ TEST_F(Filtering, LosesNothingInAnyOrder) {
   }
 }
 
+TEST_F(Filtering, LzfBytesDependOnlyOnTheChunk) {
+  if (!has(lzf())) GTEST_SKIP();
+  filters_ = {{.id = FilterId::lzf, .optional = false}};
+  for (const std::size_t size : {1U, 3U, 4U, 33U, 300U, 9000U, 70000U}) {
+    for (const unsigned limit : {1U, 2U, 16U, 256U}) {
+      Stream plain = noise(size, limit);
+      const auto encode = [&] { ASSERT_OK(Pipeline(codecs_, filters_).encode(plain, stored_)); };
+      const auto toggle_some = [&] {
+        for (std::size_t at = 0; at < size; at += 5) plain[at] ^= std::byte{0x80};
+      };
+      round_trip(plain);
+      const Stream first(stored_.begin(), stored_.end());
+      // A similar chunk in the same memory would leave entries in a table that still match.
+      toggle_some();
+      encode();
+      toggle_some();
+      encode();
+      EXPECT_TRUE(Stream(stored_.begin(), stored_.end()) == first) << size << " bytes below " << limit;
+    }
+  }
+}
+
 TEST_F(Filtering, SkipsOnlyOptionalFiltersThatWouldEnlarge) {
   for (Filter filter : every_filter()) {
     SCOPED_TRACE(filter_name(filter.id));

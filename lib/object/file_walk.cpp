@@ -1,4 +1,4 @@
-#include "lib/inspect/file_walk.hpp"
+#include "lib/object/file_walk.hpp"
 
 #include "format/header/message/attribute.hpp"
 #include "format/index/group_links.hpp"
@@ -123,7 +123,7 @@ class FileWalk {
     constexpr unsigned kMostDamagedIndexes = 16;
     if (walked) return visit_entries();
     SLAB5_TRY(attempt(walked));
-    if (++damaged_indexes_ <= kMostDamagedIndexes) std::ignore = visit_entries();
+    if (++damaged_indexes_ <= kMostDamagedIndexes) static_cast<void>(visit_entries());
     return ended_;
   }
 
@@ -181,7 +181,7 @@ class FileWalk {
     }
     SLAB5_TRY_ASSIGN(const auto dataset, StoredDataset::open(datasets_, header));
     SLAB5_TRY(dataset->walk(reporter()));
-    if (points_elsewhere(description.type)) SLAB5_TRY(dataset->scan(visit_elements));
+    SLAB5_TRY(dataset->scan(visit_elements));
     return listener_.on_dataset(description, dataset.get());
   }
 
