@@ -110,6 +110,8 @@ class AddressSpace {
     SLAB5_TRY_ASSIGN(const Address address, allocate(kind, size));
     return place({kind, address, size, checksum});
   }
+  /// One like `shape`, whose address is ignored.
+  Result<Block> create(const Extent& shape) { return create(shape.kind, shape.size, shape.checksum); }
   /// modify(), through an encoder.
   Result<Encoder> encoder(const Block& block, std::uint64_t offset, std::uint64_t size) {
     SLAB5_TRY_ASSIGN(const MutableBytes target, modify(block, offset, size));

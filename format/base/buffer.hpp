@@ -192,8 +192,9 @@ class Buffer : public BufferMemory {
   static constexpr std::size_t kElementSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 
   static void relocate(void* from, void* to, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
       ::new (static_cast<T*>(to) + i) T(detail::relocated(static_cast<T*>(from)[i]));
+    }
   }
   static const Element& element() {
     static constexpr Element kElement{kElementSize, std::is_trivially_copyable_v<T> ? nullptr : &relocate};

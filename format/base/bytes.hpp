@@ -68,6 +68,9 @@ constexpr std::uint64_t all_ones(std::size_t width) {
   return width >= 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * width)) - 1;
 }
 
+/// The width of a field that the format sizes in bits.
+constexpr unsigned bytes_for_bits(unsigned bits) { return (bits + 7) / 8; }
+
 /// The fewest bytes that hold `value`, and at least one.
 constexpr std::uint8_t bytes_for(std::uint64_t value) {
   return static_cast<std::uint8_t>((std::bit_width(value | 1U) + 7) / 8);

@@ -83,8 +83,9 @@ std::uint32_t lookup3(Bytes bytes, std::uint32_t seed) { return Lookup3(bytes.si
 
 Result<void> check_checksum_place(const Extent& extent) {
   const Checksum checksum = extent.checksum;
-  if (checksum.covers == Checksum::Covers::nothing || fits_within(checksum.offset, Checksum::size, extent.size))
+  if (checksum.covers == Checksum::Covers::nothing || fits_within(checksum.offset, Checksum::size, extent.size)) {
     return {};
+  }
   return damaged(extent.kind, extent.address, {"its checksum lies outside it"});
 }
 

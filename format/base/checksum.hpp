@@ -10,6 +10,11 @@ namespace slab5::internal {
 
 std::uint32_t lookup3(Bytes bytes, std::uint32_t seed = 0);
 
+/// A structure of `content_size` bytes and then their checksum.
+constexpr Extent sealed_extent(Structure kind, Address address, std::uint64_t content_size) {
+  return {kind, address, content_size + Checksum::size, Checksum::after(content_size)};
+}
+
 /// An error unless the extent has room for its checksum.
 Result<void> check_checksum_place(const Extent& extent);
 

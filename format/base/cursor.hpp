@@ -74,7 +74,8 @@ class Cursor {
   std::string_view c_string(Label field);
   SLAB5_SHORT_CUT void signature(std::string_view expected) {
     const bool is_there = is_quick(expected.size()) && std::memcmp(begin_ + at_, expected.data(), expected.size()) == 0;
-    is_there ? static_cast<void>(advance(expected.size())) : any_signature(expected);
+    if (!is_there) return any_signature(expected);
+    advance(expected.size());
   }
   SLAB5_SHORT_CUT void signature(const char* expected) { signature(std::string_view(expected)); }
   /// A version byte. One outside [lowest, highest] fails as unsupported.
@@ -87,8 +88,8 @@ class Cursor {
   void align(std::size_t multiple, std::size_t origin = 0) { skip((origin - at_) & (multiple - 1)); }
   /// Skips bytes that another cursor will decode, so an observer does not hear of them.
   SLAB5_SHORT_CUT void pass(std::uint64_t count, Label field) {
-    count <= remaining() ? static_cast<void>(advance(static_cast<std::size_t>(count)))
-                         : stop(Failure::ends_early, field);
+    if (count > remaining()) return stop(Failure::ends_early, field);
+    advance(static_cast<std::size_t>(count));
   }
   void seek(std::uint64_t position);
   /// A cursor over the next `count` bytes, which this one passes. It starts as failed if they are not there.
@@ -98,8 +99,9 @@ class Cursor {
 
   /// Fails with `problem`, a literal, unless `condition` holds.
   SLAB5_SHORT_CUT bool require(bool condition, Label problem) {
-    if (!condition) [[unlikely]]
+    if (!condition) [[unlikely]] {
       stop(Failure::broken_rule, problem);
+    }
     return condition;
   }
   [[nodiscard]] bool ok() const { return failure_ == Failure::none; }
@@ -118,13 +120,14 @@ class Cursor {
  private:
   enum class Failure : std::uint8_t { none, ends_early, broken_rule, unknown_version };
 
-  /// Whether a field of a few bytes can be read with no more ado.
+  /// Whether a field of a few bytes is there and unobserved. A failed cursor stands at its end, so it has none.
   [[nodiscard]] SLAB5_SHORT_CUT bool is_quick(std::size_t size) const {
     return kFavoursSpeed && __builtin_expect(at_ + size <= quick_size_, true) != 0;
   }
   [[nodiscard]] SLAB5_SHORT_CUT bool is_quick_u64(std::size_t width) const {
     return width == sizeof(std::uint64_t) && is_quick(width);
   }
+  /// As is_quick(), for a count from the file, which may be large enough to wrap.
   [[nodiscard]] SLAB5_SHORT_CUT bool has_quick(std::uint64_t count) const {
     return is_quick(1) && count <= quick_size_ - at_;
   }

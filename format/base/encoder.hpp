@@ -82,8 +82,9 @@ class Encoder {
   }
   Encoder& narrowed(std::uint64_t value, std::size_t width);
   SLAB5_SHORT_CUT std::byte* claim(std::size_t count) {
-    if (count > room() && !grow(count)) [[unlikely]]
+    if (count > room() && !grow(count)) [[unlikely]] {
       return nullptr;
+    }
     return std::exchange(at_, at_ + count);
   }
   [[gnu::cold]] bool grow(std::size_t count);

@@ -18,6 +18,7 @@ struct Memo {
 
 /// Each holds one memo, always of the same type.
 enum class MemoSlot : std::uint8_t { object_header, group_header, dense_links, dense_attributes };
+inline constexpr std::size_t kMemoSlots = static_cast<std::size_t>(MemoSlot::dense_attributes) + 1;
 
 /// Thread-safe: a memo has one user at a time, and whoever finds its slot empty decodes the structure anew.
 class Memos {
@@ -49,7 +50,7 @@ class Memos {
     return slots_[static_cast<std::size_t>(slot)].exchange(memo, std::memory_order_acq_rel);
   }
 
-  std::array<std::atomic<Memo*>, 4> slots_{};
+  std::array<std::atomic<Memo*>, kMemoSlots> slots_{};
   std::size_t limit_ = 0;
 };
 

@@ -2,12 +2,13 @@
 #include "format/btree/btree_v2.hpp"
 
 #include "format/base/address_map.hpp"
+#include "format/base/checksum.hpp"
 
 namespace slab5::internal {
 
 Extent BTreeV2::header_extent(Address address, Sizes sizes) {
-  const std::size_t size = 18 + sizes.offset + sizes.length + Checksum::size;
-  return {Structure::btree_v2_header, address, size, Checksum::ending(size)};
+  constexpr std::size_t kFixedPart = 18;
+  return sealed_extent(Structure::btree_v2_header, address, kFixedPart + sizes.offset + sizes.length);
 }
 
 Result<BTreeV2> BTreeV2::open(AddressSpace& space, Address address, BTreeV2Type type, std::size_t least_record_size) {

@@ -160,7 +160,7 @@ class BTreeV2::Editor {
     if (shape.size > kLargestNewNode) {
       return fail(ErrorCode::unsupported, {"cannot add a node of ", shape.size, " bytes to a version 2 B-tree"});
     }
-    SLAB5_TRY_ASSIGN(Block block, space_.create(shape.kind, shape.size, shape.checksum));
+    SLAB5_TRY_ASSIGN(Block block, space_.create(shape));
     Node node{{block.address()}, block, depth};
     SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(block, 0, kNodePrefix));
     out.text(depth == 0 ? "BTLF" : "BTIN").u8(0).u8(static_cast<std::uint8_t>(tree_.parameters_.type));
@@ -277,8 +277,7 @@ class BTreeV2::Editor {
 };
 
 Result<BTreeV2> BTreeV2::create(AddressSpace& space, const BTreeV2Parameters& parameters) {
-  const Extent shape = header_extent({}, space.sizes());
-  SLAB5_TRY_ASSIGN(Block header, space.create(shape.kind, shape.size, shape.checksum));
+  SLAB5_TRY_ASSIGN(Block header, space.create(header_extent({}, space.sizes())));
   BTreeV2 tree(space, std::move(header));
   tree.parameters_ = parameters;
   SLAB5_TRY(tree.size_pointers());

@@ -48,4 +48,36 @@ struct HeaderLayout {
 
 inline bool is_known(MessageType type) { return type <= MessageType::cache_image && type != MessageType::bogus; }
 
+#if SLAB5_WRITE
+/// Of version 2, with phase change values and no times.
+inline constexpr std::size_t kLongestWrittenPrefix = 18;
+
+/// For a first chunk with `size` bytes of messages, which version 2 states in `width` bytes. The link count is 1.
+inline void encode_header_prefix(Encoder& out, const ObjectHeader& header, std::size_t size, unsigned width) {
+  if (header.version() == 1) {
+    out.u8(1).zeros(3).u32(1).u32(size).align(V1Prefix::size);
+    return;
+  }
+  const AttributePolicy& attributes = header.attribute_policy();
+  const bool has_phase_change =
+      attributes.max_compact != AttributePolicy{}.max_compact || attributes.min_dense != AttributePolicy{}.min_dense;
+  out.text(kHeaderSignature).u8(2);
+  out.u8(std::countr_zero(width) | (attributes.track_order ? HeaderFlags::attribute_order_tracked : 0) |
+         (attributes.index_order ? HeaderFlags::attribute_order_indexed : 0) |
+         (has_phase_change ? HeaderFlags::has_phase_change : 0));
+  if (has_phase_change) out.u16(attributes.max_compact).u16(attributes.min_dense);
+  out.uint(size, width);
+}
+
+inline void encode_message_prefix(Encoder& out, const ObjectHeader& header, const Message& message) {
+  const auto type = static_cast<std::uint16_t>(message.type);
+  if (header.version() == 1) {
+    out.u16(type).u16(message.size).u32(message.flags);
+  } else {
+    out.u8(type).u16(message.size).u8(message.flags);
+    if (header.attribute_policy().track_order) out.u16(message.creation_order);
+  }
+}
+#endif
+
 }  // namespace slab5::internal

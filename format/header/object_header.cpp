@@ -117,6 +117,7 @@ class ObjectHeader::Reader {
   ObjectHeader& header_;
   Content& content_;
   VisitedSet seen_;
+  /// The continuations as if they lay side by side, from the lowest of them.
   Extent all_{Structure::object_header_continuation};
 };
 

@@ -185,9 +185,10 @@ class ObjectHeader {
     MemoSlot slot{};
     AttributePolicy attributes;
     std::optional<HeaderTimes> times;
-    /// That of the chunks when all this was as decoding them would give it.
+    /// The chunks' revision when all this last matched their bytes. None if it may not have.
     std::optional<std::uint64_t> revision;
   };
+  /// Closing a header puts its content back in its slot.
   struct KeepAsMemo {
     void operator()(Content* content) const;
   };

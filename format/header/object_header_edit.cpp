@@ -48,9 +48,9 @@ class ObjectHeader::Editor {
       size += footprint(message.body.size());
     }
     size = std::max(size, continuation_footprint());
-    std::array<std::byte, kLongestPrefix> memory;
+    std::array<std::byte, kLongestWrittenPrefix> memory;
     Encoder prefix(memory, {});
-    encode_prefix(prefix, size, std::bit_ceil(unsigned{bytes_for(size)}));
+    encode_header_prefix(prefix, header_, size, std::bit_ceil(unsigned{bytes_for(size)}));
     SLAB5_TRY_ASSIGN(const Bytes prefix_bytes, prefix.finish());
     SLAB5_TRY(add_chunk(Structure::object_header, prefix_bytes, messages, size));
     SLAB5_TRY(store_message_count());
@@ -102,10 +102,9 @@ class ObjectHeader::Editor {
   Result<void> supersede(const ObjectHeader& old) {
     constexpr unsigned kSizeWidth = 4;
     const Block& first = old.content_->chunks[0];
-    const std::size_t frame = kHeaderSignature.size() + 2 + kSizeWidth + layout_.checksum;
-    if (first.size() < frame + continuation_footprint()) {
-      return fail(ErrorCode::limit, {"the object header has no room to continue"});
-    }
+    constexpr std::size_t kVersionAndFlags = 2;
+    const std::size_t frame = kHeaderSignature.size() + kVersionAndFlags + kSizeWidth + layout_.checksum;
+    if (first.size() < frame + continuation_footprint()) return no_room_to_continue();
     Buffer<NewMessage> content(space_.budget());
     std::size_t size = continuation_footprint();
     for (const Message& message : old.messages()) {
@@ -117,7 +116,7 @@ class ObjectHeader::Editor {
     for (const Block& chunk : old.content_->chunks.span().subspan(1)) SLAB5_TRY(space_.release(chunk.extent()));
 
     GrowingEncoder out(space_.budget(), space_.sizes());
-    encode_prefix(out, first.size() - frame, kSizeWidth);
+    encode_header_prefix(out, header_, first.size() - frame, kSizeWidth);
     const std::size_t prefix_size = out.size();
     SLAB5_TRY_ASSIGN(const Bytes bytes, out.address(header_.address()).length(chunks_[0].size()).finish());
     const NewMessage onward{MessageType::continuation, bytes.subspan(prefix_size)};
@@ -131,9 +130,6 @@ class ObjectHeader::Editor {
   }
 
  private:
-  /// Of version 2, with phase change values and no times.
-  static constexpr std::size_t kLongestPrefix = 18;
-
   /// Neighbouring messages of one chunk.
   struct Window {
     std::size_t first = 0;
@@ -149,6 +145,8 @@ class ObjectHeader::Editor {
   }
   [[nodiscard]] std::size_t continuation_footprint() const { return footprint(continuation_size()); }
   [[nodiscard]] bool is_free(std::size_t index) const { return messages_[index].type == MessageType::nil; }
+
+  static Error no_room_to_continue() { return fail(ErrorCode::limit, {"the object header has no room to continue"}); }
 
   static Result<void> check_size(const NewMessage& message) {
     if (message.body.size() <= kMaxMessageSize) return {};
@@ -179,32 +177,6 @@ class ObjectHeader::Editor {
                                   : Result<void>();
   }
 
-  void encode_prefix(Encoder& out, std::size_t size, unsigned width) const {
-    if (header_.version() == 1) {
-      out.u8(1).zeros(3).u32(1).u32(size).align(V1Prefix::size);
-      return;
-    }
-    const AttributePolicy& attributes = header_.attribute_policy();
-    const bool has_phase_change =
-        attributes.max_compact != AttributePolicy{}.max_compact || attributes.min_dense != AttributePolicy{}.min_dense;
-    out.text(kHeaderSignature).u8(2);
-    out.u8(std::countr_zero(width) | (attributes.track_order ? HeaderFlags::attribute_order_tracked : 0) |
-           (attributes.index_order ? HeaderFlags::attribute_order_indexed : 0) |
-           (has_phase_change ? HeaderFlags::has_phase_change : 0));
-    if (has_phase_change) out.u16(attributes.max_compact).u16(attributes.min_dense);
-    out.uint(size, width);
-  }
-
-  void encode_message_prefix(Encoder& out, const Message& message) const {
-    const auto type = static_cast<std::uint16_t>(message.type);
-    if (header_.version() == 1) {
-      out.u16(type).u16(message.size).u32(message.flags);
-    } else {
-      out.u8(type).u16(message.size).u8(message.flags);
-      if (header_.attribute_policy().track_order) out.u16(message.creation_order);
-    }
-  }
-
   /// A message's prefix and that much of what follows it, for writing.
   Result<MutableBytes> bytes_at(const Message& message, std::size_t size) {
     return space_.modify(header_.block(message), message.offset - layout_.message_prefix,
@@ -214,7 +186,7 @@ class ObjectHeader::Editor {
   Result<void> write_prefix(const Message& message) {
     SLAB5_TRY_ASSIGN(const MutableBytes target, bytes_at(message, 0));
     Encoder out(target, {});
-    encode_message_prefix(out, message);
+    encode_message_prefix(out, header_, message);
     return out.status();
   }
 
@@ -222,7 +194,7 @@ class ObjectHeader::Editor {
     slot.type = message.type;
     slot.flags = message.flags;
     slot.creation_order = message.creation_order;
-    encode_message_prefix(out, slot);
+    encode_message_prefix(out, header_, slot);
     out.bytes(message.body).zeros(slot.size - message.body.size());
   }
 
@@ -246,7 +218,7 @@ class ObjectHeader::Editor {
     Encoder out(target, {});
     slot.size = static_cast<std::uint16_t>(taken - layout_.message_prefix);
     encode_message(out, slot, message);
-    encode_message_prefix(out, rest);
+    encode_message_prefix(out, header_, rest);
     SLAB5_TRY(out.status());
     return messages_.insert(index + 1, rest);
   }
@@ -290,7 +262,7 @@ class ObjectHeader::Editor {
 
   /// Makes one free slot of a window.
   Result<void> clear(Window window) {
-    if (room_in(window) > UINT16_MAX) return fail(ErrorCode::limit, {"the object header has no room to continue"});
+    if (room_in(window) > UINT16_MAX) return no_room_to_continue();
     messages_[window.first].size = static_cast<std::uint16_t>(room_in(window));
     for (std::size_t index = window.end - 1; index > window.first; --index) messages_.erase(index);
     return write(window.first, {});
@@ -306,12 +278,15 @@ class ObjectHeader::Editor {
            ++last) {
         if (!is_free(last)) displaced += footprint(messages_[last].size);
         if (room_in({first, last + 1}) + gap_after(last) < padded(continuation_size())) continue;
-        if (!best || displaced <= least) best = {first, last + 1}, least = displaced;
+        if (!best || displaced <= least) {
+          best = {first, last + 1};
+          least = displaced;
+        }
         break;
       }
     }
     if (best) return *best;
-    return fail(ErrorCode::limit, {"the object header has no room to continue"});
+    return no_room_to_continue();
   }
 
   /// Starts a chunk for the message, and for those that make way for the continuation message.
@@ -321,8 +296,9 @@ class ObjectHeader::Editor {
     Buffer<NewMessage> content(space_.budget());
     for (std::size_t index = window.first; index < window.end; ++index) {
       const Message& moved = messages_[index];
-      if (!is_free(index))
+      if (!is_free(index)) {
         SLAB5_TRY(content.push_back({moved.type, header_.body(moved), moved.flags, moved.creation_order}));
+      }
     }
     SLAB5_TRY(content.push_back(message));
 

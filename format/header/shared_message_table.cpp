@@ -7,12 +7,19 @@ namespace slab5::internal {
 namespace {
 
 constexpr std::size_t kSharedSignatureSize = 4;
+/// A record starts with a location and a hash.
+constexpr std::size_t kSharedRecordPrefix = 5;
 
 /// One index's entry in the table.
 struct SharedIndex {
-  static std::size_t encoded_size(Sizes sizes) { return 14 + 2U * sizes.offset; }
-  /// A location and a hash, then a count and a heap ID, or a message's place in a header.
-  static std::size_t record_size(Sizes sizes) { return 5 + std::max<std::size_t>(12, 4U + sizes.offset); }
+  static std::size_t encoded_size(Sizes sizes) {
+    constexpr std::size_t kFixedPart = 14;
+    return kFixedPart + std::size_t{2} * sizes.offset;
+  }
+  /// The prefix and four bytes, then a heap ID or a header's address.
+  static std::size_t record_size(Sizes sizes) {
+    return kSharedRecordPrefix + sizeof(std::uint32_t) + std::max<std::size_t>(sizeof(SharedId), sizes.offset);
+  }
 
   std::size_t position = 0;
   bool is_btree = false;
@@ -54,8 +61,7 @@ Result<Block> load_shared_table(AddressSpace& space) {
   }
   const std::size_t used =
       kSharedSignatureSize + file.shared_message_indexes * SharedIndex::encoded_size(space.sizes());
-  return space.load(
-      {Structure::shared_message_table, file.shared_message_table, used + Checksum::size, Checksum::after(used)});
+  return space.load(sealed_extent(Structure::shared_message_table, file.shared_message_table, used));
 }
 
 Result<SharedIndex> decode_shared_index(const Block& table, std::size_t number) {
@@ -120,8 +126,9 @@ Result<void> for_each_shared_record(AddressSpace& space, const SharedIndex& inde
   }
   const std::size_t size = SharedIndex::record_size(space.sizes());
   SLAB5_TRY_ASSIGN(const Block list, load_shared_list(space, index));
-  for (std::size_t at = 0; at < index.count; ++at)
+  for (std::size_t at = 0; at < index.count; ++at) {
     SLAB5_TRY(visit(list.bytes().subspan(kSharedSignatureSize + at * size, size)));
+  }
   return {};
 }
 
@@ -173,8 +180,6 @@ class SharedIndexEditor {
   }
 
  private:
-  static constexpr std::size_t kCountOffset = 5;
-
   /// By hash, then by size, then by content.
   Result<int> compare(Bytes bytes) {
     const SharedRecord record = decode_shared_record(space_, bytes);
@@ -198,7 +203,7 @@ class SharedIndexEditor {
   Result<Outcome> lower_count(MutableBytes bytes) {
     const SharedRecord record = decode_shared_record(space_, bytes);
     if (record.users > 1) {
-      store(bytes.data() + kCountOffset, record.users - 1);
+      store(bytes.data() + kSharedRecordPrefix, record.users - 1);
       return Outcome::still_used;
     }
     if (record.in_heap) SLAB5_TRY(heap_.remove(record.id));

@@ -4,11 +4,16 @@
 #include <bit>
 #include <cstdint>
 
+#include "format/base/bytes.hpp"
+
 namespace slab5::internal {
 
 /// An indirect block has rows of `width` children. Those of the first two rows have the starting size, and each
 /// later row doubles it. Children beyond the largest direct size are indirect blocks, laid out the same way.
 struct DoublingTable {
+  /// In any valid table.
+  static constexpr std::size_t kMostRows = 64;
+
   std::uint16_t width = 4;
   std::uint64_t starting_size = 0;
   std::uint64_t largest_direct_size = 0;
@@ -36,7 +41,7 @@ struct DoublingTable {
   [[nodiscard]] unsigned rows_of_child(unsigned row) const { return row > log2(width) ? row - log2(width) : 0; }
   [[nodiscard]] std::uint64_t block_size(unsigned row) const { return starting_size << (row == 0 ? 0 : row - 1); }
   [[nodiscard]] std::uint64_t row_offset(unsigned row) const { return row == 0 ? 0 : block_size(row) * width; }
-  [[nodiscard]] std::size_t offset_width() const { return (address_bits + 7U) / 8; }
+  [[nodiscard]] std::size_t offset_width() const { return bytes_for_bits(address_bits); }
 
   /// The child that holds `offset`.
   [[nodiscard]] Slot slot_at(std::uint64_t offset) const {

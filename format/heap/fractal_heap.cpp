@@ -109,8 +109,8 @@ std::uint64_t FractalHeap::entry_offset(std::uint64_t entry) const {
 }
 
 Extent FractalHeap::indirect_extent(Address address, unsigned rows) const {
-  const std::uint64_t used = entry_offset(std::uint64_t{rows} * header_.table.width);
-  return {Structure::fractal_heap_indirect_block, address, used + Checksum::size, Checksum::after(used)};
+  const std::uint64_t entries = std::uint64_t{rows} * header_.table.width;
+  return sealed_extent(Structure::fractal_heap_indirect_block, address, entry_offset(entries));
 }
 
 Extent FractalHeap::direct_extent(const DirectBlock& block) const {
@@ -252,10 +252,11 @@ Result<void> FractalHeap::walk(ExtentVisitor visit) {
 std::size_t FractalHeap::huge_place_size() const { return header_.entry_size(sizes()) + sizes().length; }
 
 BTreeV2Parameters FractalHeap::huge_index_parameters() const {
-  const unsigned type = static_cast<unsigned>(BTreeV2Type::huge_objects) + (header_.is_filtered() ? 1 : 0) +
-                        (has_direct_huge_ids() ? 2 : 0);
-  return {static_cast<BTreeV2Type>(type),
-          static_cast<std::uint16_t>(huge_place_size() + (has_direct_huge_ids() ? 0 : sizes().length))};
+  using enum BTreeV2Type;
+  const auto place_size = static_cast<std::uint16_t>(huge_place_size());
+  const bool filtered = header_.is_filtered();
+  if (has_direct_huge_ids()) return {filtered ? filtered_direct_huge_objects : direct_huge_objects, place_size};
+  return {filtered ? filtered_huge_objects : huge_objects, static_cast<std::uint16_t>(place_size + sizes().length)};
 }
 
 Result<BTreeV2> FractalHeap::open_huge_index() const {

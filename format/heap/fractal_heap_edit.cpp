@@ -11,7 +11,7 @@ std::uint64_t heap_capacity(const FractalHeapHeader& header, Sizes sizes, unsign
   const DoublingTable& table = header.table;
   const auto direct_room = [&](unsigned row) { return table.block_size(row) - header.direct_prefix(sizes); };
   if (rows == 0) return direct_room(0);
-  std::array<std::uint64_t, 65> by_rows{};
+  std::array<std::uint64_t, DoublingTable::kMostRows + 1> by_rows{};
   for (unsigned row = 0; row < rows; ++row) {
     const std::uint64_t room = row < table.direct_rows() ? direct_room(row) : by_rows[table.rows_of_child(row)];
     by_rows[row + 1] = by_rows[row] + room * table.width;
@@ -114,8 +114,11 @@ class FractalHeap::Editor {
     ++header_.huge.objects;
 
     id.u8(id_start(IdType::huge));
-    if (direct) encode_place(id);
-    if (!direct) id.uint(position, heap_.huge_key_width());
+    if (direct) {
+      encode_place(id);
+    } else {
+      id.uint(position, heap_.huge_key_width());
+    }
     return {};
   }
 
@@ -241,7 +244,7 @@ class FractalHeap::Editor {
       encode_prefix(out, "FHDB", direct.offset);
       return store_filtered(direct, plain.span());
     }
-    SLAB5_TRY_ASSIGN(const Block block, space_.create(extent.kind, extent.size, extent.checksum));
+    SLAB5_TRY_ASSIGN(const Block block, space_.create(extent));
     SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(block, 0, header_.block_prefix(sizes_)));
     encode_prefix(out, "FHDB", direct.offset);
     direct.stored = {block.address(), block.size()};
@@ -261,8 +264,9 @@ class FractalHeap::Editor {
         return offset;
       } else {
         const std::uint64_t next_row = base + table_.row_offset(slot.row + 1);
-        if (next_row <= offset || slot.row + 1 == table_.direct_rows())
+        if (next_row <= offset || slot.row + 1 == table_.direct_rows()) {
           return heap_.damage({"no block is large enough"});
+        }
         offset = next_row;
         base = 0;
       }
@@ -295,7 +299,7 @@ class FractalHeap::Editor {
   Result<IndirectBlock> create_indirect(std::uint64_t offset, unsigned rows, Bytes entries) {
     const Extent extent = heap_.indirect_extent({}, rows);
     SLAB5_TRY(check_new_block(extent.size));
-    SLAB5_TRY_ASSIGN(const Block block, space_.create(extent.kind, extent.size, extent.checksum));
+    SLAB5_TRY_ASSIGN(const Block block, space_.create(extent));
     SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(block));
     encode_prefix(out, "FHIB", offset);
     for (std::uint64_t entry = 0; entry < std::uint64_t{rows} * table_.width; ++entry) {

@@ -48,8 +48,11 @@ struct FractalHeapHeader {
   [[nodiscard]] bool is_filtered() const { return pipeline_length > 0; }
   [[nodiscard]] bool has_block_checksums() const { return (flags & kDirectBlocksHaveChecksums) != 0; }
   [[nodiscard]] std::size_t encoded_size(Sizes sizes) const {
-    const std::size_t filtering = is_filtered() ? sizes.length + 4U + pipeline_length : 0;
-    return 22 + 12 * sizes.length + 3 * sizes.offset + filtering + Checksum::size;
+    constexpr std::size_t kFixedPart = 22;
+    constexpr std::size_t kLengths = 12;
+    constexpr std::size_t kAddresses = 3;
+    const std::size_t filtering = is_filtered() ? sizes.length + sizeof root.filter_mask + pipeline_length : 0;
+    return kFixedPart + kLengths * sizes.length + kAddresses * sizes.offset + filtering + Checksum::size;
   }
   /// Of a block of either kind: signature, version, the header's address and the block's offset.
   [[nodiscard]] std::size_t block_prefix(Sizes sizes) const { return 5 + sizes.offset + table.offset_width(); }
@@ -58,11 +61,11 @@ struct FractalHeapHeader {
   }
   /// Of a direct block's entry in its parent.
   [[nodiscard]] std::size_t entry_size(Sizes sizes) const {
-    return sizes.offset + (is_filtered() ? sizes.length + 4U : 0);
+    return sizes.offset + (is_filtered() ? sizes.length + sizeof root.filter_mask : 0);
   }
   /// Of an object's length in a managed ID.
   [[nodiscard]] std::size_t length_width() const {
-    return std::min<std::size_t>((DoublingTable::log2(table.largest_direct_size) + 7) / 8,
+    return std::min<std::size_t>(bytes_for_bits(DoublingTable::log2(table.largest_direct_size)),
                                  bytes_for(largest_managed_object));
   }
   /// Whether a tiny object's length takes a second byte.

@@ -1,5 +1,7 @@
 #include "format/heap/free_space.hpp"
 
+#include "format/base/checksum.hpp"
+
 namespace slab5::internal {
 namespace {
 
@@ -11,8 +13,9 @@ constexpr std::size_t kBlockRangeSize = 6;
 }  // namespace
 
 Extent FreeSpaceManager::header_extent(Address address, Sizes sizes) {
-  const std::size_t size = 14 + 7 * sizes.length + sizes.offset + Checksum::size;
-  return {Structure::free_space_header, address, size, Checksum::ending(size)};
+  constexpr std::size_t kFixedPart = 14;
+  constexpr std::size_t kLengths = 7;
+  return sealed_extent(Structure::free_space_header, address, kFixedPart + kLengths * sizes.length + sizes.offset);
 }
 
 Result<FreeSpaceManager> FreeSpaceManager::open(AddressSpace& space, Address address) {
@@ -83,8 +86,7 @@ Result<void> FreeSpaceManager::walk(ExtentVisitor visit) const {
 
 Result<FreeSpaceManager> FreeSpaceManager::create(AddressSpace& space, std::uint16_t address_bits,
                                                   std::uint64_t largest_section) {
-  const Extent shape = header_extent({}, space.sizes());
-  SLAB5_TRY_ASSIGN(Block header, space.create(shape.kind, shape.size, shape.checksum));
+  SLAB5_TRY_ASSIGN(Block header, space.create(header_extent({}, space.sizes())));
   FreeSpaceManager manager(space, std::move(header));
   manager.address_bits_ = address_bits;
   manager.largest_section_ = largest_section;

@@ -37,7 +37,7 @@ class FreeSpaceManager {
   FreeSpaceManager(AddressSpace& space, Block header) : space_(&space), header_(std::move(header)) {}
 
   static Extent header_extent(Address address, Sizes sizes);
-  [[nodiscard]] std::size_t offset_width() const { return (address_bits_ + 7U) / 8; }
+  [[nodiscard]] std::size_t offset_width() const { return bytes_for_bits(address_bits_); }
   /// A cursor at the first section.
   Result<Cursor> open_list(Block& list) const;
 

@@ -14,9 +14,10 @@ std::size_t size_of_objects_before(std::uint32_t index, Bytes objects) {
   std::size_t at = 0;
   while (objects.size() - at >= kHeaderSize) {
     const auto found = load<std::uint16_t>(&objects[at]);
-    const auto size = load<std::uint64_t>(&objects[at + kAlignment]);
-    if (found == index || found == kFreeIndex || size > objects.size() || footprint_of(size) > objects.size() - at)
+    const auto size = load<std::uint64_t>(&objects[at + kObjectSizeOffset]);
+    if (found == index || found == kFreeIndex || size > objects.size() || footprint_of(size) > objects.size() - at) {
       break;
+    }
     at += static_cast<std::size_t>(footprint_of(size));
   }
   return at;
@@ -108,13 +109,15 @@ Result<void> GlobalHeapReader::build_table() {
   using namespace collection_layout;
   const std::size_t first = slots_.size();
   next_offset_ = kHeaderSize;
-  if (std::min<std::uint64_t>(collection_.size / kHeaderSize, kLastIndex) * sizeof(Slot) > table_share(*space_))
+  if (std::min<std::uint64_t>(collection_.size / kHeaderSize, kLastIndex) * sizeof(Slot) > table_share(*space_)) {
     return {};
+  }
   for (Slot slot{};;) {
     SLAB5_TRY_ASSIGN(const bool found, next_slot(slot));
     if (!found) break;
-    if (slots_.size() - first == kLastIndex)
+    if (slots_.size() - first == kLastIndex) {
       return damaged(collection_.kind, collection_.address, {"it has too many objects"});
+    }
     SLAB5_TRY(slots_.push_back(slot));
   }
   const auto by_index = [](const Slot& left, const Slot& right) { return left.index < right.index; };

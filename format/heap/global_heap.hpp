@@ -18,10 +18,6 @@ struct GlobalHeapId {
   auto operator<=>(const GlobalHeapId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
-inline GlobalHeapId decode_global_heap_id(Cursor& in) {
-  return {in.address("collection address"), in.u32("object index")};
-}
-
 /// Where an object's bytes lie.
 struct GlobalHeapObject {
   Address address{};
@@ -41,7 +37,9 @@ struct GlobalHeapRun {
     if (id.collection != collection || id.index == kFreeIndex || footprint > rest.size()) return nullptr;
     // It only compares the header with the one that is expected, so there is nothing for a cursor to check.
     const std::byte* const header = rest.data();
-    if (load<std::uint16_t>(header) != id.index || load<std::uint64_t>(header + kAlignment) != size) return nullptr;
+    if (load<std::uint16_t>(header) != id.index || load<std::uint64_t>(header + kObjectSizeOffset) != size) {
+      return nullptr;
+    }
     rest = rest.subspan(static_cast<std::size_t>(footprint));
     return header + kHeaderSize;
   }

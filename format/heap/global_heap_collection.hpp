@@ -10,6 +10,7 @@ inline constexpr std::uint8_t kVersion = 1;
 inline constexpr std::size_t kAlignment = 8;
 /// The collection's header and each object's are padded to this, whatever the Size of Lengths.
 inline constexpr std::size_t kHeaderSize = 16;
+inline constexpr std::size_t kObjectSizeOffset = 8;
 inline constexpr std::size_t kSmallest = 4096;
 /// The object with this index is the free space. Its size, unlike the others', includes its header.
 inline constexpr std::uint16_t kFreeIndex = 0;

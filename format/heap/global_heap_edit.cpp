@@ -13,7 +13,7 @@ void encode_header(Encoder& out, std::uint64_t size) {
 void store_object_prefix(std::byte* to, std::uint32_t index, std::uint64_t size) {
   // The index, then a reference count of 0 and the reserved bytes. The length's padding follows as its high bytes.
   store<std::uint64_t>(to, index);
-  store(to + kAlignment, size);
+  store(to + kObjectSizeOffset, size);
 }
 
 /// For objects that leading_objects_within() has found room for. Returns the index that follows theirs.
@@ -200,10 +200,11 @@ Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
   std::uint32_t used = 0;
   if (collection.block) {
     SLAB5_TRY_ASSIGN(used, for_each_object(collection.block, [&](ObjectPrefix prefix, std::size_t offset) {
-                       if (!is_removed(prefix))
+                       if (!is_removed(prefix)) {
                          kept += prefix.footprint();
-                       else if (first_hole == 0)
+                       } else if (first_hole == 0) {
                          first_hole = offset;
+                       }
                      }));
     if (first_hole == 0) return {};
   }

@@ -142,8 +142,9 @@ Result<void> LocalHeap::add_free_block(FreeBlock block) {
 Result<Buffer<LocalHeap::FreeBlock>> LocalHeap::merged_free_blocks() {
   Buffer<FreeBlock> blocks(space_->budget());
   for (std::uint64_t offset = free_list_; offset != kEndOfFreeList; offset = blocks.back().next) {
-    if (blocks.size() > data_size_ / kAlignment)
+    if (blocks.size() > data_size_ / kAlignment) {
       return damaged(Structure::local_heap, address(), {"its free list loops"});
+    }
     SLAB5_TRY_ASSIGN(const FreeBlock block, load_free_block(offset));
     SLAB5_TRY(blocks.push_back(block));
   }

@@ -90,9 +90,10 @@ Result<LayoutMessage> choose_chunked_layout(Format format, Sizes sizes, const Da
     return fail(ErrorCode::invalid_argument,
                 {"the chunk shape ", chunk_shape, " does not suit the shape ", dataspace.shape});
   }
-  const bool needs_version_5 = layout.chunk_size() > UINT32_MAX;
-  if (format < Format::v110 && !needs_version_5) return layout;
-  layout.version = needs_version_5 || (filtered && format == Format::latest) ? 5 : 4;
+  const bool is_large = layout.chunk_size() > UINT32_MAX;
+  if (format < Format::v110 && !is_large) return layout;
+  const bool is_newest = is_large || (filtered && format == Format::latest);
+  layout.version = is_newest ? LayoutMessage::kVersionWithLargeChunks : LayoutMessage::kVersionWithIndexes;
   layout.index = choose_index(sizes, dataspace, chunk_shape, !filtered && allocation == AllocationTime::early);
   layout.filtered_single_chunk = filtered && layout.index == ChunkIndexKind::single_chunk;
   return layout;

@@ -28,7 +28,7 @@ using ChunkVisitor = FunctionRef<Result<Step>(ChunkPosition, const ChunkRecord&)
 /// many threads. After a failed edit, open it again from the header.
 class ChunkIndex {
  public:
-  /// Does no I/O. An index whose address is undefined is empty, and is made by the first put.
+  /// Does no I/O. An index whose address is undefined is empty, and is made with its first chunk.
   static Result<std::unique_ptr<ChunkIndex>> open(AddressSpace& space, const LayoutMessage& layout,
                                                   const Dataspace& dataspace, bool filtered);
   virtual ~ChunkIndex() = default;

@@ -7,17 +7,18 @@ constexpr std::uint16_t kLinkIdLength = 7;
 constexpr std::uint16_t kAttributeIdLength = sizeof(SharedId);
 /// An attribute's records have its ID, its message flags, its creation order and, by name, its hash.
 constexpr std::size_t kAttributeOrderOffset = kAttributeIdLength + 1;
-constexpr std::size_t kAttributeHashOffset = kAttributeOrderOffset + 4;
+constexpr std::size_t kAttributeHashOffset = kAttributeOrderOffset + sizeof(std::uint32_t);
+constexpr std::size_t kAttributeNameRecordSize = kAttributeHashOffset + sizeof(NameKey::hash);
 
 }  // namespace
 
 BTreeV2Parameters DenseStorage::name_index_parameters(StorageKind kind) {
-  if (kind == StorageKind::links) return {BTreeV2Type::link_names, 4 + kLinkIdLength};
-  return {BTreeV2Type::attribute_names, kAttributeHashOffset + 4};
+  if (kind == StorageKind::links) return {BTreeV2Type::link_names, sizeof(NameKey::hash) + kLinkIdLength};
+  return {BTreeV2Type::attribute_names, kAttributeNameRecordSize};
 }
 
 BTreeV2Parameters DenseStorage::order_index_parameters(StorageKind kind) {
-  if (kind == StorageKind::links) return {BTreeV2Type::link_order, 8 + kLinkIdLength};
+  if (kind == StorageKind::links) return {BTreeV2Type::link_order, sizeof(std::uint64_t) + kLinkIdLength};
   return {BTreeV2Type::attribute_order, kAttributeHashOffset};
 }
 
@@ -30,7 +31,6 @@ Result<DenseStorage> DenseStorage::open(AddressSpace& space, StorageKind kind, c
 
 struct DenseStorage::Kept final : Memo {
   std::optional<DenseStorage> storage;
-  std::uint64_t revision = 0;
 };
 
 Result<bool> DenseStorage::with_open(AddressSpace& space, StorageKind kind, const StorageInfo& info,
@@ -38,15 +38,13 @@ Result<bool> DenseStorage::with_open(AddressSpace& space, StorageKind kind, cons
   const MemoSlot slot = kind == StorageKind::links ? MemoSlot::dense_links : MemoSlot::dense_attributes;
   std::unique_ptr<Kept> kept = space.memos().take<Kept>(slot);
   std::optional<DenseStorage>& storage = kept->storage;
-  if (storage && storage->revision() == kept->revision && storage->info_.heap == info.heap &&
-      storage->info_.name_index == info.name_index) {
+  if (storage && storage->is_current(info)) {
     storage->info_ = info;
   } else {
     SLAB5_TRY_ASSIGN(storage, open(space, kind, info));
   }
   // After a failure its headers may be ahead of their blocks, so it is not kept.
   SLAB5_TRY_ASSIGN(const bool answer, action(*storage));
-  kept->revision = storage->revision();
   const std::size_t bytes = storage->heap_.memory();
   space.memos().keep(slot, std::move(kept), bytes);
   return answer;
@@ -178,8 +176,11 @@ Result<void> DenseStorage::verify() {
 
 Result<DenseStorage> DenseStorage::create(AddressSpace& space, StorageKind kind, StorageInfo info,
                                           std::span<const Filter> filters) {
-  const FractalHeapParameters for_links{kLinkIdLength, 512, 32, filters};
-  const FractalHeapParameters for_attributes{kAttributeIdLength, 1024, 40};
+  // As libhdf5 sets them up.
+  const FractalHeapParameters for_links{
+      .id_length = kLinkIdLength, .starting_size = 512, .address_bits = 32, .filters = filters};
+  const FractalHeapParameters for_attributes{
+      .id_length = kAttributeIdLength, .starting_size = 1024, .address_bits = 40};
   SLAB5_TRY_ASSIGN(FractalHeap && heap,
                    FractalHeap::create(space, kind == StorageKind::links ? for_links : for_attributes));
   SLAB5_TRY_ASSIGN(BTreeV2 && names, BTreeV2::create(space, name_index_parameters(kind)));
@@ -213,6 +214,7 @@ Result<bool> DenseStorage::insert(const NamedMessage& message) {
     encode_record(out, record, true);
     return {};
   }));
+  known_revision_ = revision();
   if (!is_new || !info_.order_index.defined()) return is_new;
 
   SLAB5_TRY_ASSIGN(BTreeV2 && orders, open_order_index());
@@ -227,7 +229,7 @@ Result<bool> DenseStorage::insert(const NamedMessage& message) {
 
 Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name) {
   const NameKey key(name);
-  std::array<std::byte, kAttributeHashOffset + 4> removed{};
+  std::array<std::byte, kAttributeNameRecordSize> removed{};
   SLAB5_TRY_ASSIGN(const bool found, names_.remove([&](Bytes other) { return compare_name(key, other); }, removed));
   if (!found) return std::nullopt;
   Cursor in(removed, space_->context(), Structure::btree_v2_leaf, {});

@@ -52,13 +52,23 @@ class DenseStorage {
   };
 
   DenseStorage(AddressSpace& space, StorageKind kind, const StorageInfo& info, FractalHeap heap, BTreeV2 names)
-      : space_(&space), kind_(kind), info_(info), heap_(std::move(heap)), names_(std::move(names)) {}
+      : space_(&space),
+        kind_(kind),
+        info_(info),
+        heap_(std::move(heap)),
+        names_(std::move(names)),
+        known_revision_(revision()) {}
 
+  /// Each edit changes one of the two headers, so theirs stand for all the blocks.
   [[nodiscard]] std::uint64_t revision() const { return heap_.revision() + names_.revision(); }
 
   static BTreeV2Parameters name_index_parameters(StorageKind kind);
   static BTreeV2Parameters order_index_parameters(StorageKind kind);
   [[nodiscard]] bool holds_links() const { return kind_ == StorageKind::links; }
+  /// Whether opening `info` now would give the same.
+  [[nodiscard]] bool is_current(const StorageInfo& info) const {
+    return known_revision_ == revision() && info_.heap == info.heap && info_.name_index == info.name_index;
+  }
   Result<BTreeV2> open_order_index() const;
   Record decode_name_record(Cursor& in) const;
   Result<PinnedBytes> read_bytes(const Record& record);
@@ -78,6 +88,8 @@ class DenseStorage {
   StorageInfo info_;
   FractalHeap heap_;
   BTreeV2 names_;
+  /// That of the blocks when it last opened or changed them itself.
+  std::uint64_t known_revision_;
 };
 
 }  // namespace slab5::internal

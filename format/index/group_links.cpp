@@ -85,11 +85,7 @@ bool is_group(const ObjectHeader& header) {
 
 Result<LinkPolicy> link_policy(const ObjectHeader& group) {
   SLAB5_TRY_ASSIGN(const MessageStorage& storage, MessageStorage::open(group, StorageKind::links));
-  GroupInfo limits;
-  if (const std::optional<Message> message = group.find(MessageType::group_info)) {
-    Cursor in = group.cursor(*message);
-    SLAB5_TRY_ASSIGN(limits, decode_group_info(in));
-  }
+  SLAB5_TRY_ASSIGN(const GroupInfo limits, read_group_info(group));
   return LinkPolicy{storage.info().track_order, storage.info().index_order, limits.max_compact, limits.min_dense};
 }
 

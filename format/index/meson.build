@@ -1,9 +1,4 @@
 format_sources += files(
-  'dense_storage.cpp',
-  'group_links.cpp',
-  'message_storage.cpp',
-  'named_message.cpp',
-  'object_attributes.cpp',
   'chunk/array_index.cpp',
   'chunk/btree_v1_index.cpp',
   'chunk/btree_v2_index.cpp',
@@ -13,10 +8,13 @@ format_sources += files(
   'chunk/single_chunk_index.cpp',
   'chunk/slot_grid.cpp',
   'chunk_index.cpp',
+  'dense_storage.cpp',
+  'group_links.cpp',
+  'message_storage.cpp',
+  'named_message.cpp',
+  'object_attributes.cpp',
   'symbol_table.cpp',
-  'symbol_table_node.cpp',
   'symbol_table_entry.cpp',
+  'symbol_table_node.cpp',
 )
-format_editing_sources += files(
-  'message_storage_edit.cpp',
-)
+format_editing_sources += files('message_storage_edit.cpp')

@@ -6,6 +6,13 @@
 
 namespace slab5::internal {
 
+Result<GroupInfo> read_group_info(const ObjectHeader& group) {
+  const std::optional<Message> message = group.find(MessageType::group_info);
+  if (!message) return GroupInfo{};
+  Cursor in = group.cursor(*message);
+  return decode_group_info(in);
+}
+
 Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageKind kind) {
   MessageStorage storage(header, kind);
   if (const std::optional<Message> message = header.find(storage.info_type())) {

@@ -1,9 +1,13 @@
 // An object's link or attribute messages: compact, in its header, or dense. Edits move them between the two.
 #pragma once
 
+#include "format/header/message/group_info.hpp"
 #include "format/index/named_message.hpp"
 
 namespace slab5::internal {
+
+/// The defaults, for a group without the message.
+Result<GroupInfo> read_group_info(const ObjectHeader& group);
 
 /// Lives for one call, as the header does.
 class MessageStorage {

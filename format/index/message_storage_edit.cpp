@@ -4,7 +4,6 @@
 #include "format/header/message/link.hpp"
 #include "format/header/shared_message.hpp"
 #include "format/index/dense_storage.hpp"
-#include "format/index/group_links.hpp"
 #include "format/index/message_storage.hpp"
 
 namespace slab5::internal {
@@ -68,15 +67,14 @@ class MessageStorage::Editor {
     if (!storage_.holds_links()) {
       return PhaseChange{header_.attribute_policy().max_compact, header_.attribute_policy().min_dense};
     }
-    SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header_));
-    return PhaseChange{policy.max_compact, policy.min_dense};
+    SLAB5_TRY_ASSIGN(const GroupInfo group, read_group_info(header_));
+    return PhaseChange{group.max_compact, group.min_dense};
   }
 
   Result<bool> has_compact_room(const NamedMessage& message) const {
-    const bool fits = message.body.size() <= ObjectHeader::kMaxMessageSize;
     if (!has_info()) return true;
     SLAB5_TRY_ASSIGN(const PhaseChange limits, phase_change());
-    return fits && storage_.count_compact() < limits.max_compact;
+    return message.body.size() <= ObjectHeader::kMaxMessageSize && storage_.count_compact() < limits.max_compact;
   }
 
   Result<void> store_info() {

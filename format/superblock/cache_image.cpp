@@ -1,4 +1,3 @@
-// The metadata cache image.
 #include "format/superblock/cache_image.hpp"
 
 namespace slab5::internal {

@@ -1,4 +1,3 @@
-// The family and multi drivers' information.
 #include "format/superblock/driver_information.hpp"
 
 namespace slab5::internal {
@@ -116,8 +115,9 @@ std::size_t encode_driver_content(Encoder& out, const DriverInformation& informa
   for (const SpaceType type : information.map) out.u8(static_cast<std::uint8_t>(type));
   out.zeros(2);
   for (const MultiMember& member : information.members) out.u64(member.start).u64(member.used);
-  for (const MultiMember& member : information.members)
+  for (const MultiMember& member : information.members) {
     out.c_string(member.name_pattern).align(kMemberNameAlignment, start);
+  }
   return out.size() - start;
 }
 

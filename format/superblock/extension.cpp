@@ -1,4 +1,3 @@
-// The superblock extension and its messages.
 #include "format/superblock/extension.hpp"
 
 #include "format/header/object_header.hpp"
@@ -71,8 +70,9 @@ Result<FileSpaceMessage> decode_file_space_info(Cursor in) {
   message.addresses_start = in.position();
   if (version > 0) in.address("end of file address before the managers");
   const std::size_t managers = !info.persistent ? 0 : version == 0 ? kSpaceTypes : message.managers.size();
-  for (std::size_t index = 0; index < managers; ++index)
+  for (std::size_t index = 0; index < managers; ++index) {
     message.managers[index] = in.address("free-space manager address");
+  }
   message.addresses_end = in.position();
   SLAB5_TRY(in.status());
   return message;

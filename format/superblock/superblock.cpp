@@ -1,5 +1,6 @@
-// The superblock, versions 0 to 3.
 #include "format/superblock/superblock.hpp"
+
+#include "format/base/checksum.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -26,8 +27,7 @@ Extent Superblock::extent() const {
   const std::uint64_t addresses = std::uint64_t{4} * sizes.offset;
   if (version >= kFirstCompactSuperblock) {
     constexpr std::uint64_t kFixedPart = 12;
-    return {
-        Structure::superblock, {0}, kFixedPart + addresses + Checksum::size, Checksum::after(kFixedPart + addresses)};
+    return sealed_extent(Structure::superblock, {0}, kFixedPart + addresses);
   }
   const std::uint64_t fixed_part = version == 0 ? 24 : 28;
   return {Structure::superblock, {0}, fixed_part + addresses + symbol_table_entry_size(sizes)};
@@ -52,8 +52,9 @@ Result<Superblock> decode_superblock_prefix(Cursor& in) {
   superblock.sizes.length = in.u8("size of lengths");
   SLAB5_TRY(in.status());
   for (const std::uint8_t size : {superblock.sizes.offset, superblock.sizes.length}) {
-    if (size == 16 || size == 32)
+    if (size == 16 || size == 32) {
       return fail(ErrorCode::unsupported, {"it has offsets or lengths of ", size, " bytes"});
+    }
     if (size != 2 && size != 4 && size != 8) return in.damaged({"offsets or lengths cannot have ", size, " bytes"});
   }
   return superblock;

@@ -26,8 +26,7 @@ struct Superblock {
   Address extension{};
   /// The size of the user block.
   std::uint64_t base = 0;
-  /// The first address that is not in use. Like every address it counts from the superblock, though it is not stored
-  /// so.
+  /// The first address that is not in use. It counts from the superblock, though the file stores it with `base` added.
   std::uint64_t end = 0;
   /// Versions 2 and 3 store only its header's address.
   SymbolTableEntry root{};

@@ -1,4 +1,5 @@
 // The life of a datatype's node, and what can be asked of it.
+#include <atomic>
 #include <bit>
 
 #include "format/base/arithmetic.hpp"

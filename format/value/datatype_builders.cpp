@@ -91,8 +91,9 @@ Result<Datatype> Datatype::floating_point(const BitLayout& bits, const FloatFiel
 
 Result<Datatype> Datatype::ieee_float(std::uint32_t size, ByteOrder order) {
   const std::uint32_t exponent_size = size == 2 ? 5 : size == 4 ? 8 : size == 8 ? 11 : size == 16 ? 15 : 0;
-  if (exponent_size == 0)
+  if (exponent_size == 0) {
     return fail(ErrorCode::invalid_argument, {"an IEEE float has 2, 4, 8 or 16 bytes, not ", size});
+  }
   return floating_point({size, order}, internal::ieee_fields(exponent_size, 8 * size - exponent_size - 1));
 }
 

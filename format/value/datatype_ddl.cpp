@@ -95,8 +95,9 @@ std::string string_ddl(const Datatype& type, std::size_t indent) {
 
 std::string members_ddl(const Datatype& type, std::size_t indent) {
   std::string text;
-  for (const Member& member : type.members())
+  for (const Member& member : type.members()) {
     text += ddl_line(indent, {member.type.ddl(indent), " \"", member.name, "\";"});
+  }
   return text;
 }
 
@@ -140,7 +141,7 @@ std::string Datatype::ddl(std::size_t indent) const {
   switch (type_class()) {
     case TypeClass::integer: return integer_ddl(*this);
     case TypeClass::floating_point: return float_ddl(*this);
-    case TypeClass::time: return "H5T_TIME: not yet implemented";
+    case TypeClass::time: return "H5T_TIME: not yet implemented";  // What h5dump itself prints for one.
     case TypeClass::string: return block("H5T_STRING", string_ddl(*this, inner));
     case TypeClass::bitfield:
       return is_standard_layout(bits()) ? join({"H5T_STD_B", bits().precision, order_suffix(bits())})

@@ -13,8 +13,9 @@ std::uint64_t Shape::product() const noexcept {
 }
 
 Error Shape::flaw(const char* role) const {
-  if (flaw_ == Flaw::negative)
+  if (flaw_ == Flaw::negative) {
     return internal::fail(ErrorCode::invalid_argument, {"the ", role, " has a negative number"});
+  }
   return internal::fail(ErrorCode::limit, {"the ", role, " has more than ", max_rank, " dimensions"});
 }
 

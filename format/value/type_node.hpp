@@ -1,7 +1,7 @@
 // What a Datatype points to.
 #pragma once
 
-#include <atomic>
+#include <cstddef>
 #include <slab5/datatype.hpp>
 
 namespace slab5::internal {

@@ -88,8 +88,9 @@ Result<void> check_type(const TypeFacts& facts, const TypeParts& parts) {
     case TypeClass::bitfield: return check_bit_layout(facts);
     case TypeClass::compound: return check_member_places(parts.members, facts.bits.size);
     case TypeClass::enumeration:
-      if (parts.base.type_class() != TypeClass::integer)
+      if (parts.base.type_class() != TypeClass::integer) {
         return unsound_type({"an enumeration's base must be an integer"});
+      }
       return check_repeated_base(facts, parts.base, 1);
     case TypeClass::complex:
       if (parts.base.type_class() != TypeClass::floating_point) {

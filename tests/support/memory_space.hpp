@@ -35,6 +35,7 @@ class MemorySpace : private BudgetHolder, public AddressSpace {
     for (auto& [address, block] : blocks_) {
       seal(block.extent().checksum, bytes_of(block));
       copy_bytes(block.bytes(), image_.data() + address.value);
+      ++block.state()->revision;
     }
     blocks_.clear();
   }
@@ -99,10 +100,11 @@ class MemorySpace : private BudgetHolder, public AddressSpace {
       image_[at] = std::byte{0xDD};
     }
     live_bytes_ -= extent.size;
-    blocks_.erase(extent.address);
+    forget(extent.address);
     return {};
   }
   Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) override {
+    ++block.state()->revision;
     if (fits_within(offset, size, block.size())) return bytes_of(block).subspan(offset, size);
     return damaged(block.extent().kind, block.address(), {"an edit lies outside it"});
   }
@@ -125,7 +127,9 @@ class MemorySpace : private BudgetHolder, public AddressSpace {
 
  protected:
   [[nodiscard]] bool is_cached(Address address) const { return blocks_.contains(address); }
-  void forget(Address address) { blocks_.erase(address); }
+  void forget(Address address) {
+    if (const auto forgotten = blocks_.extract(address)) ++forgotten.mapped().state()->revision;
+  }
 
  private:
   struct State : BlockState {

@@ -8,16 +8,21 @@
 namespace slab5::internal {
 namespace {
 
+/// The first version aligns its parts, the second has flags, and the third also a character set.
+constexpr std::uint8_t kAlignedAttribute = 1;
+constexpr std::uint8_t kAttributeWithFlags = 2;
+constexpr std::uint8_t kAttributeWithCharset = 3;
+
 constexpr std::uint8_t kAttributeSharesType = 0x01;
 constexpr std::uint8_t kAttributeSharesDataspace = 0x02;
 
-constexpr std::uint8_t attribute_alignment(std::uint8_t version) { return version == 1 ? 8 : 1; }
+constexpr std::uint8_t attribute_alignment(std::uint8_t version) { return version == kAlignedAttribute ? 8 : 1; }
 
 }  // namespace
 
 Result<AttributePrefix> decode_attribute_prefix(Cursor& in) {
-  const std::uint8_t version = in.version(1, 3);
-  const std::uint8_t flags = in.u8("flags") & (version == 1 ? 0x00U : 0xFFU);
+  const std::uint8_t version = in.version(kAlignedAttribute, kAttributeWithCharset);
+  const std::uint8_t flags = in.u8("flags") & (version >= kAttributeWithFlags ? 0xFFU : 0x00U);
   in.require(flags <= (kAttributeSharesType | kAttributeSharesDataspace), "an attribute has unknown flags");
   const std::uint16_t name_size = in.u16("name size");
   AttributePrefix prefix{.type_size = in.u16("datatype size"),
@@ -25,7 +30,7 @@ Result<AttributePrefix> decode_attribute_prefix(Cursor& in) {
                          .shares_type = (flags & kAttributeSharesType) != 0,
                          .shares_dataspace = (flags & kAttributeSharesDataspace) != 0,
                          .alignment = attribute_alignment(version)};
-  if (version == 3) in.u8("name character set encoding");
+  if (version == kAttributeWithCharset) in.u8("name character set encoding");
   prefix.name = in.text(name_size, "name");
   SLAB5_TRY(in.status());
   return prefix;
@@ -61,13 +66,14 @@ Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space) {
 
 void encode_attribute(Encoder& out, const AttributeMessage& attribute, Format format) {
   const bool is_committed = attribute.committed_type.defined();
-  const Charset charset = is_ascii(attribute.name) ? Charset::ascii : Charset::utf8;
-  const std::uint8_t version = format != Format::earliest || charset != Charset::ascii ? 3 : is_committed ? 2 : 1;
+  const Charset charset = charset_of(attribute.name);
+  const std::uint8_t oldest = is_committed ? kAttributeWithFlags : kAlignedAttribute;
+  const std::uint8_t version = format == Format::earliest && charset == Charset::ascii ? oldest : kAttributeWithCharset;
   const std::size_t origin = out.size();
   out.u8(version).u8(is_committed ? kAttributeSharesType : 0).u16(attribute.name.size() + 1);
   const std::size_t part_sizes = out.size();
   out.u16(0).u16(0);
-  if (version == 3) out.u8(static_cast<std::uint8_t>(charset));
+  if (version == kAttributeWithCharset) out.u8(static_cast<std::uint8_t>(charset));
   out.c_string(attribute.name);
 
   const auto next_part = [&] { return out.align(attribute_alignment(version), origin).size(); };

@@ -15,9 +15,7 @@ struct Prefix {
   TypeFacts facts{};
 
   [[nodiscard]] bool has(std::uint32_t flag) const { return (flags & flag) == flag; }
-  [[nodiscard]] std::uint8_t field(unsigned position, unsigned size) const {
-    return static_cast<std::uint8_t>(flags >> position & low_bits(size));
-  }
+
   [[nodiscard]] std::uint32_t member_count() const { return flags & 0xFFFFU; }
 };
 
@@ -41,7 +39,7 @@ class Decoder {
       case TypeClass::floating_point:
       case TypeClass::time:
       case TypeClass::bitfield: return number(prefix);
-      case TypeClass::string: return string(prefix, 0);
+      case TypeClass::string: return string(prefix.facts, prefix.flags);
       case TypeClass::reference: return reference(prefix);
       default: return with_parts(prefix);
     }
@@ -77,29 +75,30 @@ class Decoder {
     facts.bits.precision = in_.u16("bit precision");
     if (facts.type_class == TypeClass::floating_point) {
       if (prefix.version >= kVersionPacked && prefix.has(kVaxOrder)) facts.bits.order = ByteOrder::vax;
-      facts.float_fields = {.sign_position = prefix.field(8, 8),
+      facts.float_fields = {.sign_position = kSignLocationField.of(prefix.flags),
                             .exponent_position = in_.u8("exponent location"),
                             .exponent_size = in_.u8("exponent size"),
                             .mantissa_position = in_.u8("mantissa location"),
                             .mantissa_size = in_.u8("mantissa size"),
                             .exponent_bias = in_.u32("exponent bias"),
-                            .normalization = Normalization{prefix.field(4, 2)},
+                            .normalization = Normalization{kNormalizationField.of(prefix.flags)},
                             .pad_inside_with_ones = prefix.has(kPadInside)};
     }
     return checked(make_type(facts));
   }
 
-  Result<Datatype> string(Prefix& prefix, unsigned first_bit) {
-    prefix.facts.type_class = TypeClass::string;
-    prefix.facts.padding = StringPadding{prefix.field(first_bit, 4)};
-    prefix.facts.charset = Charset{prefix.field(first_bit + 4, 4)};
-    return checked(make_type(prefix.facts));
+  Result<Datatype> string(TypeFacts& facts, std::uint32_t flags) {
+    facts.type_class = TypeClass::string;
+    facts.padding = StringPadding{kPaddingField.of(flags)};
+    facts.charset = Charset{kCharsetField.of(flags)};
+    return checked(make_type(facts));
   }
 
   Result<Datatype> reference(Prefix& prefix) {
-    const std::uint8_t kind = prefix.field(0, 4);
-    if (kind > kLastRevisedReference || (kind >= kRevisedReference && prefix.field(4, 4) != kReferenceEncoding)) {
-      return fail(ErrorCode::unsupported, {"unknown kind of reference ", prefix.field(0, 8)});
+    const std::uint8_t kind = kReferenceKindField.of(prefix.flags);
+    const std::uint8_t version = kReferenceVersionField.of(prefix.flags);
+    if (kind > kLastRevisedReference || (kind >= kRevisedReference && version != kReferenceEncoding)) {
+      return fail(ErrorCode::unsupported, {"unknown reference: kind ", kind, ", version ", version});
     }
     TypeFacts& facts = prefix.facts;
     facts.reference_format = kind >= kRevisedReference ? ReferenceFormat::revised : ReferenceFormat{kind};
@@ -113,7 +112,7 @@ class Decoder {
     TypeFacts& facts = prefix.facts;
     TypeParts parts;
     if (facts.type_class == TypeClass::opaque) {
-      parts.tag = in_.text(prefix.field(0, 8), "tag");
+      parts.tag = in_.text(kTagLengthField.of(prefix.flags), "tag");
     } else if (facts.type_class == TypeClass::compound) {
       for (std::uint32_t i = 0; i < prefix.member_count(); ++i) SLAB5_TRY(member(prefix, parts.members.emplace_back()));
     } else {
@@ -121,15 +120,16 @@ class Decoder {
       SLAB5_TRY_ASSIGN(parts.base, inner_type());
     }
     if (facts.type_class == TypeClass::enumeration) SLAB5_TRY(enumerators(prefix, parts));
-    if (facts.type_class == TypeClass::complex && prefix.field(0, 3) != kHomogeneousRectangular) {
+    if (facts.type_class == TypeClass::complex && kComplexFormField.of(prefix.flags) != kHomogeneousRectangular) {
       return fail(ErrorCode::unsupported, {"complex numbers that are polar, or whose parts differ in type"});
     }
     if (facts.type_class == TypeClass::sequence) {
       facts.is_variable = true;
       facts.address_size = in_.sizes().offset;
       found_wrong_size_ |= facts != in_form(facts, facts.address_size);
-      if (prefix.field(0, 4) == kVariableString) return string(prefix, 4);
-      in_.require(prefix.field(0, 4) == 0, "unknown kind of variable-length datatype");
+      const std::uint8_t kind = kVariableKindField.of(prefix.flags);
+      if (kind == kVariableString) return string(facts, prefix.flags >> kVariableKindField.size);
+      in_.require(kind == kVariableSequence, "unknown kind of variable-length datatype");
     }
     return checked(make_type(facts, std::move(parts)));
   }
@@ -180,14 +180,16 @@ class Decoder {
 
   Result<void> enumerators(const Prefix& prefix, TypeParts& parts) {
     in_.require(parts.base.type_class() == TypeClass::integer, "an enumeration's base is not an integer");
-    for (std::uint32_t i = 0; i < prefix.member_count() && in_.ok(); ++i)
+    for (std::uint32_t i = 0; i < prefix.member_count() && in_.ok(); ++i) {
       parts.enumerators.emplace_back().name = name(prefix);
+    }
     for (Enumerator& enumerator : parts.enumerators) {
       const Bytes element = in_.bytes(parts.base.size(), "value");
       SLAB5_TRY(in_.status());
       const std::optional<std::int64_t> value = load_integer(element.data(), parts.base);
-      if (!value)
+      if (!value) {
         return fail(ErrorCode::unsupported, {"the value of \"", enumerator.name, "\" needs more than 64 bits"});
+      }
       enumerator.value = *value;
     }
     return {};

@@ -31,23 +31,24 @@ std::uint32_t number_flags(const TypeFacts& facts) {
   const std::uint32_t flags = order | (bits.pad_low_with_ones ? kPadLow : 0) | (bits.pad_high_with_ones ? kPadHigh : 0);
   if (facts.type_class != TypeClass::floating_point) return flags | (facts.is_signed ? kSigned : 0);
   const FloatFields& fields = facts.float_fields;
-  return flags | (fields.pad_inside_with_ones ? kPadInside : 0) |
-         static_cast<std::uint32_t>(fields.normalization) << 4U | fields.sign_position << 8U;
+  return flags | (fields.pad_inside_with_ones ? kPadInside : 0) | kNormalizationField.with(fields.normalization) |
+         kSignLocationField.with(fields.sign_position);
 }
 
 std::uint64_t class_flags(const Datatype& type) {
   const TypeFacts& facts = facts_of(type);
   switch (facts.type_class) {
     case TypeClass::string: {
-      const std::uint32_t flags = static_cast<std::uint32_t>(facts.padding) | static_cast<std::uint32_t>(facts.charset)
-                                                                                  << 4U;
-      return facts.is_variable ? kVariableString | flags << 4U : flags;
+      const std::uint32_t flags = kPaddingField.with(facts.padding) | kCharsetField.with(facts.charset);
+      return facts.is_variable ? kVariableString | flags << kVariableKindField.size : flags;
     }
     case TypeClass::opaque: return round_up(type.tag().size(), kNameAlignment);
     case TypeClass::compound: return type.members().size();
     case TypeClass::enumeration: return type.enumerators().size();
     case TypeClass::reference:
-      if (facts.reference_format == ReferenceFormat::revised) return kRevisedReference | kReferenceEncoding << 4U;
+      if (facts.reference_format == ReferenceFormat::revised) {
+        return kRevisedReference | kReferenceVersionField.with(kReferenceEncoding);
+      }
       return static_cast<std::uint32_t>(facts.reference_format);
     case TypeClass::sequence:
     case TypeClass::array: return 0;

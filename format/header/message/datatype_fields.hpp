@@ -1,6 +1,7 @@
 // The versions and the class bit fields of the Datatype message.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace slab5::internal::datatype_message {
@@ -12,6 +13,31 @@ inline constexpr std::uint8_t kVersionPacked = 3;
 inline constexpr std::uint8_t kVersionRevisedReferences = 4;
 inline constexpr std::uint8_t kVersionComplex = 5;
 
+/// Some neighbouring bits of the class bit field.
+struct BitField {
+  unsigned position = 0;
+  unsigned size = 0;
+
+  [[nodiscard]] constexpr std::uint8_t of(std::uint32_t flags) const {
+    return static_cast<std::uint8_t>(flags >> position & ((1U << size) - 1));
+  }
+  template <class Value>
+  [[nodiscard]] constexpr std::uint32_t with(Value value) const {
+    return static_cast<std::uint32_t>(value) << position;
+  }
+};
+
+inline constexpr BitField kNormalizationField{4, 2};
+inline constexpr BitField kSignLocationField{8, 8};
+inline constexpr BitField kPaddingField{0, 4};
+inline constexpr BitField kCharsetField{4, 4};
+/// A variable-length string has its padding and character set after this.
+inline constexpr BitField kVariableKindField{0, 4};
+inline constexpr BitField kTagLengthField{0, 8};
+inline constexpr BitField kReferenceKindField{0, 4};
+inline constexpr BitField kReferenceVersionField{4, 4};
+inline constexpr BitField kComplexFormField{0, 3};
+
 // Numbers.
 inline constexpr std::uint32_t kBigEndian = 0x01;
 inline constexpr std::uint32_t kPadLow = 0x02;
@@ -20,6 +46,7 @@ inline constexpr std::uint32_t kSigned = 0x08;
 inline constexpr std::uint32_t kPadInside = 0x08;
 inline constexpr std::uint32_t kVaxOrder = 0x41;
 
+inline constexpr std::uint32_t kVariableSequence = 0;
 inline constexpr std::uint32_t kVariableString = 1;
 inline constexpr std::uint32_t kRevisedReference = 2;
 inline constexpr std::uint32_t kLastRevisedReference = 4;

@@ -3,6 +3,7 @@
 namespace slab5::internal {
 namespace {
 
+/// The flags start with two times: that of allocation, then that of filling.
 constexpr unsigned kFillTimeMask = 0x03;
 constexpr unsigned kFillTimeShift = 2;
 constexpr unsigned kFillUndefined = 0x10;

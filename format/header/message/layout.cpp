@@ -9,7 +9,8 @@ constexpr std::size_t kOldDimensionWidth = 4;
 
 Layout decode_layout_class(Cursor& in, std::uint8_t version) {
   const auto layout = Layout{in.u8("layout class")};
-  in.require(layout <= (version < 4 ? Layout::chunked : Layout::virtual_dataset), "unknown layout class");
+  in.require(layout <= (version < LayoutMessage::kVersionWithIndexes ? Layout::chunked : Layout::virtual_dataset),
+             "unknown layout class");
   return layout;
 }
 
@@ -67,7 +68,7 @@ void decode_index_parameters(Cursor& in, LayoutMessage& layout) {
 }
 
 void decode_chunked_layout(Cursor& in, LayoutMessage& layout) {
-  if (layout.version == 3) {
+  if (layout.version < LayoutMessage::kVersionWithIndexes) {
     const std::uint8_t dimensionality = in.u8("dimensionality");
     layout.address = in.address("index address");
     return decode_chunk_shape(in, dimensionality, kOldDimensionWidth, layout);
@@ -102,8 +103,8 @@ void decode_layout_properties(Cursor& in, LayoutMessage& layout) {
 
 Result<LayoutMessage> decode_layout(Cursor& in) {
   LayoutMessage layout;
-  layout.version = in.version(1, 5);
-  if (layout.version < 3) {
+  layout.version = in.version(1, LayoutMessage::kVersionWithLargeChunks);
+  if (layout.version < LayoutMessage::kVersionWithProperties) {
     decode_old_layout(in, layout);
   } else {
     decode_layout_properties(in, layout);
@@ -150,7 +151,7 @@ void encode_index_parameters(Encoder& out, const LayoutMessage& layout) {
 
 void encode_chunked_layout(Encoder& out, const LayoutMessage& layout) {
   const std::size_t dimensionality = layout.chunk_shape.rank() + 1;
-  if (layout.version <= 3) {
+  if (layout.version < LayoutMessage::kVersionWithIndexes) {
     out.u8(dimensionality).address(layout.address);
     return encode_chunk_shape(out, layout, kOldDimensionWidth);
   }
@@ -169,7 +170,8 @@ void encode_chunked_layout(Encoder& out, const LayoutMessage& layout) {
 }  // namespace
 
 void encode_layout(Encoder& out, const LayoutMessage& layout, Bytes compact_data) {
-  const std::uint8_t oldest = layout.layout == Layout::virtual_dataset ? 4 : 3;
+  const std::uint8_t oldest = layout.layout == Layout::virtual_dataset ? LayoutMessage::kVersionWithIndexes
+                                                                       : LayoutMessage::kVersionWithProperties;
   out.u8(std::max(layout.version, oldest)).u8(static_cast<std::uint8_t>(layout.layout));
   switch (layout.layout) {
     case Layout::compact: out.u16(compact_data.size()).bytes(compact_data); return;

@@ -35,7 +35,14 @@ struct ChunkIndexParameters {
 };
 
 struct LayoutMessage {
-  std::uint8_t version = 3;
+  /// The first version whose fields depend on the layout class.
+  static constexpr std::uint8_t kVersionWithProperties = 3;
+  /// Also the first with virtual datasets.
+  static constexpr std::uint8_t kVersionWithIndexes = 4;
+  /// Chunks may pass 4 GiB, and a filtered one's size is a whole length.
+  static constexpr std::uint8_t kVersionWithLargeChunks = 5;
+
+  std::uint8_t version = kVersionWithProperties;
   Layout layout = Layout::contiguous;
   /// Contiguous: the elements. Chunked: the index. Virtual: the global heap collection with the mappings.
   Address address{};

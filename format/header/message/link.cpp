@@ -61,20 +61,23 @@ Result<void> decode_link(Cursor& in, Link& link) {
 #if SLAB5_WRITE
 
 void encode_link(Encoder& out, const Link& link, std::optional<std::uint64_t> creation_order) {
-  constexpr std::uint8_t kUtf8 = 1;
   const unsigned name_width = std::bit_ceil(unsigned{bytes_for(link.name.size())});
   const bool has_type = link.kind != LinkKind::hard;
-  const bool has_charset = !is_ascii(link.name);
+  const bool has_charset = charset_of(link.name) != Charset::ascii;
   out.u8(1).u8(std::countr_zero(name_width) | (creation_order ? LinkFlags::has_creation_order : 0) |
                (has_type ? LinkFlags::has_type : 0) | (has_charset ? LinkFlags::has_charset : 0));
   if (has_type) out.u8(static_cast<std::uint8_t>(link.kind));
   if (creation_order) out.u64(*creation_order);
-  if (has_charset) out.u8(kUtf8);
+  if (has_charset) out.u8(static_cast<std::uint8_t>(Charset::utf8));
   out.uint(link.name.size(), name_width).text(link.name);
   if (link.kind == LinkKind::hard) {
     out.address(link.address);
   } else if (link.kind == LinkKind::external) {
-    out.u16(link.file.size() + link.target.size() + 3).u8(0).c_string(link.file).c_string(link.target);
+    constexpr std::size_t kVersionAndTerminators = 3;
+    out.u16(link.file.size() + link.target.size() + kVersionAndTerminators)
+        .u8(0)
+        .c_string(link.file)
+        .c_string(link.target);
   } else {
     out.u16(link.target.size()).text(link.target);
   }

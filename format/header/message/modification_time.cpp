@@ -16,8 +16,9 @@ Result<std::int64_t> decode_old_modification_time(Cursor& in) {
   const auto decimal = [&](std::size_t digits, const char* field) {
     int number = 0;
     for (const char digit : as_text(in.bytes(digits, field))) {
-      if (in.require(digit >= '0' && digit <= '9', "a modification time is not in digits"))
+      if (in.require(digit >= '0' && digit <= '9', "a modification time is not in digits")) {
         number = number * 10 + (digit - '0');
+      }
     }
     return number;
   };

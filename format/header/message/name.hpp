@@ -2,13 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <slab5/datatype.hpp>
 #include <string_view>
 
 namespace slab5::internal {
 
-/// Any other name is marked as UTF-8.
-inline bool is_ascii(std::string_view name) {
-  return std::all_of(name.begin(), name.end(), [](char letter) { return static_cast<unsigned char>(letter) < 0x80; });
+/// Any name that is not ASCII is marked as UTF-8.
+inline Charset charset_of(std::string_view name) {
+  const auto is_ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
+  return std::all_of(name.begin(), name.end(), is_ascii) ? Charset::ascii : Charset::utf8;
 }
 
 }  // namespace slab5::internal

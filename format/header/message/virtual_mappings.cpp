@@ -23,7 +23,7 @@ std::string_view decode_source_name(Cursor& in, bool is_shared, std::span<const 
 Result<VirtualMapping> decode_virtual_mapping(Cursor& in, std::uint8_t version,
                                               std::span<const VirtualMapping> earlier) {
   const std::uint8_t flags = version == 0 ? 0 : in.u8("flags");
-  in.require(flags < 2 * kSourceInSameFile, "a mapping has unknown flags");
+  in.require(flags <= (kSharedSourceFile | kSharedSourceDataset | kSourceInSameFile), "a mapping has unknown flags");
   VirtualMapping mapping;
   mapping.file = (flags & kSourceInSameFile) != 0
                      ? "."
@@ -73,8 +73,15 @@ void encode_virtual_mappings(Encoder& out, std::span<const VirtualMapping> mappi
     const bool same_file = can_share && mapping.file == ".";
     const std::uint8_t file_flag = same_file ? kSourceInSameFile : file_entry != entry ? kSharedSourceFile : 0;
     if (can_share) out.u8(file_flag | (dataset_entry != entry ? kSharedSourceDataset : 0));
-    if (!same_file) file_entry != entry ? out.length(file_entry) : out.c_string(mapping.file);
-    dataset_entry != entry ? out.length(dataset_entry) : out.c_string(mapping.dataset);
+    const auto encode_name = [&](const std::string& name, std::size_t spelled_in) {
+      if (spelled_in == entry) {
+        out.c_string(name);
+      } else {
+        out.length(spelled_in);
+      }
+    };
+    if (!same_file) encode_name(mapping.file, file_entry);
+    encode_name(mapping.dataset, dataset_entry);
     encode_selection(out, mapping.source_selection, selection_format);
     encode_selection(out, mapping.selection, selection_format);
   }

@@ -13,8 +13,9 @@ class ChunkOffsets {
 
   ChunkOffsets(ChunkPosition position, const Shape& chunk_shape)
       : last_(position.size() - 1), step_(chunk_shape[last_]) {
-    for (std::size_t axis = 0; axis <= last_; ++axis)
+    for (std::size_t axis = 0; axis <= last_; ++axis) {
       offsets_[axis] = checked_multiply(position[axis], chunk_shape[axis]);
+    }
   }
 
   /// Negative, zero or positive as this chunk comes before the key's, is the same or comes after it.

@@ -82,8 +82,9 @@ class BTreeV2Index final : public ChunkIndex {
     const std::size_t size = nodes.parameters().record_size;
     const auto format =
         ChunkRecordFormat::of_size(size - position_size(), filtered_, space_->sizes(), layout_.chunk_size());
-    if (!format)
+    if (!format) {
       return damaged(Structure::btree_v2_header, layout_.address, {"no chunk's record has ", size, " bytes"});
+    }
     return Tree{std::move(nodes), *format};
   }
 

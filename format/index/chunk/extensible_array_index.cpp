@@ -4,6 +4,7 @@
 // before, and these into data blocks. The index block points to the data blocks of the first tiers itself, and to
 // those of each later tier through a super block. The specification calls every tier a super block.
 #include "format/base/address_map.hpp"
+#include "format/base/checksum.hpp"
 #include "format/index/chunk/array_index.hpp"
 
 namespace slab5::internal {
@@ -53,7 +54,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     Block index;
 
     /// Of the field in which a block states its first slot.
-    [[nodiscard]] std::size_t offset_width() const { return (parameters.max_bits + 7U) / 8; }
+    [[nodiscard]] std::size_t offset_width() const { return bytes_for_bits(parameters.max_bits); }
     /// Counted from the first slot that the index block does not hold.
     [[nodiscard]] std::uint64_t tier_start(unsigned tier) const {
       return ((std::uint64_t{1} << tier) - 1) * parameters.min_elements;
@@ -77,7 +78,8 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     return kStatisticsOffset + which * space_->sizes().length;
   }
   [[nodiscard]] Extent header_extent(Address address) const {
-    return sealed(Structure::extensible_array_header, address, statistic_offset(kStatistics) + space_->sizes().offset);
+    return sealed_extent(Structure::extensible_array_header, address,
+                         statistic_offset(kStatistics) + space_->sizes().offset);
   }
   /// Where the index block points to a tier's first data block, or to its super block.
   [[nodiscard]] std::uint64_t tier_offset(const Array& array, unsigned tier) const {
@@ -87,17 +89,15 @@ class ExtensibleArrayIndex final : public ArrayIndex {
            pointers * space_->sizes().offset;
   }
   [[nodiscard]] Extent index_extent(const Array& array, Address address) const {
-    return sealed(Structure::extensible_array_index_block, address, tier_offset(array, array.tiers));
+    return sealed_extent(Structure::extensible_array_index_block, address, tier_offset(array, array.tiers));
   }
   [[nodiscard]] std::uint64_t pointer_offset(const Tier& tier, std::uint64_t block) const {
     return tier.pointers_offset + block * space_->sizes().offset;
   }
   [[nodiscard]] Extent super_block_extent(const Tier& tier, Address address) const {
-    return sealed(Structure::extensible_array_super_block, address, pointer_offset(tier, tier.blocks));
+    return sealed_extent(Structure::extensible_array_super_block, address, pointer_offset(tier, tier.blocks));
   }
-  static Extent sealed(Structure kind, Address address, std::uint64_t content_size) {
-    return {kind, address, content_size + Checksum::size, Checksum::after(content_size)};
-  }
+
   /// Each data block is given whole bytes of the super block, yet its bits follow those of the one before.
   static PageBitmap bitmap_of(const Tier& tier, std::uint64_t block) {
     return {tier.holder, tier.shape.prefix_size, block * tier.shape.pages()};
@@ -181,8 +181,9 @@ class ExtensibleArrayIndex final : public ArrayIndex {
       return RecordStretch{direct - slot, array.index, block_prefix_size() + slot * array.format.size(), array.format};
     }
     const unsigned number = array.tier_of(slot - direct);
-    if (number >= array.tiers)
+    if (number >= array.tiers) {
       return damaged(Structure::extensible_array_header, layout_.address, {"it has too many elements"});
+    }
     SLAB5_TRY_ASSIGN(const Tier& tier, open_tier(array, number));
     if (!tier.holder) return RecordStretch{array.tier_start(number + 1) - (slot - direct)};
     const DataBlockShape& shape = tier.shape;
@@ -199,18 +200,13 @@ class ExtensibleArrayIndex final : public ArrayIndex {
 
 #if SLAB5_WRITE
   Result<void> create() override {
-    const Extent extent = header_extent({});
     const ChunkRecordFormat format(layout_, filtered_, space_->sizes());
     const ChunkIndexParameters& parameters = layout_.parameters;
-    SLAB5_TRY_ASSIGN(const Block header, space_->create(extent.kind, extent.size, extent.checksum));
+    SLAB5_TRY_ASSIGN(const Block header, space_->create(header_extent({})));
     layout_.address = header.address();
     SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header));
-    out.text("EAHD")
-        .u8(0)
-        .u8(filtered_ ? 1 : 0)
-        .u8(format.size())
-        .u8(parameters.max_bits)
-        .u8(parameters.index_elements);
+    out.text("EAHD").u8(0).u8(filtered_ ? 1 : 0).u8(format.size());
+    out.u8(parameters.max_bits).u8(parameters.index_elements);
     out.u8(parameters.min_elements).u8(parameters.min_pointers).u8(parameters.page_bits);
     return out.zeros(kStatistics * space_->sizes().length).address({}).status();
   }

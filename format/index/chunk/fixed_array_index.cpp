@@ -1,4 +1,5 @@
 // The chunk index of a dataset whose maximum shape is bounded: a header and one data block.
+#include "format/base/checksum.hpp"
 #include "format/index/chunk/array_index.hpp"
 
 namespace slab5::internal {
@@ -25,8 +26,7 @@ class FixedArrayIndex final : public ArrayIndex {
 
   [[nodiscard]] std::uint64_t data_address_offset() const { return kHeaderPrefixSize + 2 + space_->sizes().length; }
   [[nodiscard]] Extent header_extent(Address address) const {
-    const std::uint64_t size = data_address_offset() + space_->sizes().offset + Checksum::size;
-    return {Structure::fixed_array_header, address, size, Checksum::ending(size)};
+    return sealed_extent(Structure::fixed_array_header, address, data_address_offset() + space_->sizes().offset);
   }
   [[nodiscard]] PageBitmap bitmap_of(const Array& array) const { return {array.data, block_prefix_size(), 0}; }
 
@@ -65,9 +65,8 @@ class FixedArrayIndex final : public ArrayIndex {
 
 #if SLAB5_WRITE
   Result<void> create() override {
-    const Extent extent = header_extent({});
     const ChunkRecordFormat format(layout_, filtered_, space_->sizes());
-    SLAB5_TRY_ASSIGN(const Block header, space_->create(extent.kind, extent.size, extent.checksum));
+    SLAB5_TRY_ASSIGN(const Block header, space_->create(header_extent({})));
     layout_.address = header.address();
     SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header));
     out.text("FAHD").u8(0).u8(filtered_ ? 1 : 0).u8(format.size()).u8(layout_.parameters.page_bits);

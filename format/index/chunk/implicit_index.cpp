@@ -17,8 +17,9 @@ class ImplicitIndex final : public ChunkIndex {
     if (!layout_.address.defined()) return {};
     SLAB5_TRY(check_bounds());
     const std::uint64_t slot = grid_.slot_of(first);
-    for (std::size_t i = 0, count = grid_.run_length(first, records.size()); i < count; ++i)
+    for (std::size_t i = 0, count = grid_.run_length(first, records.size()); i < count; ++i) {
       records[i] = record(slot + i);
+    }
     return {};
   }
 
@@ -41,8 +42,9 @@ class ImplicitIndex final : public ChunkIndex {
     if (grid_.run_length(first, records.size()) < records.size()) return outside_chunk_index(first);
     std::uint64_t slot = grid_.slot_of(first);
     for (const ChunkRecord& wanted : records) {
-      if (wanted != record(slot++))
+      if (wanted != record(slot++)) {
         return fail(ErrorCode::unsupported, {"the chunks of an implicit index cannot move"});
+      }
     }
     return {};
   }

@@ -40,7 +40,8 @@ class ChunkRecordFormat {
       : chunk_size_(layout.chunk_size()), size_(sizes.offset) {
     if (!filtered) return;
     // Layout 4 leaves one more byte for a filter that enlarges the chunk.
-    size_width_ = layout.version >= 5 ? sizes.length : std::min(bytes_for(chunk_size_) + 1U, 8U);
+    size_width_ = layout.version >= LayoutMessage::kVersionWithLargeChunks ? sizes.length
+                                                                           : std::min(bytes_for(chunk_size_) + 1U, 8U);
     size_ += size_width_ + kMaskSize;
   }
 

@@ -48,6 +48,7 @@ void edit_header_at_random(ObjectHeader& header, std::multiset<std::string>& mod
 TEST(ObjectHeader, RandomEditsMatchAModelAndLeakNothing) {
   for (const int variant : {0, 1, 2}) {
     test::MemorySpace space(variant == 0 ? Format::earliest : Format::v18);
+    space.memos().set_limit(kMiB);
     const HeaderOptions options{.attributes = {.track_order = variant == 2}};
     const Address address = ObjectHeader::create(space, {}, options).value().address();
     std::multiset<std::string> model;
@@ -70,6 +71,19 @@ TEST(ObjectHeader, RandomEditsMatchAModelAndLeakNothing) {
     ASSERT_OK(ObjectHeader::open(space, address).value().walk(space.releaser()));
     EXPECT_EQ(space.live_bytes(), 0U);
   }
+}
+
+TEST(ObjectHeader, StaysDecodedUntilAnotherHandleChangesIt) {
+  test::MemorySpace space;
+  space.memos().set_limit(kMiB);
+  const Address address = ObjectHeader::create(space, {}, {.spare = 100}).value().address();
+  ASSERT_OK(ObjectHeader::open(space, address).value().add({MessageType::comment, as_bytes("first")}));
+  {
+    const auto closed_last = ObjectHeader::open(space, address).value();
+    EXPECT_EQ(space.loads(), 0U);
+    ASSERT_OK(ObjectHeader::open(space, address).value().add({MessageType::comment, as_bytes("second")}));
+  }
+  EXPECT_EQ(comments_in(ObjectHeader::open(space, address).value()).size(), 2U);
 }
 
 TEST(ObjectHeader, UnknownMessagesAreTreatedAsTheirFlagsSay) {

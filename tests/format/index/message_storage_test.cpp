@@ -13,6 +13,8 @@ namespace {
 
 class MessageStorageTest : public testing::Test {
  protected:
+  MessageStorageTest() { space_.memos().set_limit(kMiB); }
+
   void create(Format format, const LinkPolicy& links = {}, const AttributePolicy& attributes = {}) {
     space_.mutable_parameters().format = format;
     address_ = create_group(space_, links, attributes).value().address();
@@ -150,6 +152,16 @@ TEST_F(MessageStorageTest, AHugeAttributeMakesStorageDenseWhileItIsThere) {
   EXPECT_FALSE(is_dense(StorageKind::attributes));
   EXPECT_EQ(attributes().at("small"), "s");
   expect_no_leak();
+}
+
+TEST_F(MessageStorageTest, ASearchDoesNotKeepStorageThatWasEditedMeanwhile) {
+  create(Format::v18);
+  for (int number = 0; number < 10; ++number) ASSERT_OK(add_attribute(std::to_string(number), "value"));
+  ObjectHeader searched = ObjectHeader::open(space_, address_).value();
+  ASSERT_OK(find_attribute(searched, "0", [&](const AttributeMessage&) { return add_attribute("during", "d"); }));
+  ASSERT_OK(add_attribute("after", "a"));
+  EXPECT_TRUE(is_dense(StorageKind::attributes));
+  EXPECT_EQ(attributes().size(), 12U);
 }
 
 TEST_F(MessageStorageTest, AVersion1HeaderKeepsItsAttributesCompactUntilOneIsTooLarge) {

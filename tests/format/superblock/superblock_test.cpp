@@ -3,19 +3,12 @@
 
 #include "format/superblock/driver_information.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/hex.hpp"
 
 namespace slab5::test {
 namespace {
 
 using namespace internal;
-
-std::vector<std::byte> superblock_bytes(std::string_view hex) {
-  std::vector<std::byte> bytes;
-  for (std::size_t at = 0; at < hex.size(); at += 2) {
-    bytes.push_back(static_cast<std::byte>(std::stoi(std::string(hex.substr(at, 2)), nullptr, 16)));
-  }
-  return bytes;
-}
 
 template <class Decode>
 auto decode_file_start(Bytes bytes, Decode decode) {
@@ -35,14 +28,14 @@ constexpr std::string_view kSplitDriverBlock =
     "a93b00000000000025732d6d2e68350025732d722e683500";
 
 TEST(Superblock, DecodesBothLayouts) {
-  const Superblock old = decode_file_start(superblock_bytes(kVersion0Superblock), decode_superblock).value();
+  const Superblock old = decode_file_start(from_hex(kVersion0Superblock), decode_superblock).value();
   EXPECT_EQ(old.extent().size, 96U);
   EXPECT_EQ(old.format(), Format::earliest);
   EXPECT_EQ(old.end, 0x5889U);
   EXPECT_EQ(old.driver_information, Address{0x60});
   EXPECT_EQ(old.root.header, Address{0x78});
 
-  const Superblock compact = decode_file_start(superblock_bytes(kVersion2Superblock), decode_superblock).value();
+  const Superblock compact = decode_file_start(from_hex(kVersion2Superblock), decode_superblock).value();
   EXPECT_EQ(compact.extent().checksum, Checksum::ending(48));
   EXPECT_EQ(compact.end, 3000U - 512U);
   EXPECT_EQ(compact.extension, Address{0x30});
@@ -51,7 +44,7 @@ TEST(Superblock, DecodesBothLayouts) {
 
 TEST(Superblock, RefusesImpossibleFields) {
   const auto with = [](std::size_t at, int value) {
-    std::vector<std::byte> bytes = superblock_bytes(kVersion0Superblock);
+    std::vector<std::byte> bytes = from_hex(kVersion0Superblock);
     bytes[at] = static_cast<std::byte>(value);
     return decode_file_start(bytes, decode_superblock);
   };
@@ -63,7 +56,7 @@ TEST(Superblock, RefusesImpossibleFields) {
 }
 
 TEST(DriverInformation, DecodesASplitFilesMembers) {
-  std::vector<std::byte> bytes = superblock_bytes(kSplitDriverBlock);
+  std::vector<std::byte> bytes = from_hex(kSplitDriverBlock);
   const DriverInformation split = decode_file_start(bytes, decode_driver_information_block).value();
   ASSERT_EQ(split.members.size(), 2U);
   EXPECT_EQ(split.map[index_of(SpaceType::global_heap)], SpaceType::raw_data);
@@ -81,14 +74,14 @@ TEST(DriverInformation, DecodesASplitFilesMembers) {
 TEST(Superblock, EncodesWhatItDecoded) {
   Budget budget(kMiB);
   for (const std::string_view hex : {kVersion0Superblock, kVersion2Superblock}) {
-    std::vector<std::byte> bytes = superblock_bytes(hex);
+    std::vector<std::byte> bytes = from_hex(hex);
     const Superblock superblock = decode_file_start(bytes, decode_superblock).value();
     GrowingEncoder out(budget, superblock.sizes);
     encode_superblock(out, superblock);
     if (superblock.version >= 2) bytes.resize(bytes.size() - Checksum::size);
     EXPECT_EQ(as_text(out.finish().value()), as_text(bytes));
   }
-  const std::vector<std::byte> bytes = superblock_bytes(kSplitDriverBlock);
+  const std::vector<std::byte> bytes = from_hex(kSplitDriverBlock);
   GrowingEncoder out(budget, {});
   encode_driver_information_block(out, decode_file_start(bytes, decode_driver_information_block).value());
   EXPECT_EQ(as_text(out.finish().value()), as_text(bytes));

@@ -97,14 +97,16 @@ TEST(DatatypeMessage, WhatDecodesAfterDamageIsSound) {
   int survivors = 0;
   for (int round = 0; round < 20000; ++round) {
     std::vector<std::byte> bytes = from_hex(kEncodedTypes[random() % kEncodedTypes.size()].hex);
-    for (int change = 0; change < 2; ++change)
+    for (int change = 0; change < 2; ++change) {
       bytes[random() % bytes.size()] = static_cast<std::byte>(random() >> random() % 32);
+    }
     const Result<Datatype> type = decoded_type(bytes);
     if (!type) continue;
     ++survivors;
     EXPECT_FALSE(type->ddl().empty());
-    for (const Member& member : type->members())
+    for (const Member& member : type->members()) {
       EXPECT_LE(std::uint64_t{member.offset} + member.type.size(), type->size());
+    }
   }
   EXPECT_GT(survivors, 1000);
 }

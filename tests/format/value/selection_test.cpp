@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/support/expect.hpp"
+#include "tests/support/hex.hpp"
 
 namespace slab5::test {
 namespace {
@@ -68,15 +69,6 @@ Selection selection_from_bitmap(const SelectionBitmap& bits, const Shape& extent
     for (int corner = 0; corner < 2; ++corner) corners.insert(corners.end(), point.begin(), point.end());
   }
   return Selection::blocks(extent.rank(), corners);
-}
-
-std::vector<std::byte> selection_bytes(std::string_view hex) {
-  std::vector<std::byte> bytes;
-  for (std::size_t at = 0; at < hex.size(); at += 2) {
-    if (hex[at] == ' ') ++at;
-    bytes.push_back(static_cast<std::byte>(std::stoi(std::string(hex.substr(at, 2)), nullptr, 16)));
-  }
-  return bytes;
 }
 
 Result<Selection> decoded_selection(Bytes bytes) {
@@ -198,15 +190,15 @@ std::vector<StoredSelection> stored_selections() {
 
 TEST(Selection, DecodesEveryVersion) {
   for (const StoredSelection& stored : stored_selections()) {
-    const std::vector<std::byte> bytes = selection_bytes(stored.hex);
+    const std::vector<std::byte> bytes = from_hex(stored.hex);
     EXPECT_EQ(decoded_selection(bytes).value(), stored.selection) << stored.hex;
     for (std::size_t size = 0; size < bytes.size(); ++size) {
       EXPECT_ERROR(decoded_selection(Bytes(bytes).first(size)), ErrorCode::damaged);
     }
   }
-  EXPECT_ERROR(decoded_selection(selection_bytes("02000000 03000000 00 02 01000000 0100 0500 0400")),
-               ErrorCode::damaged, "from 5 to 4");
-  EXPECT_ERROR(decoded_selection(selection_bytes("01000000 02000000 08 01000000 ffffffffffffff7f")), ErrorCode::damaged,
+  EXPECT_ERROR(decoded_selection(from_hex("02000000 03000000 00 02 01000000 0100 0500 0400")), ErrorCode::damaged,
+               "from 5 to 4");
+  EXPECT_ERROR(decoded_selection(from_hex("01000000 02000000 08 01000000 ffffffffffffff7f")), ErrorCode::damaged,
                "longer");
 }
 
@@ -217,7 +209,7 @@ TEST(Selection, EncodesAsLibhdf5Does) {
     GrowingEncoder out(budget, {});
     encode_selection(out, stored.selection, stored.format);
     const Bytes bytes = out.finish().value();
-    EXPECT_EQ(std::vector(bytes.begin(), bytes.end()), selection_bytes(stored.hex)) << stored.hex;
+    EXPECT_EQ(std::vector(bytes.begin(), bytes.end()), from_hex(stored.hex)) << stored.hex;
   }
 }
 
