@@ -9,9 +9,10 @@ can_write = get_option('write')
 
 # What the libraries, the tool and the tests all hold to.
 warning_args = ['-Wshadow', '-Wconversion', '-Wno-sign-conversion']
-# Where GCC inlines much it forgets that a Result without an error has a value. Zeroing the value costs 4% more code.
+# Where GCC inlines much it forgets that a Result without an error has a value. For other projects result.hpp zeroes the
+# missing value, which here would cost 4% more code.
 if cpp.get_id() == 'gcc'
-  add_project_arguments('-Wno-maybe-uninitialized', language: 'cpp')
+  add_project_arguments('-Wno-maybe-uninitialized', '-DSLAB5_NO_BLANKING', language: 'cpp')
 endif
 # In a unity build GCC takes each source for a header.
 if get_option('unity') != 'off' and cpp.get_id() == 'gcc'

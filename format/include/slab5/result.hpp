@@ -36,6 +36,7 @@ union Attempt;
 
 }  // namespace detail
 
+/// Testing it asks whether the call worked, also for a Result<bool>.
 template <class T>
 class [[nodiscard]] Result {
  public:
@@ -47,12 +48,15 @@ class [[nodiscard]] Result {
   /// `error` must not have been moved from.
   SLAB5_FOLDED Result(Error error) noexcept : error_(std::move(error)) {
     if (has_value()) __builtin_unreachable();
+    blank();
   }
   Result(const Result& other) requires std::is_copy_constructible_v<T> : error_(other.error_) {
+    if (!has_value()) blank();
     if (has_value()) ::new (&stored) T(other.stored);
   }
   // NOLINTNEXTLINE(performance-move-constructor-init): `other` must keep its error, or it would seem to have a value.
   Result(Result&& other) noexcept : error_(other.error_) {
+    if (!has_value()) blank();
     if (has_value()) ::new (&stored) T(std::move(other.stored));
   }
   Result& operator=(Result other) noexcept {
@@ -87,7 +91,7 @@ class [[nodiscard]] Result {
     return has_value() ? std::move(stored) : static_cast<T>(std::forward<Other>(other));
   }
 
-  /// These need has_value().
+  /// These need has_value(). They give no copy, so a range-for over `*call()` dangles.
   T& operator*() & noexcept { return stored; }
   const T& operator*() const& noexcept { return stored; }
   T&& operator*() && noexcept { return std::move(stored); }
@@ -116,6 +120,12 @@ class [[nodiscard]] Result {
 
   void check() const {
     if (!has_value()) detail::raise(error_);
+  }
+  /// Zeroes the room of a missing value. GCC loses track of has_value(), and would warn that it is used uninitialised.
+  SLAB5_FOLDED void blank() noexcept {
+#if defined(__OPTIMIZE__) && !defined(__clang__) && !defined(SLAB5_NO_BLANKING)
+    __builtin_memset(static_cast<void*>(&stored), 0, sizeof(T));
+#endif
   }
 
   /// Empty beside a value, so it is never moved out of a Result that will be destroyed.
@@ -207,7 +217,7 @@ Attempt(Result<T>) -> Attempt<T>;
 
 /// The same, and moves the value to `target`: a declaration (`auto file`) or a variable. As with
 /// `target = call().value()`, the value is a temporary, so `target` must not be a view of it. A target
-/// that is a reference (`const auto& file`) saves the move.
+/// that is a reference (`const auto& file`) saves the move. It is several statements, so under an `if` it needs braces.
 #define SLAB5_TRY_ASSIGN(target, ...) \
   SLAB5_DETAIL_TRY_ASSIGN(SLAB5_DETAIL_JOIN(slab5_result_, __COUNTER__), target, __VA_ARGS__)
 
