@@ -53,9 +53,12 @@ class NumberConversion final : public Conversion {
     for (std::size_t i = 0; i < run.count; ++i) {
       const ExactNumber number = load_number(run.from(i), from);
       const bool fits = store_number(run.to(i), to, number);
-      if (!fits && !clips_) {
-        return fail(ErrorCode::out_of_range, {"the value ", number, " does not fit ", target_});
+      if (fits || clips_) continue;
+      // A bool comes here as an integer of one bit, a type that its caller has never heard of.
+      if (to.bits.precision == 1 && !is_twos_complement(to)) {
+        return fail(ErrorCode::out_of_range, {"the value ", number, " is neither 0 nor 1"});
       }
+      return fail(ErrorCode::out_of_range, {"the value ", number, " does not fit ", target_});
     }
     return {};
   }

@@ -230,7 +230,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   const bool writes_before = is_in_file && dataset.elements != nullptr;
   if (writes_before) {
     SLAB5_TRY_ASSIGN(store_, open_contiguous_store(context_, description_));
-    SLAB5_TRY(write_whole(*dataset.elements));
+    SLAB5_TRY(write_whole(*dataset.elements, dataset.options.overflow));
   } else if ((is_in_file && is_early) || layout.index == ChunkIndexKind::implicit) {
     SLAB5_TRY(allocate_at_once(context_, description_));
   }
@@ -239,7 +239,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   if (writes_before) return {};
 
   SLAB5_TRY(open_store(header, dataset.copy == nullptr));
-  if (dataset.elements != nullptr) return write_whole(*dataset.elements);
+  if (dataset.elements != nullptr) return write_whole(*dataset.elements, dataset.options.overflow);
   if (dataset.copy != nullptr && dataset.copy->writes_every_chunk) return {};
   if (chunks() == nullptr || !is_early || layout.address.defined() || dataspace().element_count() == 0) return {};
   begin_edit();

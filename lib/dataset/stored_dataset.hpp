@@ -127,7 +127,7 @@ class StoredDataset {
 
 #if SLAB5_WRITE
   Result<void> lay_out(const NewDataset& dataset);
-  Result<void> write_whole(const ConstElements& source);
+  Result<void> write_whole(const ConstElements& source, Overflow overflow);
   void begin_edit();
   void note_pending();
   void end_edit(bool finished);

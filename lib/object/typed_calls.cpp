@@ -27,8 +27,13 @@ Result<Datatype> as_column(Datatype type, std::string_view column) {
 }
 
 /// An array type in the file goes with further axes of the caller's containers. Adds them to `shape`, and gives
-/// the array of `element` that the conversion needs.
+/// the array of `element` that the conversion needs. An opaque type counts as an array of bytes.
 Result<Datatype> unfold_arrays(const Datatype& stored, const Datatype& element, Shape& shape) {
+  if (stored.type_class() == TypeClass::opaque && element.type_class() == TypeClass::integer && element.size() == 1) {
+    shape.push_back(stored.size());
+    SLAB5_TRY(shape.check("shape with the size of the opaque type"));
+    return stored;
+  }
   if (stored.type_class() != TypeClass::array || element.type_class() == TypeClass::array) return element;
   for (const std::uint64_t length : stored.array_shape()) shape.push_back(length);
   SLAB5_TRY(shape.check("shape with that of the array type"));
@@ -213,7 +218,7 @@ Result<void> fold_arrays(const std::optional<Datatype>& stored, Shape& shape, Co
     return {};
   }
   return fail(ErrorCode::invalid_argument,
-              {"the value's shape ", shape, " does not end in that of the array type, ", inner});
+              {"the value's shape ", shape, " does not end in that of its datatype, ", inner});
 }
 
 /// Under the file's lock, with `wanted` the shape of the elements that are written.

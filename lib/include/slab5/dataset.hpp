@@ -10,12 +10,13 @@
 namespace slab5 {
 
 struct DatasetOptions {
-  /// Empty for a scalar. Group::write() takes it from the value.
+  /// Empty for a scalar. Group::write() takes it from the value, or with this gives a flat value a shape.
   Shape shape{};
-  /// How far resize() and append() may go; `unlimited` lifts an axis's bound. Empty means `shape`.
+  /// How far resize() may go along each axis. append() needs one that is `unlimited`. Empty means `shape`.
   Shape max_shape{};
   /// Chosen if it is left out and the dataset can grow or has filters.
   Shape chunks{};
+  /// In the order in which a chunk passes them when it is written. A scalar can have none.
   std::vector<Filter> filters{};
   /// What elements read as before they are written. By default, zero bytes.
   Value fill{};
@@ -40,6 +41,8 @@ struct DatasetOptions {
   std::vector<VirtualMapping> virtual_mappings{};
   /// Stores it with this datatype of the same file. It is borrowed for the call.
   const CommittedType* committed_type = nullptr;
+  /// For the value of Group::write(). It is not stored.
+  Overflow overflow = Overflow::error;
 };
 
 /// The memory side of a read or a write.
@@ -47,6 +50,7 @@ struct TransferOptions {
   /// The shape of the caller's buffer, if only part of it takes part. Its rank need not be the dataset's.
   Shape memory_shape{};
   /// That part. It has as many elements as the selection in the file, and they are paired in order.
+  /// For an array or an opaque type only the untyped calls take one.
   Selection memory{};
   Overflow overflow = Overflow::error;
 };
@@ -69,10 +73,13 @@ struct RawChunk {
 
 class SLAB5_API Dataset : public Object {
  public:
+  /// Its type as memory holds it, which always serves for the untyped calls.
   Result<Datatype> datatype() const;
   /// The address of its datatype, if that is a committed one.
   Result<Address> committed_type() const;
+  /// Its shape and maximum shape, with what has been appended so far.
   Result<Dataspace> dataspace() const;
+  /// Empty for a scalar and for the null dataspace.
   Result<Shape> shape() const;
   /// The options that would create a dataset like this one, each stated in full.
   Result<DatasetOptions> options() const;
@@ -82,7 +89,8 @@ class SLAB5_API Dataset : public Object {
   Result<Address> data_address() const;
 
   /// The selected elements, converted to T: one element, a flat or a nested container, or an Array.
-  /// A nested one has the selection's shape, less as many axes of length 1 as it must. An array type adds axes.
+  /// A nested one has the selection's shape, less as many axes of length 1 as it must. An array type adds axes,
+  /// and so does an opaque one, of bytes.
   template <class T>
   Result<T> read(const Selection& selection = {}, const TransferOptions& options = {}) const;
   /// Reads into the caller's container or span, which must have exactly the right size.
@@ -98,10 +106,13 @@ class SLAB5_API Dataset : public Object {
   template <class T>
   Result<void> write_column(std::string_view member, const T& values, const Selection& selection = {},
                             const TransferOptions& options = {}) const;
-  /// Adds one or more whole slices along the first unlimited axis.
+  /// Adds one or more whole slices along the first unlimited axis. They are buffered, so an error of the disk or of a
+  /// filter may come from a later call, at the latest from File::flush() or File::close().
   template <class T>
   Result<void> append(const T& values, Overflow overflow = Overflow::error) const;
 
+  /// read_into(), write() and append() for a type that is known only at run time. The bytes are those of exactly the
+  /// selected elements, or of the memory shape, or of whole slices.
   Result<void> read_elements(const Elements& target, const Selection& selection = {},
                              const TransferOptions& options = {}) const;
   Result<void> write_elements(const ConstElements& source, const Selection& selection = {},
@@ -122,7 +133,7 @@ class SLAB5_API Dataset : public Object {
   /// Why each source of a virtual dataset's fixed mappings cannot be opened, or is too small. Empty for other layouts.
   Result<std::vector<Error>> missing_sources() const;
 
-  /// The chunks that are stored, in the order of the index.
+  /// The chunks that are stored, in the order of the index. ErrorCode::wrong_type unless the dataset is chunked.
   Result<std::vector<ChunkInfo>> chunks() const;
   /// The stored bytes of the chunk whose first element is at `offset`, whatever filters this build has.
   Result<RawChunk> read_chunk(const Shape& offset) const;

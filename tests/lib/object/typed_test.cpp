@@ -351,6 +351,36 @@ TEST_F(Typed, AnArrayTypeIsFurtherAxes) {
   EXPECT_EQ(*file.write("again", all, {.datatype = Datatype::of<Triple>()})->shape(), Shape{3});
 }
 
+TEST_F(Typed, AnOpaqueTypeIsAFurtherAxisOfBytes) {
+  using Octets = std::vector<std::byte>;
+  using Key = std::array<std::byte, 2>;
+  const Datatype type = Datatype::opaque(2, "key").value();
+  const Octets one{std::byte{1}, std::byte{0}};
+  ASSERT_OK(file.set_attribute("key", one, {.datatype = type}));
+  EXPECT_TRUE(file.open_attribute("key")->dataspace().is_scalar());
+  EXPECT_EQ(file.attribute<Octets>("key").value(), one);
+
+  const Dataset keys = file.write("keys", std::vector<Key>(2), {.max_shape = {unlimited}, .datatype = type}).value();
+  ASSERT_OK(keys.append(one));
+  ASSERT_OK(keys.write(Key{std::byte{7}, std::byte{8}}, Hyperslab{.start = {1}}));
+  EXPECT_EQ(keys.datatype().value(), type);
+  EXPECT_EQ(keys.read<Array<std::byte>>()->shape(), Shape({3, 2}));
+  EXPECT_EQ(keys.read<std::vector<std::uint8_t>>().value(), std::vector<std::uint8_t>({0, 0, 7, 8, 1, 0}));
+  EXPECT_ERROR(keys.read<Ints>(), ErrorCode::wrong_type, "cannot convert opaque");
+}
+
+TEST_F(Typed, ANewDatasetClipsOnRequest) {
+  const Ints wide{-1, 2, 300};
+  for (const Layout layout : {Layout::compact, Layout::contiguous, Layout::chunked}) {
+    DatasetOptions options{.datatype = Datatype::of<std::uint8_t>(), .layout = layout};
+    EXPECT_ERROR(file.write("narrow", wide, options), ErrorCode::out_of_range, "-1 does not fit uint8");
+    options.overflow = Overflow::clip;
+    EXPECT_EQ(file.write("narrow", wide, options).value().read<Ints>().value(), Ints({0, 2, 255}));
+    EXPECT_ERROR(file.read<std::vector<bool>>("narrow"), ErrorCode::out_of_range, "2 is neither 0 nor 1");
+    ASSERT_OK(file.remove("narrow"));
+  }
+}
+
 TEST_F(Typed, ASelectionInMemoryLeavesTheRest) {
   const Dataset names = file.write("names", Strings{"a", "b"}).value();
   std::vector<Strings> table{{"1", "2"}, {"3", "4"}};
