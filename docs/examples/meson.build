@@ -2,6 +2,7 @@
 examples = [
   'readme',
   'drivers',
+  'edit',
   'nexus',
   'references',
   'selections',

@@ -17,7 +17,8 @@ struct Reference {
   Kind kind = Kind::null;
   /// The object's header.
   Address address{};
-  /// The file that holds the object, if that is not the one which holds the reference.
+  /// The file that holds the object, if that is not the one which holds the reference. Set it to store a reference
+  /// in another file than its own.
   std::string file{};
   /// Kind::region.
   Selection selection{};

@@ -13,7 +13,8 @@ struct SelectionAlgebra;
 }
 
 /// Along each axis, `count` blocks of `block` elements, `stride` apart from `start`. An empty member means all
-/// zeros for `start` and all ones for the others. In a virtual mapping one count or block may be `unlimited`.
+/// zeros for `start` and all ones for the others, so `start` alone is one element. The others have a number for each
+/// axis. In a virtual mapping one count or block may be `unlimited`.
 struct Hyperslab {
   Shape start{};
   Shape count{};

@@ -97,6 +97,7 @@ enum class SzipCoding : std::uint8_t { entropy = 4, nearest_neighbor = 32 };
 /// `pixels_per_block` is even and at most 32.
 SLAB5_API Filter szip(std::uint32_t pixels_per_block = 8, SzipCoding coding = SzipCoding::nearest_neighbor);
 
+/// Fast and light; h5py has it built in.
 SLAB5_API Filter lzf();
 /// A `block_size` of 0 makes each chunk one block, up to 1 GiB.
 SLAB5_API Filter lz4(std::uint32_t block_size = 0);

@@ -5,6 +5,7 @@
 
 namespace slab5 {
 
+/// Whether its CLASS attribute marks it as a scale.
 SLAB5_API Result<bool> is_scale(const Dataset& dataset);
 /// The name that make_scale() gave it, which may be empty.
 SLAB5_API Result<std::string> scale_name(const Dataset& scale);
@@ -21,6 +22,7 @@ SLAB5_API Result<void> attach_scale(const Dataset& dataset, std::size_t axis, co
 /// ErrorCode::not_found if it is not attached. Detach before removing either dataset: each holds a reference to the
 /// other.
 SLAB5_API Result<void> detach_scale(const Dataset& dataset, std::size_t axis, const Dataset& scale);
+/// Names one axis, and keeps the labels of the others.
 SLAB5_API Result<void> set_axis_label(const Dataset& dataset, std::size_t axis, std::string_view label);
 
 }  // namespace slab5

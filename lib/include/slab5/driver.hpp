@@ -33,6 +33,7 @@ class SLAB5_API Driver {
 
   /// Fills all of `target`, with zeros for what lies past the end.
   virtual Result<void> read(std::uint64_t offset, std::span<std::byte> target) = 0;
+  /// In bytes. After a crash it must be what the last sync() left, or later: the journal is found from it.
   virtual Result<std::uint64_t> size() = 0;
 
   /// Writes all of `bytes`. A gap between the old end and `offset` reads as zeros.
@@ -62,6 +63,7 @@ class SLAB5_API Driver {
 class SLAB5_API DriverFactory {
  public:
   virtual ~DriverFactory() = default;
+  /// ErrorCode::not_found if there is no such file and `access` does not create it.
   virtual Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const = 0;
   /// Deletes a member that a family no longer needs. By default it stays, empty.
   virtual Result<void> remove(std::string_view /*path*/) const { return {}; }

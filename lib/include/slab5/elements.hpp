@@ -26,6 +26,7 @@ class SLAB5_API Arena {
 
   /// Aligned for any element.
   Result<std::byte*> allocate(std::uint64_t size);
+  /// Keeps a reference at an address that does not change.
   Result<Reference*> add(Reference reference);
   /// Every reference that it holds, so that a copy can point them elsewhere.
   [[nodiscard]] std::span<Reference* const> references() const noexcept;

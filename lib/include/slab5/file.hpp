@@ -42,8 +42,10 @@ struct FileInfo {
 
 class SLAB5_API File : public Group {
  public:
-  /// Paths are UTF-8.
+  /// Opens an existing file in `options.mode`. Paths are UTF-8. ErrorCode::locked if a writer has it open, or for
+  /// editing if anyone has, in this process too.
   static Result<File> open(std::string_view path, const FileOptions& options = {});
+  /// Makes an empty file and opens it for editing. ErrorCode::exists if there is one, unless `options.overwrite`.
   static Result<File> create(std::string_view path, const FileOptions& options = {});
   /// The same for a std::filesystem::path.
   static Result<File> open(const detail::FilesystemPath auto& path, const FileOptions& options = {}) {
@@ -61,15 +63,19 @@ class SLAB5_API File : public Group {
   static Result<File> open_image(std::span<const std::byte> image, const FileOptions& options = {});
 
   [[nodiscard]] Group root() const;
+  /// The path or the name that it was opened by.
   [[nodiscard]] const std::string& name() const noexcept;
   Result<FileInfo> file_info() const;
+  /// All the bytes before the superblock. Most files have none.
   Result<std::vector<std::byte>> user_block() const;
   /// Writes from the start of the user block, which must have room.
   Result<void> write_user_block(std::span<const std::byte> bytes) const;
 
   /// Commits: once it returns, a kill, a power cut or a full disk loses nothing that was written before.
+  /// It covers the files that external links have opened, and does nothing to a file that is only read.
   Result<void> flush() const;
   /// Commits, and closes every handle of the file. Without it the last handle does that, and errors go unseen.
+  /// A second call gives the result of the first. A new file that was never flushed is not synced.
   Result<void> close() const;
 
  private:

@@ -12,10 +12,13 @@ struct GroupOptions {
 };
 
 /// Paths are relative to the group, or start with "/" at the root. Soft and external links on the way are followed.
+/// "." is the group itself, and ".." a name like any other. A name that is not there is ErrorCode::not_found.
 /// A call that creates a name also creates the groups that are missing above it, and fails if the name is taken.
 class SLAB5_API Group : public Object {
  public:
+  /// Opens an object of any kind.
   Result<Object> object(std::string_view path) const;
+  /// ErrorCode::wrong_type for another kind of object.
   Result<Group> group(std::string_view path) const;
   Result<Dataset> dataset(std::string_view path) const;
   Result<CommittedType> committed_type(std::string_view path) const;
@@ -28,6 +31,7 @@ class SLAB5_API Group : public Object {
   /// The link itself, not what it leads to.
   Result<Link> link(std::string_view path) const;
 
+  /// The group's own links, which are not followed. The list is held to Limits::result_size.
   Result<std::vector<Link>> links(Order order = Order::name) const;
   Result<std::uint64_t> link_count() const;
   /// Streams the links to `visit(const Link&)`, in the order that is cheapest. It may return a Step or a Result,
@@ -48,27 +52,35 @@ class SLAB5_API Group : public Object {
   /// The same in one transaction, for any type. `shape` is that of the elements; `options.shape` overrides it.
   Result<Dataset> write_elements(std::string_view path, const Shape& shape, const ConstElements& elements,
                                  const DatasetOptions& options = {}) const;
+  /// Creates a dataset of `options.shape`, whose elements read as the fill value. `options.datatype` overrides the
+  /// type.
   template <class Element>
   Result<Dataset> create_dataset(std::string_view path, const DatasetOptions& options) const;
   Result<Dataset> create_dataset(std::string_view path, const Datatype& type, const DatasetOptions& options) const;
 
+  /// ErrorCode::exists if the name is taken.
   Result<Group> create_group(std::string_view path, const GroupOptions& options = {}) const;
   /// Opens the group, or creates it.
   Result<Group> require_group(std::string_view path, const GroupOptions& options = {}) const;
+  /// Stores a datatype under a name, for the `committed_type` option of datasets and attributes.
   Result<CommittedType> commit_type(std::string_view path, const Datatype& type) const;
 
   /// One more name for an object of the same file.
   Result<void> create_hard_link(std::string_view path, const Object& target) const;
+  /// `target` need not exist. If it is relative, it starts at the group that holds the link.
   Result<void> create_soft_link(std::string_view path, std::string_view target) const;
+  /// `target` is a path in `file`. Neither is looked at until the link is followed.
   Result<void> create_external_link(std::string_view path, std::string_view file, std::string_view target) const;
   /// A link of any kind; its own name and creation order are ignored.
   Result<void> create_link(std::string_view path, const Link& link) const;
-  /// Renames a link, within one file.
+  /// Renames a link, within one file. A group cannot move below itself. Open handles stay good.
   Result<void> move(std::string_view from, std::string_view to) const;
-  /// Removes a link. An object that no link leads to any more is deleted, and its space is reused.
+  /// Removes a link. An object that no link leads to any more is deleted: its space is reused, its handles fail,
+  /// and references to it dangle.
   Result<void> remove(std::string_view path) const;
 
   /// Until unmount(), paths through the group at `path` lead into the root of `child`. Nothing is written.
+  /// The group must not be the root, nor have a file mounted on it already.
   Result<void> mount(std::string_view path, const File& child) const;
   Result<void> unmount(std::string_view path) const;
 

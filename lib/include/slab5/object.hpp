@@ -28,7 +28,7 @@ enum class ObjectKind : std::uint8_t { group, dataset, datatype };
 
 enum class Order : std::uint8_t {
   name,      ///< By the names' bytes.
-  creation,  ///< An error unless the object tracks it.
+  creation,  ///< An error unless the object tracks it; see `track_order` in the options.
 };
 
 /// Seconds since 1970, or 0 where the file does not say. slab5 itself stores no times.
@@ -68,6 +68,7 @@ class SLAB5_API Object {
   [[nodiscard]] std::string path() const;
   /// Identifies the object within its file.
   [[nodiscard]] Address address() const noexcept;
+  /// The file that holds it, which behind an external link or a mount is not the one that was opened.
   [[nodiscard]] File file() const;
   Result<ObjectInfo> info() const;
   /// Whether both are handles of one object.
@@ -84,20 +85,25 @@ class SLAB5_API Object {
   /// Creates the attribute or replaces it. It takes what Group::write() takes.
   template <class T>
   Result<void> set_attribute(std::string_view name, const T& value, const AttributeOptions& options = {}) const;
+  /// The same for a type that is known only at run time, or for the null dataspace.
   Result<void> set_attribute_elements(std::string_view name, const Dataspace& dataspace, const ConstElements& elements,
                                       const AttributeOptions& options = {}) const;
+  /// For an attribute's type and shape. Here and below, one that is not there is ErrorCode::not_found.
   Result<Attribute> open_attribute(std::string_view name) const;
   Result<bool> has_attribute(std::string_view name) const;
   Result<std::vector<std::string>> attribute_names(Order order = Order::name) const;
   Result<void> remove_attribute(std::string_view name) const;
+  /// Fails if another attribute has the name `to`.
   Result<void> rename_attribute(std::string_view from, std::string_view to) const;
 
   /// Empty if it has none.
   Result<std::string> comment() const;
+  /// Replaces it; an empty one removes it. It must hold no NUL.
   Result<void> set_comment(std::string_view comment) const;
 
-  /// A reference to this object, or to one of its attributes.
+  /// A reference to this object. Making one cannot fail.
   [[nodiscard]] Reference reference() const;
+  /// A reference to one of its attributes. Only ReferenceFormat::revised holds it.
   Result<Reference> attribute_reference(std::string_view name) const;
   /// Opens the object that a reference names: in the file that it came from, or in this object's file once that is
   /// closed. A null or a dangling one is ErrorCode::not_found. The reference itself has the region or the attribute's
@@ -132,6 +138,7 @@ class SLAB5_API Attribute {
   /// The object that has it.
   [[nodiscard]] const Object& owner() const noexcept;
 
+  /// All its elements, as Dataset::read() would give them.
   template <class T>
   Result<T> read(Overflow overflow = Overflow::error) const;
   /// `target` has room for exactly the attribute's elements.

@@ -1,4 +1,4 @@
-// The whole public API.
+// The whole public API, but for inspect.hpp and mutate.hpp. The typed calls are defined only through this header.
 #pragma once
 
 #include <slab5/copy.hpp>
