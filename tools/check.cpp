@@ -1,9 +1,13 @@
 // slab5 check: tells a valid file from a damaged one.
+#include <algorithm>
+#include <array>
 #include <slab5/inspect.hpp>
 
 #include "commands.hpp"
 #include "frame/file_access.hpp"
 #include "frame/json.hpp"
+#include "frame/progress.hpp"
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -12,8 +16,11 @@ constexpr int kCheckFoundDamage = 1;
 constexpr int kCheckIsIncomplete = 2;
 
 /// A file that does not open has that as its one finding.
-CheckReport check_one_file(const std::string& path, const FileOptions& options) {
-  const auto report = Inspector::open(path, options).and_then([](const Inspector& file) { return file.check(); });
+CheckReport check_one_file(const std::string& path, const FileOptions& options, Progress& progress) {
+  const auto show = [&](std::uint64_t bytes) {
+    if (progress.is_due()) progress.update(human_size(bytes) + " checked in " + path);
+  };
+  const auto report = Inspector::open(path, options).and_then([&](const Inspector& file) { return file.check(show); });
   if (report) return *report;
   const Error& error = report.error();
   const bool is_damage = error.code() == ErrorCode::damaged || error.code() == ErrorCode::not_hdf5;
@@ -33,8 +40,8 @@ void print_check_report(const std::string& path, const CheckReport& report, Outp
     if (!finding.path.empty()) out << printable(finding.path) << ": ";
     out << finding.message << '\n';
   }
-  out << printable(path) << ": " << verdict_of(report) << " (" << report.objects << " objects, " << report.structures
-      << " structures)\n";
+  out << printable(path) << ": " << verdict_of(report) << " (" << counted(report.objects, "object") << ", "
+      << counted(report.structures, "structure") << ")\n";
 }
 
 void write_check_report(const std::string& path, const CheckReport& report, JsonWriter& json) {
@@ -52,10 +59,11 @@ void write_check_report(const std::string& path, const CheckReport& report, Json
 Result<int> run_check(const Arguments& arguments, Output& out) {
   const Severity least_shown = arguments.has("quiet") ? Severity::unchecked : Severity::note;
   Severity worst = Severity::note;
+  Progress progress;
   JsonWriter json(out);
   if (arguments.has("json")) json.begin_array();
   for (const std::string& path : arguments.operands) {
-    CheckReport report = check_one_file(path, file_options(arguments));
+    CheckReport report = check_one_file(path, file_options(arguments), progress);
     worst = std::max(worst, report.severity());
     std::erase_if(report.findings, [&](const Finding& finding) { return finding.severity < least_shown; });
     if (arguments.has("json")) {
@@ -69,7 +77,7 @@ Result<int> run_check(const Arguments& arguments, Output& out) {
 }
 
 constexpr std::array kCheckOptions{
-    Option{"json", 0, "", "print an array with one object a file"},
+    Option{"json", 'j', "", "print an array with one object a file"},
     Option{"quiet", 'q', "", "leave out notes, warnings and valid files"},
     kAllowDirOption,
     kRawDirOption,
@@ -87,7 +95,7 @@ const Command kCheckCommand{
         "Damage is a wrong checksum, bound, key order or link count, an overlap, or a chunk that does not decode.\n"
         "A dangling reference or a missing source is a warning, and unused space a note.\n"
         "Exit status: 0 if all files are valid, 1 if one is damaged or not HDF5, else 2 if one could not be checked\n"
-        "in full.",
+        "in full.\n",
     .examples =
         "  slab5 check run.h5\n"
         "  slab5 check --quiet --json *.h5\n",

@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "frame/copy_reporter.hpp"
 #include "frame/file_access.hpp"
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {

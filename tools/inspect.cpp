@@ -3,6 +3,7 @@
 #include <slab5/inspect.hpp>
 
 #include "commands.hpp"
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -74,7 +75,9 @@ Result<void> print_field(const Inspector& file, Structure kind, const Field& fie
     }
     out << '\n';
   }
-  if (field.size > bytes.size()) out << Spaces{kInspectNumberWidth + 2} << field.size - bytes.size() << " more bytes\n";
+  if (field.size > bytes.size()) {
+    out << Spaces{kInspectNumberWidth + 2} << counted(field.size - bytes.size(), "more byte") << '\n';
+  }
   return {};
 }
 
@@ -126,7 +129,7 @@ Result<int> run_inspect(const Arguments& arguments, Output& out) {
     const Error error(ErrorCode::damaged, problem.message);
     out.report((problem.path.empty() ? error : error.within(problem.path)).within(path));
   }
-  return map.problems.empty() ? 0 : 1;
+  return 0;
 }
 
 }  // namespace
@@ -139,7 +142,7 @@ const Command kInspectCommand{
     .max_operands = 2,
     .notes =
         "ADDRESS is any address within the structure, in decimal or after 0x in hexadecimal.\n"
-        "It ignores checksums, and maps all that it can reach in a damaged file; the exit status is then 1.",
+        "It ignores checksums, and maps all that it can reach in a damaged file; the exit status is then 1.\n",
     .examples =
         "  slab5 inspect run.h5\n"
         "  slab5 inspect run.h5 48\n",

@@ -6,10 +6,12 @@
 #include "commands.hpp"
 #include "frame/file_access.hpp"
 #include "frame/json.hpp"
+#include "frame/names.hpp"
+#include "frame/progress.hpp"
+#include "frame/text.hpp"
 #include "frame/walk.hpp"
 #include "values/element_format.hpp"
 #include "values/element_json.hpp"
-#include "values/native_type.hpp"
 #include "values/source.hpp"
 
 namespace slab5::tool {
@@ -65,42 +67,34 @@ class Lister {
   Lister(Output& out, bool with_attributes) : out_(out), with_attributes_(with_attributes) {}
   virtual ~Lister() = default;
 
-  /// Returns the exit status.
-  int list(const Object& top, const std::string& path, std::uint64_t depth) {
+  void list(const Object& top, const std::string& path, std::uint64_t depth) {
     print({path, nullptr, &top});
     Walk walk({}, depth);
+    Progress progress;
     const auto visit = [&](const WalkEntry& entry) {
+      if (out_.is_file()) progress.update(entry.path);
       print({entry.path, &entry, entry.object, entry.is_repeat ? walk.path_of(entry.link.address) : std::nullopt});
     };
-    if (top.kind() == ObjectKind::group)
-      walk.run(*top.as_group(), path, visit, [&](const Error& error) { check(error); });
-    return failed_ ? 1 : 0;
+    if (top.kind() != ObjectKind::group) return;
+    walk.run(*top.as_group(), path, visit, [&](const Error& error) { out_.report(error); });
   }
 
  protected:
   virtual void print(const ListedItem& item) = 0;
 
-  void check(const Result<void>& status) {
-    if (!status) out_.report(status.error());
-    failed_ |= !status;
-  }
-
   /// Does nothing unless attributes are asked for.
   void for_each_attribute(const ListedItem& item, FunctionRef<Result<void>(const std::string&, const Source&)> visit) {
     if (!with_attributes_ || item.object == nullptr || item.same_as) return;
     const Result<std::vector<std::string>> names = item.object->attribute_names();
-    if (!names) return check(names.error());
+    if (!out_.check(names)) return;
     for (const std::string& name : *names) {
-      check(
-          Source::of_attribute(*item.object, name).and_then([&](const Source& source) { return visit(name, source); }));
+      const Result<Source> source = Source::of_attribute(*item.object, name);
+      if (out_.check(source)) out_.check(visit(name, *source));
     }
   }
 
   Output& out_;
   bool with_attributes_;
-
- private:
-  bool failed_ = false;
 };
 
 class TreeLister final : public Lister {
@@ -121,7 +115,7 @@ class TreeLister final : public Lister {
     const std::string& name = item.entry != nullptr ? item.entry->link.name : item.path;
     const Result<std::string> details = describe(item);
     out_ << printable(name) << (is_group && !name.ends_with('/') ? "/" : "") << printable(details.value_or("")) << '\n';
-    if (!details) check(details.error());
+    out_.check(details);
     for_each_attribute(
         item, [&](const std::string& attribute, const Source& source) { return print_attribute(attribute, source); });
   }
@@ -137,8 +131,7 @@ class TreeLister final : public Lister {
 
   static std::string describe_link(const Link& link) {
     if (link.kind == LinkKind::hard) return "  (unreadable)";
-    if (link.kind == LinkKind::soft) return " -> " + link.target;
-    if (link.kind == LinkKind::external) return " -> " + link.file + ':' + link.target;
+    if (link.kind == LinkKind::soft || link.kind == LinkKind::external) return " -> " + link_target(link);
     return "  (user-defined link of class " + std::to_string(static_cast<unsigned>(link.kind)) + ')';
   }
 
@@ -148,16 +141,16 @@ class TreeLister final : public Lister {
     if (space.max_shape != space.shape) text += " max " + to_string(space.max_shape);
     text += "  " + to_string(type);
     if (options.layout == Layout::chunked) text += "  chunks " + to_string(options.chunks);
-    for (const Filter& filter : options.filters)
+    for (const Filter& filter : options.filters) {
       text += (&filter == options.filters.data() ? "  " : "+") + filter_label(filter);
+    }
     const bool lies_elsewhere = options.layout == Layout::virtual_dataset || !options.external_files.empty();
     return text + "  " + (lies_elsewhere ? std::string(layout_label(options)) : human_size(stored_size));
   }
 
   Result<void> print_attribute(const std::string& name, const Source& source) {
-    const ElementStyle style{
-        .text = TextStyle::one_line, .floats = FloatFormat::exact(), .long_floats = FloatFormat::exact()};
-    SLAB5_TRY_ASSIGN(ElementFormat format, ElementFormat::make(source.type(), style, brief_reference_text));
+    SLAB5_TRY_ASSIGN(ElementFormat format,
+                     ElementFormat::make(source.type(), ElementStyle::for_people(), brief_reference_text));
     std::string text;
     SLAB5_TRY(source.read(format.memory_type(), [&](const Elements& batch) {
       for (std::size_t at = 0; at < batch.bytes.size() && text.size() <= kMostValueCharacters;
@@ -167,11 +160,7 @@ class TreeLister final : public Lister {
       }
       return Result<void>();
     }));
-    if (text.size() > kMostValueCharacters) {
-      std::size_t end = kMostValueCharacters;
-      while ((text[end] & 0xC0) == 0x80) --end;  // Back to the start of a UTF-8 character.
-      text.replace(end, text.size(), "...");
-    }
+    text = shortened(std::move(text), kMostValueCharacters);
     if (!source.space().is_scalar()) text = source.space().is_null ? "null" : '[' + text + ']';
     out_ << margin_ << '@' << printable(name) << " = " << printable(text) << '\n';
     return {};
@@ -192,7 +181,7 @@ class JsonLister final : public Lister {
     if (item.object == nullptr) {
       print_link(item.entry->link);
     } else {
-      check(print_object(item));
+      out_.check(print_object(item));
     }
     json_.end_object();
   }
@@ -274,8 +263,12 @@ Result<int> run_ls(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const File file, File::open(arguments.operands[0], file_options(arguments)));
   const std::string path = absolute_path(arguments.operands.size() > 1 ? arguments.operands[1] : "/");
   SLAB5_TRY_ASSIGN(const Object top, file.object(path));
-  if (arguments.has("json")) return JsonLister(out, arguments.has("attributes")).list(top, path, depth);
-  return TreeLister(out, arguments.has("attributes")).list(top, path, depth);
+  if (arguments.has("json")) {
+    JsonLister(out, arguments.has("attributes")).list(top, path, depth);
+  } else {
+    TreeLister(out, arguments.has("attributes")).list(top, path, depth);
+  }
+  return 0;
 }
 
 }  // namespace

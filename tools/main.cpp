@@ -27,12 +27,10 @@ void print_version(Output& out) {
   out << '\n';
 }
 
-/// Flushes the output, and reports the first thing that went wrong.
+/// Flushes the output, and returns the exit status.
 int finish(const Result<int>& status, int failure_status, Output& out) {
-  const Result<void> flushed = out.flush();
-  if (status && flushed) return *status;
-  out.report(status ? flushed.error() : status.error());
-  return failure_status;
+  if (out.check(status)) out.check(out.flush());
+  return out.has_reported() ? failure_status : *status;
 }
 
 int run_command(const Command& command, std::span<char*> words, Output& out) {

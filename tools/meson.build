@@ -12,6 +12,7 @@ tool_sources = files(
   'diff/element_comparison.cpp',
   'diff/values.cpp',
   'dump/binary.cpp',
+  'dump/boxes.cpp',
   'dump/catalog.cpp',
   'dump/contents.cpp',
   'dump/data.cpp',
@@ -24,16 +25,19 @@ tool_sources = files(
   'dump/settings.cpp',
   'frame/command.cpp',
   'frame/json.cpp',
+  'frame/names.cpp',
   'frame/output.cpp',
   'frame/progress.cpp',
+  'frame/text.cpp',
   'frame/walk.cpp',
-  'ls.cpp',
   'inspect.cpp',
+  'ls.cpp',
   'main.cpp',
   'mutate.cpp',
   'values/element_format.cpp',
   'values/element_json.cpp',
   'values/float_format.cpp',
+  'values/load.cpp',
   'values/native_type.cpp',
   'values/source.cpp',
 )
@@ -41,9 +45,9 @@ tool_sources = files(
 # These are left out with -Dwrite=false.
 tool_editing_sources = files(
   'copy.cpp',
+  'recover.cpp',
   'repack.cpp',
   'rm.cpp',
-  'recover.cpp',
 )
 
 slab5_tool = executable('slab5', tool_sources, can_write ? tool_editing_sources : [],

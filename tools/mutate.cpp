@@ -17,6 +17,12 @@ Result<std::vector<std::byte>> read_image(const std::string& path) {
   return image;
 }
 
+Result<void> write_image(const std::string& path, std::span<const std::byte> image, bool overwrite) {
+  SLAB5_TRY_ASSIGN(const auto driver, sec2()->open(path, overwrite ? Access::open_or_create : Access::create_new));
+  SLAB5_TRY(driver->write(0, image));
+  return driver->truncate(image.size());
+}
+
 Result<int> run_mutate(const Arguments& arguments, Output& out) {
   const std::string& source = arguments.operands[0];
   const std::string& target = arguments.operands[1];
@@ -33,9 +39,7 @@ Result<int> run_mutate(const Arguments& arguments, Output& out) {
     out << to_string(extent.kind) << " at address " << extent.address.value << ": changed \"" << mutation->field.name
         << "\" at address " << mutation->field.address.value << '\n';
   }
-  const auto driver = sec2()->open(target, arguments.has("force") ? Access::open_or_create : Access::create_new);
-  Result<void> written = driver ? (*driver)->write(0, *image) : driver.error();
-  if (written) written = (*driver)->truncate(image->size());
+  const Result<void> written = write_image(target, *image, arguments.has("overwrite"));
   if (!written) return written.error().within(target);
   return 0;
 }
@@ -43,7 +47,7 @@ Result<int> run_mutate(const Arguments& arguments, Output& out) {
 constexpr std::array kMutateOptions{
     Option{"seed", 's', "N", "choose the change; the same seed gives the same file (default 0)"},
     Option{"count", 'n', "N", "change up to N fields, one after another (default 1)"},
-    Option{"force", 'f', "", "replace OUT if it exists"},
+    Option{"overwrite", 0, "", "replace OUT if it exists"},
 };
 
 }  // namespace
@@ -55,10 +59,10 @@ const Command kMutateCommand{
     .min_operands = 2,
     .max_operands = 2,
     .options = kMutateOptions,
-    .notes = "It prints each field that it changes. IN is one file, not a family or a split set.",
+    .notes = "It prints each field that it changes. IN is one file, not a family or a split set.\n",
     .examples =
         "  slab5 mutate --seed 7 run.h5 bad.h5\n"
-        "  for n in $(seq 100); do slab5 mutate -f -s $n run.h5 bad.h5 && ./parser bad.h5; done\n",
+        "  for n in $(seq 100); do slab5 mutate --overwrite -s $n run.h5 bad.h5 && ./parser bad.h5; done\n",
     .run = run_mutate,
 };
 

@@ -1,5 +1,6 @@
 // slab5 repack: writes a file anew, in another format or with other filters and chunks.
 #include <algorithm>
+#include <charconv>
 #include <slab5/copy.hpp>
 
 #include "commands.hpp"

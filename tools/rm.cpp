@@ -8,15 +8,9 @@ namespace {
 
 Result<int> run_rm(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const File file, File::open(arguments.operands[0], {.mode = Mode::read_write}));
-  int status = 0;
-  for (const std::string& path : std::span(arguments.operands).subspan(1)) {
-    if (const Result<void> removed = file.remove(path); !removed) {
-      out.report(removed.error());
-      status = 1;
-    }
-  }
+  for (const std::string& path : std::span(arguments.operands).subspan(1)) out.check(file.remove(path));
   SLAB5_TRY(file.close());
-  return status;
+  return 0;
 }
 
 }  // namespace

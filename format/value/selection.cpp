@@ -3,6 +3,7 @@
 #include <array>
 #include <slab5/selection.hpp>
 
+#include "format/base/count.hpp"
 #include "format/base/failure.hpp"
 #include "format/value/axis_pattern.hpp"
 
@@ -20,8 +21,8 @@ Result<std::size_t> hyperslab_rank(const Hyperslab& slab) {
   for (const auto& [member, role] : members) {
     SLAB5_TRY(member->check(role));
     if (rank != 0 && !member->empty() && member->rank() != rank) {
-      return fail(ErrorCode::invalid_argument,
-                  {"the ", role, " has ", member->rank(), " dimensions, but the members before it have ", rank});
+      return fail(ErrorCode::invalid_argument, {"the ", role, " has ", internal::Count{member->rank(), "dimension"},
+                                                ", but the members before it have ", rank});
     }
     rank = std::max(rank, member->rank());
   }
@@ -175,8 +176,8 @@ Result<std::uint64_t> Selection::element_count(const Dataspace& space) const {
   if (kind_ == Kind::all) return space.element_count();
   if (kind_ == Kind::none) return std::uint64_t{0};
   if (rank_ != space.rank()) {
-    return fail(ErrorCode::invalid_argument,
-                {"the selection has ", rank_, " dimensions, but the shape ", space.shape, " has ", space.rank()});
+    return fail(ErrorCode::invalid_argument, {"the selection has ", internal::Count{rank_, "dimension"},
+                                              ", but the shape ", space.shape, " has ", space.rank()});
   }
   return kind_ == Kind::hyperslab ? count_in_hyperslab(*this, space.shape) : count_in_boxes(*this, space.shape);
 }

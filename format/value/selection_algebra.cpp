@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <slab5/selection.hpp>
 
+#include "format/base/count.hpp"
 #include "format/base/failure.hpp"
 #include "format/value/axis_pattern.hpp"
 
@@ -240,7 +241,7 @@ struct SelectionAlgebra {
     const std::size_t rank = left.rank();
     if (rank != right.rank()) {
       return fail(ErrorCode::invalid_argument,
-                  {"a selection of ", rank, " dimensions cannot be combined with one of ", right.rank()});
+                  {"a selection of ", Count{rank, "dimension"}, " cannot be combined with one of ", right.rank()});
     }
     if (operation == SetOperation::intersect && left.kind() == Selection::Kind::hyperslab &&
         right.kind() == Selection::Kind::hyperslab) {

@@ -2,6 +2,7 @@
 #include <slab5/shape.hpp>
 
 #include "format/base/arithmetic.hpp"
+#include "format/base/count.hpp"
 #include "format/base/failure.hpp"
 
 namespace slab5 {
@@ -23,7 +24,7 @@ Result<void> Shape::check_count(std::uint64_t count) const {
   SLAB5_TRY(check("shape"));
   if (count == element_count()) return {};
   return internal::fail(ErrorCode::invalid_argument,
-                        {"the shape ", *this, " has ", element_count(), " elements, not ", count});
+                        {"the shape ", *this, " has ", internal::Count{element_count(), "element"}, ", not ", count});
 }
 
 bool Shape::operator==(const Shape& other) const noexcept {

@@ -1,5 +1,6 @@
 #include "lib/dataset/chunk_choice.hpp"
 
+#include "format/base/count.hpp"
 #include "format/base/failure.hpp"
 
 namespace slab5::internal {
@@ -32,8 +33,8 @@ Shape choose_chunk_shape(const Dataspace& dataspace, std::size_t element_size, c
 Result<void> check_chunk_shape(const Shape& chunk, const Dataspace& dataspace) {
   SLAB5_TRY(chunk.check("chunk shape"));
   if (chunk.rank() != dataspace.rank()) {
-    return fail(ErrorCode::invalid_argument, {"the chunk shape ", chunk, " has ", chunk.rank(),
-                                              " dimensions, but the dataset has ", dataspace.rank()});
+    return fail(ErrorCode::invalid_argument, {"the chunk shape ", chunk, " has ", Count{chunk.rank(), "dimension"},
+                                              ", but the dataset has ", dataspace.rank()});
   }
   for (std::size_t axis = 0; axis < chunk.rank(); ++axis) {
     if (chunk[axis] == 0) return fail(ErrorCode::invalid_argument, {"the chunk shape ", chunk, " has a zero"});

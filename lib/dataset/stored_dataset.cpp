@@ -1,5 +1,6 @@
 #include "lib/dataset/stored_dataset.hpp"
 
+#include "format/base/count.hpp"
 #include "format/header/message/datatype.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked_store.hpp"
@@ -19,7 +20,7 @@ Result<void> check_buffer_size(std::size_t bytes, const Datatype& type, std::uin
                 {"a buffer of ", bytes, " bytes holds no whole elements of ", type.size()});
   }
   return fail(ErrorCode::invalid_argument,
-              {"the buffer has ", bytes / type.size(), " elements, but ", wanted_by, " has ", count});
+              {"the buffer has ", Count{bytes / type.size(), "element"}, ", but ", wanted_by, " has ", count});
 }
 
 }  // namespace
@@ -116,8 +117,8 @@ Result<void> StoredDataset::place(std::size_t bytes, const Datatype& type, std::
   const Result<Region> region = Region::select(options.memory, buffer);
   if (!region) return region.error().within("in memory");
   if (region->size() != count) {
-    return fail(ErrorCode::invalid_argument,
-                {"the selection in memory has ", region->size(), " elements, but that in the file has ", count});
+    return fail(ErrorCode::invalid_argument, {"the selection in memory has ", Count{region->size(), "element"},
+                                              ", but that in the file has ", count});
   }
   SLAB5_TRY_ASSIGN(const Placement& placement, Placement::make(*region, context_.budget()));
   return transfer(placement);

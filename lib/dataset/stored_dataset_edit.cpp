@@ -1,4 +1,5 @@
 // Writes to an open dataset, and keeps its state in step with the file's transactions.
+#include "format/base/count.hpp"
 #include "format/header/message/dataspace.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunk_choice.hpp"
@@ -29,7 +30,7 @@ Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& s
       source.bytes.size() == slice_size ? 1 : source.bytes.size() / std::max<std::uint64_t>(slice_size, 1);
   if (slices * slice_size != source.bytes.size()) {
     return fail(ErrorCode::invalid_argument,
-                {"cannot append ", source.bytes.size() / size, " elements, since a slice has ", slice});
+                {"cannot append ", Count{source.bytes.size() / size, "element"}, ", since a slice has ", slice});
   }
   if (checked_multiply(checked_add(space.shape[axis], slices), slice) > kOverflow / 2) {
     return fail(ErrorCode::limit, {"the shape ", space.shape, " cannot grow by ", slices});
@@ -191,8 +192,8 @@ Result<void> StoredDataset::change_shape(const Shape& shape, bool overwritten) {
 
 Result<void> StoredDataset::resize(const Shape& shape) {
   if (shape.rank() != dataspace().rank()) {
-    return fail(ErrorCode::invalid_argument,
-                {"the shape ", shape, " has ", shape.rank(), " dimensions, but the dataset has ", dataspace().rank()});
+    return fail(ErrorCode::invalid_argument, {"the shape ", shape, " has ", Count{shape.rank(), "dimension"},
+                                              ", but the dataset has ", dataspace().rank()});
   }
   if (shape == dataspace().shape) return {};
   Dataspace resized{shape, dataspace().max_shape};

@@ -1,5 +1,6 @@
 #include "lib/dataset/virtual_source.hpp"
 
+#include "format/base/count.hpp"
 #include "format/base/failure.hpp"
 
 namespace slab5::internal {
@@ -88,7 +89,7 @@ Result<Region> unlimited_region(const Selection& selection, std::size_t index, s
 Result<void> check_source_rank(const Selection& selection, const Shape& source) {
   if (selection.rank() == 0 || selection.rank() == source.rank()) return {};
   return fail(ErrorCode::wrong_type,
-              {"it has ", source.rank(), " dimensions, but its mapping selects in ", selection.rank()});
+              {"it has ", Count{source.rank(), "dimension"}, ", but its mapping selects in ", selection.rank()});
 }
 
 }  // namespace
@@ -166,7 +167,7 @@ Result<Region> VirtualSource::source_region(const Dataspace& source, std::uint64
     if (!taken.empty()) taken[0] = count / std::max<std::uint64_t>(taken.element_count(), 1);
     if (source.is_null || taken.element_count() != count) {
       return fail(ErrorCode::wrong_type,
-                  {"it has ", source.element_count(), " elements, but its mapping needs ", count});
+                  {"it has ", Count{source.element_count(), "element"}, ", but its mapping needs ", count});
     }
     Region region(taken);
     if (!taken.empty()) region.move(0, 0, 0, std::max(taken[0], extent[0]));

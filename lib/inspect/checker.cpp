@@ -54,8 +54,14 @@ Result<void> check_virtual_mappings(Storage& space, const LayoutMessage& layout)
 
 }  // namespace
 
+void Checker::advance(std::uint64_t bytes) {
+  bytes_met_ += bytes;
+  if (progress_) (*progress_)(bytes_met_);
+}
+
 Result<void> Checker::on_structure(const Extent& extent, Address owner) {
   SLAB5_TRY(Survey::on_structure(extent, owner));
+  advance(extent.size);
   // A walk need not load the blocks that point to nothing.
   const bool has_checksum = extent.checksum.covers != Checksum::Covers::nothing;
   if (!has_checksum || extent.kind >= Structure::cache_image) return {};
@@ -102,7 +108,10 @@ Result<void> Checker::on_dataset(const DatasetDescription& description, const St
   SLAB5_TRY(check_chunk_index(description));
   // The walk has decoded the chunks that point elsewhere.
   if (!decodes_chunks_ || description.filters.empty() || points_elsewhere(description.type)) return {};
-  return stored->store().scan([](Bytes /*elements*/) { return Result<void>(); });
+  return stored->store().scan([&](Bytes elements) {
+    advance(elements.size());
+    return Result<void>();
+  });
 }
 
 Result<void> Checker::check_chunk_index(const DatasetDescription& description) {

@@ -1,6 +1,7 @@
 // Holds a file's structures against each other.
 #pragma once
 
+#include <optional>
 #include <slab5/file.hpp>
 
 #include "lib/inspect/share_counts.hpp"
@@ -14,6 +15,8 @@ class Checker final : public Survey {
   Checker(Storage& storage, bool decodes_chunks)
       : Survey(storage), dependants_(storage.budget()), shares_(storage), decodes_chunks_(decodes_chunks) {}
 
+  /// Before run().
+  void report_progress_to(FunctionRef<void(std::uint64_t bytes)> progress) { progress_ = progress; }
   /// After run(), and before finish(). `file` is the same file, opened with its way to others.
   void check_other_files(const File& file);
   [[nodiscard]] bool needs_other_files() const { return !dependants_.empty(); }
@@ -32,6 +35,7 @@ class Checker final : public Survey {
   Step on_unlinked_objects() override { return Step::stop; }
 
  private:
+  void advance(std::uint64_t bytes);
   Result<void> check_chunk_index(const DatasetDescription& description);
   void check_link_counts();
   void check_share_counts();
@@ -41,6 +45,8 @@ class Checker final : public Survey {
   /// The groups with external links, and the datasets whose elements lie elsewhere.
   Buffer<Address> dependants_;
   ShareCounts shares_;
+  std::optional<FunctionRef<void(std::uint64_t)>> progress_;
+  std::uint64_t bytes_met_ = 0;
   bool decodes_chunks_;
   /// Of the object that is being walked. A header may have too many messages to search them for each link.
   bool has_symbol_table_ = false;

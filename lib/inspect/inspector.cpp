@@ -103,7 +103,12 @@ Result<void> Inspector::read(Structure kind, Address address, std::span<std::byt
 }
 
 Result<CheckReport> Inspector::check() const {
+  return check([](std::uint64_t /*bytes*/) {});
+}
+
+Result<CheckReport> Inspector::check(FunctionRef<void(std::uint64_t bytes)> progress) const {
   internal::Checker checker(*file_->storage, true);
+  checker.report_progress_to(progress);
   checker.run();
   if (checker.needs_other_files() && !file_->path.empty()) {
     // If it does not open, the walk has said why.

@@ -1,6 +1,7 @@
 // Reading attributes.
 #include "lib/object/attribute.hpp"
 
+#include "format/base/count.hpp"
 #include "format/base/sort.hpp"
 #include "format/header/message/datatype.hpp"
 
@@ -30,8 +31,9 @@ Result<void> with_attribute(const ObjectHeader& header, std::string_view name, A
 
 Result<void> check_attribute_buffer(const Dataspace& dataspace, const Datatype& type, std::size_t bytes) {
   if (checked_multiply(dataspace.element_count(), type.size()) == bytes) return {};
-  return fail(ErrorCode::invalid_argument, {"it has ", dataspace.element_count(), " elements, but the buffer has ",
-                                            bytes / type.size(), bytes % type.size() == 0 ? "" : " and a part of one"});
+  return fail(ErrorCode::invalid_argument,
+              {"it has ", Count{dataspace.element_count(), "element"}, ", but the buffer has ", bytes / type.size(),
+               bytes % type.size() == 0 ? "" : " and a part of one"});
 }
 
 namespace {

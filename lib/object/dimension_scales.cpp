@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <slab5/dimension_scales.hpp>
 
+#include "format/base/count.hpp"
 #include "lib/object/handle.hpp"
 
 namespace slab5 {
@@ -46,7 +47,7 @@ Result<std::vector<VariableValue>> read_axis_list(const Dataset& dataset, std::s
                                                   const Datatype& type, Arena& arena) {
   SLAB5_TRY_ASSIGN(const Shape& shape, dataset.shape());
   if (axis >= shape.rank()) {
-    return fail(ErrorCode::out_of_range, {"there is no axis ", axis, " in ", shape.rank(), " dimensions"});
+    return fail(ErrorCode::out_of_range, {"there is no axis ", axis, " in ", Count{shape.rank(), "dimension"}});
   }
   SLAB5_TRY_ASSIGN(auto values, read_scale_list<VariableValue>(dataset, name, type, arena));
   values.resize(shape.rank());

@@ -1,6 +1,7 @@
 // The half of the typed calls that does not depend on the C++ type: it fits the shapes of containers to those of files.
 #include <slab5/detail/transfer.hpp>
 
+#include "format/base/count.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/object/attribute.hpp"
 
@@ -67,8 +68,7 @@ Error shape_mismatch(const char* role, const Shape& own, const char* other, cons
     return fail(ErrorCode::invalid_argument, {role, " has the shape ", own, ", but ", other, " has ", wanted});
   }
   return fail(ErrorCode::invalid_argument,
-              {role, " has ", own.element_count(), own.element_count() == 1 ? " element" : " elements", ", but ", other,
-               " has ", wanted.element_count()});
+              {role, " has ", Count{own.element_count(), "element"}, ", but ", other, " has ", wanted.element_count()});
 }
 
 /// `options`, or a copy in `changed` where a selection in memory needs the container's shape.
@@ -149,8 +149,8 @@ Result<void> Reading::aim(const Datatype& element, std::size_t rank) {
 
 Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_size) const {
   if (rank != any_rank && rank != 0 && rank != shape_.rank()) {
-    return locate(fail(ErrorCode::invalid_argument,
-                       {"the target has ", rank, " dimensions, but the shape ", shape_, " has ", shape_.rank()}));
+    return locate(fail(ErrorCode::invalid_argument, {"the target has ", Count{rank, "dimension"}, ", but the shape ",
+                                                     shape_, " has ", shape_.rank()}));
   }
   // Rows take room even where they are empty.
   const bool has_only_rows = shape_.element_count() == 0;

@@ -46,8 +46,9 @@ class Arguments {
   const std::string& operator[](const std::string& name) const { return options_.at(name); }
   [[nodiscard]] unsigned number(const std::string& name, unsigned least) const {
     const int value = std::stoi(options_.at(name));
-    if (value < static_cast<int>(least))
+    if (value < static_cast<int>(least)) {
       throw std::invalid_argument(name + " must be at least " + std::to_string(least));
+    }
     return static_cast<unsigned>(value);
   }
   [[nodiscard]] bool selects(const std::string& name) const {
@@ -90,8 +91,8 @@ class Benchmark {
     std::printf("%s, %u cores; libhdf5 %s; best of %u runs.\n\n", system_field("/proc/cpuinfo", "model name").c_str(),
                 std::thread::hardware_concurrency(), libhdf5_version().c_str(), arguments_.number("--runs", 1));
     std::puts(
-        "| Workload | libhdf5 ms | slab5 ms | Ratio | Target | Limit | One thread | File size | libhdf5 MiB | slab5 "
-        "MiB |");
+        "| Workload | libhdf5 ms | slab5 ms | Ratio | Target | Limit | One thread | File size "
+        "| libhdf5 MiB | slab5 MiB |");
     std::puts("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
     std::array<double, 3> logarithms{};
     for (const Workload& workload : workloads) {

@@ -77,8 +77,9 @@ class Libhdf5Library final : public Library {
     const Id options = H5Pcreate(H5P_DATASET_CREATE);
     if (!array.chunk.empty()) checked(H5Pset_chunk(options, static_cast<int>(array.chunk.size()), array.chunk.data()));
     if (array.packing == Packing::shuffle_deflate) checked(H5Pset_shuffle(options));
-    if (array.packing == Packing::shuffle_deflate || array.packing == Packing::deflate)
+    if (array.packing == Packing::shuffle_deflate || array.packing == Packing::deflate) {
       checked(H5Pset_deflate(options, 4));
+    }
     if (array.packing == Packing::nbit) checked(H5Pset_nbit(options));
     const Id dataset =
         create_dataset(file, "d", Id(libhdf5_type(array.stored)), Id(simple_space(array.shape)), options);

@@ -9,4 +9,4 @@ libhdf5_dep = declare_dependency(
 
 executable('slab5_bench', 'benchmark.cpp', 'libhdf5_library.cpp', 'slab5_library.cpp', 'workloads.cpp',
   dependencies: [slab5_dep, libhdf5_dep, dependency('threads')])
-executable('slab5_growth', 'growth.cpp', dependencies: [slab5_dep, dependency('threads')])
+executable('slab5_growth', 'features.cpp', 'growth.cpp', dependencies: [slab5_dep, dependency('threads')])

@@ -87,11 +87,8 @@ class Slab5Library final : public Library {
   }
 
   void read_points(const std::string& name, const Dimensions& points, std::span<std::byte> target) override {
-    open(name)
-        .dataset("d")
-        .value()
-        .read_elements({Datatype::of<float>(), target}, Selection::points(2, points))
-        .value();
+    const Dataset dataset = open(name).dataset("d").value();
+    dataset.read_elements({Datatype::of<float>(), target}, Selection::points(2, points)).value();
   }
 
   void read_strings(const std::string& name, std::vector<std::string>* kept) override {

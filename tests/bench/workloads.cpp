@@ -162,8 +162,8 @@ class Catalogue {
     workloads_.back().system_calls = [=, output = output_](const std::string& path) {
       const std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
       const std::size_t size = (*field).size() / threads;
-      // As the elements do, it starts within a page. Some processors copy slowly to just past their source's place in
-      // one.
+      // It starts within a page, as the elements do: some processors copy slowly if the target's place in its page is
+      // just past the source's.
       const auto offset = [=](std::size_t piece) { return 2048 + piece * size; };
       read_pieces(path, threads, threads, offset,
                   [&](std::size_t piece) { return std::span(*output).subspan(piece * size, size); });
@@ -284,8 +284,9 @@ class Catalogue {
 
     const auto open_often = [count = scaled(2000)](Library& library) {
       bool right = true;
-      for (std::size_t at = 0; at < count; ++at)
+      for (std::size_t at = 0; at < count; ++at) {
         right = library.open_and_read("tiny", "run1/scan3") == kSumOfOne && right;
+      }
       return right;
     };
     workloads_.push_back({"open_small_files", 5, "tiny",

@@ -32,8 +32,9 @@ int main(int count, char** arguments) try {
   const auto in = slab5::File::open(arguments[1]).value();
   const auto out =
       slab5::File::create(arguments[2], {.format = static_cast<slab5::Format>(std::stoi(arguments[3]))}).value();
-  for (const slab5::Link& link : in.links().value())
+  for (const slab5::Link& link : in.links().value()) {
     convert(in.group(link.name).value(), out.create_group(link.name).value());
+  }
   out.close().value();
 } catch (const slab5::Exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());

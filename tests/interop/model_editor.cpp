@@ -69,8 +69,9 @@ void with_elements(const slab5::Datatype& type, const Numbers& numbers, Use use)
     use(texts);
   } else if (type.type_class() == slab5::TypeClass::compound) {
     std::vector<Pair> pairs;
-    for (const std::int64_t number : numbers)
+    for (const std::int64_t number : numbers) {
       pairs.push_back({static_cast<std::int32_t>(number), text_of(number, true)});
+    }
     use(pairs);
   } else {
     use(numbers);

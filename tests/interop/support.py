@@ -16,7 +16,7 @@ import textwrap
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
+from typing import Any, Optional, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SLAB5_BUILD", ROOT / "build")).resolve()
@@ -83,3 +83,10 @@ class InteropTest(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory(prefix="slab5-")
         self.addCleanup(scratch.cleanup)
         self.directory = Path(scratch.name)
+
+    def assert_same_items(self, expected: Sequence[Any], found: Sequence[Any]) -> None:
+        """Shows only the first difference, since assertEqual takes minutes to explain long lists."""
+        differences = (at for at, pair in enumerate(zip(expected, found)) if pair[0] != pair[1])
+        first = next(differences, min(len(expected), len(found)))
+        window = slice(max(0, first - 10), first + 10)
+        self.assertEqual(expected[window], found[window])

@@ -1,7 +1,7 @@
 // Appends rows to each dataset of a file as a SWMR writer, or follows them as a reader. Row n holds n + 1.
-// usage: swmr_peer write|read FILE ROWS. It prints a line once the file is open. So that the two overlap however they
-// are scheduled, the writer waits for a line at the start and halfway, and the reader prints one when it first has
-// rows.
+// usage: swmr_peer write|read FILE ROWS
+// It prints a line once the file is open. So that the two overlap however they are scheduled, the writer waits for a
+// line at the start and halfway, and the reader prints one when it first has rows.
 #include <algorithm>
 #include <cstdio>
 #include <slab5/slab5.hpp>

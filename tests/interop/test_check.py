@@ -64,3 +64,5 @@ class CheckTest(InteropTest):
         self.assertIn("exists", slab5("mutate", "--seed", 8, source, first, status=1))
         self.assertEqual(first.read_bytes(), second.read_bytes())
         self.assertNotEqual(first.read_bytes(), source.read_bytes())
+        slab5("mutate", "--overwrite", "--seed", 8, source, first)
+        self.assertNotEqual(first.read_bytes(), second.read_bytes())

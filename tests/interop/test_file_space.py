@@ -1,19 +1,9 @@
 """slab5 and libhdf5 take turns at editing files with each driver and each way of managing space."""
 
-import ctypes
-import struct
-from pathlib import Path
-
 import h5py
 from content import content_text
+from libhdf5 import call, write_cache_image
 from support import BOTH, NEW, InteropTest, helper, run, slab5
-
-LIBHDF5 = ctypes.CDLL(next(line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()
-                           if "/libhdf5" in line and "_hl" not in line))
-
-
-def call(name, properties, *arguments):
-    assert getattr(LIBHDF5, name)(ctypes.c_int64(properties.id), *arguments) >= 0
 
 
 def access_list(driver="", lowest=h5py.h5f.LIBVER_EARLIEST):
@@ -26,7 +16,7 @@ def access_list(driver="", lowest=h5py.h5f.LIBVER_EARLIEST):
     elif driver == "multi":
         call("H5Pset_fapl_multi", access, None, None, None, None, False)
     elif driver == "cache image":
-        call("H5Pset_mdc_image_config", access, struct.pack("i??i", 1, True, False, -1))
+        write_cache_image(access)
     return access
 
 

@@ -24,7 +24,7 @@ def words(dump):
     """Without line breaks, file names and the addresses of its own memory that h5dump prints in nested references."""
     dump = re.sub(r"(closed|copy)\.h5", "file.h5", dump)
     dump = re.sub(r'\b(DATASET|GROUP|DATATYPE) \d+ "', r'\1 "', re.sub(r"(?m)^ *\([0-9,]+\): ", " ", dump))
-    return "\n".join(dump.split()[2:])
+    return dump.split()[2:]
 
 
 def populate(file):
@@ -101,10 +101,7 @@ class RareStructureTest(InteropTest):
         return [line.strip() for line in run(helper("model_editor"), stdin=f"{script}\n").splitlines()[1:-1]]
 
     def assert_same_words(self, expected, found):
-        expected, found = words(expected), words(found)
-        at = next((at for at, pair in enumerate(zip(expected, found)) if pair[0] != pair[1]), len(expected))
-        window = slice(max(0, at - 200), at + 100)
-        self.assertEqual(expected[window].split(), found[window].split())
+        self.assert_same_items(words(expected), words(found))
 
     def assert_dumps_alike(self, reference=None):
         options = ["-p", "-m", "%.17g"]

@@ -2,7 +2,7 @@
 
 import os
 
-from support import BOTH, InteropTest, helper, run, slab5
+from support import BOTH, NEW, InteropTest, helper, run, slab5
 
 OBJECTS = int(os.environ.get("SLAB5_OBJECTS", 1_000_000))
 # A process of its own, since the peak that a child reports is at least its parent's size at the fork.
@@ -14,7 +14,7 @@ class ScaleTest(InteropTest):
         path = self.directory / "many.h5"
         for file_format in ("earliest", "v18"):
             with self.subTest(format=file_format):
-                command = [BOTH[0].interpreter, "-S", "-c", PEAK_KIB, helper("many_objects"), path, file_format]
+                command = [NEW.interpreter, "-S", "-c", PEAK_KIB, helper("many_objects"), path, file_format]
                 bytes_read, peak = map(int, run(*command, OBJECTS).split())
                 self.assertLess(peak, 24 << 10, "the limit is 8 MiB, and the program takes some too")
                 self.assertLess(bytes_read, 256 << 10)

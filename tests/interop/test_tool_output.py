@@ -87,9 +87,7 @@ class ToolOutput(InteropTest):
     def assert_same_dump(self, *arguments):
         theirs, ours = self.both("dump", *arguments)
         self.assertEqual((theirs.returncode, ours.returncode), (0, 0), ours.stderr)
-        expected, found = theirs.stdout.split(b"\n"), ours.stdout.split(b"\n")
-        first = next((i for i, pair in enumerate(zip(expected, found)) if pair[0] != pair[1]), len(expected))
-        self.assertEqual(expected[max(first - 3, 0):first + 3], found[max(first - 3, 0):first + 3])
+        self.assert_same_items(theirs.stdout.split(b"\n"), ours.stdout.split(b"\n"))
 
     def test_dump_of_random_files(self):
         for seed in SEEDS:
@@ -115,6 +113,41 @@ class ToolOutput(InteropTest):
             for shape in (2, 900), (3, 400), (2, 3, 300):
                 h5py.h5d.create(file.id, str(shape).encode(), text, h5py.h5s.create_simple(shape))
         self.assert_same_dump("large.h5")
+
+    def test_values_into_a_file(self):
+        path = self.directory / "file.h5"
+        with h5py.File(path, "w") as file:
+            for name in "<i2", ">u4", "<f2", ">f2", ">f8":
+                file.create_dataset(name, data=np.arange(40), dtype=name).attrs["note"] = [1, 2]
+        for options in "", "-y -w 30", "-A", "-A 0", "-A 1", "-b LE", "-b BE", "-b FILE":
+            with self.subTest(options):
+                theirs = NEW.tool("h5dump", *options.split(), "-o", self.directory / "theirs", path)
+                self.assertEqual(slab5("dump", *options.split(), "-o", self.directory / "ours", path), theirs)
+                self.assertEqual((self.directory / "ours").read_bytes(), (self.directory / "theirs").read_bytes())
+
+    def test_diff_exits_as_h5diff_does(self):
+        """Each case has two values, the options, and the status."""
+        def rows(shape, value):
+            return np.array([(np.full(shape, value),)], [("row", "i4", shape)])
+
+        cases = [
+            (100.0, 150.0, "-p 0.4", 1), (100.0, 150.0, "-p 0.6", 0), (0, 1, "-p 3", 1), (1.0, np.nan, "-d 9", 1),
+            (1e-20, 2e-20, "-p 0.1", 0), (1e-20, 2e-20, "", 1), (1e-20, 1e-10, "-p 0.1", 1), (1, 2, "-v2", 1),
+            (1, 2, "-q -r", 2), (1, 2.0, "", 0), ([1], [1, 2], "", 0), (rows((2, 3), 1), rows((6,), 2), "", 1),
+            (h5py.SoftLink("/x"), h5py.SoftLink("/y"), "", 1), (h5py.SoftLink("/x"), 1, "", 0),
+        ]
+        for first, second, options, status in cases:
+            with self.subTest(first=first, second=second, options=options):
+                with h5py.File(self.directory / "pair.h5", "w") as file:
+                    file["a"], file["b"] = first, second
+                theirs, ours = self.both("diff", *options.split(), "pair.h5", "pair.h5", "a", "b")
+                self.assertEqual((theirs.returncode, ours.returncode), (status, status))
+
+    def test_a_strict_diff_sees_the_tiniest_numbers(self):
+        path = self.directory / "pair.h5"
+        with h5py.File(path, "w") as file:
+            file["a"], file["b"] = 1e-20, 2e-20
+        self.assertIn("1 difference", slab5("diff", "--strict", "-p", 0.1, path, path, "a", "b", status=1))
 
     def test_diff_finds_each_change_in_large_datasets(self):
         values = np.arange(3000 * 900, dtype="f4").reshape(3000, 900) % 1000

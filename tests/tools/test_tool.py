@@ -14,16 +14,28 @@ import struct
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 DATA = Path(__file__).resolve().parents[2] / "testdata" / "tool"
 TOOL = [*shlex.split(os.environ.get("MESON_EXE_WRAPPER", "")), str(Path(sys.argv.pop(1)).resolve())]
+ERASE_LINE = b"\r\x1b[K"
 
 
 def slab5(line, *more, **streams):
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
     return subprocess.run([*TOOL, *shlex.split(line), *map(str, more)], cwd=DATA, timeout=60, **streams)
+
+
+def read_terminal(descriptor):
+    shown = b""
+    # Reading fails once the program has ended.
+    with contextlib.suppress(OSError), open(descriptor, "rb", buffering=0) as terminal:
+        while more := terminal.read(4096):
+            shown += more
+    return shown
 
 
 class ToolTest(unittest.TestCase):
@@ -105,13 +117,21 @@ class Frame(ToolTest):
         ours, theirs = pty.openpty()
         with subprocess.Popen([*TOOL, *words], cwd=self.directory, stdout=theirs, stderr=theirs):
             os.close(theirs)
-            shown = b""
-            # Reading fails once the program has ended.
-            with contextlib.suppress(OSError), open(ours, "rb", buffering=0) as terminal:
-                while more := terminal.read(4096):
-                    shown += more
-        # That is how a line of progress is erased.
-        return shown.replace(b"\r\x1b[K", b"")
+            return read_terminal(ours).replace(ERASE_LINE, b"")
+
+    def test_long_work_shows_its_progress_and_erases_it(self):
+        """The reports are too long for the pipe, so the command waits until they are read."""
+        ours, theirs = pty.openpty()
+        paths = ["./" * 1500 + "links.h5"] * 100
+        with subprocess.Popen([*TOOL, "check", *paths], cwd=DATA, stdout=subprocess.PIPE, stderr=theirs) as process:
+            os.close(theirs)
+            process.stdout.read(1)
+            time.sleep(0.6)
+            with ThreadPoolExecutor() as pool:
+                shown = pool.submit(read_terminal, ours)
+                self.assertNotIn(ERASE_LINE, process.stdout.read())
+        self.assertRegex(shown.result(), rb"B checked in [./]+\.\.\.")
+        self.assertTrue(shown.result().endswith(ERASE_LINE))
 
     def test_names_and_strings_cannot_steer_a_terminal(self):
         for name in "links.h5", "values.h5", "before.h5":
@@ -163,6 +183,7 @@ class Dump(ToolTest):
         self.refuses("floats", "dump -d floats -s 15 -c 2 values.h5")
         self.refuses("must follow --dataset", "dump -s 0 values.h5")
         self.refuses("needs --output", "dump -b LE values.h5")
+        self.refuses("a file's name", "dump --output= values.h5")
         self.refuses("name or creation_order", "dump -q size values.h5")
         for text in "%s", "%n", "%g%g", "%*g", "%99999g", "g":
             self.refuses("printf format", "dump values.h5 -m", text)
@@ -179,6 +200,8 @@ class Dump(ToolTest):
             self.assertEqual(target.read_bytes(), struct.pack(order + "2h", -99, -88))
         self.output("dump -y -d half values.h5 -o", target)
         self.assertEqual(target.read_text(), "\n      0.0999756, 65504")
+        self.output("dump -d half -b BE values.h5 -o", target)
+        self.assertEqual(target.read_bytes(), struct.pack(">2e", 0.1, 65504))
 
     def test_output_does_not_replace_the_input(self):
         copy = shutil.copy(DATA / "values.h5", self.directory)
@@ -253,6 +276,7 @@ class Diff(ToolTest):
     def test_widths_padding_and_addresses_do_not_count(self):
         self.assertEqual(self.diff("same", 0), "")
         self.assertIn("/same/wider: equal\n", self.diff("-v same", 0))
+        self.assertEqual(self.diff("-v2 same", 0), self.diff("--verbose same", 0))
 
     def test_each_kind_of_difference(self):
         self.assertEqual(self.diff("-r", 1), """\
@@ -292,7 +316,17 @@ class Diff(ToolTest):
     def test_errors(self):
         self.refuses("nothing", "diff before.h5 after.h5 nothing", status=2)
         self.refuses("not negative", "diff -d -1 before.h5 after.h5", status=2)
+        self.refuses("--quiet cannot", "diff -q -v before.h5 after.h5", status=2)
         self.refuses("absent.h5", "diff storage.h5 storage.h5 incomplete", status=2)
+
+
+class Check(ToolTest):
+    def test_text_and_json(self):
+        self.assertRegex(self.output("check links.h5"), r"links.h5: valid \(\d+ objects, \d+ structures\)\n\Z")
+        damaged = self.file("damaged.h5", (DATA / "troubled.h5").read_bytes().replace(b"to be", b"it is"))
+        good, bad = json.loads(self.output("check -q -j values.h5", damaged, status=1))
+        self.assertEqual((good["verdict"], good["findings"], bad["verdict"]), ("valid", [], "damaged"))
+        self.assertEqual([(each["severity"], each["path"]) for each in bad["findings"]], [("damage", "/b")])
 
 
 if __name__ == "__main__":

@@ -3,12 +3,15 @@
 #include <array>
 #include <cstdlib>
 #include <functional>
+#include <limits>
 #include <set>
 #include <utility>
 
 #include "commands.hpp"
 #include "diff/values.hpp"
 #include "frame/file_access.hpp"
+#include "frame/names.hpp"
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -20,9 +23,10 @@ constexpr std::array kDiffOptions{
     Option{"relative", 'p', "R", "numbers differ only if |a - b| / |a| > R"},
     Option{"count", 'n', "N", "stop at N differences in each dataset or attribute"},
     Option{"report", 'r', "", "print each value that differs"},
-    Option{"verbose", 'v', "", "the same, and name what is equal too"},
+    Option{"verbose", 'v', "LEVEL", "the same, and name what is equal too; all levels print alike",
+           Option::Presence::attached},
     Option{"quiet", 'q', "", "print nothing but errors"},
-    Option{"strict", 0, "", "count what is not comparable as a difference"},
+    Option{"strict", 0, "", "count what is not comparable, and apply -p to the tiniest numbers too"},
     kAllowDirOption,
     kRawDirOption,
 };
@@ -47,6 +51,10 @@ void merge_by_name(const std::vector<Item>& left, const std::vector<Item>& right
   }
 }
 
+bool is_user_defined(const Link& link) {
+  return link.kind != LinkKind::hard && link.kind != LinkKind::soft && link.kind != LinkKind::external;
+}
+
 /// Whether a dataset has never been written to.
 Result<bool> is_unwritten(const Source& source) {
   if (source.is_attribute() || source.space().element_count() == 0) return false;
@@ -62,30 +70,25 @@ class Differ {
   Differ(const Arguments& arguments, ValueComparer& values, Output& out)
       : files_{arguments.operands[0], arguments.operands[1]},
         quiet_(arguments.has("quiet")),
-        verbose_(arguments.has("verbose") && !quiet_),
-        report_((arguments.has("report") && !quiet_) || verbose_),
+        verbose_(arguments.has("verbose")),
+        report_(arguments.has("report") || verbose_),
         strict_(arguments.has("strict")),
         values_(values),
         out_(out) {}
 
-  /// Returns the exit status.
-  int run(const DiffPlace& left, const DiffPlace& right) {
+  /// Says whether anything differs.
+  bool run(const DiffPlace& left, const DiffPlace& right) {
     pending_.emplace_back(left, right);
     while (!pending_.empty() && !(quiet_ && differs_)) {
       const auto [one, other] = std::move(pending_.back());
       pending_.pop_back();
-      check(compare_links(one, other));
+      out_.check(compare_links(one, other));
     }
     compare_referenced(left.parent.file(), right.parent.file());
-    return failed_ ? kDiffErrorStatus : differs_ ? 1 : 0;
+    return differs_;
   }
 
  private:
-  void check(const Result<void>& status) {
-    if (!status) out_.report(status.error());
-    failed_ |= !status;
-  }
-
   void note(const std::string& subject, const std::string& finding, bool is_difference) {
     differs_ |= is_difference;
     if (!quiet_) out_ << printable(subject) << ": " << printable(finding) << '\n';
@@ -95,6 +98,9 @@ class Differ {
   }
   void note_unpaired(const std::string& subject, bool is_left) {
     note(subject, "only in " + files_[is_left ? 0 : 1], true);
+  }
+  void note_types(const std::string& subject, const Datatype& left, const Datatype& right) {
+    note(subject, "the types " + to_string(left) + " and " + to_string(right), true);
   }
   void note_incomparable(const std::string& subject, std::string_view left, std::string_view right) {
     note(subject, "not comparable: " + std::string(left) + " and " + std::string(right), strict_);
@@ -106,18 +112,20 @@ class Differ {
 
   static std::string link_text(const Link& link) {
     if (link.kind == LinkKind::hard) return "an object";
-    if (link.kind != LinkKind::soft && link.kind != LinkKind::external) return "a user-defined link";
-    return "a link to " + (link.file.empty() ? link.target : link.file + ':' + link.target);
+    if (is_user_defined(link)) return "a user-defined link";
+    return "a link to " + link_target(link);
   }
 
   Result<void> compare_links(const DiffPlace& left, const DiffPlace& right) {
     const std::string subject = subject_of(left, right);
     if (left.link.kind != right.link.kind) {
       note_incomparable(subject, link_text(left.link), link_text(right.link));
+      // To h5diff, an operand of that kind is missing from its file.
+      differs_ |= left.is_operand && (is_user_defined(left.link) || is_user_defined(right.link));
       return note_members(left, right);
-    } else if (left.link.kind == LinkKind::hard) {
-      return compare_objects(left, right);
-    } else if (left.link.file != right.link.file || left.link.target != right.link.target) {
+    }
+    if (left.link.kind == LinkKind::hard) return compare_objects(left, right);
+    if (left.link.file != right.link.file || left.link.target != right.link.target) {
       note(subject, link_text(left.link) + " and " + link_text(right.link), true);
     } else {
       note_equal(subject);
@@ -135,19 +143,21 @@ class Differ {
       return note_members(left, right);
     }
     switch (one.kind()) {
-      case ObjectKind::group: check(queue_members(left.path, *one.as_group(), right.path, *other.as_group())); break;
-      case ObjectKind::dataset:
-        check(compare_sources(subject, Source::of_dataset(one), Source::of_dataset(other)));
+      case ObjectKind::group:
+        out_.check(queue_members(left.path, *one.as_group(), right.path, *other.as_group()));
         break;
-      case ObjectKind::datatype: check(compare_types(subject, one, other));
+      case ObjectKind::dataset:
+        out_.check(compare_sources(subject, Source::of_dataset(one), Source::of_dataset(other)));
+        break;
+      case ObjectKind::datatype: out_.check(compare_types(subject, one, other));
     }
     SLAB5_TRY_ASSIGN(const std::vector<std::string> left_names, one.attribute_names());
     SLAB5_TRY_ASSIGN(const std::vector<std::string> right_names, other.attribute_names());
     merge_by_name(left_names, right_names, std::identity(), [&](const std::string* first, const std::string* second) {
       if (first == nullptr) return note_unpaired(right.path + '@' + *second, false);
       if (second == nullptr) return note_unpaired(left.path + '@' + *first, true);
-      check(compare_sources(subject_of(left, right, '@' + *first), Source::of_attribute(one, *first),
-                            Source::of_attribute(other, *first)));
+      out_.check(compare_sources(subject_of(left, right, '@' + *first), Source::of_attribute(one, *first),
+                                 Source::of_attribute(other, *first)));
     });
     return {};
   }
@@ -185,15 +195,14 @@ class Differ {
       if (compared_.contains({first, second})) continue;
       const Result<Source> one = left.object_at(first).and_then(Source::of_dataset);
       const Result<Source> other = right.object_at(second).and_then(Source::of_dataset);
-      if (one && other) check(compare_sources(values_.referenced_path(left, first), one, other));
+      if (one && other) out_.check(compare_sources(values_.referenced_path(left, first), one, other));
     }
   }
 
   Result<void> compare_types(const std::string& subject, const Object& left, const Object& right) {
     SLAB5_TRY_ASSIGN(const Datatype one, left.as_committed_type()->datatype());
     SLAB5_TRY_ASSIGN(const Datatype other, right.as_committed_type()->datatype());
-    one == other ? note_equal(subject)
-                 : note(subject, "the types " + to_string(one) + " and " + to_string(other), true);
+    one == other ? note_equal(subject) : note_types(subject, one, other);
     return {};
   }
 
@@ -201,13 +210,13 @@ class Differ {
     if (!left || !right) return left ? right.error() : left.error();
     SLAB5_TRY_ASSIGN(const bool left_is_unwritten, is_unwritten(*left));
     SLAB5_TRY_ASSIGN(const bool right_is_unwritten, is_unwritten(*right));
-    if (!are_comparable(left->type(), right->type())) {
+    const TypeMatch match = match_types(left->type(), right->type());
+    if (match == TypeMatch::not_comparable) {
       note_incomparable(subject, to_string(left->type()), to_string(right->type()));
-      // h5diff counts arrays of different shapes.
-      differs_ |= left->type().type_class() == right->type().type_class() &&
-                  left->type().array_shape() != right->type().array_shape();
     } else if (left->space().shape != right->space().shape || left->space().is_null != right->space().is_null) {
       note_incomparable(subject, extent_text(left->space()), extent_text(right->space()));
+    } else if (match == TypeMatch::different) {
+      note_types(subject, left->type(), right->type());
     } else if (strict_ || (!left_is_unwritten && !right_is_unwritten)) {
       return compare_values(subject, *left, *right);
     } else if (left_is_unwritten != right_is_unwritten) {
@@ -224,8 +233,7 @@ class Differ {
     };
     const ValueComparer::Reporter report = print;
     SLAB5_TRY_ASSIGN(const std::uint64_t count, values_.compare(left, right, report_ ? &report : nullptr));
-    count == 0 ? note_equal(subject)
-               : note(subject, std::to_string(count) + (count == 1 ? " difference" : " differences"), true);
+    count == 0 ? note_equal(subject) : note(subject, counted(count, "difference"), true);
     return {};
   }
 
@@ -240,7 +248,6 @@ class Differ {
   std::vector<std::pair<DiffPlace, DiffPlace>> pending_;
   std::set<AddressPair> compared_;
   bool differs_ = false;
-  bool failed_ = false;
 };
 
 Result<double> parse_bound(const GivenOption* option) {
@@ -249,6 +256,22 @@ Result<double> parse_bound(const GivenOption* option) {
   const double bound = std::strtod(option->value.c_str(), &end);
   if (option->value.empty() || *end != '\0' || !(bound >= 0)) return option->needs("a number that is not negative");
   return bound;
+}
+
+Result<Tolerance> parse_tolerance(const Arguments& arguments) {
+  Tolerance tolerance;
+  SLAB5_TRY_ASSIGN(tolerance.absolute, parse_bound(arguments.find("delta")));
+  SLAB5_TRY_ASSIGN(tolerance.relative, parse_bound(arguments.find("relative")));
+  // h5diff takes what is smaller for 0, to which nothing is relative.
+  if (tolerance.relative > 0 && !arguments.has("strict")) tolerance.negligible = std::numeric_limits<double>::epsilon();
+  return tolerance;
+}
+
+Result<void> check_verbosity(const Arguments& arguments) {
+  const GivenOption* const verbose = arguments.find("verbose");
+  if (verbose != nullptr && !verbose->value.empty()) SLAB5_TRY(verbose->number());
+  if (!arguments.has("quiet") || (verbose == nullptr && !arguments.has("report"))) return {};
+  return Error(ErrorCode::invalid_argument, "--quiet cannot go with --report or --verbose");
 }
 
 /// The link at `path` is not followed, but those before it are.
@@ -261,9 +284,8 @@ Result<DiffPlace> open_place(const std::string& file_name, const std::string& pa
 }
 
 Result<int> run_diff(const Arguments& arguments, Output& out) {
-  Tolerance tolerance;
-  SLAB5_TRY_ASSIGN(tolerance.absolute, parse_bound(arguments.find("delta")));
-  SLAB5_TRY_ASSIGN(tolerance.relative, parse_bound(arguments.find("relative")));
+  SLAB5_TRY(check_verbosity(arguments));
+  SLAB5_TRY_ASSIGN(const Tolerance tolerance, parse_tolerance(arguments));
   SLAB5_TRY_ASSIGN(const std::uint64_t most, arguments.number("count", unlimited));
   if (most == 0) return arguments.find("count")->needs("a number above 0");
 
@@ -274,7 +296,7 @@ Result<int> run_diff(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const DiffPlace right,
                    open_place(words[1], absolute_path(names_objects ? words.back() : "/"), options));
   ValueComparer values(tolerance, arguments.has("quiet") ? 1 : most);
-  return Differ(arguments, values, out).run(left, right);
+  return Differ(arguments, values, out).run(left, right) ? 1 : 0;
 }
 
 }  // namespace
@@ -287,9 +309,9 @@ const Command kDiffCommand{
     .max_operands = 4,
     .options = kDiffOptions,
     .notes =
-        "The exit status is h5diff's: 0 for no differences, 1 for some, 2 for an error. As there, objects of "
-        "different\n"
-        "kinds, shapes or classes of type are \"not comparable\" and leave it 0; --strict makes it 1.\n",
+        "The exit status is h5diff's: 0 for no differences, 1 for some, 2 for an error. As there, objects of\n"
+        "different kinds, shapes or classes of type are \"not comparable\" and leave it 0, and -p takes numbers\n"
+        "within 2.2e-16 of 0 for 0. --strict does neither.\n",
     .examples =
         "  slab5 diff --strict old.h5 new.h5           two whole files\n"
         "  slab5 diff -r -n 10 -d 1e-6 a.h5 b.h5 /fit  the first ten values of /fit that are over 1e-6 apart\n"

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
-#include "values/native_type.hpp"
+#include "values/load.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -25,8 +26,10 @@ bool numbers_differ(Number one, Number other, Tolerance tolerance) {
   }
   // Nothing is near an infinity or a NaN.
   const auto is_within = [&](Real bound) { return distance <= std::min(bound, std::numeric_limits<Real>::max()); };
-  return !is_within(tolerance.absolute) && !is_equal &&
-         !is_within(tolerance.relative * std::abs(static_cast<Real>(one)));
+  if (is_within(tolerance.absolute) || is_equal) return false;
+  const Real magnitude = std::abs(static_cast<Real>(one));
+  if (is_within(tolerance.relative * magnitude)) return false;
+  return !(magnitude < tolerance.negligible && std::abs(static_cast<Real>(other)) < tolerance.negligible);
 }
 
 template <class Number>
@@ -47,23 +50,32 @@ auto* number_counter(std::uint32_t size) {
   return &count_numbers<Number>;
 }
 
+TypeMatch comparable_if(bool condition) { return condition ? TypeMatch::comparable : TypeMatch::not_comparable; }
+
+TypeMatch match_members(const Datatype& left, const Datatype& right) {
+  if (left.members().size() != right.members().size()) return TypeMatch::not_comparable;
+  TypeMatch match = comparable_if(!left.members().empty() || left.size() == right.size());
+  for (std::size_t i = 0; i < left.members().size(); ++i) {
+    match = std::max(match, match_types(left.members()[i].type, right.members()[i].type));
+  }
+  return match;
+}
+
 }  // namespace
 
-bool are_comparable(const Datatype& left, const Datatype& right) {
-  if (left.type_class() != right.type_class()) return false;
+TypeMatch match_types(const Datatype& left, const Datatype& right) {
+  if (left.type_class() != right.type_class()) return TypeMatch::not_comparable;
   switch (left.type_class()) {
-    case TypeClass::integer: return left.is_signed() == right.is_signed();
+    case TypeClass::integer: return comparable_if(left.is_signed() == right.is_signed());
     case TypeClass::floating_point:
     case TypeClass::bitfield:
-    case TypeClass::reference: return true;
-    case TypeClass::string: return left.is_variable_string() == right.is_variable_string();
+    case TypeClass::reference: return TypeMatch::comparable;
+    case TypeClass::string: return comparable_if(left.is_variable_string() == right.is_variable_string());
     case TypeClass::time:
-    case TypeClass::opaque: return left.size() == right.size();
-    case TypeClass::compound:
-      if (left.members().empty() && left.size() != right.size()) return false;
-      return std::equal(left.members().begin(), left.members().end(), right.members().begin(), right.members().end(),
-                        [](const Member& one, const Member& other) { return are_comparable(one.type, other.type); });
-    default: return left.array_shape() == right.array_shape() && are_comparable(left.base(), right.base());
+    case TypeClass::opaque: return left.size() == right.size() ? TypeMatch::comparable : TypeMatch::different;
+    case TypeClass::compound: return match_members(left, right);
+    default:
+      return left.array_shape() == right.array_shape() ? match_types(left.base(), right.base()) : TypeMatch::different;
   }
 }
 
@@ -78,8 +90,9 @@ std::string ReferencePaths::of(const Object& holder, const Reference& reference)
 
 bool ElementComparison::references_differ(const Reference* left, const Reference* right) const {
   if (left == nullptr || right == nullptr) return left != right;
-  if (left->kind != right->kind || left->selection != right->selection || left->attribute != right->attribute)
+  if (left->kind != right->kind || left->selection != right->selection || left->attribute != right->attribute) {
     return true;
+  }
   if (left_.paths.of(left_.holder, *left) != right_.paths.of(right_.holder, *right)) return true;
   if (left->kind == Reference::Kind::object && left->file.empty()) referenced_.emplace(left->address, right->address);
   return false;

@@ -19,10 +19,18 @@ struct Tolerance {
   double absolute = 0;
   /// As a share of the first file's value.
   double relative = 0;
+  /// Two numbers that are both nearer to 0 than this are equal.
+  double negligible = 0;
 };
 
-/// As in h5diff, the types must be built alike, with members paired by position; widths and byte orders may differ.
-bool are_comparable(const Datatype& left, const Datatype& right);
+/// In rising order of distance.
+enum class TypeMatch : std::uint8_t {
+  comparable,      ///< Built alike, with members paired by position. Widths and byte orders may differ.
+  different,       ///< Arrays of other shapes, or opaque types of other sizes: no two values are equal.
+  not_comparable,  ///< As h5diff calls all other pairs.
+};
+
+TypeMatch match_types(const Datatype& left, const Datatype& right);
 
 /// Names what the references of one file lead to, since addresses mean nothing in another.
 class ReferencePaths {

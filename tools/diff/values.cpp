@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "frame/output.hpp"
+#include "frame/text.hpp"
 #include "values/element_format.hpp"
 #include "values/native_type.hpp"
 
@@ -36,8 +36,9 @@ Result<ComparisonPlan> plan_comparison(const Source& left, const Source& right, 
                    is_plain_data(left.type());
   Shape box = Shape::filled(extent.rank(), 1);
   for (const Shape* chunks : {&one.chunks, &other.chunks}) {
-    for (std::size_t axis = 0; axis < chunks->rank(); ++axis)
+    for (std::size_t axis = 0; axis < chunks->rank(); ++axis) {
       box[axis] = std::clamp((*chunks)[axis], box[axis], extent[axis]);
+    }
   }
   if (box.element_count() > kLargestBoxBytes / element_size) {
     box = Shape::filled(extent.rank(), 1);
@@ -80,15 +81,14 @@ bool is_stored_alike(const Source& left, const Source& right, const Hyperslab& b
 
 Shape position_in_box(const Hyperslab& box, std::uint64_t index) {
   Shape position = box.start;
-  for (std::size_t axis = position.rank(); axis-- > 0; index /= box.count[axis])
+  for (std::size_t axis = position.rank(); axis-- > 0; index /= box.count[axis]) {
     position[axis] += index % box.count[axis];
+  }
   return position;
 }
 
 ElementFormat difference_format(const Source& source, const ComparedSide& side) {
-  static const ElementStyle kStyle{
-      .text = TextStyle::one_line, .floats = FloatFormat::exact(), .long_floats = FloatFormat::exact()};
-  return {source.type(), side.type, kStyle, [&](const Reference& reference, ReferenceFormat) {
+  return {source.type(), side.type, ElementStyle::for_people(), [&](const Reference& reference, ReferenceFormat) {
             return printable(side.paths.of(side.holder, reference));
           }};
 }

@@ -1,18 +1,17 @@
 #include "dump/binary.hpp"
 
-#include "dump/session.hpp"
+#include "frame/names.hpp"
+#include "values/load.hpp"
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
 namespace {
 
 Result<Datatype> binary_type(const Datatype& type, BinaryForm form) {
-  switch (form) {
-    case BinaryForm::file: return type;
-    case BinaryForm::little_endian: return native_type(type, ByteOrder::little);
-    case BinaryForm::big_endian: return native_type(type, ByteOrder::big);
-    default: return native_type(type);
-  }
+  if (form == BinaryForm::file) return type;
+  if (form == BinaryForm::native) return native_type(type);
+  const ByteOrder order = form == BinaryForm::little_endian ? ByteOrder::little : ByteOrder::big;
+  return native_type(type, {.order = order, .keeps_half_floats = true});
 }
 
 void write_binary_elements(const Datatype& type, std::span<const std::byte> bytes, Output& target) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 namespace slab5::tool {
+
 const Walk& Catalog::in_order(const Object& any) {
   if (in_order_) return *in_order_;
   const auto note_type = [&](const WalkEntry& entry) {

@@ -1,5 +1,7 @@
 #include "dump/contents.hpp"
 
+#include "frame/names.hpp"
+
 namespace slab5::tool {
 namespace {
 
@@ -45,7 +47,7 @@ void print_contents(DumpSession& session) {
   Walk walk(session.settings.sorting);
   walk.run(
       file, "/", [&](const WalkEntry& entry) { print_content_entry(session, walk, entry); },
-      [&](const Error& error) { session.fail(error); });
+      [&](const Error& error) { session.out.report(error); });
   session.line(" }");
 }
 

@@ -3,16 +3,18 @@
 #include <algorithm>
 
 #include "dump/binary.hpp"
+#include "dump/boxes.hpp"
 #include "dump/data_lines.hpp"
 #include "dump/references.hpp"
+#include "frame/names.hpp"
+#include "values/load.hpp"
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
 namespace {
 
-/// With --output, the values of attributes stay in the DDL unless they are binary.
 Output& target_of(const DumpSession& session, const Source& source) {
-  return source.is_attribute() && !session.settings.binary ? session.out : session.values;
+  return source.is_attribute() && !session.settings.attributes_to_output ? session.out : session.values;
 }
 
 /// Prints the elements of one DATA block.
@@ -41,7 +43,9 @@ class ValuePrinter {
         position.advance();
       }
       done += batch.bytes.size() / size;
-      if (done < total && target_.is_file()) session_.progress.update(source_.object().path(), done, total);
+      if (target_.is_file() && session_.progress.is_due()) {
+        session_.progress.update(source_.object().path(), done, total);
+      }
       return target_.status();
     };
     return source_.read(format_.memory_type(), receive, selection);

@@ -1,8 +1,6 @@
 // The DATATYPE, DATASPACE and DATA of a dataset or an attribute.
 #pragma once
 
-#include <optional>
-
 #include "dump/session.hpp"
 #include "values/source.hpp"
 

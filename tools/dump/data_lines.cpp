@@ -66,8 +66,9 @@ std::size_t GridPosition::print_label(Output& out) const {
   for (std::size_t axis = 0; axis <= row_.rank(); ++axis) {
     // Along the last axis h5dump counts the elements printed, whatever the stride.
     std::uint64_t offset = axis < row_.rank() ? row_[axis] : column_;
-    if (is_subset_ && axis < row_.rank())
+    if (is_subset_ && axis < row_.rank()) {
       offset = offset / slab_.block[axis] * slab_.stride[axis] + offset % slab_.block[axis];
+    }
     *end++ = axis == 0 ? '(' : ',';
     end = std::to_chars(end, end + kMostDigits, slab_.start[axis] + offset).ptr;
   }

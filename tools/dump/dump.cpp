@@ -25,9 +25,10 @@ constexpr std::array kDumpOptions{
     Option{"count", 'c', "N,...", "the number of its blocks"},
     Option{"block", 'k', "N,...", "the size of its blocks"},
     Option{"no-compact-subset", 0, "", "take brackets as part of a dataset's name"},
-    Option{"contents", 'n', "1", "list the paths only; with 1, the attributes too", true},
+    Option{"contents", 'n', "1", "list the paths only; with 1, the attributes too", Option::Presence::optional},
     Option{"header", 'H', "", "print no values"},
-    Option{"onlyattr", 'A', "0", "print the values of attributes only; with 0, no attributes", true},
+    Option{"onlyattr", 'A', "0", "print the values of attributes only; with 0, no attributes",
+           Option::Presence::optional},
     Option{"superblock", 'B', "", "print the superblock"},
     Option{"properties", 'p', "", "print each dataset's layout, filters and fill value"},
     Option{"region", 'R', "", "print the values that region and attribute references name"},
@@ -40,7 +41,7 @@ constexpr std::array kDumpOptions{
     Option{"format", 'm', "FORMAT", "the printf format of floats; one value a line unless -w follows"},
     Option{"lformat", 'L', "FORMAT", "the same for floats of more than 64 bits"},
     Option{"output", 'o', "FILE", "write the datasets' values to FILE"},
-    Option{"binary", 'b', "FORM", "write them as bytes: NATIVE, FILE, LE or BE", true},
+    Option{"binary", 'b', "FORM", "write them as bytes: NATIVE, FILE, LE or BE", Option::Presence::optional},
     Option{"filedriver", 'f', "NAME", "sec2, stdio, core, family, split or multi"},
     kAllowDirOption,
     kRawDirOption,
@@ -73,23 +74,17 @@ Result<Output> create_values_file(const std::string& path, const std::vector<std
 Result<int> run_dump(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const DumpSettings settings, dump_settings(arguments));
   std::optional<Output> values;
-  bool failed = false;
   for (const std::string& path : arguments.operands) {
     const Result<File> file = File::open(path, settings.file);
-    if (!file) {
-      out.report(file.error());
-      failed = true;
-      continue;
-    }
+    if (!out.check(file)) continue;
     if (!values && !settings.output.empty()) {
       SLAB5_TRY_ASSIGN(values, create_values_file(settings.output, arguments.operands));
     }
     DumpSession session{settings, *file, out, values ? *values : out};
     print_file(session, path);
-    failed |= session.failed;
   }
   if (values) SLAB5_TRY(values->flush());
-  return failed ? 1 : 0;
+  return 0;
 }
 
 }  // namespace

@@ -4,8 +4,7 @@
 
 #include "dump/data.hpp"
 #include "dump/properties.hpp"
-#include "dump/references.hpp"
-#include "values/native_type.hpp"
+#include "frame/names.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -45,6 +44,7 @@ void print_dataset_content(DumpSession& session, const Source& source, const Hyp
   if (settings.properties) session.check(print_properties(session, source));
   if (!settings.dataset_values) return;
   if (source.type().type_class() == TypeClass::time) {
+    // These are h5dump's own words for a dataset of times, and scripts get the same bytes.
     session.line(Spaces{kIndentStep}, "DATA{ not yet implemented.}");
   } else if (subset != nullptr) {
     print_subset(session, source, *subset);
@@ -74,8 +74,9 @@ void print_unnamed_types(DumpSession& session, const Group& root) {
 }
 
 Result<void> print_members(DumpSession& session, const Group& group) {
-  if (session.indent > kMaxDumpIndent)
+  if (session.indent > kMaxDumpIndent) {
     return error_at(group, ErrorCode::limit, "the groups are nested too deeply to print");
+  }
   SLAB5_TRY_ASSIGN(const std::vector<Link> links, sorted_links(group, session.settings.sorting));
   for (const Link& link : links) {
     if (!session.out.status() || !session.values.status()) break;

@@ -1,7 +1,6 @@
 // Groups, datasets, committed types, attributes and links in the DDL.
 #pragma once
 
-#include <optional>
 #include <string_view>
 
 #include "dump/session.hpp"

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <vector>
 
+#include "dump/boxes.hpp"
 #include "dump/data.hpp"
-#include "dump/references.hpp"
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
@@ -120,8 +120,9 @@ void print_user_filter(DumpSession& session, const Filter& filter) {
   session.line("FILTER_ID ", static_cast<unsigned>(filter.id));
   if (!filter.name.empty()) session.line("COMMENT ", filter.name);
   std::string parameters;
-  for (std::size_t i = 0; i < filter.parameters.size(); ++i)
+  for (std::size_t i = 0; i < filter.parameters.size(); ++i) {
     parameters += std::to_string(filter_parameter(filter, i)) + ' ';
+  }
   if (!parameters.empty()) session.line("PARAMS { ", parameters, '}');
   session.close();
 }

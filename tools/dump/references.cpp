@@ -4,8 +4,10 @@
 #include <optional>
 #include <utility>
 
+#include "dump/boxes.hpp"
 #include "dump/data.hpp"
-#include "values/native_type.hpp"
+#include "frame/names.hpp"
+#include "values/load.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 std::optional<Object> reference_target(DumpSession& session, const Object& holder, const Reference& reference) {
   Result<Object> target = holder.follow(reference);
   if (target) return *std::move(target);
-  if (target.error().code() != ErrorCode::not_found) session.fail(target.error());
+  if (target.error().code() != ErrorCode::not_found) session.out.report(target.error());
   return std::nullopt;
 }
 
@@ -108,10 +110,6 @@ Result<void> print_reference(DumpSession& session, const Object& holder, const R
 
 }  // namespace
 
-std::string_view ddl_keyword(ObjectKind kind) {
-  return kind == ObjectKind::group ? "GROUP" : kind == ObjectKind::dataset ? "DATASET" : "DATATYPE";
-}
-
 Result<void> print_references(DumpSession& session, const Source& source, const Selection& selection) {
   bool is_first = true;
   const auto receive = [&](const Elements& batch) {
@@ -139,42 +137,6 @@ std::string nested_reference_text(DumpSession& session, const Object& holder, co
   // h5dump has an address in its own memory here.
   if (format == ReferenceFormat::object) text.append(" ").append(std::to_string(target->address().value));
   return text + " \"" + session.catalog(*target).path_of(*target, target->address()) + '"';
-}
-
-void for_each_box(const Selection& selection, FunctionRef<Step(const Shape& first, const Shape& last)> visit) {
-  if (selection.kind() != Selection::Kind::points) return selection.for_each_block(visit);
-  for (std::size_t at = 0; at < selection.coordinates().size(); at += selection.rank()) {
-    const Shape point = selection.coordinates().subspan(at, selection.rank());
-    if (visit(point, point) == Step::stop) return;
-  }
-}
-
-void print_boxes(DumpSession& session, std::string_view head, const Selection& selection) {
-  session.out << Spaces{session.indent};
-  // A box is held back until it is known whether a comma follows it.
-  std::string held(head);
-  std::size_t column = 0;
-  const auto print_held = [&] {
-    if (column != 0 && session.overflows(column + held.size())) {
-      session.out << '\n' << Spaces{session.indent};
-      column = 0;
-    }
-    column = std::max(column, session.indent) + held.size();
-    session.out << held;
-  };
-  bool is_first = true;
-  for_each_box(selection, [&](const Shape& first, const Shape& last) {
-    if (!std::exchange(is_first, false)) {
-      held += ',';
-      print_held();
-      held = " ";
-    }
-    held += to_string(first);
-    if (selection.kind() != Selection::Kind::points) held.append("-").append(to_string(last));
-    return session.out.status() ? Step::proceed : Step::stop;
-  });
-  print_held();
-  session.out << '\n';
 }
 
 }  // namespace slab5::tool

@@ -15,12 +15,4 @@ Result<void> print_references(DumpSession& session, const Source& source, const 
 std::string nested_reference_text(DumpSession& session, const Object& holder, const Reference& reference,
                                   ReferenceFormat format);
 
-/// Visits the blocks of a selection, or its points as blocks of one element.
-void for_each_box(const Selection& selection, FunctionRef<Step(const Shape& first, const Shape& last)> visit);
-
-/// Prints `head` and then the blocks or the points, wrapped as h5dump wraps them.
-void print_boxes(DumpSession& session, std::string_view head, const Selection& selection);
-
-std::string_view ddl_keyword(ObjectKind kind);
-
 }  // namespace slab5::tool

@@ -1,6 +1,7 @@
 #include "dump/requests.hpp"
 
 #include "dump/objects.hpp"
+#include "frame/names.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -60,7 +61,7 @@ void print_matches(DumpSession& session, const std::string& wanted) {
     found = true;
   };
   print_matching_object("/", session.file);
-  Walk(session.settings.sorting).run(session.file, "/", visit, [&](const Error& error) { session.fail(error); });
+  Walk(session.settings.sorting).run(session.file, "/", visit, [&](const Error& error) { session.out.report(error); });
   if (!found) session.out.warn(session.file.name() + ": nothing matches " + wanted);
 }
 

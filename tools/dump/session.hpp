@@ -31,7 +31,6 @@ struct DumpSession {
   std::size_t indent = 0;
   /// Counts the options that name something to print.
   std::size_t request = 0;
-  bool failed = false;
   /// The datasets and attributes whose references are being followed.
   std::vector<const Source*> referrers{};
   /// By the files' names.
@@ -69,18 +68,8 @@ struct DumpSession {
   /// Reports a failure, which does not end the dump, and says whether there was none.
   template <class T>
   bool check(const Result<T>& result) {
-    if (!result) fail(result.error());
-    return result.has_value();
-  }
-  void fail(const Error& error) {
-    out.report(error);
-    failed = true;
+    return out.check(result);
   }
 };
-
-/// An error about `object`, with its file and its path in front as the library puts them.
-inline Error error_at(const Object& object, ErrorCode code, std::string_view message) {
-  return Error(code, message).within(object.path()).within(object.file().name());
-}
 
 }  // namespace slab5::tool

@@ -32,7 +32,10 @@ Result<void> choose(const GivenOption& option, T& target,
                     std::initializer_list<std::pair<std::string_view, T>> choices) {
   std::string names;
   for (const auto& [name, value] : choices) {
-    if (name == option.value) return target = value, Result<void>();
+    if (name == option.value) {
+      target = value;
+      return {};
+    }
     if (!name.empty()) names.append(names.empty() ? "" : " or ").append(name);
   }
   return option.needs(names);
@@ -98,13 +101,24 @@ Result<void> apply_layout_option(const GivenOption& option, DumpSettings& settin
     if (!format) return option.needs("a printf format for one floating-point number, such as %.17g");
     (option.name == "format" ? settings.style.floats : settings.style.long_floats) = *format;
     settings.width = 0;
-  } else if (option.name == "header") {
+  }
+  return {};
+}
+
+Result<void> apply_values_option(const GivenOption& option, DumpSettings& settings) {
+  if (option.name == "header") {
     settings.dataset_values = settings.attribute_values = false;
-  } else if (option.name == "onlyattr" && option.value == "0") {
-    settings.attributes = false;
-  } else if (option.name == "onlyattr") {
+  } else if (option.name == "onlyattr" && option.value.empty()) {
     settings.dataset_values = false;
     settings.attribute_values = true;
+  } else if (option.name == "onlyattr") {
+    // As in h5dump, any number but 0 changes nothing.
+    SLAB5_TRY_ASSIGN(const std::uint64_t number, option.number());
+    if (number == 0) settings.attributes = false;
+  } else if (option.name == "output") {
+    if (option.value.empty()) return option.needs("a file's name");
+    settings.output = option.value;
+    settings.attributes_to_output = settings.attribute_values && !settings.dataset_values;
   }
   return {};
 }
@@ -151,13 +165,13 @@ Result<DumpSettings> dump_settings(const Arguments& arguments) {
       .style = {.text = arguments.has("escape") ? TextStyle::escaped_ddl : TextStyle::ddl},
       .indices = !arguments.has("noindex"),
       .bytes_as_text = arguments.has("string"),
-      .output = arguments.value("output"),
   };
   settings.file.external.fill_missing_sources = true;
   const bool compact_subsets = !arguments.has("no-compact-subset");
   for (const GivenOption& option : arguments.options) {
     SLAB5_TRY(apply_request_option(option, compact_subsets, settings.requests));
     SLAB5_TRY(apply_layout_option(option, settings));
+    SLAB5_TRY(apply_values_option(option, settings));
     SLAB5_TRY(apply_choice_option(option, settings));
   }
   if (settings.binary && settings.output.empty()) return Error(ErrorCode::invalid_argument, "--binary needs --output");

@@ -48,6 +48,8 @@ struct DumpSettings {
 
   /// The file that takes the datasets' values instead of standard output.
   std::string output{};
+  /// It takes those of the attributes too, as h5dump's does after --onlyattr.
+  bool attributes_to_output = false;
   std::optional<BinaryForm> binary{};
 };
 

@@ -37,9 +37,8 @@ class OptionTable {
 
  private:
   void add(const Option& option) {
-    const int takes = option.value.empty()       ? no_argument
-                      : option.value_is_optional ? optional_argument
-                                                 : required_argument;
+    const bool needs_value = option.presence == Option::Presence::required;
+    const int takes = option.value.empty() ? no_argument : needs_value ? required_argument : optional_argument;
     const int code = option.letter != 0 ? option.letter : kFirstLongCode + static_cast<int>(names_.size());
     options_.push_back(&option);
     names_.push_back({option.name, takes, nullptr, code});
@@ -68,13 +67,14 @@ std::string refusal(const OptionTable& table, int code, std::span<char*> words) 
 std::string take_value(const Option& option, std::span<char*> words) {
   if (optarg != nullptr) return optarg;
   const auto next = static_cast<std::size_t>(optind);
-  return option.value_is_optional && next + 1 < words.size() && words[next][0] != '-' ? words[optind++] : "";
+  const bool may_take_next = option.presence == Option::Presence::optional;
+  return may_take_next && next + 1 < words.size() && words[next][0] != '-' ? words[optind++] : "";
 }
 
 std::string option_synopsis(const Option& option) {
   std::string text = option.letter != 0 ? std::string{'-', option.letter, ',', ' '} : "    ";
   text.append("--").append(option.name);
-  if (option.value_is_optional) return text.append("[=").append(option.value).append("]");
+  if (option.presence != Option::Presence::required) return text.append("[=").append(option.value).append("]");
   return option.value.empty() ? text : text.append("=").append(option.value);
 }
 
@@ -155,7 +155,7 @@ void print_help(const Command& command, Output& out) {
     const std::string synopsis = option_synopsis(option);
     out << "  " << synopsis << Spaces{width + 2 - synopsis.size()} << option.help << '\n';
   }
-  if (!command.notes.empty()) out << '\n' << command.notes << (command.notes.ends_with('\n') ? "" : "\n");
+  if (!command.notes.empty()) out << '\n' << command.notes;
   out << "\nExamples:\n" << command.examples;
 }
 

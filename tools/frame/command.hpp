@@ -15,6 +15,12 @@
 namespace slab5::tool {
 
 struct Option {
+  enum class Presence : std::uint8_t {
+    required,
+    attached,  ///< It may be left out, and must else be in the option's own word, as in "-v2".
+    optional,  ///< As in h5dump, the next word is taken for it too, unless that is an option or the last.
+  };
+
   /// The long form, without its dashes.
   const char* name = "";
   /// The short form, if any.
@@ -22,8 +28,8 @@ struct Option {
   /// What the help calls its value; empty if it takes none.
   std::string_view value{};
   std::string_view help{};
-  /// The value may be left out. As in h5dump, the next word is taken for it unless that is an option or the last.
-  bool value_is_optional = false;
+  /// Of the value.
+  Presence presence = Presence::required;
 };
 
 struct GivenOption {
@@ -62,13 +68,13 @@ struct Command {
   std::size_t min_operands = 0;
   std::size_t max_operands = kAnyNumber;
   std::span<const Option> options{};
-  /// Paragraphs after the options, such as the meaning of the exit status.
+  /// Whole lines after the options, such as the meaning of the exit status.
   std::string_view notes{};
   /// Whole lines, each indented by two spaces.
   std::string_view examples{};
-  /// The exit status when run() returns an error, which is printed. Wrong usage always gives 2.
+  /// The exit status when run() returns an error, which is printed, or has reported one. Wrong usage always gives 2.
   int failure_status = 1;
-  /// Returns the exit status.
+  /// Returns the exit status, unless it fails.
   Result<int> (*run)(const Arguments& arguments, Output& out) = nullptr;
 };
 

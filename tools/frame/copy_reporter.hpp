@@ -5,6 +5,7 @@
 
 #include "frame/output.hpp"
 #include "frame/progress.hpp"
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 

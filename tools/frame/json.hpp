@@ -20,7 +20,6 @@ class JsonWriter {
   JsonWriter& key(std::string_view name);
   /// Bytes that are not UTF-8 become U+FFFD.
   JsonWriter& string(std::string_view text);
-  JsonWriter& boolean(bool value) { return literal(value ? "true" : "false"); }
   JsonWriter& null() { return literal("null"); }
   /// NaN and the infinities, which JSON lacks, become null.
   JsonWriter& number(double value);

@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <optional>
 #include <slab5/result.hpp>
 #include <string>
 #include <string_view>
@@ -50,14 +49,23 @@ class Output {
   }
 
   /// A regular file, as opposed to a terminal or a pipe, which may end in a pager.
-  [[nodiscard]] bool is_file() const;
+  [[nodiscard]] bool is_file() const { return is_file_; }
   /// The first write that failed, if any did.
   Result<void> status() const { return status_; }
   /// Nothing else writes the last block.
   Result<void> flush();
 
-  /// Prints "slab5: MESSAGE" on standard error, after the output so far.
+  /// Prints "slab5: MESSAGE" on standard error, after the output so far. The command goes on, but will exit with its
+  /// failure status.
   void report(const Error& error);
+  /// Reports the result if it is a failure, and says whether it was not.
+  template <class T>
+  bool check(const Result<T>& result) {
+    if (!result) report(result.error());
+    return result.has_value();
+  }
+  [[nodiscard]] bool has_reported() const { return has_reported_; }
+  /// Leaves the exit status as it is.
   void warn(std::string_view message);
 
  private:
@@ -66,23 +74,17 @@ class Output {
   Output(Stream stream, std::string name);
   Output& write_long(std::string_view text);
   void emit(std::string_view text);
+  void emit_buffer();
+  void print_message(std::string_view kind, std::string_view message);
 
   Stream stream_;
   std::string name_;
   bool is_terminal_;
+  bool is_file_;
+  bool has_reported_ = false;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
   Result<void> status_;
 };
-
-/// `text` with octal escapes for control characters, except those in `keep`, and for bytes that are not UTF-8.
-/// Names from a file go through it wherever the output is one line an item.
-std::string printable(std::string_view text, std::string_view keep = {});
-
-/// Appends a backslash and at least three octal digits.
-void append_octal(unsigned code, std::string& text);
-
-/// "512 B", "1.5 MiB".
-std::string human_size(std::uint64_t bytes);
 
 }  // namespace slab5::tool

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "frame/output.hpp"
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -25,10 +25,12 @@ bool progress_is_shown = false;
 Progress::Progress()
     : enabled_(isatty(fileno(stderr)) != 0), next_(std::chrono::steady_clock::now() + kProgressDelay) {}
 
+bool Progress::is_due() const { return enabled_ && std::chrono::steady_clock::now() >= next_; }
+
 void Progress::update(std::string_view label, std::uint64_t done, std::uint64_t total) {
-  if (!enabled_ || std::chrono::steady_clock::now() < next_) return;
+  if (!is_due()) return;
   next_ = std::chrono::steady_clock::now() + kProgressInterval;
-  std::string line = printable(label).substr(0, kProgressLabelWidth);
+  std::string line = shortened(printable(label), kProgressLabelWidth);
   if (total != 0) {
     const double share = static_cast<double>(done) / static_cast<double>(total);
     line.append(" ").append(std::to_string(static_cast<std::uint64_t>(100 * share))).append("%");

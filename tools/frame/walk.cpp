@@ -1,8 +1,9 @@
 #include "frame/walk.hpp"
 
 #include <algorithm>
-#include <slab5/slab5.hpp>
 #include <utility>
+
+#include "frame/names.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -34,25 +35,6 @@ Result<std::vector<std::string>> sorted_attributes(const Object& object, Sorting
   return names;
 }
 
-std::string join_path(std::string parent, std::string_view name) {
-  if (!parent.empty() && !parent.ends_with('/')) parent += '/';
-  parent += name;
-  return parent;
-}
-
-std::string absolute_path(std::string_view path) {
-  path = path.substr(0, path.find_last_not_of('/') + 1);
-  return path.starts_with('/') ? std::string(path) : join_path("/", path);
-}
-
-std::string_view kind_name(ObjectKind kind) {
-  return kind == ObjectKind::group ? "group" : kind == ObjectKind::dataset ? "dataset" : "datatype";
-}
-
-std::string extent_text(const Dataspace& space) {
-  return space.is_null ? "null" : space.is_scalar() ? "scalar" : to_string(space.shape);
-}
-
 void Walk::run(const Group& top, std::string path, Visitor visit, Reporter report) {
   path_ = std::move(path);
   enter(top, places_.try_emplace(top.address().value, Place{nullptr, path_}).first->second, report);
@@ -76,10 +58,11 @@ void Walk::enter(const Group& group, const Place& place, Reporter report) {
   if (!links) return report(links.error());
   // Groups that share one index would make the walk hold as many copies of its links as it has links.
   constexpr std::uint64_t kSpareBytes = std::uint64_t{1} << 20U;
+  constexpr std::uint64_t kMostOverlap = 16;
   constexpr std::uint64_t kLeastLinkSize = 8;
   std::uint64_t held = levels_.empty() ? 0 : levels_.back().held;
   for (const Link& link : *links) held += kLeastLinkSize + link.name.size() + link.target.size() + link.file.size();
-  if (held > kSpareBytes && held / 16 > group.file().file_info().value_or(FileInfo()).size) {
+  if (held > kSpareBytes && held / kMostOverlap > group.file().file_info().value_or(FileInfo()).size) {
     const Error excess(ErrorCode::limit, "it and the groups above it list more links than the file could hold");
     return report(excess.within(path_).within(group.file().name()));
   }

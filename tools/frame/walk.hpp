@@ -5,7 +5,6 @@
 #include <optional>
 #include <slab5/file.hpp>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -23,18 +22,6 @@ struct Sorting {
 
 Result<std::vector<Link>> sorted_links(const Group& group, Sorting sorting = {});
 Result<std::vector<std::string>> sorted_attributes(const Object& object, Sorting sorting = {});
-
-/// `parent` and `name` with one slash between them, or `name` alone if `parent` is empty.
-std::string join_path(std::string parent, std::string_view name);
-
-/// `path` from the root, with no slash at its end.
-std::string absolute_path(std::string_view path);
-
-/// "group", "dataset" or "datatype".
-std::string_view kind_name(ObjectKind kind);
-
-/// "(3,4)", "scalar" or "null".
-std::string extent_text(const Dataspace& space);
 
 /// A link that a Walk has come to.
 struct WalkEntry {

@@ -3,7 +3,8 @@
 #include <array>
 #include <charconv>
 
-#include "frame/output.hpp"
+#include "frame/text.hpp"
+#include "values/load.hpp"
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
@@ -71,6 +72,11 @@ std::string enumerator_text(std::string_view name) {
 }
 
 }  // namespace
+
+const ElementStyle& ElementStyle::for_people() {
+  static const ElementStyle kStyle{TextStyle::one_line, FloatFormat::exact(), FloatFormat::exact()};
+  return kStyle;
+}
 
 std::string brief_reference_text(const Reference& reference, ReferenceFormat /*format*/) {
   std::string text = reference.file + '#' + std::to_string(reference.address.value);

@@ -24,6 +24,9 @@ struct ElementStyle {
   TextStyle text = TextStyle::ddl;
   FloatFormat floats{};
   FloatFormat long_floats{};
+
+  /// On one line, with the digits that tell each float from its neighbours.
+  static const ElementStyle& for_people();
 };
 
 /// The text for a reference that is not null.

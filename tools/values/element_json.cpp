@@ -1,6 +1,7 @@
 #include "values/element_json.hpp"
 
 #include "values/element_format.hpp"
+#include "values/load.hpp"
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
@@ -44,6 +45,7 @@ JsonWriter& write_json_element(const Datatype& stored, const Datatype& type, con
       write_json_elements(stored.base(), type.base(), load_items(type, element), json.begin_array());
       return json.end_array();
     default:
+      // Opaque bytes and times: the default type is one byte.
       write_json_elements(Datatype(), Datatype(), {element, type.size()}, json.begin_array());
       return json.end_array();
   }

@@ -1,73 +1,29 @@
 // The types that the tool reads elements as, so that it never decodes a number itself.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <slab5/datatype.hpp>
-#include <slab5/reference.hpp>
-#include <span>
-#include <string_view>
 
 namespace slab5::tool {
+
+struct NativeForm {
+  ByteOrder order = native_order;
+  /// IEEE binary16 keeps its two bytes, although C++20 has no such type.
+  bool keeps_half_floats = false;
+};
 
 /// `type` with each number replaced by the smallest C++ type that holds it, or else the largest, and each enumeration
 /// by its integer. Compounds keep the order of their members and have no padding. Each part is wide enough for the same
 /// part of `peer` too, which must be built alike.
-Result<Datatype> shared_native_type(const Datatype& type, const Datatype& peer, ByteOrder order = native_order);
+Result<Datatype> shared_native_type(const Datatype& type, const Datatype& peer, NativeForm form = {});
 
-inline Result<Datatype> native_type(const Datatype& type, ByteOrder order = native_order) {
-  return shared_native_type(type, type, order);
+inline Result<Datatype> native_type(const Datatype& type, NativeForm form = {}) {
+  return shared_native_type(type, type, form);
 }
 
 /// The size that libhdf5 gives the type in memory, where strings and references are not as wide as here.
 std::uint64_t libhdf5_size(const Datatype& type);
 
 bool contains_class(const Datatype& type, TypeClass wanted);
-
-/// Reads a T that need not be aligned.
-template <class T>
-T load(const std::byte* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof(T));
-  return value;
-}
-
-/// A native integer of `size` bytes.
-inline std::int64_t load_signed(const std::byte* bytes, std::uint32_t size) {
-  switch (size) {
-    case 1: return load<std::int8_t>(bytes);
-    case 2: return load<std::int16_t>(bytes);
-    case 4: return load<std::int32_t>(bytes);
-    default: return load<std::int64_t>(bytes);
-  }
-}
-
-inline std::uint64_t load_unsigned(const std::byte* bytes, std::uint32_t size) {
-  return static_cast<std::uint64_t>(load_signed(bytes, size)) & ~std::uint64_t{0} >> (64 - 8 * size);
-}
-
-/// An unsigned value keeps its bits, as in an Enumerator.
-inline std::int64_t load_integer(const std::byte* bytes, std::uint32_t size, bool is_signed) {
-  return is_signed ? load_signed(bytes, size) : static_cast<std::int64_t>(load_unsigned(bytes, size));
-}
-
-/// A float, a double or a long double, by `size`.
-long double load_float(const std::byte* bytes, std::uint32_t size);
-
-/// The characters of a string element: a variable-length or null-terminated one up to its first null, others whole.
-std::string_view load_string(const Datatype& type, const std::byte* bytes);
-
-/// What load_string() gave, without the nulls or spaces that pad it.
-std::string_view without_padding(std::string_view value, const Datatype& type);
-
-/// Null for a null reference.
-inline const Reference* load_reference(const std::byte* bytes) {
-  const auto* const reference = static_cast<const Reference*>(load<const void*>(bytes));
-  return reference != nullptr && !reference->is_null() ? reference : nullptr;
-}
-
-/// The items of one element of an array, a sequence or a complex type.
-std::span<const std::byte> load_items(const Datatype& type, const std::byte* bytes);
 
 }  // namespace slab5::tool

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <slab5/file_options.hpp>
+#include <slab5/function_ref.hpp>
 #include <slab5/structure.hpp>
 #include <span>
 #include <string>
@@ -99,6 +100,8 @@ class SLAB5_API Inspector {
   /// and decodes every message and every chunk. If the file was opened by its path it also looks for the other files
   /// that it needs.
   Result<CheckReport> check() const;
+  /// The same, with calls that give the bytes of structures and decoded chunks so far. `progress` must not throw.
+  Result<CheckReport> check(FunctionRef<void(std::uint64_t bytes)> progress) const;
 
  private:
   explicit Inspector(std::shared_ptr<internal::InspectedFile> file) noexcept : file_(std::move(file)) {}

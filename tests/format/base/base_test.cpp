@@ -4,6 +4,7 @@
 
 #include "format/base/address_map.hpp"
 #include "format/base/checksum.hpp"
+#include "format/base/count.hpp"
 #include "format/base/encoder.hpp"
 #include "format/base/sort.hpp"
 #include "tests/support/expect.hpp"
@@ -95,6 +96,7 @@ TEST(Pieces, PrintEveryKindAtItsLimits) {
   EXPECT_EQ(join({}), "");
   EXPECT_EQ(join({0U, " ", UINT64_MAX, " ", INT64_MIN, text, std::uint8_t{7}, Structure::chunk, Address{8}, Shape{9}}),
             "0 18446744073709551615 -9223372036854775808text7chunk8(9)");
+  EXPECT_EQ(join({Count{1, "element"}, " of ", Count{21, "byte"}}), "1 element of 21 bytes");
 }
 
 TEST(Result, TheTryMacrosDestroyEachValueOnce) {

@@ -143,8 +143,8 @@ TEST(Selection, FlawsGiveBothNumbers) {
   EXPECT_ERROR(count(Hyperslab{.start = {3, 4}, .count = {2, 3}}), ErrorCode::out_of_range,
                "index 6 along axis 1, but the shape (5,6) has only 6");
   EXPECT_ERROR(count(Selection::points({{0, 0}, {5, 0}})), ErrorCode::out_of_range, "index 5 along axis 0");
-  EXPECT_ERROR(count(Hyperslab{.count = {1}}), ErrorCode::invalid_argument, "1 dimensions, but the shape (5,6) has 2");
-  EXPECT_ERROR(count(Hyperslab{.start = {0, 0}, .count = {1}}), ErrorCode::invalid_argument, "count has 1 dimensions");
+  EXPECT_ERROR(count(Hyperslab{.count = {1}}), ErrorCode::invalid_argument, "1 dimension, but the shape (5,6) has 2");
+  EXPECT_ERROR(count(Hyperslab{.start = {0, 0}, .count = {1}}), ErrorCode::invalid_argument, "count has 1 dimension");
   EXPECT_ERROR(count(Hyperslab{.start = {-1, 0}}), ErrorCode::invalid_argument, "negative");
   EXPECT_ERROR(count(Hyperslab{.count = {2, 1}, .block = {2, 1}}), ErrorCode::invalid_argument, "overlap");
   EXPECT_ERROR(count(Hyperslab{.start = {unlimited - 1, 0}, .count = {9, 1}}), ErrorCode::out_of_range, "2^64");

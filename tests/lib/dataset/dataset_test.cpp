@@ -59,7 +59,7 @@ class DatasetTest : public testing::Test {
 TEST_F(DatasetTest, RefusesOptionsThatContradictEachOther) {
   const auto create = [&](const DatasetOptions& settings) { return file.create_dataset<std::int32_t>("d", settings); };
   constexpr ErrorCode kInvalid = ErrorCode::invalid_argument;
-  EXPECT_ERROR(create({.shape = {4, 4}, .chunks = {2}}), kInvalid, "has 1 dimensions, but the dataset has 2");
+  EXPECT_ERROR(create({.shape = {4, 4}, .chunks = {2}}), kInvalid, "has 1 dimension, but the dataset has 2");
   EXPECT_ERROR(create({.shape = {4}, .chunks = {0}}), kInvalid, "has a zero");
   EXPECT_ERROR(create({.shape = {4}, .chunks = {5}}), kInvalid, "(5) does not fit the maximum shape (4)");
   EXPECT_ERROR(create({.shape = {4}, .chunks = {-1}}), kInvalid, "negative");
@@ -79,7 +79,7 @@ TEST_F(DatasetTest, ErrorsGiveBothNumbers) {
                "has 5 elements, but that in the file has 6");
   EXPECT_ERROR(dataset.append(five), kInvalid, "cannot append 5 elements, since a slice has 3");
   EXPECT_ERROR(dataset.resize({2, 5}), kInvalid, "(2,5) does not fit the maximum shape (unlimited,4)");
-  EXPECT_ERROR(dataset.resize({2}), kInvalid, "has 1 dimensions, but the dataset has 2");
+  EXPECT_ERROR(dataset.resize({2}), kInvalid, "has 1 dimension, but the dataset has 2");
   EXPECT_ERROR(file.write("fixed", five)->append(five), kInvalid, "no unlimited axis");
 }
 

@@ -25,6 +25,16 @@ TEST(StructureMap, CoversTheFilesOfLibhdf5AndFindsThemValid) {
   EXPECT_EQ(Specimen("chunks.h5").check().unused_bytes, 0U);
 }
 
+TEST(StructureMap, ACheckTellsItsProgress) {
+  const Specimen file("filtered_chunks.h5");
+  std::vector<std::uint64_t> steps;
+  const Inspector inspector = Inspector::open_image(file.image).value();
+  const CheckReport report = inspector.check([&](std::uint64_t bytes) { steps.push_back(bytes); }).value();
+  ASSERT_GT(steps.size(), report.structures) << "decoded chunks count too";
+  EXPECT_TRUE(std::is_sorted(steps.begin(), steps.end()));
+  EXPECT_GT(steps.back(), file.image.size() - report.unused_bytes);
+}
+
 TEST(StructureMap, NamesFieldsAndOwners) {
   Specimen file("earliest.h5");
   EXPECT_EQ(file.map.base, 512U);

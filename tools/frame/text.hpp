@@ -1,0 +1,27 @@
+// Text for people: safe to print, cut to a length, with its units.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace slab5::tool {
+
+/// `text` with octal escapes for control characters, except those in `keep`, and for bytes that are not UTF-8.
+/// Names from a file go through it wherever the output is one line an item.
+std::string printable(std::string_view text, std::string_view keep = {});
+
+/// Appends a backslash and at least three octal digits.
+void append_octal(unsigned code, std::string& text);
+
+/// "512 B", "1.5 MiB".
+std::string human_size(std::uint64_t bytes);
+
+/// "1 object", "2 objects".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// At most `most` bytes of UTF-8 `text`, in whole characters, and then "..." if there was more.
+std::string shortened(std::string text, std::size_t most);
+
+}  // namespace slab5::tool
