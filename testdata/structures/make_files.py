@@ -213,7 +213,8 @@ def revised_references() -> None:
             spaces[2].select_hyperslab((1, 1), (3, 4), op=h5py.h5s.SELECT_OR)
             spaces[3].select_none()
             here, default = ctypes.c_int64(file.id.id), ctypes.c_int64(0)
-            calls = [(C.H5Rcreate_region, here, b"grid", ctypes.c_int64(space.id)) for space in spaces]
+            calls: list[tuple[Any, ...]] = []
+            calls += [(C.H5Rcreate_region, here, b"grid", ctypes.c_int64(space.id)) for space in spaces]
             calls += [(C.H5Rcreate_object, here, b"grid"), (C.H5Rcreate_attr, here, b"grid", b"a"),
                       (C.H5Rcreate_object, ctypes.c_int64(other.id.id), b"single")]
             references = (ctypes.c_char * 64 * len(calls))()

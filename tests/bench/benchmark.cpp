@@ -101,7 +101,7 @@ class Benchmark {
                               theirs.milliseconds / single.milliseconds};
       std::printf("| %s | %.1f | %.1f | %.1fx%s | %gx |", workload.name.c_str(), theirs.milliseconds, ours.milliseconds,
                   ratios[0], ratios[0] < ratios[1] ? " (below)" : "", ratios[1]);
-      if (workload.system_calls) std::printf(" %.1fx", theirs.milliseconds / bare.milliseconds);
+      if (workload.limit) std::printf(" %.1fx", theirs.milliseconds / bare.milliseconds);
       std::printf(" | %.1fx | %.1f%% | %.1f | %.1f |\n", ratios[2], 100 * ours.file_size / theirs.file_size,
                   theirs.memory, ours.memory);
       std::fflush(stdout);
@@ -141,7 +141,7 @@ class Benchmark {
     outcome.milliseconds = std::min(outcome.milliseconds, milliseconds_of([&] { workload.run(library); }));
   }
 
-  /// libhdf5 in its faster format, slab5, slab5 on one thread, and the bare system calls. They take turns, so that a
+  /// libhdf5 in its faster format, slab5, slab5 on one thread, and the limit. They take turns, so that a
   /// slow spell of the machine falls on all of them. The file size that counts for libhdf5 is that of its default
   /// format.
   std::array<Outcome, 4> compare(const Workload& workload) {
@@ -160,9 +160,10 @@ class Benchmark {
     }
     for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) {
       for (std::size_t at = 0; at < libraries.size(); ++at) time(workload, *libraries[at], outcomes[at]);
-      if (!workload.system_calls) continue;
-      const auto calls = [&] { workload.system_calls(libraries.back()->path(workload.file)); };
-      bare.milliseconds = std::min(bare.milliseconds, milliseconds_of(calls));
+      if (!workload.limit) continue;
+      const auto work = [&] { workload.limit(libraries.back()->path(workload.file)); };
+      if (run == 0) work();  // It makes its inputs.
+      bare.milliseconds = std::min(bare.milliseconds, milliseconds_of(work));
     }
     for (const auto& library : libraries) std::filesystem::remove(library->path(workload.file));
     outcomes[0].milliseconds = std::min(outcomes[0].milliseconds, outcomes[1].milliseconds);

@@ -1,19 +1,16 @@
 #include "workloads.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 #include <random>
-#include <thread>
+
+#include "limits.hpp"
 
 namespace slab5::bench {
 namespace {
-
-using ByteString = std::vector<std::byte>;
 
 /// Made when a workload first needs it, so that a run of a few workloads starts quickly.
 template <class T>
@@ -35,6 +32,7 @@ class Lazy {
 };
 
 using Input = Lazy<ByteString>;
+using Chunks = Lazy<std::vector<ByteString>>;
 
 /// The bytes of `element(0)`, `element(1)` and so on.
 template <class Make>
@@ -60,23 +58,6 @@ Row row_at(std::size_t at) {
   const auto number = static_cast<double>(at);
   return {static_cast<std::int64_t>(at), number / 2, number / 4, static_cast<float>(at % 977),
           static_cast<std::int32_t>(at % 5)};
-}
-
-/// Reads `count` pieces of a file, each from `offset(piece)` into `target(piece)`, in equal shares for each thread.
-template <class Offset, class Target>
-void read_pieces(const std::string& path, std::size_t count, std::size_t threads, Offset offset, Target target) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const auto read_share = [&](std::size_t thread) {
-    for (std::size_t piece = count * thread / threads; piece < count * (thread + 1) / threads; ++piece) {
-      const std::span<std::byte> to = target(piece);
-      if (::pread(file, to.data(), to.size(), static_cast<off_t>(offset(piece))) < 0) std::abort();
-    }
-  };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < threads) helpers.emplace_back(read_share, helpers.size() + 1);
-  read_share(0);
-  helpers.clear();
-  ::close(file);
 }
 
 class Catalogue {
@@ -137,6 +118,17 @@ class Catalogue {
     add_read(name, target, array, input, whole(array.name, array.memory), input);
   }
 
+  /// These two are about the last workload.
+  void limit_by_deflating(const Chunks& chunks) {
+    workloads_.back().limit = [=](const std::string& /*path*/) { deflate_each(*chunks); };
+  }
+  void limit_by_inflating(const Chunks& chunks) {
+    const Chunks deflated([=] { return deflate_each(*chunks); });
+    workloads_.back().limit = [=, output = output_](const std::string& /*path*/) {
+      inflate_each(*deflated, (*chunks)[0].size(), *output);
+    };
+  }
+
   void add_matrices() {
     const std::size_t side = sizes_.side;
     // A smooth field with noise, kept to 1/64.
@@ -157,20 +149,23 @@ class Catalogue {
     add_write("write_contiguous", 1, matrix("contiguous", 0), field);
     add_write("write_chunked", 1.3, chunked, field);
     add_write("write_small_chunks", 8, small, field);
+    const Chunks shuffled([=, chunk = sizes_.chunk] { return shuffled_chunks(*field, side, chunk); });
     add_write("write_shuffle_deflate", 4, packed, field);
+    limit_by_deflating(shuffled);
     add_read("read_contiguous", 1.2, matrix("contiguous", 0), field);
-    workloads_.back().system_calls = [=, output = output_](const std::string& path) {
-      const std::size_t threads = std::max(1U, std::thread::hardware_concurrency());
+    workloads_.back().limit = [=, output = output_](const std::string& path) {
+      const std::size_t threads = all_cores();
       const std::size_t size = (*field).size() / threads;
       // It starts within a page, as the elements do: some processors copy slowly if the target's place in its page is
       // just past the source's.
-      const auto offset = [=](std::size_t piece) { return 2048 + piece * size; };
-      read_pieces(path, threads, threads, offset,
-                  [&](std::size_t piece) { return std::span(*output).subspan(piece * size, size); });
+      read_pieces(path, threads, threads, [&](std::size_t piece) {
+        return FilePiece{2048 + piece * size, std::span(*output).subspan(piece * size, size)};
+      });
     };
     add_read("read_chunked", 1.5, chunked, field);
     add_read("read_small_chunks", 12, small, field);
     add_read("read_shuffle_deflate", 5, packed, field);
+    limit_by_inflating(shuffled);
     add_selections(packed, chunked, field);
   }
 
@@ -203,12 +198,11 @@ class Catalogue {
              generated(points.size() / 2 * 64, [=](std::size_t index) {
                return at(points[index / 64 * 2] + index / 8 % 8, points[index / 64 * 2 + 1] + index % 8);
              }));
-    workloads_.back().system_calls =
+    workloads_.back().limit =
         [=, hull = ByteString((7 * sizes_.chunk + 8) * sizeof(float))](const std::string& path) mutable {
-          const auto offset = [&](std::size_t box) {
-            return (points[2 * box] * side + points[2 * box + 1]) * sizeof(float);
-          };
-          read_pieces(path, points.size() / 2, 1, offset, [&](std::size_t) { return std::span(hull); });
+          read_pieces(path, points.size() / 2, 1, [&](std::size_t box) {
+            return FilePiece{(points[2 * box] * side + points[2 * box + 1]) * sizeof(float), hull};
+          });
         };
   }
 
@@ -223,7 +217,9 @@ class Catalogue {
     const ArrayFile frames{"frames", Element::uint16, Element::uint16, shape, {1, side, side}, Packing::deflate};
     Slabs each{{}, frames.chunk};
     for (std::uint64_t frame = 0; frame < shape[0]; ++frame) each.starts.insert(each.starts.end(), {frame, 0, 0});
+    const Chunks images([=] { return cut_into(*counts, side * side * sizeof(std::uint16_t)); });
     add_write("write_frames_deflate", 3, frames, counts);
+    limit_by_deflating(images);
     add_read("read_frames_deflate", 2.5, frames, counts, by_slabs(frames, each), counts);
 
     const ArrayFile nbit{"nbit", Element::uint12, Element::uint16, shape, frames.chunk, Packing::nbit};
@@ -269,6 +265,12 @@ class Catalogue {
     workloads_.push_back({"write_strings", 3, "strings", {}, write, verify});
     workloads_.push_back({"read_strings", 4, "strings", write,
                           [](Library& library) { library.read_strings("strings", nullptr); }, verify});
+    workloads_.back().limit = [=, window = ByteString(256 << 10U)](const std::string& path) mutable {
+      read_pieces(path, std::filesystem::file_size(path) / window.size(), 1, [&](std::size_t piece) {
+        return FilePiece{piece * window.size(), window};
+      });
+      if (std::vector<std::string>(*names).back().empty()) std::abort();
+    };
   }
 
   void add_trees() {

@@ -28,8 +28,8 @@ struct Workload {
   std::function<void(Library&)> run;
   /// Whether a library reads the right values from the file.
   std::function<bool(Library&)> verify;
-  /// Only the system calls that it needs on the file at this path, where those are what bounds it.
-  std::function<void(const std::string&)> system_calls{};
+  /// Only the system calls on the file at this path, the codec or the making of the result, where those bound it.
+  std::function<void(const std::string&)> limit{};
 };
 
 std::vector<Workload> make_workloads(const Sizes& sizes);

@@ -1,0 +1,34 @@
+// The work that bounds some of the workloads, with no library of HDF5 around it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace slab5::bench {
+
+using ByteString = std::vector<std::byte>;
+
+std::size_t all_cores();
+
+struct FilePiece {
+  std::size_t offset;
+  std::span<std::byte> target;
+};
+
+/// Reads `count` pieces of a file.
+void read_pieces(const std::string& path, std::size_t count, std::size_t threads,
+                 const std::function<FilePiece(std::size_t)>& piece);
+
+/// The square chunks of a square matrix of four-byte elements, each shuffled.
+std::vector<ByteString> shuffled_chunks(std::span<const std::byte> matrix, std::size_t side, std::size_t chunk_side);
+std::vector<ByteString> cut_into(std::span<const std::byte> bytes, std::size_t size);
+
+/// These two use all cores, and libdeflate at level 4.
+std::vector<ByteString> deflate_each(const std::vector<ByteString>& chunks);
+/// Each gives `size` bytes, which go one after another into `target` as far as that has room.
+void inflate_each(const std::vector<ByteString>& chunks, std::size_t size, std::span<std::byte> target);
+
+}  // namespace slab5::bench
