@@ -27,7 +27,8 @@ void toggle_link(Storage& storage, const std::string& name, std::set<std::string
 
 void toggle_links_with_roll_backs(std::uint64_t memory, std::uint32_t names) {
   Budget budget(memory);
-  const auto storage = Storage::create(std::make_shared<MemoryDriver>(), {}, budget).value();
+  const FileOptions options;
+  const auto storage = Storage::create(std::make_shared<MemoryDriver>(), options, budget).value();
   ASSERT_OK(storage->begin());
   ASSERT_OK(storage->set_root(create_group(*storage).value().address()));
   storage->finish();
