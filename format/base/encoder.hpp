@@ -47,7 +47,6 @@ class Encoder {
     SLAB5_TRY(status());
     return Bytes(begin_, size());
   }
-  void restart() { at_ = begin_; }
 
  protected:
   /// Kept outside, so that a plain encoder needs no destructor.

@@ -7,7 +7,7 @@ format_sources += files(
 )
 format_editing_sources += files(
   'fractal_heap_edit.cpp',
-  'global_heap_edit.cpp',
   'heap_holes.cpp',
   'local_heap_edit.cpp',
+  'value_heap_edit.cpp',
 )

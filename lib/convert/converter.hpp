@@ -5,7 +5,7 @@
 #include <optional>
 #include <slab5/elements.hpp>
 
-#include "format/heap/global_heap.hpp"
+#include "format/heap/value_heap.hpp"
 
 namespace slab5::internal {
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "format/base/intrusive_list.hpp"
 #include "format/index/chunk_index.hpp"
-#include "lib/dataset/intrusive_list.hpp"
 #include "lib/thread/mutex.hpp"
 
 namespace slab5::internal {

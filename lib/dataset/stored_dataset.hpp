@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "format/base/intrusive_list.hpp"
 #include "lib/dataset/element_store.hpp"
-#include "lib/dataset/intrusive_list.hpp"
 
 namespace slab5::internal {
 

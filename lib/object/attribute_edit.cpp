@@ -3,6 +3,7 @@
 #include "format/header/message/datatype.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/object/attribute.hpp"
+#include "lib/object/committed_type.hpp"
 #include "lib/object/link_count.hpp"
 
 namespace slab5 {

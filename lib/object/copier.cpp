@@ -6,6 +6,7 @@
 #include "format/index/group_links.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/object/attribute.hpp"
+#include "lib/object/committed_type.hpp"
 #include "lib/object/link_count.hpp"
 
 namespace slab5::internal {

@@ -2,8 +2,8 @@
 #include "format/header/message/fill_value.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/element_copy.hpp"
+#include "lib/object/committed_type.hpp"
 #include "lib/object/copier.hpp"
-#include "lib/object/link_count.hpp"
 
 namespace slab5::internal {
 namespace {

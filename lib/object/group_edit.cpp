@@ -1,5 +1,6 @@
 // The calls of Group that create, move and remove names.
 #include "format/index/group_links.hpp"
+#include "lib/object/committed_type.hpp"
 #include "lib/object/link_count.hpp"
 #include "lib/object/new_link.hpp"
 

@@ -1,6 +1,5 @@
 #include "lib/object/link_count.hpp"
 
-#include "format/header/message/datatype.hpp"
 #include "format/index/group_links.hpp"
 #include "format/index/object_attributes.hpp"
 #include "lib/convert/stored_parts.hpp"
@@ -93,27 +92,6 @@ Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<
     }));
   }
   return {};
-}
-
-Result<Address> create_committed_type(AddressSpace& space, const Datatype& type, const AttributePolicy& policy) {
-  SLAB5_TRY_ASSIGN(const Datatype& stored, stored_form(type, space.sizes()));
-  GrowingEncoder out(space.budget(), space.sizes());
-  encode_datatype(out, stored, space.format());
-  SLAB5_TRY_ASSIGN(const Bytes body, out.finish());
-  const NewMessage message{MessageType::datatype, body, MessageFlags::constant | MessageFlags::never_share};
-  SLAB5_TRY_ASSIGN(const ObjectHeader& header,
-                   ObjectHeader::create(space, {&message, 1}, {policy, needs_checksummed_header(stored)}));
-  return header.address();
-}
-
-Result<Address> use_committed_type(OpenFile& file, const CommittedType* type) {
-  if (type == nullptr) return Address{};
-  const Handle& handle = Handles::of(*type);
-  if (handle.file.get() != &file)
-    return fail(ErrorCode::invalid_argument, {"the committed datatype is of another file"});
-  if (handle.object->deleted) return fail(ErrorCode::not_found, {"the committed datatype has been deleted"});
-  SLAB5_TRY(raise_link_count(file, handle.address()));
-  return handle.address();
 }
 
 }  // namespace slab5::internal

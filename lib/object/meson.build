@@ -19,6 +19,7 @@ lib_sources += files(
 )
 lib_editing_sources += files(
   'attribute_edit.cpp',
+  'committed_type.cpp',
   'copier.cpp',
   'copier_dataset.cpp',
   'copy.cpp',

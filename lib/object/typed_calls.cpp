@@ -3,6 +3,7 @@
 
 #include "format/base/count.hpp"
 #include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/chunk_choice.hpp"
 #include "lib/object/attribute.hpp"
 
 namespace slab5::detail {
@@ -121,7 +122,7 @@ bool Reading::suits_batches() const noexcept {
 
 Result<void> Reading::look() {
   const Handle& handle = Handles::of(dataset_ != nullptr ? *dataset_ : attribute_->owner());
-  size_limit_ = std::min<std::uint64_t>(handle.file->options().limits.result_size, PTRDIFF_MAX);
+  size_limit_ = largest_result(handle.file->options().limits);
   if (dataset_ == nullptr) {
     const Dataspace& space = attribute_->dataspace();
     found_type_ = attribute_->datatype();
@@ -270,8 +271,7 @@ Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements el
   const Handle& handle = Handles::of(dataset);
   SLAB5_TRY(handle.read([&]() -> Result<void> {
     const Dataspace& space = handle.dataset().dataspace();
-    const auto axis = static_cast<std::size_t>(std::find(space.max_shape.begin(), space.max_shape.end(), unlimited) -
-                                               space.max_shape.begin());
+    const std::size_t axis = append_axis(space.max_shape);
     if (axis == space.rank()) return fit_value(dataset, {}, {}, false, {}, elements);
     // The value is one slice without that axis, or any number of them with it.
     Shape array_axes;

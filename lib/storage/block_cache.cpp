@@ -80,8 +80,8 @@ Result<void> BlockCache::make_room(std::size_t weight) {
 void BlockCache::remove_if(FunctionRef<bool(const CachedBlock&)> predicate) {
   const Guard guard(mutex_);
   for (const List& blocks : lists_) {
-    for (CachedBlock* next = blocks.first; next != nullptr;) {
-      CachedBlock& block = *std::exchange(next, next->next);
+    for (CachedBlock* next = blocks.first(); next != nullptr;) {
+      CachedBlock& block = *std::exchange(next, next->links.next);
       if (predicate(block)) drop(block);
     }
   }
@@ -94,17 +94,14 @@ void BlockCache::clear() {
 void BlockCache::link(CachedBlock& block, State state) {
   block.state = state;
   List& blocks = list_of(block);
-  block.next = nullptr;
-  block.previous = std::exchange(blocks.last, &block);
-  (block.previous != nullptr ? block.previous->next : blocks.first) = &block;
+  blocks.add(block);
   blocks.weight += weight_of(block);
 }
 
 void BlockCache::unlink(CachedBlock& block) {
   List& blocks = list_of(block);
   block.state = State::detached;
-  (block.previous != nullptr ? block.previous->next : blocks.first) = block.next;
-  (block.next != nullptr ? block.next->previous : blocks.last) = block.previous;
+  blocks.remove(block);
   blocks.weight -= weight_of(block);
 }
 
@@ -117,7 +114,7 @@ void BlockCache::drop(CachedBlock& block) {
 void BlockCache::shrink(const List& clean, std::size_t weight, std::size_t steps) {
   // The clock algorithm: a block that was used goes round once more.
   for (steps = std::min(steps, 2 * blocks_.size()); steps > 0 && clean.weight > weight; --steps) {
-    CachedBlock& block = *clean.first;
+    CachedBlock& block = *clean.first();
     if (std::exchange(block.recently_used, false) || block.is_pinned()) {
       unlink(block);
       link(block, State::clean);
@@ -150,9 +147,9 @@ namespace {
 CachedBlock* merge_blocks(CachedBlock* low, CachedBlock* high) {
   CachedBlock* first = nullptr;
   CachedBlock** tail = &first;
-  for (; low != nullptr && high != nullptr; tail = &(*tail)->next) {
+  for (; low != nullptr && high != nullptr; tail = &(*tail)->links.next) {
     CachedBlock*& least = high->extent.address < low->extent.address ? high : low;
-    *tail = std::exchange(least, least->next);
+    *tail = std::exchange(least, least->links.next);
   }
   *tail = low != nullptr ? low : high;
   return first;
@@ -162,8 +159,9 @@ CachedBlock* merge_blocks(CachedBlock* low, CachedBlock* high) {
 CachedBlock* sort_blocks(CachedBlock*& rest, unsigned depth) {
   CachedBlock* sorted = rest;
   CachedBlock* last = rest;
-  while (last->next != nullptr && last->extent.address < last->next->extent.address) last = last->next;
-  rest = std::exchange(last->next, nullptr);
+  while (last->links.next != nullptr && last->extent.address < last->links.next->extent.address)
+    last = last->links.next;
+  rest = std::exchange(last->links.next, nullptr);
   for (unsigned level = 0; level < depth && rest != nullptr; ++level)
     sorted = merge_blocks(sorted, sort_blocks(rest, level));
   return sorted;
@@ -183,13 +181,18 @@ void BlockCache::set_state(CachedBlock& block, State state) {
 }
 
 void BlockCache::sort(State state) {
-  CachedBlock* rest = std::exchange(list(state), {}).first;
+  CachedBlock* rest = std::exchange(list(state), {}).first();
   if (rest == nullptr) return;
-  for (CachedBlock* next = sort_blocks(rest, UINT_MAX); next != nullptr;) link(*std::exchange(next, next->next), state);
+  for (CachedBlock* next = sort_blocks(rest, UINT_MAX); next != nullptr;) {
+    CachedBlock& block = *next;
+    next = std::exchange(block.links, {}).next;
+    link(block, state);
+  }
 }
 
 Result<void> BlockCache::for_each(State state, FunctionRef<Result<void>(CachedBlock&)> visit) {
-  for (CachedBlock* next = list(state).first; next != nullptr;) SLAB5_TRY(visit(*std::exchange(next, next->next)));
+  for (CachedBlock* next = list(state).first(); next != nullptr;)
+    SLAB5_TRY(visit(*std::exchange(next, next->links.next)));
   return {};
 }
 

@@ -5,6 +5,7 @@
 
 #include "format/base/address_map.hpp"
 #include "format/base/block.hpp"
+#include "format/base/intrusive_list.hpp"
 #include "lib/thread/mutex.hpp"
 
 namespace slab5::internal {
@@ -33,8 +34,7 @@ struct CachedBlock : BlockState {
   /// The call that can be undone whatever more it does to the block.
   std::uint64_t covered_in_call = 0;
   Budget* budget = nullptr;
-  CachedBlock* previous = nullptr;
-  CachedBlock* next = nullptr;
+  ListLinks<CachedBlock> links;
 };
 
 /// Keeps clean blocks up to its share of the budget, and changed ones until it is told that they are clean.
@@ -68,9 +68,7 @@ class BlockCache final : private Reclaimer {
 #endif
 
  private:
-  struct List {
-    CachedBlock* first = nullptr;
-    CachedBlock* last = nullptr;
+  struct List : IntrusiveList<CachedBlock, &CachedBlock::links> {
     std::size_t weight = 0;
   };
 

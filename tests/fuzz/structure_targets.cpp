@@ -3,7 +3,7 @@
 #include "format/header/message/dataspace.hpp"
 #include "format/heap/fractal_heap.hpp"
 #include "format/heap/free_space.hpp"
-#include "format/heap/global_heap.hpp"
+#include "format/heap/value_heap.hpp"
 #include "format/index/chunk_index.hpp"
 #include "format/index/group_links.hpp"
 #include "format/index/object_attributes.hpp"
@@ -178,13 +178,12 @@ Result<void> add_heap_seed(std::uint16_t id_length, std::span<const Filter> filt
   SLAB5_TRY_ASSIGN(Encoder out, space.encoder(block));
   encode_fractal_heap_header(out, header);
   SLAB5_TRY_ASSIGN(heap, FractalHeap::open(space, heap.address()));
-  GrowingEncoder id(space.budget(), space.sizes());
+  std::vector<std::byte> last_id(id_length);
   for (int number = 24; number >= 0; --number) {
-    id.restart();
+    Encoder id(last_id, space.sizes());
     SLAB5_TRY(heap.insert(as_bytes(std::string(number == 0 ? last_size : 38, 'o')), id));
   }
   add_image_seed(space, seeds);
-  SLAB5_TRY_ASSIGN(const Bytes last_id, id.finish());
   seeds.back().insert(seeds.back().end(), last_id.begin(), last_id.end());
   return {};
 }

@@ -1,7 +1,6 @@
-#include "format/heap/global_heap.hpp"
-
 #include <random>
 
+#include "format/heap/value_heap.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/memory_space.hpp"
 

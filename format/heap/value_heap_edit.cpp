@@ -1,6 +1,6 @@
 // Adds objects to the global heap and removes them. A collection keeps its objects together and its free space last.
 #include "format/base/sort.hpp"
-#include "format/heap/global_heap.hpp"
+#include "format/heap/value_heap.hpp"
 
 namespace slab5::internal {
 namespace collection_layout {
