@@ -106,12 +106,15 @@ stage_big_endian() {
     -k test_examples -k test_demo -k test_copy -k ModelTest.test_sec2 -k scaleoffset -k nbit
 }
 
+# These two also use the release stage's tool.
 stage_cortex_m4() {
   tests/embedded/measure cortex-m4 "$out/embedded"
+  "$out/release/tools/slab5" check "$out/embedded/log.h5"
 }
 
 stage_minsize() {
   tests/embedded/measure minsize "$out/embedded"
+  "$out/release/tools/slab5" check "$out/embedded/smallest.h5"
 }
 
 stage_consumer() {

@@ -103,10 +103,10 @@ Result<void> Inspector::read(Structure kind, Address address, std::span<std::byt
 }
 
 Result<CheckReport> Inspector::check() const {
-  return check([](std::uint64_t /*bytes*/) {});
+  return run_check([](std::uint64_t /*bytes*/) {});
 }
 
-Result<CheckReport> Inspector::check(FunctionRef<void(std::uint64_t bytes)> progress) const {
+Result<CheckReport> Inspector::run_check(FunctionRef<void(std::uint64_t bytes)> progress) const {
   internal::Checker checker(*file_->storage, true);
   checker.report_progress_to(progress);
   checker.run();

@@ -1,5 +1,7 @@
 #include "lib/inspect/missing_files.hpp"
 
+#include <slab5/slab5.hpp>
+
 #include "format/base/arithmetic.hpp"
 
 namespace slab5::internal {

@@ -81,8 +81,8 @@ Result<void> Dataset::read_elements(const Elements& target, const Selection& sel
   return read_dataset(*this, [&](const StoredDataset& stored) { return stored.read(target, selection, options); });
 }
 
-Result<void> Dataset::read_batches(const Datatype& type, FunctionRef<Result<void>(const Elements&)> receive,
-                                   const Selection& selection, Overflow overflow) const {
+Result<void> Dataset::stream_batches(const Datatype& type, FunctionRef<Result<void>(const Elements&)> receive,
+                                     const Selection& selection, Overflow overflow) const {
   std::optional<Batches> batches;
   const Result<Region> region = read_dataset(*this, [&](const StoredDataset& stored) -> Result<Region> {
     SLAB5_TRY(stored.store().status());

@@ -1,5 +1,5 @@
 // The half of the typed calls that does not depend on the C++ type: it fits the shapes of containers to those of files.
-#include <slab5/detail/transfer.hpp>
+#include <slab5/detail/typed_calls.hpp>
 
 #include "format/base/count.hpp"
 #include "lib/convert/stored_parts.hpp"

@@ -96,6 +96,9 @@ def troubled(file: h5py.File) -> None:
     file["c"] = 3
     loop = file.create_dataset("loop", (1,), h5py.ref_dtype)
     loop[0] = loop.ref
+    target = file["a"]
+    for step in range(16):
+        target = file.create_dataset(f"doubling/{step}", data=[target.ref, target.ref], dtype=h5py.ref_dtype)
 
 
 def compared(file: h5py.File, changed: bool) -> None:

@@ -1,5 +1,6 @@
 // Another project's program. It has exceptions and RTTI, and derives from one of slab5's interfaces.
 #include <cstdio>
+#include <slab5/inspect.hpp>
 #include <slab5/slab5.hpp>
 
 struct EmptyDriver final : slab5::Driver {
@@ -13,6 +14,7 @@ int main() {
   file.write("values", values, {.filters = {slab5::deflate()}}).value();
   file.close().value();
   if (slab5::File::open("consumer.h5").value().read<std::vector<double>>("values").value() != values) return 1;
+  if (slab5::Inspector::open("consumer.h5").value().check().value().severity() > slab5::Severity::note) return 1;
   try {
     slab5::File::open(std::make_shared<EmptyDriver>()).value();
   } catch (const slab5::Exception& exception) {

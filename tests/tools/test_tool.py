@@ -216,6 +216,10 @@ class Dump(ToolTest):
     def test_a_reference_to_itself_ends(self):
         self.refuses("lead back", "dump -d loop troubled.h5")
 
+    def test_shared_references_do_not_double_the_text_at_each_step(self):
+        self.assertEqual(self.output("dump -d doubling/5 troubled.h5").count("(0): 1"), 64)
+        self.assertLess(self.refuses("too many ways", "dump -d doubling/15 troubled.h5").count("\n"), 2 ** 15)
+
     def test_a_missing_virtual_source_is_filled_with_a_warning(self):
         text = self.refuses("warning: .*absent.h5", "dump -d incomplete storage.h5", status=0)
         self.assertIn("(1,0): 9, 9, 9, 9", text)

@@ -36,6 +36,16 @@ Result<void> print_referenced_values(DumpSession& session, const Source& source)
   if (session.indent > kMaxDumpIndent || std::any_of(session.referrers.begin(), session.referrers.end(), is_same)) {
     return error_at(source.object(), ErrorCode::limit, "its references lead back to it, or on too far to print");
   }
+  if (source.type().has_references()) {
+    if (session.follows_no_further) return {};
+    // Datasets that each refer twice to the next would double the text at every step.
+    constexpr unsigned kMostRepeats = 100;
+    const Object& object = source.object();
+    if (++session.times_followed[{object.file().name(), object.address()}] > kMostRepeats) {
+      session.follows_no_further = true;
+      return error_at(object, ErrorCode::limit, "one reference leads to it in too many ways to print");
+    }
+  }
   print_data(session, source);
   return {};
 }
@@ -114,6 +124,7 @@ Result<void> print_references(DumpSession& session, const Source& source, const 
   bool is_first = true;
   const auto receive = [&](const Elements& batch) {
     for (std::size_t at = 0; at < batch.bytes.size(); at += batch.type.size(), is_first = false) {
+      if (session.referrers.size() == 1) session.times_followed.clear();
       if (const Reference* reference = load_reference(batch.bytes.data() + at)) {
         session.check(print_reference(session, source.object(), *reference, is_first));
       } else {
@@ -125,6 +136,7 @@ Result<void> print_references(DumpSession& session, const Source& source, const 
   session.referrers.push_back(&source);
   Result<void> status = source.read(source.type(), receive, selection);
   session.referrers.pop_back();
+  if (session.referrers.empty()) session.follows_no_further = false;
   return status;
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <slab5/file.hpp>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "dump/catalog.hpp"
@@ -33,6 +35,10 @@ struct DumpSession {
   std::size_t request = 0;
   /// The datasets and attributes whose references are being followed.
   std::vector<const Source*> referrers{};
+  /// How often the references of each object, by file and address, were followed below the present outermost one.
+  std::map<std::pair<std::string, Address>, unsigned> times_followed{};
+  /// Set when one of those counts grows too high, until the outermost dataset or attribute has been printed.
+  bool follows_no_further = false;
   /// By the files' names.
   std::unordered_map<std::string, Catalog> catalogs{};
   Progress progress{};

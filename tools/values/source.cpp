@@ -1,5 +1,6 @@
 #include "values/source.hpp"
 
+#include <slab5/slab5.hpp>
 #include <vector>
 
 namespace slab5::tool {

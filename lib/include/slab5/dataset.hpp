@@ -119,9 +119,11 @@ class SLAB5_API Dataset : public Object {
                               const TransferOptions& options = {}) const;
   Result<void> append_elements(const ConstElements& source, Overflow overflow = Overflow::error) const;
   /// Streams the selected elements, in order, in batches that keep to the memory budget. A batch and the parts that
-  /// it points to live until `receive` returns. `receive` must not throw; it may call the library.
-  Result<void> read_batches(const Datatype& type, FunctionRef<Result<void>(const Elements&)> receive,
-                            const Selection& selection = {}, Overflow overflow = Overflow::error) const;
+  /// it points to live until `receive` returns. It takes `const Elements&` and returns `Result<void>`. It may call the
+  /// library, and may throw.
+  template <class Receiver>
+  Result<void> read_batches(const Datatype& type, Receiver&& receive, const Selection& selection = {},
+                            Overflow overflow = Overflow::error) const;
   /// The shape of the selected elements. ErrorCode::limit if, at `element_size` bytes each, they pass
   /// Limits::result_size.
   Result<Shape> result_shape(const Selection& selection, std::size_t element_size) const;
@@ -145,6 +147,9 @@ class SLAB5_API Dataset : public Object {
 
  private:
   using Object::Object;
+
+  Result<void> stream_batches(const Datatype& type, FunctionRef<Result<void>(const Elements&)> receive,
+                              const Selection& selection, Overflow overflow) const;
 };
 
 }  // namespace slab5

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <slab5/detail/exception_guard.hpp>
 #include <slab5/file_options.hpp>
 #include <slab5/function_ref.hpp>
 #include <slab5/structure.hpp>
@@ -100,10 +101,25 @@ class SLAB5_API Inspector {
   /// and decodes every message and every chunk. If the file was opened by its path it also looks for the other files
   /// that it needs.
   Result<CheckReport> check() const;
-  /// The same, with calls that give the bytes of structures and decoded chunks so far. `progress` must not throw.
-  Result<CheckReport> check(FunctionRef<void(std::uint64_t bytes)> progress) const;
+  /// The same, with calls that give the bytes of structures and decoded chunks so far. If `progress` throws it
+  /// is called no more, and the exception comes out when the check ends.
+  template <class Progress>
+  Result<CheckReport> check(Progress&& progress) const {
+    detail::ExceptionGuard guard;
+    Result<void> reported;
+    Result<CheckReport> report = run_check([&](std::uint64_t bytes) {
+      if (!reported) return;
+      reported = guard.run([&] {
+        progress(bytes);
+        return Result<void>();
+      });
+    });
+    SLAB5_TRY(guard.finish(reported));
+    return report;
+  }
 
  private:
+  Result<CheckReport> run_check(FunctionRef<void(std::uint64_t bytes)> progress) const;
   explicit Inspector(std::shared_ptr<internal::InspectedFile> file) noexcept : file_(std::move(file)) {}
 
   std::shared_ptr<internal::InspectedFile> file_;

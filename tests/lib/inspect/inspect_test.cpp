@@ -33,6 +33,7 @@ TEST(StructureMap, ACheckTellsItsProgress) {
   ASSERT_GT(steps.size(), report.structures) << "decoded chunks count too";
   EXPECT_TRUE(std::is_sorted(steps.begin(), steps.end()));
   EXPECT_GT(steps.back(), file.image.size() - report.unused_bytes);
+  EXPECT_THROW((void)inspector.check([](std::uint64_t /*bytes*/) { throw 3; }), int);
 }
 
 TEST(StructureMap, NamesFieldsAndOwners) {

@@ -452,6 +452,8 @@ TEST_F(Typed, ExceptionsPassTheLibraryAndLeaveTheFileUsable) {
   EXPECT_THROW((void)many.read<std::vector<Fussy>>(), std::range_error);
   EXPECT_THROW((void)file.for_each_link([](const Link&) { throw std::range_error("link"); }), std::range_error);
   EXPECT_THROW((void)file.visit([](std::string_view, const Object&) { throw 3; }), int);
+  const auto refuse = [](const Elements&) -> Result<void> { throw std::range_error("batch"); };
+  EXPECT_THROW((void)many.read_batches(Datatype::variable_string(), refuse), std::range_error);
   EXPECT_THROW(file.dataset("missing").value(), Exception);
   EXPECT_OK(file.remove("many"));
 }

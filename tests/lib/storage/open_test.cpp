@@ -51,6 +51,7 @@ TEST(Open, FindsTheSuperblockWhereverTheUserBlockPutsIt) {
   EXPECT_EQ(file.user_block().value(), Image(image.begin(), image.begin() + 4096));
   EXPECT_EQ(file.read<int>("more").value(), 4);
   EXPECT_EQ(file.file_info().value().size, driver->view().size());
+  EXPECT_SOUND(driver->view());
   EXPECT_ERROR(File::create(std::make_shared<MemoryDriver>(), {.user_block = 1000}), ErrorCode::invalid_argument,
                "1000");
 }
@@ -95,6 +96,7 @@ TEST(Open, AReaderKeepsNoPointerIntoADriverThatGrows) {
   ASSERT_OK(File::open(driver, {.mode = Mode::read_write}).value().write("large", std::vector<int>(100000)));
   EXPECT_EQ(values.read<std::vector<int>>().value(), (std::vector{1, 2, 3}));
   EXPECT_TRUE(values.file().contains("values").value());
+  EXPECT_SOUND(driver->view());
 }
 
 TEST(Open, ManySmallObjectsTakeFewCalls) {
@@ -107,6 +109,7 @@ TEST(Open, ManySmallObjectsTakeFewCalls) {
   file = File::open("f", {.driver = disk}).value();
   for (int i = 0; i < kObjects; ++i) ASSERT_EQ(file.read<std::vector<int>>(std::to_string(i)).value()[0], i);
   EXPECT_LT(disk->reads(), kObjects / 10U);
+  EXPECT_SOUND(disk->files().at("f"));
 }
 
 TEST(Space, HolesFromEarlierSessionsAreReused) {
@@ -176,6 +179,7 @@ TEST(Journal, IsShownToAReaderAndAppliedByAWriter) {
   const File file = File::open_image(recovered.at("f")).value();
   EXPECT_EQ(file.read<int>("more").value(), 4);
   EXPECT_EQ(file.file_info().value().size, recovered.at("f").size());
+  EXPECT_SOUND(recovered.at("f"));
 }
 
 TEST(Journal, SurvivesACrashOfItsOwnRecovery) {
@@ -185,6 +189,7 @@ TEST(Journal, SurvivesACrashOfItsOwnRecovery) {
   for (std::size_t cut = 0; cut < 300; ++cut) {
     const Disk left = disk->after_power_cut(cut % (disk->events().size() + 1), random);
     ASSERT_EQ(File::open_image(left.at("f")).value().read<int>("more").value(), 4) << cut;
+    EXPECT_SOUND(left.at("f"));
   }
 }
 
@@ -231,6 +236,7 @@ TEST(Commit, CanBeTriedAgainOnceTheDiskHasRoom) {
     disk->set_capacity(UINT64_MAX);
     ASSERT_OK(file.flush());
     EXPECT_EQ(File::open_image(disk->files().at("f")).value().read<std::vector<int>>("more").value().back(), 4);
+    EXPECT_SOUND(disk->files().at("f"));
   }
 }
 
@@ -243,6 +249,7 @@ TEST(Commit, ACloseThatHasFailedDoesNotSucceedWhenItIsRepeated) {
   EXPECT_ERROR(file.close(), ErrorCode::io);
   disk->set_capacity(SIZE_MAX);
   EXPECT_ERROR(file.close(), ErrorCode::io);
+  EXPECT_SOUND(disk->files().at("f"));
 }
 
 TEST(Commit, SyncsNothingForThoseWhoFearOnlyAKill) {
@@ -254,6 +261,7 @@ TEST(Commit, SyncsNothingForThoseWhoFearOnlyAKill) {
     EXPECT_NE(disk->events()[events].kind, DiskEvent::Kind::sync);
     ASSERT_OK(File::open_image(disk->after_kill(events).at("f")).and_then(content_text));
   }
+  EXPECT_SOUND(disk->files().at("f"));
 }
 
 TEST(Locks, KeepAWriterAloneEvenInOneProcess) {
@@ -276,6 +284,7 @@ TEST(Locks, KeepAWriterAloneEvenInOneProcess) {
   EXPECT_ERROR(File::open(path, writing), ErrorCode::locked);
   EXPECT_ERROR(File::create(path), ErrorCode::exists);
   EXPECT_EQ(reader.read<int>("kept").value(), 1);
+  EXPECT_SOUND(path);
 }
 
 TEST(Locks, AreOptionalWhereTheFileSystemHasNone) {

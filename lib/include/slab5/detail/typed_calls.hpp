@@ -178,6 +178,16 @@ Result<void> Dataset::read_into(Target&& target, const Selection& selection, con
   }
 }
 
+template <class Receiver>
+Result<void> Dataset::read_batches(const Datatype& type, Receiver&& receive, const Selection& selection,
+                                   Overflow overflow) const {
+  detail::ExceptionGuard guard;
+  const auto guarded = [&](const Elements& batch) {
+    return guard.run([&]() -> Result<void> { return receive(batch); });
+  };
+  return guard.finish(stream_batches(type, guarded, selection, overflow));
+}
+
 template <class T>
 Result<void> Dataset::write(const T& values, const Selection& selection, const TransferOptions& options) const {
   return write_column({}, values, selection, options);
