@@ -1,6 +1,7 @@
 #include "frame/walk.hpp"
 
 #include <algorithm>
+#include <slab5/slab5.hpp>
 #include <utility>
 
 #include "frame/names.hpp"
