@@ -5,6 +5,7 @@
 
 #include "format/base/arithmetic.hpp"
 #include "format/base/failure.hpp"
+#include "format/base/speed_or_size.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -13,28 +14,26 @@ namespace {
 class Lookup3 {
  public:
   static constexpr std::size_t kRound = 12;
-  using Round = std::array<std::byte, kRound>;
 
   Lookup3(std::size_t size, std::uint32_t seed)
       : a_(0xdeadbeef + static_cast<std::uint32_t>(size) + seed), b_(a_), c_(a_) {}
 
   /// Takes whole rounds, none of them the input's last.
-  void absorb(Bytes rounds) {
+  SLAB5_SHORT_CUT void absorb(Bytes rounds) {
     for (std::size_t at = 0; at < rounds.size(); at += kRound) {
-      add(rounds.data() + at);
+      const std::byte* const round = rounds.data() + at;
+      add(load<std::uint32_t>(round), load<std::uint32_t>(round + 4), load<std::uint32_t>(round + 8));
       mix(a_, c_, b_, 4), mix(b_, a_, c_, 6), mix(c_, b_, a_, 8);
       mix(a_, c_, b_, 16), mix(b_, a_, c_, 19), mix(c_, b_, a_, 4);
     }
   }
 
   /// Takes the rest of the input.
-  std::uint32_t finish(Bytes rest) {
+  SLAB5_SHORT_CUT std::uint32_t finish(Bytes rest) {
     if (rest.empty()) return c_;
     const std::size_t whole = (rest.size() - 1) / kRound * kRound;
     absorb(rest.first(whole));
-    Round last{};
-    copy_bytes(rest.subspan(whole), last.data());
-    add(last.data());
+    add(padded_word(rest, whole), padded_word(rest, whole + 4), padded_word(rest, whole + 8));
     fold(c_, b_, 14), fold(a_, c_, 11), fold(b_, a_, 25), fold(c_, b_, 16);
     fold(a_, c_, 4), fold(b_, a_, 14), fold(c_, b_, 24);
     return c_;
@@ -46,11 +45,11 @@ class Lookup3 {
     y += z;
   }
   static void fold(std::uint32_t& x, std::uint32_t y, int rotation) { x = (x ^ y) - std::rotl(y, rotation); }
-  void add(const std::byte* round) {
-    a_ += load<std::uint32_t>(round);
-    b_ += load<std::uint32_t>(round + 4);
-    c_ += load<std::uint32_t>(round + 8);
+  static std::uint32_t padded_word(Bytes bytes, std::size_t at) {
+    if (at >= bytes.size()) return 0;
+    return static_cast<std::uint32_t>(load_uint(&bytes[at], std::min(bytes.size() - at, sizeof(std::uint32_t))));
   }
+  void add(std::uint32_t a, std::uint32_t b, std::uint32_t c) { a_ += a, b_ += b, c_ += c; }
 
   std::uint32_t a_;
   std::uint32_t b_;

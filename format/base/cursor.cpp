@@ -26,16 +26,11 @@ std::uint64_t Cursor::any_address(Label field) { return widened(sizes().offset, 
   return value == all_ones(width) ? ~std::uint64_t{0} : value;
 }
 
-void Cursor::stop(Failure failure, Label detail) {
+[[gnu::noinline]] void Cursor::stop(Failure failure, Label detail) {
   if (!ok()) return;
   failure_ = failure;
   detail_ = detail;
   at_ = size_;
-}
-
-std::string_view Cursor::text(std::uint64_t count, Label field) {
-  const std::string_view padded = as_text(bytes(count, field));
-  return {padded.data(), std::min(padded.find('\0'), padded.size())};
 }
 
 std::string_view Cursor::c_string(Label field) {
@@ -56,28 +51,7 @@ std::string_view Cursor::c_string(Label field) {
   return found;
 }
 
-void Cursor::seek(std::uint64_t position) {
-  require(position <= size_, "an offset points outside it");
-  if (ok()) at_ = static_cast<std::size_t>(position);
-}
-
-Cursor Cursor::slice(std::uint64_t count, Label field) {
-  Cursor part = *this;
-  part.narrow(count, field);
-  pass(count, field);
-  return part;
-}
-
-void Cursor::narrow(std::uint64_t count, Label field) {
-  if (count > remaining()) stop(Failure::ends_early, field);
-  if (!ok()) return;
-  address_ = here();
-  begin_ += std::exchange(at_, 0);
-  size_ = static_cast<std::size_t>(count);
-  quick_size_ = std::min(quick_size_, size_);
-}
-
-Error Cursor::damaged(Wording problem) const {
+[[gnu::noinline]] Error Cursor::damaged(Wording problem) const {
   switch (failure_) {
     case Failure::ends_early: return internal::damaged(kind_, owner_, {"it ends within the field \"", detail_, "\""});
     case Failure::broken_rule: return internal::damaged(kind_, owner_, {detail_});

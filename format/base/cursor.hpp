@@ -69,13 +69,20 @@ class Cursor {
   }
   Bytes rest(Label field) { return bytes(remaining(), field); }
   /// `count` bytes, cut at the first NUL among them.
-  std::string_view text(std::uint64_t count, Label field);
+  SLAB5_SHORT_CUT std::string_view text(std::uint64_t count, Label field) {
+    const std::string_view padded = as_text(bytes(count, field));
+    return {padded.data(), std::min(padded.find('\0'), padded.size())};
+  }
   /// Up to a NUL, which is consumed too.
   std::string_view c_string(Label field);
-  SLAB5_SHORT_CUT void signature(std::string_view expected) {
+  /// A short cut: passes these bytes if they come next. It may say no although they do.
+  SLAB5_SHORT_CUT bool recognise(std::string_view expected) {
     const bool is_there = is_quick(expected.size()) && std::memcmp(begin_ + at_, expected.data(), expected.size()) == 0;
-    if (!is_there) return any_signature(expected);
-    advance(expected.size());
+    if (is_there) advance(expected.size());
+    return is_there;
+  }
+  SLAB5_SHORT_CUT void signature(std::string_view expected) {
+    if (!recognise(expected)) any_signature(expected);
   }
   SLAB5_SHORT_CUT void signature(const char* expected) { signature(std::string_view(expected)); }
   /// A version byte. One outside [lowest, highest] fails as unsupported.
@@ -91,11 +98,26 @@ class Cursor {
     if (count > remaining()) return stop(Failure::ends_early, field);
     advance(static_cast<std::size_t>(count));
   }
-  void seek(std::uint64_t position);
+  SLAB5_SHORT_CUT void seek(std::uint64_t position) {
+    require(position <= size_, "an offset points outside it");
+    if (ok()) at_ = static_cast<std::size_t>(position);
+  }
   /// A cursor over the next `count` bytes, which this one passes. It starts as failed if they are not there.
-  Cursor slice(std::uint64_t count, Label field);
+  SLAB5_SHORT_CUT Cursor slice(std::uint64_t count, Label field) {
+    Cursor part = *this;
+    part.narrow(count, field);
+    pass(count, field);
+    return part;
+  }
   /// Makes this cursor that slice.
-  void narrow(std::uint64_t count, Label field);
+  SLAB5_SHORT_CUT void narrow(std::uint64_t count, Label field) {
+    if (count > remaining()) stop(Failure::ends_early, field);
+    if (!ok()) return;
+    address_ = here();
+    begin_ += std::exchange(at_, 0);
+    size_ = static_cast<std::size_t>(count);
+    quick_size_ = std::min(quick_size_, size_);
+  }
 
   /// Fails with `problem`, a literal, unless `condition` holds.
   SLAB5_SHORT_CUT bool require(bool condition, Label problem) {

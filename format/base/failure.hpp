@@ -31,12 +31,12 @@ using Label = const char*;
 #endif
 
 /// fail(ErrorCode::not_found, {"no attribute \"", name, "\""})
-[[gnu::cold]] Error fail(ErrorCode code, Wording cause);
+[[gnu::cold, gnu::noinline]] Error fail(ErrorCode code, Wording cause);
 
 /// "damaged local heap at address 680: ..."
-[[gnu::cold]] Error damaged(Structure kind, Address address, Wording problem);
+[[gnu::cold, gnu::noinline]] Error damaged(Structure kind, Address address, Wording problem);
 
 /// within(error, {"chunk ", position}) puts a part of an object before the message.
-[[nodiscard, gnu::cold]] Error within(const Error& error, Wording part);
+[[nodiscard, gnu::cold, gnu::noinline]] Error within(const Error& error, Wording part);
 
 }  // namespace slab5::internal

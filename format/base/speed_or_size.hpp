@@ -11,9 +11,12 @@ inline constexpr bool kFavoursSpeed = true;
 
 }  // namespace slab5::internal
 
-/// For a short cut that is smaller than a call. GCC stops inlining even those once a large unit has grown enough.
+/// SLAB5_SHORT_CUT is for a function that is smaller than a call. GCC stops inlining even those once a large unit has
+/// grown enough. SLAB5_FLAT is for one that each small call passes: it takes in all that it calls, up to a `noinline`.
 #if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define SLAB5_SHORT_CUT [[gnu::always_inline]]
+#define SLAB5_FLAT [[gnu::flatten]]
 #else
 #define SLAB5_SHORT_CUT
+#define SLAB5_FLAT
 #endif

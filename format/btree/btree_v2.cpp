@@ -85,18 +85,22 @@ Result<BTreeV2::Child> BTreeV2::child(const Node& parent, std::size_t index) con
   return found;
 }
 
-Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index) const {
+SLAB5_FLAT Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index) const {
   SLAB5_TRY_ASSIGN(const Child found, child(parent, index));
   return load(found, parent.depth - 1);
 }
 
-Result<bool> BTreeV2::search(Node& node, Key key) const {
+Result<bool> BTreeV2::search(Node& node, const Key& key) const {
   std::size_t low = 0;
   // Without a branch on the order, which for hashes no processor can foresee.
   for (std::size_t count = node.count; count > 0;) {
-    node.index = low + count / 2;
-    SLAB5_TRY_ASSIGN(const int order, key(record(node, node.index)));
-    if (order == 0) return true;
+    const Bytes other = record(node, low + count / 2);
+    int order = key.hash ? three_way(key.hash->value, internal::load<std::uint32_t>(&other[key.hash->offset])) : 0;
+    if (order == 0) {
+      node.index = low + count / 2;
+      SLAB5_TRY_ASSIGN(order, key.compare(other));
+      if (order == 0) return true;
+    }
     const std::size_t is_after = order > 0 ? 1 : 0;
     low += is_after * (count / 2 + 1);
     count = (count - is_after) / 2;
@@ -105,7 +109,7 @@ Result<bool> BTreeV2::search(Node& node, Key key) const {
   return false;
 }
 
-Result<std::optional<PinnedBytes>> BTreeV2::find(Key key) const {
+Result<std::optional<PinnedBytes>> BTreeV2::find(const Key& key) const {
   if (!root_.address.defined()) return std::nullopt;
   SLAB5_TRY_ASSIGN(Node && node, load(root_, depth_));
   while (true) {
@@ -116,7 +120,7 @@ Result<std::optional<PinnedBytes>> BTreeV2::find(Key key) const {
   }
 }
 
-Result<bool> BTreeV2::descend(Key key, Path& path) const {
+Result<bool> BTreeV2::descend(const Key& key, Path& path) const {
   if (!root_.address.defined()) return false;
   SLAB5_TRY(path.reserve(depth_ + 1));
   while (true) {
@@ -127,7 +131,7 @@ Result<bool> BTreeV2::descend(Key key, Path& path) const {
   }
 }
 
-Result<void> BTreeV2::for_each(Key first, RecordVisitor visit) const {
+Result<void> BTreeV2::for_each(const Key& first, RecordVisitor visit) const {
   Path path(space_->budget());
   SLAB5_TRY(descend(first, path));
   // The first descent is left out, so that a short visit allocates nothing more. A node can then come twice at most.

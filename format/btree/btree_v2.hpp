@@ -37,8 +37,20 @@ constexpr int three_way(std::uint64_t left, std::uint64_t right) { return int{le
 /// A tree with its header pinned. Two of these for one address do not see each other's edits.
 class BTreeV2 {
  public:
-  /// What is sought: three_way(key, record). The record has the tree's record size.
-  using Key = FunctionRef<Result<int>(Bytes record)>;
+  /// The first field that records sort by, in the trees of names.
+  struct Hash {
+    std::uint32_t value = 0;
+    /// Within a record, which must be long enough.
+    std::size_t offset = 0;
+  };
+  /// What is sought. `compare` gives three_way(key, record), and with a hash sees only the records that have it.
+  struct Key {
+    template <std::invocable<Bytes> Compare>
+    Key(Compare&& order, std::optional<Hash> first = {}) : compare(order), hash(first) {}
+
+    FunctionRef<Result<int>(Bytes record)> compare;
+    std::optional<Hash> hash;
+  };
   using RecordVisitor = FunctionRef<Result<Step>(Cursor& record)>;
 
   /// A tree of another type, or with records smaller than `least_record_size`, is damaged.
@@ -52,9 +64,9 @@ class BTreeV2 {
   [[nodiscard]] std::uint64_t size() const { return root_.total; }
 
   /// The record's bytes change with the next edit.
-  Result<std::optional<PinnedBytes>> find(Key key) const;
+  Result<std::optional<PinnedBytes>> find(const Key& key) const;
   /// In order, from the first record that is not before `first`. The visitor must not edit the tree.
-  Result<void> for_each(Key first, RecordVisitor visit) const;
+  Result<void> for_each(const Key& first, RecordVisitor visit) const;
   Result<void> for_each(RecordVisitor visit) const;
   /// The header and the nodes.
   Result<void> walk(ExtentVisitor visit) const;
@@ -65,11 +77,11 @@ class BTreeV2 {
   static Result<BTreeV2> create(AddressSpace& space, const BTreeV2Parameters& parameters);
 
   /// False, and no change, if the key is there. Else `write` encodes the record; it may edit other structures.
-  Result<bool> insert(Key key, RecordWriter write);
+  Result<bool> insert(const Key& key, RecordWriter write);
   /// Inserts `record`, or swaps it with the one of that key and returns true.
-  Result<bool> exchange(Key key, MutableBytes record);
+  Result<bool> exchange(const Key& key, MutableBytes record);
   /// False if the key is not there. The record is copied to `removed`, as far as that has room.
-  Result<bool> remove(Key key, MutableBytes removed = {});
+  Result<bool> remove(const Key& key, MutableBytes removed = {});
 #endif
 
  private:
@@ -116,9 +128,9 @@ class BTreeV2 {
   Result<Child> child(const Node& parent, std::size_t index) const;
   Result<Node> load_child(const Node& parent, std::size_t index) const;
   /// Sets the node's index to the first record that is not before the key, and tells whether it is the key's.
-  Result<bool> search(Node& node, Key key) const;
+  Result<bool> search(Node& node, const Key& key) const;
   /// Down to the key's record, or else to the leaf where it would be. The path of an empty tree is empty.
-  Result<bool> descend(Key key, Path& path) const;
+  Result<bool> descend(const Key& key, Path& path) const;
 
   AddressSpace* space_;
   Block header_;

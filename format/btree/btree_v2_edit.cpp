@@ -14,7 +14,7 @@ class BTreeV2::Editor {
   Editor& operator=(const Editor&) = delete;
   ~Editor() { path_.clear(); }
 
-  Result<bool> seek(Key key) { return tree_.descend(key, path_); }
+  Result<bool> seek(const Key& key) { return tree_.descend(key, path_); }
 
   /// The record that seek() found, for writing.
   Result<MutableBytes> found() { return modify_record(path_.back()); }
@@ -285,7 +285,7 @@ Result<BTreeV2> BTreeV2::create(AddressSpace& space, const BTreeV2Parameters& pa
   return tree;
 }
 
-Result<bool> BTreeV2::insert(Key key, RecordWriter write) {
+Result<bool> BTreeV2::insert(const Key& key, RecordWriter write) {
   Editor editor(*this);
   SLAB5_TRY_ASSIGN(const bool found, editor.seek(key));
   if (found) return false;
@@ -296,7 +296,7 @@ Result<bool> BTreeV2::insert(Key key, RecordWriter write) {
   return true;
 }
 
-Result<bool> BTreeV2::exchange(Key key, MutableBytes record) {
+Result<bool> BTreeV2::exchange(const Key& key, MutableBytes record) {
   Editor editor(*this);
   SLAB5_TRY_ASSIGN(const bool found, editor.seek(key));
   if (!found) {
@@ -308,7 +308,7 @@ Result<bool> BTreeV2::exchange(Key key, MutableBytes record) {
   return true;
 }
 
-Result<bool> BTreeV2::remove(Key key, MutableBytes removed) {
+Result<bool> BTreeV2::remove(const Key& key, MutableBytes removed) {
   Editor editor(*this);
   SLAB5_TRY_ASSIGN(const bool found, editor.seek(key));
   if (!found) return false;

@@ -19,6 +19,7 @@ class ObjectHeader::Reader {
                      }));
     Cursor in = first.cursor();
     read_prefix(in);
+    SLAB5_TRY(content_.messages.reserve(kUsualMessages));
     SLAB5_TRY(read_chunk(std::move(first), in));
     if (!header_.has(MessageType::continuation)) return {};
     // The list grows as continuations are read.
@@ -30,6 +31,8 @@ class ObjectHeader::Reader {
   }
 
  private:
+  static constexpr std::size_t kUsualMessages = kFavoursSpeed ? 16 : 0;
+
   [[nodiscard]] HeaderLayout layout() const { return {content_.version, content_.attributes}; }
 
   /// Returns the bytes of the first chunk's messages.
@@ -86,15 +89,16 @@ class ObjectHeader::Reader {
     const HeaderLayout sizes = layout();
     in.require(chunk.size() <= UINT32_MAX, "a chunk is larger than 4 GiB");
     // What is left when no message's prefix fits is a gap.
-    while (in.ok() && in.remaining() >= sizes.message_prefix + sizes.checksum) {
+    while (in.remaining() >= sizes.message_prefix + sizes.checksum) {
+      SLAB5_TRY(content_.messages.make_room(1));
       const Message message = read_message(in);
       in.require(in.remaining() >= sizes.checksum, "a message overlaps the checksum");
-      if (in.ok() && !is_known(message.type) && (message.flags & MessageFlags::fail_if_unknown) != 0) {
+      if ((message.flags & MessageFlags::fail_if_unknown) != 0 && !is_known(message.type) && in.ok()) {
         return fail(ErrorCode::unsupported, {"the object needs header message type ",
                                              static_cast<unsigned>(message.type), ", which is unknown"});
       }
       content_.types |= bit_of(message.type);
-      SLAB5_TRY(content_.messages.push_back(message));
+      content_.messages.emplace_in_room(message);
     }
     SLAB5_TRY(in.status());
     return content_.chunks.push_back(std::move(chunk));

@@ -17,7 +17,7 @@ class ObjectHeader::Editor {
         layout_(header.version(), header.attribute_policy()) {}
 
   /// Runs `edit` between the duties that every change has.
-  static Result<void> run(ObjectHeader& header, FunctionRef<Result<void>(Editor&)> edit) {
+  SLAB5_SHORT_CUT static Result<void> run(ObjectHeader& header, FunctionRef<Result<void>(Editor&)> edit) {
     Content& content = *header.content_;
     const bool was_current = content.is_current();
     const std::size_t chunks = content.chunks.size();
@@ -32,12 +32,9 @@ class ObjectHeader::Editor {
     return result;
   }
 
-  /// Brings what the header keeps beside its messages up to date.
+  /// Notes whether the decoded messages still match the chunks.
   void finish(bool is_current) {
     Content& content = *header_.content_;
-    std::uint32_t types = 0;
-    for (const Message& message : messages_) types |= bit_of(message.type);
-    content.types = types;
     content.revision = is_current ? std::optional(content.chunks_revision()) : std::nullopt;
   }
 
@@ -190,7 +187,8 @@ class ObjectHeader::Editor {
     return out.status();
   }
 
-  void encode_message(Encoder& out, Message& slot, const NewMessage& message) const {
+  SLAB5_SHORT_CUT void encode_message(Encoder& out, Message& slot, const NewMessage& message) {
+    header_.content_->types |= bit_of(message.type);
     slot.type = message.type;
     slot.flags = message.flags;
     slot.creation_order = message.creation_order;
@@ -203,6 +201,9 @@ class ObjectHeader::Editor {
     SLAB5_TRY_ASSIGN(const MutableBytes target, bytes_at(messages_[index], messages_[index].size));
     Encoder out(target, {});
     encode_message(out, messages_[index], message);
+    // The old message may have been the last of its type.
+    header_.content_->types = 0;
+    for (const Message& each : messages_) header_.content_->types |= bit_of(each.type);
     return out.status();
   }
 

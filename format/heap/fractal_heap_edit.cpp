@@ -134,19 +134,17 @@ class FractalHeap::Editor {
   }
 
   Result<void> insert_managed(Bytes object, Encoder& id) {
-    // A rest smaller than this, and than the object before it, would be written out with each edit and never used.
-    constexpr std::size_t kLeastUsefulRest = 32;
     SLAB5_TRY_ASSIGN(HeapHoles* const holes, load_holes());
-    std::optional<FreeSection> hole = holes->take(object.size());
-    if (!hole) {
-      SLAB5_TRY_ASSIGN(hole, add_direct_block(object.size()));
+    std::optional<std::uint64_t> offset = holes->take(object.size());
+    if (!offset) {
+      SLAB5_TRY_ASSIGN(const FreeSection room, add_direct_block(object.size()));
+      holes->add(room);
+      offset = holes->take(object.size());
     }
-    SLAB5_TRY(write_object(hole->offset, object));
-    const FreeSection rest{hole->offset + object.size(), hole->size - object.size()};
-    if (rest.size >= std::min(object.size(), kLeastUsefulRest)) holes->add(rest);
+    SLAB5_TRY(write_object(*offset, object));
     lower_counter(header_.free_space, object.size());
     ++header_.managed_objects;
-    id.u8(id_start(IdType::managed)).uint(hole->offset, table_.offset_width());
+    id.u8(id_start(IdType::managed)).uint(*offset, table_.offset_width());
     id.uint(object.size(), header_.length_width());
     return holes->store(space_, header_);
   }

@@ -12,6 +12,7 @@ Result<void> HeapHoles::load(AddressSpace& space, const FractalHeapHeader& heap)
 }
 
 Result<void> HeapHoles::store(AddressSpace& space, FractalHeapHeader& heap) {
+  if (!std::exchange(changed_, false)) return {};
   if (count_ == 0) {
     heap.free_space_manager = {};
     return manager_ ? std::exchange(manager_, std::nullopt)->walk(space.releaser()) : Result<void>();
@@ -25,27 +26,40 @@ Result<void> HeapHoles::store(AddressSpace& space, FractalHeapHeader& heap) {
 }
 
 // A block's prefix parts it from the one before, so sections that touch lie in one block.
-void HeapHoles::add(FreeSection added) {
+void HeapHoles::add(FreeSection added, std::uint64_t least) {
+  changed_ = true;
   for (std::size_t index = count_; index-- > 0;) {
     const FreeSection other = sections_[index];
     if (other.offset + other.size != added.offset && added.offset + added.size != other.offset) continue;
     added = {std::min(other.offset, added.offset), other.size + added.size};
     erase(index);
   }
+  if (added.size < least) return;
   std::size_t index = count_++;
   for (; index > 0 && sections_[index - 1].size > added.size; --index) sections_[index] = sections_[index - 1];
   sections_[index] = added;
   if (count_ == sections_.size()) erase(0);
 }
 
-std::optional<FreeSection> HeapHoles::take(std::uint64_t size) {
+std::optional<std::uint64_t> HeapHoles::take(std::uint64_t size) {
+  if (claimed_.size < size && !claim(size)) return std::nullopt;
+  taken_ += size;
+  return std::exchange(claimed_, {claimed_.offset + size, claimed_.size - size}).offset;
+}
+
+bool HeapHoles::claim(std::uint64_t size) {
+  // A rest smaller than this, and than the object before it, would be written out with each edit and never used.
+  const std::uint64_t least = std::min<std::uint64_t>(size, 32);
+  if (claimed_.size > 0) add(std::exchange(claimed_, {}), least);
   for (std::size_t index = 0; index < count_; ++index) {
-    const FreeSection found = sections_[index];
-    if (found.size < size) continue;
+    const FreeSection hole = sections_[index];
+    if (hole.size < size) continue;
     erase(index);
-    return found;
+    claimed_ = {hole.offset, std::min(hole.size, size + std::min(taken_ / 8, kKiB))};
+    add({hole.offset + claimed_.size, hole.size - claimed_.size}, least);
+    return true;
   }
-  return std::nullopt;
+  return false;
 }
 
 void HeapHoles::erase(std::size_t index) {

@@ -80,15 +80,11 @@ Result<PinnedMessage> DenseStorage::read(const Record& record) {
   return PinnedMessage::decode(kind_, std::move(bytes), record.creation_order, record.shared_id());
 }
 
-Result<int> DenseStorage::compare_name(const NameKey& key, Bytes record, const FoundMessage* found) {
-  const auto hash = load<std::uint32_t>(record.data() + (holds_links() ? 0 : kAttributeHashOffset));
-  if (key.hash != hash) return three_way(key.hash, hash);
-  return compare_text(key.name, record, found);
+BTreeV2::Hash DenseStorage::hash_of(const NameKey& key) const {
+  return {key.hash, holds_links() ? 0 : kAttributeHashOffset};
 }
 
-// Out of line, so that the many comparisons which end at the hash do not set up its frame.
-[[gnu::noinline]] Result<int> DenseStorage::compare_text(std::string_view name, Bytes record,
-                                                         const FoundMessage* found) {
+Result<int> DenseStorage::compare_name(std::string_view name, Bytes record, const FoundMessage* found) {
   Cursor in(record, space_->context(), Structure::btree_v2_leaf, {});
   const Record decoded = decode_name_record(in);
   const Result<PinnedBytes> bytes = read_bytes(decoded);
@@ -107,7 +103,8 @@ int DenseStorage::compare_order(std::uint64_t creation_order, Bytes record) cons
 }
 
 Result<bool> DenseStorage::find(std::string_view name, FoundMessage found) {
-  const auto record = names_.find([&, key = NameKey(name)](Bytes other) { return compare_name(key, other, &found); });
+  const auto by_name = [&](Bytes other) { return compare_name(name, other, &found); };
+  const auto record = names_.find({by_name, hash_of(NameKey(name))});
   if (!record) return record.error();
   return record->has_value();
 }
@@ -116,14 +113,14 @@ Result<void> DenseStorage::for_each(std::optional<std::string_view> after, Named
   const NameKey key(after.value_or(""));
   const auto first = [&](Bytes record) -> Result<int> {
     if (!after) return -1;
-    SLAB5_TRY_ASSIGN(const int order, compare_name(key, record));
+    SLAB5_TRY_ASSIGN(const int order, compare_name(key.name, record));
     return order == 0 ? 1 : order;
   };
   // A strict order proves that no message comes twice, and that a caller who resumes will come to an end.
   std::optional<NameKey> previous = after ? std::optional(key) : std::nullopt;
   std::optional<PinnedMessage> current;
   std::uint64_t bytes = 0;
-  return names_.for_each(first, [&](Cursor& in) -> Result<Step> {
+  return names_.for_each({first, after ? std::optional(hash_of(key)) : std::nullopt}, [&](Cursor& in) -> Result<Step> {
     const Record record = decode_name_record(in);
     SLAB5_TRY_ASSIGN(PinnedMessage && message, read(record));
     bytes += message.body.size();
@@ -207,8 +204,8 @@ Result<bool> DenseStorage::insert(const NamedMessage& message) {
   SharedId id = message.shared.value_or(SharedId{});
   const Record record{Bytes(id).first(holds_links() ? kLinkIdLength : kAttributeIdLength),
                       message.shared ? MessageFlags::shared : std::uint8_t{0}, message.creation_order, key.hash};
-  const auto by_name = [&](Bytes other) { return compare_name(key, other); };
-  SLAB5_TRY_ASSIGN(const bool is_new, names_.insert(by_name, [&](Encoder& out) -> Result<void> {
+  const auto by_name = [&](Bytes other) { return compare_name(key.name, other); };
+  SLAB5_TRY_ASSIGN(const bool is_new, names_.insert({by_name, hash_of(key)}, [&](Encoder& out) -> Result<void> {
     Encoder new_id(MutableBytes(id).first(record.id.size()), space_->sizes());
     if (!message.shared) SLAB5_TRY(heap_.insert(message.body, new_id));
     encode_record(out, record, true);
@@ -228,9 +225,9 @@ Result<bool> DenseStorage::insert(const NamedMessage& message) {
 }
 
 Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name) {
-  const NameKey key(name);
+  const auto by_name = [&](Bytes other) { return compare_name(name, other); };
   std::array<std::byte, kAttributeNameRecordSize> removed{};
-  SLAB5_TRY_ASSIGN(const bool found, names_.remove([&](Bytes other) { return compare_name(key, other); }, removed));
+  SLAB5_TRY_ASSIGN(const bool found, names_.remove({by_name, hash_of(NameKey(name))}, removed));
   if (!found) return std::nullopt;
   Cursor in(removed, space_->context(), Structure::btree_v2_leaf, {});
   const Record record = decode_name_record(in);

@@ -73,9 +73,9 @@ class DenseStorage {
   Record decode_name_record(Cursor& in) const;
   Result<PinnedBytes> read_bytes(const Record& record);
   Result<PinnedMessage> read(const Record& record);
+  [[nodiscard]] BTreeV2::Hash hash_of(const NameKey& key) const;
   /// Compares with a record of the name index. If the names are equal `found`, unless it is null, sees the message.
-  Result<int> compare_name(const NameKey& key, Bytes record, const FoundMessage* found = nullptr);
-  Result<int> compare_text(std::string_view name, Bytes record, const FoundMessage* found);
+  Result<int> compare_name(std::string_view name, Bytes record, const FoundMessage* found = nullptr);
   [[nodiscard]] int compare_order(std::uint64_t creation_order, Bytes record) const;
 
 #if SLAB5_WRITE

@@ -13,7 +13,7 @@ Result<GroupInfo> read_group_info(const ObjectHeader& group) {
   return decode_group_info(in);
 }
 
-Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageKind kind) {
+SLAB5_FLAT Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageKind kind) {
   MessageStorage storage(header, kind);
   if (const std::optional<Message> message = header.find(storage.info_type())) {
     Cursor in = header.cursor(*message);
@@ -24,7 +24,7 @@ Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageK
   return storage;
 }
 
-Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const {
+[[gnu::noinline]] Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const {
   SharedPointer pointer;
   if (message.is_shared()) {
     Cursor in = header_->cursor(message);
@@ -44,7 +44,7 @@ Result<bool> MessageStorage::has_name(const Message& message, std::string_view n
   return own == name;
 }
 
-Result<const Message*> MessageStorage::find_compact(std::string_view name) const {
+SLAB5_FLAT Result<const Message*> MessageStorage::find_compact(std::string_view name) const {
   if (!header_->has(message_type())) return nullptr;
   for (const Message& message : header_->messages()) {
     if (message.type != message_type()) continue;

@@ -188,8 +188,7 @@ Shape Datatype::array_shape() const noexcept {
   return node_->parts != nullptr ? Shape(node_->parts->dimensions) : Shape();
 }
 
-bool Datatype::operator==(const Datatype& other) const noexcept {
-  if (node_ == other.node_) return true;
+bool Datatype::is_like(const Datatype& other) const noexcept {
   // Facts that a constant node has always lead to that node.
   return node_->facts == other.node_->facts && node_->parts != nullptr && other.node_->parts != nullptr &&
          *node_->parts == *other.node_->parts;

@@ -62,7 +62,7 @@ const Error::Record* Error::share(const Record* record) noexcept {
   return record;
 }
 
-void Error::drop(const Record* record) noexcept {
+[[gnu::noinline]] void Error::drop(const Record* record) noexcept {
   if (record->owners != 0 && --record->owners == 0) std::free(const_cast<Record*>(record));
 }
 

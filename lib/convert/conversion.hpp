@@ -62,7 +62,7 @@ struct ConversionTask {
   [[nodiscard]] ConversionTask between(const Datatype& from, const Datatype& to) const {
     return {from, to, overflow, writing};
   }
-  [[nodiscard]] bool is_plain_copy() const { return source == target && !(writing && TypeNode::of(source).has_gaps); }
+  [[nodiscard]] bool is_plain_copy() const { return writing ? is_written_as_it_is(source, target) : source == target; }
   [[nodiscard, gnu::cold]] Error refusal(const char* reason = "") const;
 };
 

@@ -6,6 +6,7 @@
 #include <slab5/elements.hpp>
 
 #include "format/heap/value_heap.hpp"
+#include "format/value/type_node.hpp"
 
 namespace slab5::internal {
 
@@ -51,6 +52,11 @@ class ConversionContext {
   std::uint64_t room_ = kOverflow;
   std::uint64_t charged_ = 0;
 };
+
+/// Whether elements in memory have their stored form already, with no gap that a write must zero.
+inline bool is_written_as_it_is(const Datatype& memory, const Datatype& stored) {
+  return memory == stored && !TypeNode::of(memory).has_gaps;
+}
 
 /// Copies are cheap, and share the plan.
 class Converter {

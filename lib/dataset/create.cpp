@@ -222,6 +222,16 @@ Result<std::unique_ptr<StoredDataset>> StoredDataset::create(DatasetContext& con
   return stored;
 }
 
+Result<void> StoredDataset::write_before_header(const ConstElements& source, Overflow overflow) {
+  SLAB5_TRY_ASSIGN(store_, open_contiguous_store(context_, description_));
+  if (!is_one_piece_of(source.bytes.size()) || !is_written_as_it_is(source.type, description_.type)) {
+    return write(source, {}, {.overflow = overflow});
+  }
+  Storage& storage = context_.storage();
+  SLAB5_TRY_ASSIGN(description_.layout.address, storage.allocate(Structure::raw_data, source.bytes.size()));
+  return storage.write(Structure::raw_data, description_.layout.address, source.bytes);
+}
+
 Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   const LayoutMessage& layout = description_.layout;
   const bool is_in_file = layout.layout == Layout::contiguous && dataset.options.external_files.empty();
@@ -229,8 +239,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   // Contiguous elements come before the header, which then has their address from the start.
   const bool writes_before = is_in_file && dataset.elements != nullptr;
   if (writes_before) {
-    SLAB5_TRY_ASSIGN(store_, open_contiguous_store(context_, description_));
-    SLAB5_TRY(write_whole(*dataset.elements, dataset.options.overflow));
+    SLAB5_TRY(write_before_header(*dataset.elements, dataset.options.overflow));
   } else if ((is_in_file && is_early) || layout.index == ChunkIndexKind::implicit) {
     SLAB5_TRY(allocate_at_once(context_, description_));
   }
@@ -239,7 +248,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   if (writes_before) return {};
 
   SLAB5_TRY(open_store(header, dataset.copy == nullptr));
-  if (dataset.elements != nullptr) return write_whole(*dataset.elements, dataset.options.overflow);
+  if (dataset.elements != nullptr) return write(*dataset.elements, {}, {.overflow = dataset.options.overflow});
   if (dataset.copy != nullptr && dataset.copy->writes_every_chunk) return {};
   if (chunks() == nullptr || !is_early || layout.address.defined() || dataspace().element_count() == 0) return {};
   begin_edit();

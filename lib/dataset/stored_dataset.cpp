@@ -108,7 +108,7 @@ Result<void> StoredDataset::place(std::size_t bytes, const Datatype& type, std::
                                   FunctionRef<Result<void>(const Placement&)> transfer) const {
   SLAB5_TRY(options.memory_shape.check("memory shape"));
   SLAB5_TRY(options.memory.check());
-  if (options.memory_shape.empty() && options.memory.kind() == Selection::Kind::all) {
+  if (!selects_in_memory(options)) {
     SLAB5_TRY(check_buffer_size(bytes, type, count, "the selection"));
     return transfer(Placement(context_.budget()));
   }
@@ -126,6 +126,13 @@ Result<void> StoredDataset::place(std::size_t bytes, const Datatype& type, std::
 
 Result<void> StoredDataset::read(const Elements& target, const Selection& selection,
                                  const TransferOptions& options) const {
+  // A small dataset is mostly read whole, and then planning would take longer than the read.
+  const Address address = description_.layout.address;
+  if (is_one_piece_of(target.bytes.size()) && target.type == description_.type &&
+      target.bytes.size() <= context_.window_size() && address.defined() && !store_->is_external() &&
+      selection.kind() == Selection::Kind::all && !selects_in_memory(options)) {
+    return context_.storage().read(Structure::raw_data, address, target.bytes);
+  }
   SLAB5_TRY(store_->status());
   const Result<Region> region = Region::select(selection, dataspace());
   if (!region) return region.error();

@@ -35,6 +35,10 @@ struct NewDataset {
   const CopyTraits* copy = nullptr;
 };
 
+inline bool selects_in_memory(const TransferOptions& options) {
+  return !options.memory_shape.empty() || options.memory.kind() != Selection::Kind::all;
+}
+
 /// Which buffered changes go to the file.
 enum class Settle : std::uint8_t {
   finished,  ///< The chunks that have been written all over.
@@ -121,13 +125,18 @@ class StoredDataset {
   Result<void> open_store(const ObjectHeader& header, bool refreshes = true);
   /// Null for any other layout.
   [[nodiscard]] ChunkedStore* chunks() const;
+  /// For short cuts: whether the layout is contiguous and the elements take `size` bytes, more than none.
+  [[nodiscard]] bool is_one_piece_of(std::size_t size) const {
+    return kFavoursSpeed && description_.layout.layout == Layout::contiguous && size != 0 &&
+           size == description_.byte_size();
+  }
   /// Checks the caller's buffer against the selection, and runs `transfer` with the places of its elements.
   Result<void> place(std::size_t bytes, const Datatype& type, std::uint64_t count, const TransferOptions& options,
                      FunctionRef<Result<void>(const Placement&)> transfer) const;
 
 #if SLAB5_WRITE
   Result<void> lay_out(const NewDataset& dataset);
-  Result<void> write_whole(const ConstElements& source, Overflow overflow);
+  Result<void> write_before_header(const ConstElements& source, Overflow overflow);
   void begin_edit();
   void note_pending();
   void end_edit(bool finished);

@@ -106,14 +106,6 @@ Result<void> StoredDataset::write(const ConstElements& source, const Selection& 
   });
 }
 
-Result<void> StoredDataset::write_whole(const ConstElements& source, Overflow overflow) {
-  // Only the general call explains a buffer of the wrong size.
-  const std::uint64_t size = checked_multiply(dataspace().element_count(), source.type.size());
-  if (!kFavoursSpeed || size == 0 || size != source.bytes.size()) return write(source, {}, {.overflow = overflow});
-  SLAB5_TRY(store_->status());
-  return write(Region(dataspace().shape), {source, Placement(context_.budget()), overflow});
-}
-
 Result<void> StoredDataset::write(const Region& region, const Source& source) {
   // The plan is worth keeping only for a dataset that many small writes may follow to.
   const bool once = edit_ == nullptr && region.size() == dataspace().element_count();

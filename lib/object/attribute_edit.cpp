@@ -74,6 +74,23 @@ Result<Datatype> choose_attribute_type(OpenFile& file, const Datatype& given, co
   return stored_form(committed, file.storage().sizes());
 }
 
+/// `message` has all but the data and the creation order.
+Result<void> replace_attribute(OpenFile& file, ObjectHeader& header, AttributeMessage& message,
+                               const ConstElements& elements, Overflow overflow) {
+  // Before the old values are released: after a roll-back the heap no longer knows that it may free them.
+  SLAB5_TRY_ASSIGN(const Converter& converter, Converter::for_writing(elements.type, message.type, overflow));
+  if (converter.can_overflow()) {
+    SLAB5_TRY(converter.check(elements.bytes.data(), elements.bytes.size() / elements.type.size()));
+  }
+  AttributeRemover remover(file, header);
+  SLAB5_TRY(remover.remove(message.name));
+  message.creation_order = remover.creation_order();
+  Buffer<> converted(file.budget());
+  SLAB5_TRY_ASSIGN(message.data, stored_elements(file, elements, message.type, converter, converted));
+  SLAB5_TRY(insert_attribute(header, message));
+  return remover.finish();
+}
+
 Result<void> put_attribute(const Handle& owner, std::string_view name, const Dataspace& dataspace,
                            const ConstElements& elements, const AttributeOptions& options) {
   OpenFile& file = *owner.file;
@@ -85,28 +102,14 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
   SLAB5_TRY(check_attribute_buffer(dataspace, elements.type, elements.bytes.size()));
   SLAB5_TRY_ASSIGN(message.committed_type, use_committed_type(file, options.committed_type));
   SLAB5_TRY_ASSIGN(message.type, choose_attribute_type(file, elements.type, options));
-  // Before the old values are released: after a roll-back the heap no longer knows that it may free them.
-  const Result<Converter> plan = Converter::for_writing(elements.type, message.type, options.overflow);
-  if (!plan) return plan.error();
-  const Converter& converter = *plan;
-  if (converter.can_overflow()) {
-    SLAB5_TRY(converter.check(elements.bytes.data(), elements.bytes.size() / elements.type.size()));
-  }
-
-  SLAB5_TRY_ASSIGN(ObjectHeader header, owner.header());
+  SLAB5_TRY_ASSIGN(ObjectHeader && header, owner.header());
   // Most names are new. But an old attribute must go before its heap objects or its creation order are needed.
-  if (kFavoursSpeed && converter.is_identity() && !header.attribute_policy().track_order) {
+  if (kFavoursSpeed && is_written_as_it_is(elements.type, message.type) && !header.attribute_policy().track_order) {
     message.data = elements.bytes;
     SLAB5_TRY_ASSIGN(const bool is_new, try_insert_attribute(header, message));
     if (is_new) return {};
   }
-  AttributeRemover remover(file, header);
-  SLAB5_TRY(remover.remove(name));
-  message.creation_order = remover.creation_order();
-  Buffer<> converted(file.budget());
-  SLAB5_TRY_ASSIGN(message.data, stored_elements(file, elements, message.type, converter, converted));
-  SLAB5_TRY(insert_attribute(header, message));
-  return remover.finish();
+  return replace_attribute(file, header, message, elements, options.overflow);
 }
 
 }  // namespace

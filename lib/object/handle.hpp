@@ -9,6 +9,9 @@ namespace slab5::internal {
 
 /// It does not change, so threads may share it.
 struct Handle {
+  Handle(std::shared_ptr<OpenFile>&& holder, std::shared_ptr<OpenObject>&& held, std::string&& name)
+      : file(std::move(holder)), object(std::move(held)), path(std::move(name)) {}
+
   [[nodiscard]] Address address() const { return object->address; }
   /// These two need the lock.
   Result<ObjectHeader> header() const { return file->header(address()); }
@@ -78,7 +81,7 @@ struct Handles {
   /// `Public` is Object, or the class for the object's kind.
   template <class Public = Object>
   static Public make(std::shared_ptr<OpenFile> file, std::shared_ptr<OpenObject> object, std::string path) {
-    return Public(std::make_shared<Handle>(Handle{std::move(file), std::move(object), std::move(path)}));
+    return Public(std::make_shared<Handle>(std::move(file), std::move(object), std::move(path)));
   }
   template <class Public>
   static Public cast(Object object) {

@@ -12,10 +12,6 @@ using namespace internal;
 
 namespace {
 
-bool selects_in_memory(const TransferOptions& options) {
-  return !options.memory_shape.empty() || options.memory.kind() != Selection::Kind::all;
-}
-
 /// The type of a member, or the whole type if `column` is empty or the conversion is going to miss it.
 const Datatype& column_type(const Datatype& type, std::string_view column) {
   for (const Member& member : column.empty() ? std::span<const Member>() : type.members()) {
@@ -97,8 +93,12 @@ bool read_one_number(const Object& object, std::string_view name, const Elements
   bool done = false;
   const auto convert = [&](const AttributeMessage& message) -> Result<void> {
     if (message.dataspace.element_count() != 1 || points_elsewhere(message.type)) return {};
-    const Result<Converter> converter = Converter::for_reading(message.type, target.type, Overflow::error);
-    done = converter && converter->convert(message.data.data(), target.bytes.data(), 1);
+    if (message.type == target.type) {
+      copy_bytes(message.data, target.bytes.data());
+      done = true;
+    } else if (const Result<Converter> converter = Converter::for_reading(message.type, target.type, Overflow::error)) {
+      done = converter->convert(message.data.data(), target.bytes.data(), 1).has_value();
+    }
     return {};
   };
   const Result<bool> found = handle.read([&]() -> Result<bool> {

@@ -109,7 +109,6 @@ Result<void> Device::write(std::uint64_t address, Bytes bytes) {
 }
 
 void Device::bridge(Range unwritten) {
-  constexpr std::uint64_t kLongestBridge = 4 * kKiB;
   if (unwritten.empty() || unwritten.size > kLongestBridge) return;
   if (waiting_.empty()) waiting_start_ = unwritten.start;
   if (unwritten.start != waiting_start_ + waiting_.size()) return;

@@ -55,8 +55,13 @@ class Device {
   /// Writes reach the driver in their order. A small one may wait, and its failure is then a later call's.
   Result<void> write(std::uint64_t address, Bytes bytes);
   Result<void> write_at_offset(std::uint64_t offset, Bytes bytes);
-  /// The two ranges must not overlap.
+  /// The two ranges must be the same or not overlap.
   Result<void> copy(Range from, std::uint64_t to);
+  /// What keeps a write at `address` from joining the waiting ones. Empty if there is nothing, or too much.
+  [[nodiscard]] Range short_gap_before(std::uint64_t address) const {
+    const Range gap = Range::between(waiting_start_ + waiting_.size(), address);
+    return waiting_.empty() || gap.size > kLongestBridge ? Range() : gap;
+  }
   /// Passes on the waiting writes. After a failure they still wait.
   Result<void> flush();
   void forget_writes() { waiting_.clear(); }
@@ -90,6 +95,8 @@ class Device {
   std::uint64_t waiting_start_ = 0;
 
 #if SLAB5_WRITE
+  static constexpr std::uint64_t kLongestBridge = 4 * kKiB;
+
   Result<void> write_through(std::uint64_t address, Bytes bytes);
   /// Adds them to the waiting bytes, if they fit there.
   bool gather(std::uint64_t address, Bytes bytes);

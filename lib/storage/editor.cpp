@@ -124,22 +124,25 @@ Result<void> Editor::release(const Extent& extent) {
   return hold(range.start, std::array{std::byte{0}}, kLastStage);
 }
 
-[[gnu::noinline]] Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::size_t size) {
+[[gnu::noinline]] void Editor::mark_changed(CachedBlock& block) {
+  const Address address = block.extent.address;
+  block.created = is_created(block) || allocator_.is_new({address.value, 1});
+  block.changed_in_call = call_;
+  cache_.set_state(block, changed_state(address));
+  // Edits that keep coming back to written blocks, as random inserts in a large index do, get longer batches.
+  constexpr std::size_t kPatience = 4;
+  if (kFavoursSpeed && block.state == State::fresh && next_relief_ < most_held_) {
+    next_relief_ += std::min(block.bytes().size(), (most_held_ - next_relief_) / kPatience) * kPatience;
+  }
+}
+
+Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::size_t size) {
   // Saving this much costs less than a second record would.
   constexpr std::size_t kSavedWhole = 512;
   call_changed_ = true;
   SLAB5_TRY(keep_to_budget());
   CachedBlock& cached = CachedBlock::of(block);
-  if (cached.state == State::clean) {
-    cached.created = is_created(cached) || allocator_.is_new({block.address().value, 1});
-    cached.changed_in_call = call_;
-    cache_.set_state(cached, changed_state(block.address()));
-    // Edits that keep coming back to written blocks, as random inserts in a large index do, get longer batches.
-    constexpr std::size_t kPatience = 4;
-    if (kFavoursSpeed && cached.state == State::fresh && next_relief_ < most_held_) {
-      next_relief_ += std::min(block.size(), (most_held_ - next_relief_) / kPatience) * kPatience;
-    }
-  }
+  if (cached.state == State::clean) mark_changed(cached);
   if (!is_created(cached) && !spilling_) {
     if (block.size() > kSavedWhole) return undo_.save(block, offset, size);
     SLAB5_TRY(undo_.save(block, 0, block.size()));
@@ -182,6 +185,9 @@ Result<void> Editor::hold(std::uint64_t address, Bytes bytes, Stage stage) {
 
 Result<void> Editor::write_fresh(std::uint64_t address, Bytes bytes) {
   SLAB5_TRY(held_.erase({address, bytes.size()}));
+  // Small datasets' elements lie between their headers. Writing those again costs less than a call for each header.
+  const Range gap = kFavoursSpeed ? device_.short_gap_before(address) : Range();
+  if (!gap.empty() && allocator_.is_fresh(gap)) SLAB5_TRY(device_.copy(gap, gap.start));
   return device_.write(address, bytes);
 }
 
@@ -189,7 +195,7 @@ bool Editor::needs_commit() const {
   return uses_scratch_ || cache_.weight(State::held) + held_.memory() + held_by_call_.memory() > most_held_;
 }
 
-Result<void> Editor::relieve() {
+[[gnu::noinline]] Result<void> Editor::relieve() {
   SLAB5_TRY(write_unpinned(State::fresh));
   if (!spilling_ && pressure() > most_held_ + batch_) {
     SLAB5_TRY(start_spilling());

@@ -57,6 +57,7 @@ class Editor {
     return block.created && block.changed_in_call == call_;
   }
   [[nodiscard]] State changed_state(Address address) const;
+  void mark_changed(CachedBlock& block);
   Result<void> make_undoable(const Block& block, std::size_t offset, std::size_t size);
   Result<void> forget_block(Address address);
   /// Keeps bytes back for the running call.

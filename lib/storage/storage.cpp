@@ -116,7 +116,7 @@ Result<void> Storage::check_bounds(const Extent& extent) {
   return damaged(extent.kind, extent.address, {"its ", extent.size, " bytes pass the file's end at ", end});
 }
 
-Result<Block> Storage::load(const Extent& extent) {
+SLAB5_FLAT Result<Block> Storage::load(const Extent& extent) {
   Block cached = parts_->cache.find(extent.address);
   if (cached && is_at(cached, extent)) return cached;
   return load_slowly(cached, extent, nullptr);
@@ -128,7 +128,8 @@ Result<Block> Storage::load(Structure kind, Address address, Measure measure) {
   return load_slowly(cached, {kind, address}, &measure);
 }
 
-Result<Block> Storage::load_slowly(const Block& cached, const Extent& extent, const Measure* measure) {
+[[gnu::noinline]] Result<Block> Storage::load_slowly(const Block& cached, const Extent& extent,
+                                                     const Measure* measure) {
   if (cached) return block_in_the_way(cached, extent.kind);
   // A SWMR reader can meet a block that the writer is in the middle of. It waits about a second for it in all.
   constexpr std::uint32_t kLongestWait = 1U << 19U;

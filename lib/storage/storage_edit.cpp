@@ -93,7 +93,7 @@ Result<void> Storage::release(const Extent& extent) {
   return damaged(block.extent().kind, block.address(), {"an edit lies outside it"});
 }
 
-Result<MutableBytes> Storage::modify(const Block& block, std::uint64_t offset, std::uint64_t size) {
+SLAB5_FLAT Result<MutableBytes> Storage::modify(const Block& block, std::uint64_t offset, std::uint64_t size) {
   Editor* const edit = parts_->editor.get();
   if (edit == nullptr || !fits_within(offset, size, block.size())) return refuse_edit(block);
   SLAB5_TRY(edit->prepare_change(block, static_cast<std::size_t>(offset), static_cast<std::size_t>(size)));

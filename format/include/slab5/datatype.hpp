@@ -154,7 +154,7 @@ class SLAB5_API Datatype {
   /// The type in h5dump's DDL. Lines after the first start with `indent` spaces. Names are not escaped.
   [[nodiscard]] std::string ddl(std::size_t indent = 0) const;
 
-  bool operator==(const Datatype& other) const noexcept;
+  bool operator==(const Datatype& other) const noexcept { return node_ == other.node_ || is_like(other); }
 
  private:
   friend struct internal::TypeNode;
@@ -162,6 +162,7 @@ class SLAB5_API Datatype {
 
   /// A node starts with this flag. The common types lack it, so copying them takes no call.
   [[nodiscard]] bool is_counted() const noexcept { return *reinterpret_cast<const bool*>(node_); }
+  [[nodiscard]] bool is_like(const Datatype& other) const noexcept;
   void add_owner() const noexcept;
   void drop_owner() const noexcept;
 
