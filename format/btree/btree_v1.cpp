@@ -47,10 +47,9 @@ Result<BTreeV1::Slot> BTreeV1::descend(const Slot* parent, IsPast is_past) const
                                   ? load_node(root_, std::nullopt)
                                   : load_node(parent->node.child(parent->index), parent->node.level_ - 1));
   // The outer keys decide nothing: a target beyond them belongs to the first or the last child.
-  for (std::size_t end = slot.node.count(); end - slot.index > 1;) {
-    const std::size_t middle = (slot.index + end) / 2;
-    SLAB5_TRY_ASSIGN(const bool past, is_past(slot.node.key(middle)));
-    (past ? slot.index : end) = middle;
+  for (std::size_t count = slot.node.count(); count > 1; count -= count / 2) {
+    SLAB5_TRY_ASSIGN(const bool past, is_past(slot.node.key(slot.index + count / 2)));
+    slot.index += past ? count / 2 : 0;
   }
   return slot;
 }

@@ -75,6 +75,7 @@ class StringStoring final : public Conversion {
     SLAB5_TRY(batch.expect(run.count));
     zero_each(run, size_);
     for (std::size_t i = 0; i < run.count; ++i) {
+      prefetch(run, i + kLookAhead);
       const std::string_view text = string_in(source_, run.from(i));
       if (text.data() == nullptr) continue;
       if (refuses_nul_) SLAB5_TRY(check_has_no_nul(run.from(i), text));
@@ -85,6 +86,15 @@ class StringStoring final : public Conversion {
   }
 
  private:
+  static constexpr std::size_t kLookAhead = 64;
+
+  /// Each string has an allocation of its own, and waiting for that would be most of the time here.
+  void prefetch(const ConversionRun& run, std::size_t i) const {
+    if (kFavoursSpeed && source_.is_variable && i < run.count) {
+      __builtin_prefetch(load_native<VariableValue>(run.from(i)).data);
+    }
+  }
+
   TypeFacts source_;
   std::size_t size_;
   bool refuses_nul_;

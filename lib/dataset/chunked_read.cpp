@@ -11,6 +11,7 @@ class ChunkedStore::Reader {
       : store_(store), context_(store.context_), index_(index), partition_(partition), transfer_(transfer) {}
 
   Result<void> run(const Region& region) {
+    if (kFavoursSpeed && partition_.size() == 1 && !store_.is_filtered()) return read_only_part();
     // Parts that are cached are not worth waking a thread for.
     std::uint64_t first = 0;
     for (Shape position = store_.chunk_shape(); first < partition_.size(); ++first) {
@@ -106,6 +107,18 @@ class ChunkedStore::Reader {
     // The caller has all of it now, and the next chunk can have its memory.
     if (!chunk->is_dirty() && covers(part, position)) context_.cache().drop(*chunk);
     return true;
+  }
+
+  /// A small read, for which sharing out the work would take longer than doing it.
+  Result<void> read_only_part() const {
+    Shape position = store_.chunk_shape();
+    partition_.locate(0, position);
+    SLAB5_TRY_ASSIGN(const bool found, read_cached(0, position));
+    if (found) return {};
+    SLAB5_TRY_ASSIGN(const ChunkRecord record, index_.find_chunk(position));
+    Scratch scratch(context_.budget());
+    Stretch fetched;
+    return read_stored(position, partition_.part(0, position), {&record, 1}, fetched, scratch);
   }
 
   Result<void> read_group(std::uint64_t first, std::uint64_t end, Scratch& scratch) const {

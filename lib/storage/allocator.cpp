@@ -6,6 +6,7 @@ namespace {
 
 constexpr std::size_t kMetadataArena = 0;
 constexpr std::size_t kRawArena = 1;
+constexpr std::uint64_t kSmallDataset = 512;
 
 Address take_front(Range& arena, std::uint64_t size) {
   return {std::exchange(arena, Range::between(arena.start + size, arena.end())).start};
@@ -32,7 +33,9 @@ Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
   requested_ = checked_add(requested_, size);
   if (size == 0) return extend(member, 0);
   if (page_size_ > 0) return allocate_in_pages(member, type == SpaceType::raw_data, size);
-  if (type == SpaceType::raw_data || spaces_.size() > 1) return take_hole_or_extend(member, size);
+  // A small dataset lies beside its header, so that both are written and read in one piece.
+  const bool is_apart = type == SpaceType::raw_data && (kind != Structure::raw_data || size > kSmallDataset);
+  if (is_apart || spaces_.size() > 1) return take_hole_or_extend(member, size);
   return allocate_metadata(size);
 }
 

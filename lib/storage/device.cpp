@@ -97,21 +97,39 @@ Result<void> for_each_piece(std::uint64_t size, FunctionRef<Result<void>(std::ui
 
 Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (bytes.empty()) return {};
+  if (kFavoursSpeed && waiting_.size() > kLongestBridge) SLAB5_TRY(flush_to_boundary());
   DeviceMember& member = members_[member_index(address)];
   const std::uint64_t stored =
       std::exchange(member.stored, std::max<std::uint64_t>(member.stored, address + bytes.size()));
   // Copying a larger write costs more than the call that it would save.
-  const bool is_small = bytes.size() <= most_waiting_ / 4;
+  const bool is_small = bytes.size() <= most_waiting_ / 5;
   if (is_small && kFavoursSpeed) bridge(Range::between(stored, address));
   if (is_small && gather(address, bytes)) return {};
   SLAB5_TRY(flush());
   return is_small && gather(address, bytes) ? Result<void>() : write_through(address, bytes);
 }
 
+Result<void> Device::flush_to_boundary() {
+  const auto rest = static_cast<std::size_t>((base_ + waiting_end()) % kBoundary);
+  if (rest >= waiting_.size() || rest > most_waiting_ / 5) return {};
+  const std::size_t size = waiting_.size() - rest;
+  SLAB5_TRY(write_through(waiting_start_, waiting_.span().first(size)));
+  std::memmove(waiting_.data(), waiting_.data() + size, rest);
+  waiting_.truncate(rest);
+  waiting_start_ += size;
+  return {};
+}
+
+void Device::bridge_stored(Range gap) {
+  const std::size_t old_size = waiting_.size();
+  if (gap.end() > member_at(gap.start).stored || !extend_waiting(old_size + static_cast<std::size_t>(gap.size))) return;
+  if (!read_stored(gap.start, waiting_.span().subspan(old_size), Locality::clustered)) waiting_.truncate(old_size);
+}
+
 void Device::bridge(Range unwritten) {
   if (unwritten.empty() || unwritten.size > kLongestBridge) return;
   if (waiting_.empty()) waiting_start_ = unwritten.start;
-  if (unwritten.start != waiting_start_ + waiting_.size()) return;
+  if (unwritten.start != waiting_end()) return;
   const std::size_t old_size = waiting_.size();
   if (extend_waiting(old_size + static_cast<std::size_t>(unwritten.size)))
     std::fill(waiting_.begin() + old_size, waiting_.end(), std::byte{0});

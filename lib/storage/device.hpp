@@ -59,9 +59,11 @@ class Device {
   Result<void> copy(Range from, std::uint64_t to);
   /// What keeps a write at `address` from joining the waiting ones. Empty if there is nothing, or too much.
   [[nodiscard]] Range short_gap_before(std::uint64_t address) const {
-    const Range gap = Range::between(waiting_start_ + waiting_.size(), address);
+    const Range gap = Range::between(waiting_end(), address);
     return waiting_.empty() || gap.size > kLongestBridge ? Range() : gap;
   }
+  /// Lets the waiting writes go on over that gap, with the bytes that are there. If it fails, they do not.
+  void bridge_stored(Range gap);
   /// Passes on the waiting writes. After a failure they still wait.
   Result<void> flush();
   void forget_writes() { waiting_.clear(); }
@@ -96,7 +98,12 @@ class Device {
 
 #if SLAB5_WRITE
   static constexpr std::uint64_t kLongestBridge = 4 * kKiB;
+  /// The system's cache takes pieces that are aligned to this a third faster than others.
+  static constexpr std::uint64_t kBoundary = 256 * kKiB;
 
+  [[nodiscard]] std::uint64_t waiting_end() const { return waiting_start_ + waiting_.size(); }
+  /// If the waiting bytes have just passed a boundary, passes on those before it.
+  Result<void> flush_to_boundary();
   Result<void> write_through(std::uint64_t address, Bytes bytes);
   /// Adds them to the waiting bytes, if they fit there.
   bool gather(std::uint64_t address, Bytes bytes);
@@ -105,7 +112,7 @@ class Device {
   void bridge(Range unwritten);
   bool extend_waiting(std::size_t size);
 
-  std::size_t most_waiting_ = waiting_.budget().share(32, 256 * kKiB);
+  std::size_t most_waiting_ = waiting_.budget().share(32, kBoundary + kBoundary / 4);
   bool written_ = false;
 #endif
   [[maybe_unused]] Durability durability_;

@@ -187,7 +187,7 @@ Result<void> Editor::write_fresh(std::uint64_t address, Bytes bytes) {
   SLAB5_TRY(held_.erase({address, bytes.size()}));
   // Small datasets' elements lie between their headers. Writing those again costs less than a call for each header.
   const Range gap = kFavoursSpeed ? device_.short_gap_before(address) : Range();
-  if (!gap.empty() && allocator_.is_fresh(gap)) SLAB5_TRY(device_.copy(gap, gap.start));
+  if (!gap.empty() && allocator_.is_fresh(gap)) device_.bridge_stored(gap);
   return device_.write(address, bytes);
 }
 

@@ -182,7 +182,7 @@ Result<Bytes> Storage::view(Structure kind, Address address, std::uint64_t size)
   return borrow({kind, address, size});
 }
 
-Result<void> Storage::read(Structure kind, Address address, MutableBytes target) {
+SLAB5_FLAT Result<void> Storage::read(Structure kind, Address address, MutableBytes target) {
   SLAB5_TRY(check_bounds({kind, address, target.size()}));
   return target.empty() ? Result<void>() : read_bytes(address.value, target, Locality::scattered);
 }

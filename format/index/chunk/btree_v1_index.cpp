@@ -26,7 +26,15 @@ class ChunkOffsets {
     }
     return 0;
   }
-  Result<bool> operator()(Bytes key) const { return compare(key) >= 0; }
+  /// Whether compare() is not negative, without a branch that a search at random would miss half the time.
+  Result<bool> operator()(Bytes key) const {
+    unsigned is_before = 0;
+    for (std::size_t axis = last_ + 1; axis-- > 0;) {
+      const std::uint64_t other = offset_in(key, axis);
+      is_before = unsigned{offsets_[axis] < other} | (unsigned{offsets_[axis] == other} & is_before);
+    }
+    return is_before == 0;
+  }
 
   /// How many chunks along the last axis come before a later key, up to `most`.
   [[nodiscard]] std::size_t distance(Bytes key, std::size_t most) const {
