@@ -159,7 +159,8 @@ class Benchmark {
       outcomes[at] = try_out(workload, library, foreign && at > 1 ? *judge : library, *judge);
     }
     for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) {
-      for (std::size_t at = 0; at < libraries.size(); ++at) time(workload, *libraries[at], outcomes[at]);
+      // Twice in a row, since the first run pays for tidying the memory that the library before it has freed.
+      for (std::size_t at = 0; at < 2 * libraries.size(); ++at) time(workload, *libraries[at / 2], outcomes[at / 2]);
       if (!workload.limit) continue;
       const auto work = [&] { workload.limit(libraries.back()->path(workload.file)); };
       if (run == 0) work();  // It makes its inputs.
