@@ -85,7 +85,7 @@ Result<BTreeV2::Child> BTreeV2::child(const Node& parent, std::size_t index) con
   return found;
 }
 
-SLAB5_FLAT Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index) const {
+Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index) const {
   SLAB5_TRY_ASSIGN(const Child found, child(parent, index));
   return load(found, parent.depth - 1);
 }
@@ -109,7 +109,7 @@ Result<bool> BTreeV2::search(Node& node, const Key& key) const {
   return false;
 }
 
-Result<std::optional<PinnedBytes>> BTreeV2::find(const Key& key) const {
+SLAB5_FLAT Result<std::optional<PinnedBytes>> BTreeV2::find(const Key& key) const {
   if (!root_.address.defined()) return std::nullopt;
   SLAB5_TRY_ASSIGN(Node && node, load(root_, depth_));
   while (true) {
@@ -120,7 +120,7 @@ Result<std::optional<PinnedBytes>> BTreeV2::find(const Key& key) const {
   }
 }
 
-Result<bool> BTreeV2::descend(const Key& key, Path& path) const {
+SLAB5_FLAT Result<bool> BTreeV2::descend(const Key& key, Path& path) const {
   if (!root_.address.defined()) return false;
   SLAB5_TRY(path.reserve(depth_ + 1));
   while (true) {

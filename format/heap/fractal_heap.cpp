@@ -46,14 +46,17 @@ Result<FractalHeap::Id> FractalHeap::decode_id(Bytes id) const {
     found.position = in.uint(huge_key_width(), "huge object key");
   }
   if (!in.ok() || found.type > IdType::tiny) return damage({"an object's ID is malformed"});
-  if (found.type != IdType::huge || has_direct_huge_ids()) return found;
+  if (found.type == IdType::huge && !has_direct_huge_ids()) SLAB5_TRY(look_up_huge(found));
+  return found;
+}
 
+[[gnu::noinline]] Result<void> FractalHeap::look_up_huge(Id& found) const {
   SLAB5_TRY_ASSIGN(const BTreeV2& index, open_huge_index());
   SLAB5_TRY_ASSIGN(const auto record, index.find(huge_key(found.position)));
   if (!record) return damage({"it has no huge object ", found.position});
   Cursor place = record->cursor();
   decode_huge_place(place, found);
-  return found;
+  return {};
 }
 
 Result<PinnedBytes> FractalHeap::read(Bytes id) {
@@ -63,7 +66,7 @@ Result<PinnedBytes> FractalHeap::read(Bytes id) {
   return PinnedBytes(last_.block, start, static_cast<std::size_t>(found.size));
 }
 
-Result<PinnedBytes> FractalHeap::read_copy(const Id& found) {
+[[gnu::noinline]] Result<PinnedBytes> FractalHeap::read_copy(const Id& found) {
   if (found.type == IdType::huge) {
     constexpr Structure kKind = Structure::fractal_heap_huge_object;
     SLAB5_TRY_ASSIGN(Buffer<> && bytes, read_plain(kKind, found.huge, found.size));
@@ -153,7 +156,7 @@ bool FractalHeap::holds(std::uint64_t block_offset, std::uint64_t block_size, st
   return start >= header_.direct_prefix(sizes()) && fits_within(start, size, block_size);
 }
 
-Result<FractalHeap::DirectBlock> FractalHeap::locate(std::uint64_t offset, std::uint64_t size) const {
+[[gnu::noinline]] Result<FractalHeap::DirectBlock> FractalHeap::locate(std::uint64_t offset, std::uint64_t size) const {
   const DoublingTable& table = header_.table;
   DirectBlock found{header_.root, 0, table.starting_size};
   for (unsigned rows = header_.root_rows; rows > 0;) {

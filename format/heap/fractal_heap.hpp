@@ -86,6 +86,7 @@ class FractalHeap {
   [[nodiscard]] Error damage(Wording problem) const { return damaged(block_.extent().kind, address(), problem); }
   /// With a huge object's place and size, from the index if the ID lacks them.
   Result<Id> decode_id(Bytes id) const;
+  Result<void> look_up_huge(Id& found) const;
   /// An object that no cached block holds.
   Result<PinnedBytes> read_copy(const Id& found);
   StoredHeapBytes decode_stored(Cursor& in, std::uint64_t plain_size) const;

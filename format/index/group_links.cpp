@@ -89,7 +89,7 @@ Result<LinkPolicy> link_policy(const ObjectHeader& group) {
   return LinkPolicy{storage.info().track_order, storage.info().index_order, limits.max_compact, limits.min_dense};
 }
 
-Result<std::optional<Link>> find_link(const ObjectHeader& group, std::string_view name) {
+SLAB5_FLAT Result<std::optional<Link>> find_link(const ObjectHeader& group, std::string_view name) {
   return with_link_index(group, nullptr, [&](LinkIndex auto& index) { return index.find(name); });
 }
 

@@ -13,7 +13,7 @@ Result<GroupInfo> read_group_info(const ObjectHeader& group) {
   return decode_group_info(in);
 }
 
-SLAB5_FLAT Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageKind kind) {
+Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageKind kind) {
   MessageStorage storage(header, kind);
   if (const std::optional<Message> message = header.find(storage.info_type())) {
     Cursor in = header.cursor(*message);
@@ -44,7 +44,7 @@ Result<bool> MessageStorage::has_name(const Message& message, std::string_view n
   return own == name;
 }
 
-SLAB5_FLAT Result<const Message*> MessageStorage::find_compact(std::string_view name) const {
+Result<const Message*> MessageStorage::find_compact(std::string_view name) const {
   if (!header_->has(message_type())) return nullptr;
   for (const Message& message : header_->messages()) {
     if (message.type != message_type()) continue;

@@ -99,7 +99,8 @@ class MessageStorage::Editor {
   [[nodiscard]] NamedMessage without_padding(const PinnedMessage& padded) const {
     NamedMessage message = padded;
     Cursor in = padded.bytes.cursor();
-    if (storage_.holds_links() ? decode_link(in).has_value() : decode_attribute(in, space_).has_value()) {
+    AttributeMessage attribute;
+    if (storage_.holds_links() ? decode_link(in).has_value() : decode_attribute(in, space_, attribute).has_value()) {
       message.body = message.body.first(in.position());
     }
     return message;

@@ -17,10 +17,10 @@ std::optional<std::uint32_t> tracked_order(const MessageStorage& storage, std::u
 
 Result<void> decode_and_visit(AddressSpace& space, Cursor& in, std::optional<std::uint32_t> creation_order,
                               FunctionRef<Result<void>(const AttributeMessage&)> visit) {
-  Result<AttributeMessage> attribute = decode_attribute(in, space);
-  if (!attribute) return attribute.error();
-  attribute->creation_order = creation_order;
-  return visit(*attribute);
+  AttributeMessage attribute;
+  SLAB5_TRY(decode_attribute(in, space, attribute));
+  attribute.creation_order = creation_order;
+  return visit(attribute);
 }
 
 Result<void> for_each_attribute_message(const MessageStorage& storage,
@@ -37,8 +37,8 @@ bool may_have_attributes(const ObjectHeader& header) {
   return header.has(MessageType::attribute) || header.has(MessageType::attribute_info);
 }
 
-Result<bool> find_attribute(const ObjectHeader& header, std::string_view name,
-                            FunctionRef<Result<void>(const AttributeMessage&)> found) {
+SLAB5_FLAT Result<bool> find_attribute(const ObjectHeader& header, std::string_view name,
+                                       FunctionRef<Result<void>(const AttributeMessage&)> found) {
   if (!may_have_attributes(header)) return false;
   SLAB5_TRY_ASSIGN(const MessageStorage& storage, open_attribute_storage(header));
   return storage.find(name, [&](Cursor& in, std::uint64_t creation_order) {

@@ -2,7 +2,8 @@
 
 namespace slab5::internal {
 
-Result<std::unique_ptr<ElementStore>> ChunkedStore::open(DatasetContext& context, DatasetDescription& description) {
+[[gnu::noinline]] Result<std::unique_ptr<ElementStore>> ChunkedStore::open(DatasetContext& context,
+                                                                           DatasetDescription& description) {
   const LayoutMessage& layout = description.layout;
   if (layout.chunk_shape.empty() || layout.chunk_shape.rank() != description.dataspace.rank()) {
     return damaged(Structure::object_header, description.header,

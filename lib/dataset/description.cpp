@@ -17,14 +17,22 @@ Result<Message> needed_message(const ObjectHeader& header, MessageType type) {
   return damaged(Structure::object_header, header.address(), {"it has no ", name, " message"});
 }
 
-/// Sets `target` to what `decode` makes of a message, and returns the committed datatype that holds it, if one does.
-template <class T>
-Result<Address> decode_into(T& target, const ObjectHeader& header, MessageType type, Result<T> (*decode)(Cursor&)) {
+/// Runs `decode(cursor)` on a message, and returns the committed datatype that holds it, if one does.
+template <class Decode>
+Result<Address> decode_needed(const ObjectHeader& header, MessageType type, Decode decode) {
   SLAB5_TRY_ASSIGN(const Message message, needed_message(header, type));
   MessageCursor body(header, message);
   SLAB5_TRY_ASSIGN(Cursor* const in, body.get());
-  SLAB5_TRY_ASSIGN(target, decode(*in));
+  SLAB5_TRY(decode(*in));
   return body.committed();
+}
+
+template <class T>
+Result<Address> decode_into(T& target, const ObjectHeader& header, MessageType type, Result<T> (*decode)(Cursor&)) {
+  return decode_needed(header, type, [&](Cursor& in) -> Result<void> {
+    SLAB5_TRY_ASSIGN(target, decode(in));
+    return {};
+  });
 }
 
 Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription& description) {
@@ -62,11 +70,11 @@ Result<Datatype> read_datatype(const ObjectHeader& header) {
   return type;
 }
 
-Result<void> DatasetDescription::decode(const ObjectHeader& source) {
+SLAB5_FLAT Result<void> DatasetDescription::decode(const ObjectHeader& source) {
   header = source.address();
   SLAB5_TRY_ASSIGN(committed_type, decode_into(type, source, MessageType::datatype, decode_datatype));
-  SLAB5_TRY(decode_into(dataspace, source, MessageType::dataspace, decode_dataspace));
-  SLAB5_TRY(decode_into(layout, source, MessageType::layout, decode_layout));
+  SLAB5_TRY(decode_needed(source, MessageType::dataspace, [&](Cursor& in) { return decode_dataspace(in, dataspace); }));
+  SLAB5_TRY(decode_needed(source, MessageType::layout, [&](Cursor& in) { return decode_layout(in, layout); }));
   if (source.has(MessageType::filter_pipeline)) {
     SLAB5_TRY(decode_into(filters, source, MessageType::filter_pipeline, decode_filter_pipeline));
   }

@@ -143,8 +143,9 @@ class ExternalStore final : public ElementStore {
 
 constinit const StoreSurveys kExternalSurveys = StoreSurveys::of<ExternalStore>();
 
-Result<std::unique_ptr<ElementStore>> open_external_store(DatasetContext& context, DatasetDescription& description,
-                                                          const ObjectHeader& header) {
+[[gnu::noinline]] Result<std::unique_ptr<ElementStore>> open_external_store(DatasetContext& context,
+                                                                            DatasetDescription& description,
+                                                                            const ObjectHeader& header) {
   Cursor in = header.cursor(header.find(MessageType::external_files).value_or(Message{}));
   SLAB5_TRY_ASSIGN(ExternalFileList list, decode_external_files(in, context.storage()));
   auto store = std::make_unique<ExternalStore>(context, description, std::move(list));

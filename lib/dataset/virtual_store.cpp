@@ -15,7 +15,8 @@ const VirtualStore* VirtualStore::of(const StoredDataset& dataset) {
   return is_virtual ? static_cast<const VirtualStore*>(&dataset.store()) : nullptr;
 }
 
-Result<std::unique_ptr<ElementStore>> VirtualStore::open(DatasetContext& context, DatasetDescription& description) {
+[[gnu::noinline]] Result<std::unique_ptr<ElementStore>> VirtualStore::open(DatasetContext& context,
+                                                                           DatasetDescription& description) {
   auto store = std::make_unique<VirtualStore>(context, description);
   const GlobalHeapId id{description.layout.address, description.layout.heap_index};
   if (!id.is_null()) {

@@ -160,7 +160,8 @@ class FileWalk {
     SLAB5_TRY(attempt(listener_.on_attribute(message, is_new)));
     if (!is_new) return {};
     Cursor in = message.bytes.cursor();
-    SLAB5_TRY_ASSIGN(const AttributeMessage& attribute, decode_attribute(in, storage_));
+    AttributeMessage attribute;
+    SLAB5_TRY(decode_attribute(in, storage_, attribute));
     SLAB5_TRY(follow_type(attribute.committed_type));
     return points_elsewhere(attribute.type) ? walk_elements(attribute.type, attribute.data) : Result<void>();
   }

@@ -12,12 +12,12 @@ void extend_path(std::string& path, std::string_view below) {
   path += below;
 }
 
-Error locate_error(const Error& error, const OpenFile& file, std::string_view path) {
+[[gnu::noinline]] Error locate_error(const Error& error, const OpenFile& file, std::string_view path) {
   const Error lead = Error(error.code(), "").within(file.name());
   return error.message().starts_with(lead.message()) ? error : error.within(path).within(file.name());
 }
 
-Error Handle::locate(const Error& error, std::string_view below) const {
+[[gnu::noinline]] Error Handle::locate(const Error& error, std::string_view below) const {
   std::string whole = path;
   extend_path(whole, below);
   return locate_error(error, *file, whole);

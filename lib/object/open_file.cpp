@@ -66,7 +66,7 @@ std::shared_ptr<OpenFile> OpenFile::origin_of(const Reference& reference) {
   return origin != nullptr ? origin->lock() : nullptr;
 }
 
-Result<std::shared_ptr<OpenObject>> OpenFile::open_object(Address address) {
+SLAB5_FLAT Result<std::shared_ptr<OpenObject>> OpenFile::open_object(Address address) {
   if (auto known = objects_.find(address)) return known;
   SLAB5_TRY_ASSIGN(const ObjectHeader& source, header(address));
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(source));

@@ -55,7 +55,7 @@ Result<std::string_view> PathWalk::follow_existing(std::string_view path) {
   if (!usable_) return locate(usable_.error());
   if (path.starts_with('/')) {
     address_ = file_->root()->address;
-    path_ = "/";
+    path_ = '/';
   }
   for (std::string_view rest = path, name; !(name = take_name(rest)).empty();) {
     const Result<std::optional<Link>> link = look_up(name);
@@ -80,7 +80,7 @@ Result<void> PathWalk::follow(const Link& link) {
   return {};
 }
 
-Result<void> PathWalk::follow_symbolic(const Link& link) {
+[[gnu::noinline]] Result<void> PathWalk::follow_symbolic(const Link& link) {
   const std::shared_ptr<OpenFile> holder = file_;
   std::string path = path_;
   extend_path(path, link.name);
@@ -114,12 +114,12 @@ Result<void> PathWalk::enter_mount() {
   return child == nullptr ? Result<void>() : enter_root(std::move(child));
 }
 
-Result<void> PathWalk::enter_root(std::shared_ptr<OpenFile> file) {
+[[gnu::noinline]] Result<void> PathWalk::enter_root(std::shared_ptr<OpenFile> file) {
   lock_.reset();
   file_ = std::move(file);
   usable_ = lock_.emplace(*file_, FileLock::Kind::shared).status();
   address_ = file_->root()->address;
-  path_ = "/";
+  path_ = '/';
   return usable_ ? usable_ : locate(usable_.error());
 }
 
@@ -134,7 +134,7 @@ Result<Object> PathWalk::open_beneath_mount() {
   return Handles::make(file_, *std::move(object), std::move(path_));
 }
 
-Result<Object> open_path(const Handle& start, std::string_view path) {
+SLAB5_FLAT Result<Object> open_path(const Handle& start, std::string_view path) {
   PathWalk walk(start);
   SLAB5_TRY(walk.follow(path));
   return walk.open();

@@ -128,8 +128,7 @@ Result<Block> Storage::load(Structure kind, Address address, Measure measure) {
   return load_slowly(cached, {kind, address}, &measure);
 }
 
-[[gnu::noinline]] Result<Block> Storage::load_slowly(const Block& cached, const Extent& extent,
-                                                     const Measure* measure) {
+SLAB5_FLAT Result<Block> Storage::load_slowly(const Block& cached, const Extent& extent, const Measure* measure) {
   if (cached) return block_in_the_way(cached, extent.kind);
   // A SWMR reader can meet a block that the writer is in the middle of. It waits about a second for it in all.
   constexpr std::uint32_t kLongestWait = 1U << 19U;

@@ -17,6 +17,7 @@
 #include "format/heap/global_heap.hpp"
 #include "tests/fuzz/image_space.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/by_value.hpp"
 #include "tests/support/hex.hpp"
 
 namespace slab5::fuzz {
@@ -54,6 +55,11 @@ void exercise_message(AddressSpace& space, MessageType type, Cursor in) {
   const auto in_format = [&](auto encode) {
     return [encode, &space](Encoder& out, const auto& value) { encode(out, value, space.format()); };
   };
+  const auto decode_whole_attribute = [&](Cursor& from) -> Result<AttributeMessage> {
+    AttributeMessage attribute;
+    SLAB5_TRY(decode_attribute(from, space, attribute));
+    return attribute;
+  };
   const auto info_kind = type == MessageType::link_info ? StorageKind::links : StorageKind::attributes;
   if (type == kSelection) return round_trip(space, in, decode_selection, in_format(encode_selection));
   if (type == kVirtualMappings) {
@@ -61,7 +67,7 @@ void exercise_message(AddressSpace& space, MessageType type, Cursor in) {
     return round_trip(space, in, decode, in_format(encode_virtual_mappings));
   }
   switch (type) {
-    case MessageType::dataspace: return round_trip(space, in, decode_dataspace, in_format(encode_dataspace));
+    case MessageType::dataspace: return round_trip(space, in, by_value(decode_dataspace), in_format(encode_dataspace));
     case MessageType::datatype: return round_trip(space, in, decode_and_describe_type, in_format(encode_datatype));
     case MessageType::fill_value: return round_trip(space, in, decode_fill_value, in_format(encode_fill_value));
     case MessageType::old_fill_value: return round_trip(space, in, decode_old_fill_value, encode_old_fill_value);
@@ -72,12 +78,10 @@ void exercise_message(AddressSpace& space, MessageType type, Cursor in) {
       return round_trip(
           space, in, [](Cursor& from) { return decode_link(from); },
           [](Encoder& out, const Link& link) { encode_link(out, link, {}); });
-    case MessageType::attribute:
-      return round_trip(
-          space, in, [&](Cursor& from) { return decode_attribute(from, space); }, in_format(encode_attribute));
+    case MessageType::attribute: return round_trip(space, in, decode_whole_attribute, in_format(encode_attribute));
     case MessageType::link_info:
     case MessageType::attribute_info: return attempt(decode_storage_info(in, info_kind));
-    case MessageType::layout: return attempt(decode_layout(in));
+    case MessageType::layout: return attempt(by_value(decode_layout)(in));
     case MessageType::modification_time: return attempt(decode_modification_time(in));
     case MessageType::old_modification_time: return attempt(decode_old_modification_time(in));
     default: return;

@@ -9,6 +9,7 @@
 #include "format/index/object_attributes.hpp"
 #include "tests/fuzz/image_space.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/by_value.hpp"
 
 namespace slab5::fuzz {
 namespace {
@@ -138,8 +139,9 @@ auto decode_message(const ObjectHeader& header, MessageType type, Decoder decode
 }
 
 Result<void> exercise_chunk_index(ObjectHeader& header) {
-  SLAB5_TRY_ASSIGN(const LayoutMessage layout, decode_message(header, MessageType::layout, decode_layout));
-  SLAB5_TRY_ASSIGN(const Dataspace dataspace, decode_message(header, MessageType::dataspace, decode_dataspace));
+  SLAB5_TRY_ASSIGN(const LayoutMessage layout, decode_message(header, MessageType::layout, by_value(decode_layout)));
+  SLAB5_TRY_ASSIGN(const Dataspace dataspace,
+                   decode_message(header, MessageType::dataspace, by_value(decode_dataspace)));
   const std::size_t rank = dataspace.rank();
   if (layout.layout != Layout::chunked || layout.chunk_shape.rank() != rank || rank == 0) return {};
   SLAB5_TRY_ASSIGN(const auto index,

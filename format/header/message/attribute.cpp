@@ -36,7 +36,7 @@ Result<AttributePrefix> decode_attribute_prefix(Cursor& in) {
   return prefix;
 }
 
-Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space) {
+SLAB5_FLAT Result<void> decode_attribute(Cursor& in, AddressSpace& space, AttributeMessage& message) {
   SLAB5_TRY_ASSIGN(const AttributePrefix& prefix, decode_attribute_prefix(in));
   Cursor type = prefix.next_part(in, prefix.type_size);
   Cursor dataspace = prefix.next_part(in, prefix.dataspace_size);
@@ -52,14 +52,12 @@ Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space) {
     SLAB5_TRY_ASSIGN(shared_dataspace, read_shared_message(space, MessageType::dataspace, dataspace));
     dataspace = shared_dataspace->cursor();
   }
-  AttributeMessage message;
   message.name = prefix.name;
   if (shared_type) message.committed_type = shared_type->committed;
   SLAB5_TRY_ASSIGN(message.type, decode_datatype(type));
-  SLAB5_TRY_ASSIGN(message.dataspace, decode_dataspace(dataspace));
+  SLAB5_TRY(decode_dataspace(dataspace, message.dataspace));
   message.data = in.bytes(checked_multiply(message.dataspace.element_count(), message.type.size()), "data");
-  SLAB5_TRY(in.status());
-  return message;
+  return in.status();
 }
 
 #if SLAB5_WRITE

@@ -40,8 +40,8 @@ struct AttributePrefix {
 };
 
 Result<AttributePrefix> decode_attribute_prefix(Cursor& in);
-/// Follows a shared datatype or dataspace. The message itself has no creation order.
-Result<AttributeMessage> decode_attribute(Cursor& in, AddressSpace& space);
+/// Follows a shared datatype or dataspace. `message` must be new, and gets no creation order.
+Result<void> decode_attribute(Cursor& in, AddressSpace& space, AttributeMessage& message);
 
 #if SLAB5_WRITE
 void encode_attribute(Encoder& out, const AttributeMessage& attribute, Format format);

@@ -9,8 +9,7 @@ constexpr std::size_t kFormatMaxRank = 32;
 
 }  // namespace
 
-Result<Dataspace> decode_dataspace(Cursor& in) {
-  Dataspace space;
+Result<void> decode_dataspace(Cursor& in, Dataspace& space) {
   const std::uint8_t version = in.version(1, 2);
   const std::uint8_t rank = in.u8("dimensionality");
   const std::uint8_t flags = in.u8("flags");
@@ -31,8 +30,7 @@ Result<Dataspace> decode_dataspace(Cursor& in) {
   }
   in.require(space.element_count() != kOverflow, "a dataspace has more than 2^64 elements");
   SLAB5_TRY(in.status());
-  SLAB5_TRY(space.shape.check("dataspace"));
-  return space;
+  return space.shape.check("dataspace");
 }
 
 #if SLAB5_WRITE

@@ -8,7 +8,8 @@
 namespace slab5::internal {
 
 /// The result has its maximum shape in full, and its element count fits 64 bits.
-Result<Dataspace> decode_dataspace(Cursor& in);
+/// `space` must be new. It is large, so it is filled where it lies.
+Result<void> decode_dataspace(Cursor& in, Dataspace& space);
 
 #if SLAB5_WRITE
 /// Gives a caller's dataspace its maximum shape in full, or tells what is wrong with it.

@@ -215,6 +215,13 @@ SLAB5_SHORT_CUT inline std::optional<Datatype> recognise_number(Cursor& in) {
   return std::nullopt;
 }
 
+[[gnu::noinline]] Result<Datatype> decode_any_type(Cursor& in) {
+  Decoder decoder(in);
+  Result<Datatype> type = decoder.type();
+  if (!type || !decoder.found_wrong_size()) return type;
+  return stored_form(*type, in.sizes());
+}
+
 Result<Datatype> changed_form(const Datatype& type, std::uint8_t address_size);
 
 /// As in libhdf5, what follows a member moves by as much as that grows or shrinks, and the gaps stay.
@@ -251,10 +258,7 @@ Result<Datatype> changed_form(const Datatype& type, std::uint8_t address_size) {
 
 Result<Datatype> decode_datatype(Cursor& in) {
   if (std::optional<Datatype> number = datatype_message::recognise_number(in)) return *std::move(number);
-  datatype_message::Decoder decoder(in);
-  Result<Datatype> type = decoder.type();
-  if (!type || !decoder.found_wrong_size()) return type;
-  return stored_form(*type, in.sizes());
+  return datatype_message::decode_any_type(in);
 }
 
 Result<Datatype> memory_form(const Datatype& stored) { return datatype_message::changed_form(stored, 0); }

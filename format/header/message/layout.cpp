@@ -101,8 +101,7 @@ void decode_layout_properties(Cursor& in, LayoutMessage& layout) {
 
 }  // namespace
 
-Result<LayoutMessage> decode_layout(Cursor& in) {
-  LayoutMessage layout;
+Result<void> decode_layout(Cursor& in, LayoutMessage& layout) {
   layout.version = in.version(1, LayoutMessage::kVersionWithLargeChunks);
   if (layout.version < LayoutMessage::kVersionWithProperties) {
     decode_old_layout(in, layout);
@@ -110,8 +109,7 @@ Result<LayoutMessage> decode_layout(Cursor& in) {
     decode_layout_properties(in, layout);
   }
   SLAB5_TRY(in.status());
-  if (layout.layout == Layout::chunked) SLAB5_TRY(check_chunk_size(layout, in.context().limits));
-  return layout;
+  return layout.layout == Layout::chunked ? check_chunk_size(layout, in.context().limits) : Result<void>();
 }
 
 Result<void> check_chunk_size(const LayoutMessage& layout, const Limits& limits) {

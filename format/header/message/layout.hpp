@@ -70,7 +70,8 @@ struct LayoutMessage {
 };
 
 /// A chunk shape that it returns has no zero, and its size in bytes meets Limits::chunk_size.
-Result<LayoutMessage> decode_layout(Cursor& in);
+/// `layout` must be new. It is large, so it is filled where it lies.
+Result<void> decode_layout(Cursor& in, LayoutMessage& layout);
 
 Result<void> check_chunk_size(const LayoutMessage& layout, const Limits& limits);
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "tests/format/index/btree_v1_rules.hpp"
+#include "tests/support/by_value.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/row_major.hpp"
 
@@ -62,7 +63,7 @@ class ChunkIndexModel {
     GrowingEncoder out(space.budget(), space.sizes());
     encode_layout(out, index->layout());
     Cursor in(out.finish().value(), space.context(), Structure::object_header, {});
-    index = ChunkIndex::open(space, decode_layout(in).value(), dataspace_, filtered_).value();
+    index = ChunkIndex::open(space, by_value(decode_layout)(in).value(), dataspace_, filtered_).value();
     ChunkMap listed;
     ASSERT_OK(index->for_each([&](ChunkPosition position, const ChunkRecord& stored) -> Result<Step> {
       EXPECT_TRUE(listed.emplace(Coordinates(position.begin(), position.end()), stored).second);
