@@ -167,14 +167,14 @@ class BTreeV2::Editor {
     return node;
   }
 
-  Result<void> add_root(std::size_t depth) {
+  [[gnu::noinline]] Result<void> add_root(std::size_t depth) {
     tree_.depth_ = depth;
     SLAB5_TRY(tree_.size_pointers());
     SLAB5_TRY_ASSIGN(Node && root, create_node(depth));
     return path_.push_back(std::move(root));
   }
 
-  Result<Content> read(const Node& node) {
+  [[gnu::noinline]] Result<Content> read(const Node& node) {
     Content content{Buffer<>(space_.budget()), Buffer<Child>(space_.budget())};
     SLAB5_TRY(content.records.append(node.block.bytes().subspan(kNodePrefix, node.count * record_size())));
     for (std::size_t index = 0; node.depth > 0 && index <= node.count; ++index) {
@@ -199,7 +199,7 @@ class BTreeV2::Editor {
   }
 
   /// Stores `content` in the path's last node. Where it is too much or too little, the parent changes in turn.
-  Result<void> settle(Content content) {
+  [[gnu::noinline]] Result<void> settle(Content content) {
     while (true) {
       const std::size_t count = count_of(content);
       const std::size_t depth = path_.back().depth;
@@ -285,7 +285,7 @@ Result<BTreeV2> BTreeV2::create(AddressSpace& space, const BTreeV2Parameters& pa
   return tree;
 }
 
-Result<bool> BTreeV2::insert(const Key& key, RecordWriter write) {
+SLAB5_FLAT Result<bool> BTreeV2::insert(const Key& key, RecordWriter write) {
   Editor editor(*this);
   SLAB5_TRY_ASSIGN(const bool found, editor.seek(key));
   if (found) return false;

@@ -55,7 +55,7 @@ class ObjectHeader::Editor {
     return {};
   }
 
-  Result<void> add(const NewMessage& message) {
+  SLAB5_FLAT Result<void> add(const NewMessage& message) {
     SLAB5_TRY(check_size(message));
     for (std::size_t index = 0; index < messages_.size(); ++index) {
       if (is_free(index) && messages_[index].size >= padded(message.body.size())) return put(index, message);
@@ -159,7 +159,7 @@ class ObjectHeader::Editor {
     return damaged(Structure::object_header, header_.address(), {"a message that is being edited has gone"});
   }
 
-  Result<void> honour_unknown_messages() {
+  [[gnu::noinline]] Result<void> honour_unknown_messages() {
     SLAB5_TRY(header_.check_editable());
     for (Message& message : messages_) {
       if (is_known(message.type) || (message.flags & MessageFlags::mark_if_unknown) == 0) continue;
@@ -197,7 +197,7 @@ class ObjectHeader::Editor {
   }
 
   /// Fills the whole of a slot.
-  Result<void> write(std::size_t index, const NewMessage& message) {
+  [[gnu::noinline]] Result<void> write(std::size_t index, const NewMessage& message) {
     SLAB5_TRY_ASSIGN(const MutableBytes target, bytes_at(messages_[index], messages_[index].size));
     Encoder out(target, {});
     encode_message(out, messages_[index], message);
@@ -291,7 +291,7 @@ class ObjectHeader::Editor {
   }
 
   /// Starts a chunk for the message, and for those that make way for the continuation message.
-  Result<void> continue_with(const NewMessage& message) {
+  [[gnu::noinline]] Result<void> continue_with(const NewMessage& message) {
     SLAB5_TRY_ASSIGN(const Window window, find_continuation_window());
     SLAB5_TRY(absorb_gap(window.first));
     Buffer<NewMessage> content(space_.budget());
@@ -378,8 +378,8 @@ class ObjectHeader::Editor {
   HeaderLayout layout_;
 };
 
-Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const NewMessage> messages,
-                                          const HeaderOptions& options) {
+SLAB5_FLAT Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const NewMessage> messages,
+                                                     const HeaderOptions& options) {
   ObjectHeader header(space, MemoSlot::object_header);
   header.content_->clear();
   header.content_->attributes = options.attributes;
@@ -390,11 +390,11 @@ Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const N
   return header;
 }
 
-Result<void> ObjectHeader::add(const NewMessage& message) {
+[[gnu::noinline]] Result<void> ObjectHeader::add(const NewMessage& message) {
   return Editor::run(*this, [&](Editor& editor) { return editor.add(message); });
 }
 
-Result<void> ObjectHeader::replace(const Message& message, const NewMessage& replacement) {
+[[gnu::noinline]] Result<void> ObjectHeader::replace(const Message& message, const NewMessage& replacement) {
   return Editor::run(*this, [&, old = message](Editor& editor) { return editor.replace(old, replacement); });
 }
 
@@ -417,7 +417,7 @@ Result<void> ObjectHeader::condense() {
   });
 }
 
-Result<void> ObjectHeader::upgrade() {
+[[gnu::noinline]] Result<void> ObjectHeader::upgrade() {
   SLAB5_TRY_ASSIGN(const std::uint32_t count, link_count());
   ObjectHeader successor(space(), MemoSlot::object_header);
   successor.content_->clear();

@@ -186,7 +186,7 @@ Result<std::size_t> FractalHeap::seek(std::uint64_t offset, std::uint64_t size) 
   return static_cast<std::size_t>(offset - last_.offset);
 }
 
-Result<MutableBytes> FractalHeap::unfilter_direct(const DirectBlock& block) {
+[[gnu::noinline]] Result<MutableBytes> FractalHeap::unfilter_direct(const DirectBlock& block) {
   constexpr std::size_t kMostBlocks = 256;
   std::uint64_t held = block.size;
   for (UnfilteredBlock& known : unfiltered_) {

@@ -115,7 +115,7 @@ class MessageStorage::Editor {
     return decode_filter_pipeline(in);
   }
 
-  Result<void> move_to_dense() {
+  [[gnu::noinline]] Result<void> move_to_dense() {
     SLAB5_TRY_ASSIGN(const std::vector<Filter> filters, heap_filters());
     SLAB5_TRY_ASSIGN(DenseStorage && dense, DenseStorage::create(space_, storage_.kind_, info_, filters));
     SLAB5_TRY(storage_.for_each_compact([&](const PinnedMessage& message) -> Result<Step> {
@@ -146,7 +146,7 @@ class MessageStorage::Editor {
   StorageInfo stored_info_;
 };
 
-Result<bool> MessageStorage::insert(ObjectHeader& header, const NamedMessage& message) {
+SLAB5_FLAT Result<bool> MessageStorage::insert(ObjectHeader& header, const NamedMessage& message) {
   return Editor(*this, header).insert(message);
 }
 

@@ -60,7 +60,7 @@ Result<Address> Allocator::allocate_metadata(std::uint64_t size) {
 }
 
 /// As in libhdf5, a thing of a page or more starts a page, and a smaller one lies within a page of its own sort.
-Result<Address> Allocator::allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size) {
+[[gnu::noinline]] Result<Address> Allocator::allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size) {
   if (size >= page_size_) {
     const std::uint64_t whole_pages = round_up(size, page_size_);
     SLAB5_TRY_ASSIGN(const Address address, take_hole_or_extend(member, whole_pages));
@@ -150,7 +150,7 @@ void Allocator::roll_back() {
   new_holes_.clear();
 }
 
-void Allocator::settle() {
+[[gnu::noinline]] void Allocator::settle() {
   released_fresh_.for_each([&](Range range) { make_free(range); });
   released_committed_.for_each([&](Range range) { free_after_commit_.add(range); });
   released_fresh_.clear();

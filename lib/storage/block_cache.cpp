@@ -124,7 +124,7 @@ void BlockCache::shrink(const List& clean, std::size_t weight, std::size_t steps
   }
 }
 
-void BlockCache::shrink_by(std::size_t bytes) {
+[[gnu::noinline]] void BlockCache::shrink_by(std::size_t bytes) {
   for (const List* const clean : {&lists_[kCleanHeaders], &list(State::clean)}) {
     const std::size_t before = clean->weight;
     shrink(*clean, before - std::min(before, bytes));

@@ -68,7 +68,7 @@ Result<void> Editor::settle() {
   return {};
 }
 
-Result<void> Editor::settle(const Patch& patch) {
+[[gnu::noinline]] Result<void> Editor::settle(const Patch& patch) {
   if (allocator_.is_fresh(patch)) {
     if (patch.in_memory) return write_fresh(patch.start, held_by_call_.bytes(patch));
     SLAB5_TRY(held_.erase(patch));
@@ -103,7 +103,7 @@ Result<Block> Editor::place(const Extent& extent) {
   return cache_.insert(std::move(block), state);
 }
 
-Result<void> Editor::forget_block(Address address) {
+[[gnu::noinline]] Result<void> Editor::forget_block(Address address) {
   const Block block = cache_.find(address);
   if (!block) return {};
   CachedBlock& cached = CachedBlock::of(block);
@@ -171,7 +171,7 @@ Result<void> Editor::write_held(Structure kind, std::uint64_t address, Bytes byt
                                                     : hold(address, bytes, stage_of(kind));
 }
 
-Result<void> Editor::hold(std::uint64_t address, Bytes bytes, Stage stage) {
+[[gnu::noinline]] Result<void> Editor::hold(std::uint64_t address, Bytes bytes, Stage stage) {
   call_changed_ = true;
   SLAB5_TRY_ASSIGN(const bool done, held_by_call_.overwrite(address, bytes));
   if (done) return {};

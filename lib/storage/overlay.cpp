@@ -11,7 +11,7 @@ Patch patch_from(const Patch& patch, std::uint64_t start) {
 
 }  // namespace
 
-Result<void> Overlay::cover(std::uint64_t address, MutableBytes target) const {
+[[gnu::noinline]] Result<void> Overlay::cover(std::uint64_t address, MutableBytes target) const {
   Range rest{address, target.size()};
   while (const Patch* const patch = first_in(rest)) {
     const Range shared = rest.overlap(*patch);

@@ -18,7 +18,7 @@ Range RangeSet::best_fit(std::uint64_t size) const {
   return found != nullptr ? size_first(*found) : Range{};
 }
 
-bool RangeSet::add(Range range) {
+[[gnu::noinline]] bool RangeSet::add(Range range) {
   if (range.empty()) return true;
   const Range touching = Range::between(range.start - (range.start > 0 ? 1 : 0), checked_add(range.end(), 1));
   const Range first = first_in(touching);
@@ -33,7 +33,7 @@ bool RangeSet::add(Range range) {
   return true;
 }
 
-void RangeSet::remove(Range range) {
+[[gnu::noinline]] void RangeSet::remove(Range range) {
   while (Range* const entry = ranges_.first_in(range)) {
     const Range below = Range::between(entry->start, range.start);
     const Range above = Range::between(range.end(), entry->end());

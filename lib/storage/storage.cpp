@@ -6,7 +6,7 @@
 namespace slab5::internal {
 namespace {
 
-Error block_in_the_way(const Block& block, Structure kind) {
+[[gnu::noinline]] Error block_in_the_way(const Block& block, Structure kind) {
   return damaged(kind, block.address(), {"a ", block.extent().kind, " of ", block.size(), " bytes is there"});
 }
 
@@ -104,10 +104,13 @@ Result<void> Storage::close() {
 }
 
 Result<void> Storage::check_bounds(const Extent& extent) {
+  const std::uint64_t end = parts_->device.member_at(extent.address.value).end;
+  return fits_within(extent.address.value, extent.size, end) ? Result<void>() : check_past_end(extent);
+}
+
+[[gnu::noinline]] Result<void> Storage::check_past_end(const Extent& extent) {
   const DeviceMember& member = parts_->device.member_at(extent.address.value);
   std::uint64_t end = member.end;
-  if (fits_within(extent.address.value, extent.size, end)) [[likely]]
-    return {};
   if (!extent.address.defined()) return damaged(extent.kind, extent.address, {"its address is undefined"});
   if (mode_ == Mode::swmr_read) {
     SLAB5_TRY_ASSIGN(end, parts_->device.stored_end(member));

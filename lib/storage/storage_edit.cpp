@@ -32,7 +32,7 @@ Result<Editor*> Storage::editor(const Extent& extent) {
   return editor();
 }
 
-Result<void> Storage::begin() {
+SLAB5_FLAT Result<void> Storage::begin() {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor());
   return edit->begin();
 }
@@ -48,7 +48,7 @@ Result<void> Storage::transact(FunctionRef<Result<void>()> edit) {
   return result;
 }
 
-Result<Address> Storage::allocate(Structure kind, std::uint64_t size) {
+SLAB5_FLAT Result<Address> Storage::allocate(Structure kind, std::uint64_t size) {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor());
   if (parts_->hole_walk != nullptr) {
     const Allocator& allocator = edit->allocator();
@@ -74,7 +74,7 @@ Address Storage::next_old_collection(std::uint64_t size) {
   return address;
 }
 
-Result<Block> Storage::place(const Extent& extent) {
+SLAB5_FLAT Result<Block> Storage::place(const Extent& extent) {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor(extent));
   SLAB5_TRY(check_checksum_place(extent));
   return edit->place(extent);
@@ -113,7 +113,7 @@ bool Storage::must_move(const Block& block) const {
   return mode_ == Mode::swmr_write && !parts_->editor->allocator().is_fresh({block.address().value, 1});
 }
 
-Result<void> Storage::write(Structure kind, Address address, Bytes bytes) {
+SLAB5_FLAT Result<void> Storage::write(Structure kind, Address address, Bytes bytes) {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor({kind, address, bytes.size()}));
   return edit->write(kind, address.value, bytes);
 }
@@ -155,7 +155,7 @@ void Storage::find_holes_with(StructureWalk whole_file) {
 }
 
 /// The file on disk is still as it was opened, whatever the running call is in the middle of.
-void Storage::find_holes(std::uint64_t written) {
+[[gnu::noinline]] void Storage::find_holes(std::uint64_t written) {
   constexpr std::uint64_t kExtentsThatACommitPaysFor = 256;
   constexpr std::uint64_t kBytesThatPayForAnExtent = 256;
   if (written < parts_->next_hole_walk) return;

@@ -6,10 +6,13 @@ namespace {
 enum class SpaceClass : std::uint8_t { scalar = 0, simple = 1, null = 2 };
 constexpr std::uint8_t kHasMaxShape = 0x01;
 constexpr std::size_t kFormatMaxRank = 32;
+/// That of most attributes.
+constexpr std::string_view kScalarMessage("\2\0\0\0", 4);
 
 }  // namespace
 
 Result<void> decode_dataspace(Cursor& in, Dataspace& space) {
+  if (in.recognise(kScalarMessage)) return {};
   const std::uint8_t version = in.version(1, 2);
   const std::uint8_t rank = in.u8("dimensionality");
   const std::uint8_t flags = in.u8("flags");

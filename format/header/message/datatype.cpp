@@ -200,21 +200,6 @@ class Decoder {
   bool found_wrong_size_ = false;
 };
 
-/// A short cut for the types that most files hold, each by its whole message.
-SLAB5_SHORT_CUT inline std::optional<Datatype> recognise_number(Cursor& in) {
-  using namespace std::string_view_literals;
-  using detail::native_number;
-  using enum detail::NumberKind;
-  if (native_order != ByteOrder::little) return std::nullopt;
-  if (in.recognise("\x11\x20\x3F\0\x08\0\0\0\0\0\x40\0\x34\x0B\0\x34\xFF\x03\0\0"sv))
-    return native_number(floating_point, 8);
-  if (in.recognise("\x11\x20\x1F\0\x04\0\0\0\0\0\x20\0\x17\x08\0\x17\x7F\0\0\0"sv))
-    return native_number(floating_point, 4);
-  if (in.recognise("\x10\x08\0\0\x08\0\0\0\0\0\x40\0"sv)) return native_number(signed_integer, 8);
-  if (in.recognise("\x10\x08\0\0\x04\0\0\0\0\0\x20\0"sv)) return native_number(signed_integer, 4);
-  return std::nullopt;
-}
-
 [[gnu::noinline]] Result<Datatype> decode_any_type(Cursor& in) {
   Decoder decoder(in);
   Result<Datatype> type = decoder.type();
@@ -257,7 +242,11 @@ Result<Datatype> changed_form(const Datatype& type, std::uint8_t address_size) {
 }  // namespace datatype_message
 
 Result<Datatype> decode_datatype(Cursor& in) {
-  if (std::optional<Datatype> number = datatype_message::recognise_number(in)) return *std::move(number);
+  if constexpr (datatype_message::kHasCommonNumbers) {
+    for (const datatype_message::CommonNumber& number : datatype_message::kCommonNumbers) {
+      if (in.recognise(number.message)) return number.type();
+    }
+  }
   return datatype_message::decode_any_type(in);
 }
 

@@ -99,11 +99,7 @@ void encode_number(Encoder& out, const TypeFacts& facts) {
   out.u32(fields.exponent_bias);
 }
 
-}  // namespace
-}  // namespace datatype_message
-
-void encode_datatype(Encoder& out, const Datatype& stored, Format format) {
-  using namespace datatype_message;
+[[gnu::noinline]] void encode_any_type(Encoder& out, const Datatype& stored, Format format) {
   const TypeFacts& facts = facts_of(stored);
   const std::uint8_t version = version_for(stored, format);
   const TypeClass stored_class = facts.is_variable ? TypeClass::sequence : facts.type_class;
@@ -128,6 +124,18 @@ void encode_datatype(Encoder& out, const Datatype& stored, Format format) {
     case TypeClass::complex: return encode_datatype(out, stored.base(), format);
     default: return encode_number(out, facts);
   }
+}
+
+}  // namespace
+}  // namespace datatype_message
+
+void encode_datatype(Encoder& out, const Datatype& stored, Format format) {
+  if constexpr (datatype_message::kHasCommonNumbers) {
+    for (const datatype_message::CommonNumber& number : datatype_message::kCommonNumbers) {
+      if (&TypeNode::of(stored) == &TypeNode::of(number.type())) return void(out.text(number.message));
+    }
+  }
+  datatype_message::encode_any_type(out, stored, format);
 }
 
 bool needs_checksummed_header(const Datatype& type) {

@@ -1,8 +1,13 @@
 // The versions and the class bit fields of the Datatype message.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <slab5/datatype.hpp>
+#include <string_view>
+
+#include "format/base/speed_or_size.hpp"
 
 namespace slab5::internal::datatype_message {
 
@@ -12,6 +17,27 @@ inline constexpr std::uint8_t kVersionArrays = 2;
 inline constexpr std::uint8_t kVersionPacked = 3;
 inline constexpr std::uint8_t kVersionRevisedReferences = 4;
 inline constexpr std::uint8_t kVersionComplex = 5;
+
+/// A short cut for the types that most files hold, on a little-endian machine: each with its whole message.
+struct CommonNumber {
+  detail::NumberKind kind;
+  std::size_t size;
+  std::string_view message;
+
+  [[nodiscard]] Datatype type() const { return detail::native_number(kind, size); }
+};
+
+inline constexpr auto kCommonNumbers = [] {
+  using namespace std::string_view_literals;
+  using enum detail::NumberKind;
+  return std::array<CommonNumber, 4>{{
+      {floating_point, 8, "\x11\x20\x3F\0\x08\0\0\0\0\0\x40\0\x34\x0B\0\x34\xFF\x03\0\0"sv},
+      {floating_point, 4, "\x11\x20\x1F\0\x04\0\0\0\0\0\x20\0\x17\x08\0\x17\x7F\0\0\0"sv},
+      {signed_integer, 8, "\x10\x08\0\0\x08\0\0\0\0\0\x40\0"sv},
+      {signed_integer, 4, "\x10\x08\0\0\x04\0\0\0\0\0\x20\0"sv},
+  }};
+}();
+inline constexpr bool kHasCommonNumbers = kFavoursSpeed && native_order == ByteOrder::little;
 
 /// Some neighbouring bits of the class bit field.
 struct BitField {

@@ -68,6 +68,7 @@ class [[nodiscard]] Result {
   Result& operator=(Error error) noexcept {
     if (has_value()) stored.~T();
     error_ = std::move(error);
+    if (has_value()) __builtin_unreachable();
     return *this;
   }
   ~Result() {
