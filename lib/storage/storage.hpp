@@ -128,9 +128,9 @@ class Storage final : public AddressSpace {
   /// False if there is no journal.
   Result<bool> finish_interrupted_commit();
 
-  /// Where `cached` is not the block that is wanted. `measure` is null if the extent is known.
-  /// A SWMR writer may have moved the end since.
+  /// An error, unless a SWMR writer has moved the end.
   Result<void> check_past_end(const Extent& extent);
+  /// Where `cached` is not the block that is wanted. `measure` is null if the extent is known.
   Result<Block> load_slowly(const Block& cached, const Extent& extent, const Measure* measure);
   /// `start` is what has been read at its address already.
   Result<Block> fetch(const Extent& extent, Bytes start = {});
