@@ -68,7 +68,8 @@ std::shared_ptr<OpenFile> OpenFile::origin_of(const Reference& reference) {
 
 SLAB5_FLAT Result<std::shared_ptr<OpenObject>> OpenFile::open_object(Address address) {
   if (auto known = objects_.find(address)) return known;
-  SLAB5_TRY_ASSIGN(const ObjectHeader& source, header(address));
+  // The root is opened for the look-ups that follow.
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, root_ == nullptr ? group_header(address) : header(address));
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(source));
   const auto object = std::make_shared<OpenObject>(objects_, address, kind);
   if (kind == ObjectKind::dataset) {

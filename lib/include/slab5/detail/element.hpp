@@ -199,6 +199,12 @@ struct Element<T, Form::fixed_text> : PlainElement<T> {
   static Datatype type() { return kept_type<build>(); }
 };
 
+/// A null string is an empty one.
+inline std::string_view text_in(const std::byte* element) noexcept {
+  const auto text = load_bytes<VariableValue>(element);
+  return {text.data != nullptr ? static_cast<const char*>(text.data) : "", text.size};
+}
+
 template <class T>
 concept AssignableText = requires(T& text, const char* characters) {
   text.assign(characters, std::size_t{1});
@@ -222,13 +228,12 @@ struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, Assig
     std::memcpy(to, &borrowed, sizeof borrowed);
   }
   static void get(T& value, const std::byte* from) {
-    const auto text = load_bytes<VariableValue>(from);
-    const char* const characters = text.data != nullptr ? static_cast<const char*>(text.data) : "";
+    const std::string_view text = text_in(from);
     if constexpr (std::is_same_v<T, std::string>) {
       // Growing would take up to twice the room that the characters need.
-      if (text.size > value.capacity()) return void(value = std::string(characters, text.size));
+      if (text.size() > value.capacity()) return void(value = std::string(text));
     }
-    value.assign(characters, text.size);
+    value.assign(text.data(), text.size());
   }
 };
 

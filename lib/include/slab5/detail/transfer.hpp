@@ -96,24 +96,37 @@ class SLAB5_API Reading {
   Shape shape_;
 };
 
-template <class Levels, class T>
-Result<void> read_in_batches(const Reading& reading, T& target) {
+/// `take(from)` gets each element, and moves `from` past it.
+template <class Take>
+Result<void> read_in_batches(const Reading& reading, std::size_t element_size, Take take) {
   ExceptionGuard guard;
-  auto item = Levels::Own::begin(target);
-  return guard.finish(reading.read_batches(Levels::Each::size, [&](std::span<const std::byte> bytes) {
+  return guard.finish(reading.read_batches(element_size, [&](std::span<const std::byte> bytes) {
     return guard.run([&] {
-      for (const std::byte* from = bytes.data(); from != bytes.data() + bytes.size(); ++item)
-        Levels::Inner::get(*item, from);
+      for (const std::byte* from = bytes.data(); from != bytes.data() + bytes.size();) take(from);
       return Result<void>();
     });
   }));
+}
+
+/// Makes each string once, where it stays.
+template <class Strings>
+Result<void> append_strings(const Reading& reading, Strings& target) {
+  target.reserve(static_cast<std::size_t>(reading.shape().element_count()));
+  return read_in_batches(reading, sizeof(VariableValue), [&](const std::byte*& from) {
+    const std::string_view text = text_in(std::exchange(from, from + sizeof(VariableValue)));
+    target.emplace_back(text.data(), text.size());
+  });
 }
 
 template <class Levels, class T>
 Result<void> read_staged(const Reading& reading, T& target, const Shape& shape) {
   if constexpr (Levels::rank != 0) {
     if constexpr (Levels::Inner::rank == 0) {
-      if (reading.suits_batches()) return read_in_batches<Levels>(reading, target);
+      auto take = [item = Levels::Own::begin(target)](const std::byte*& from) mutable {
+        Levels::Inner::get(*item, from);
+        ++item;
+      };
+      if (reading.suits_batches()) return read_in_batches(reading, Levels::Each::size, take);
     }
   }
   Staging staging;
@@ -134,6 +147,9 @@ Result<void> read_leaves(Reading& reading, T& target) {
   SLAB5_TRY(reading.aim(Levels::Each::type(), Levels::rank));
   if constexpr (Resizes) {
     SLAB5_TRY(reading.check_new_target(Levels::rank, sizeof(Leaf)));
+    if constexpr (kTakesShortCuts && std::is_same_v<T, std::vector<std::string>>) {
+      if (reading.suits_batches()) return append_strings(reading, target);
+    }
     Levels::resize(target, reading.shape());
   }
   const Shape shape = shape_of<Levels>(target);
