@@ -77,7 +77,9 @@ class ChunkedStore::Reader {
     if (store_.expected_chunk_.exchange(truncated + 1) != truncated) return;
 
     const std::uint64_t room = context_.budget().share(8, 32 * kMiB) / store_.chunk_size_;
-    const std::uint64_t wanted = std::max<std::uint64_t>(2 * context_.pool().workers(), 4 * kMiB / store_.chunk_size_);
+    // Calls at random look like this now and then, and a tiny chunk costs far more than its bytes.
+    const std::uint64_t by_size = 4 * kMiB / std::max<std::uint64_t>(store_.chunk_size_, 16 * kKiB);
+    const std::uint64_t wanted = std::max<std::uint64_t>(2 * context_.pool().workers(), by_size);
     const std::uint64_t count = std::min({room, wanted, grid.element_count() - number});
     const unsigned threads = decoders(count);
     if (threads == 1) return;
