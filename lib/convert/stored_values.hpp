@@ -1,6 +1,8 @@
 // How variable-length values and references stand in stored elements.
 #pragma once
 
+#include <slab5/detail/element.hpp>
+
 #include "lib/convert/conversion.hpp"
 
 namespace slab5::internal {
@@ -52,14 +54,17 @@ std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element
 inline std::string_view string_in(const TypeFacts& type, const std::byte* element) {
   if (!type.is_variable) return fixed_string_in(type, element);
   const auto value = load_native<VariableValue>(element);
-  return value.data == nullptr ? std::string_view() : before_nul({static_cast<const char*>(value.data), value.size});
+  const auto* const text = static_cast<const char*>(value.data);
+  if (text == nullptr) return {};
+  return value.size == detail::kUpToNul ? text : before_nul({text, value.size});
 }
 
 [[gnu::cold]] Error nul_after(std::string_view text);
 
 /// For a string in memory form, which no reader would take past a NUL.
 inline Result<void> check_has_no_nul(const std::byte* element, std::string_view text) {
-  if (text.data() == nullptr || text.size() == load_native<VariableValue>(element).size) return {};
+  const std::size_t size = load_native<VariableValue>(element).size;
+  if (text.data() == nullptr || size == text.size() || size == detail::kUpToNul) return {};
   return nul_after(text);
 }
 

@@ -18,9 +18,9 @@ Shape window_shape(const Region& region, std::uint64_t elements) {
   return shape;
 }
 
-Result<void> for_each_window(DatasetContext& context, const Region& region, std::size_t element_size, unsigned workers,
+Result<void> for_each_window(DatasetContext& context, const Region& region, std::size_t elements, unsigned workers,
                              WindowVisitor visit) {
-  const Shape shape = window_shape(region, context.window_size() / element_size);
+  const Shape shape = window_shape(region, elements);
   return Partition::split(region, shape, context.budget(), [&](const Partition& partition) {
     return context.run(partition.size(), workers, [&](std::uint64_t index, Scratch& scratch) -> Result<void> {
       Shape position = shape;
@@ -93,9 +93,10 @@ Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const R
   if (const std::optional<Runs> run = region.single_run(); run && workers == 1 && !transfer.direct(*run).empty()) {
     return read_window(bytes, 0, region, hull, transfer, window);
   }
-  return for_each_window(context, region, size, workers, [&](std::uint64_t base, const Region& part, Buffer<>& own) {
-    return read_window(bytes, base, part, part.hull(), transfer, workers == 1 ? window : own);
-  });
+  return for_each_window(context, region, context.window_size() / size, workers,
+                         [&](std::uint64_t base, const Region& part, Buffer<>& own) {
+                           return read_window(bytes, base, part, part.hull(), transfer, workers == 1 ? window : own);
+                         });
 }
 
 Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
@@ -161,7 +162,9 @@ Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const 
     Buffer<> window(context.budget());
     return write_window(bytes, 0, region, transfer, window);
   }
-  return for_each_window(context, region, size, 1, [&](std::uint64_t base, const Region& part, Buffer<>& window) {
+  // The system takes a write of this size nearly twice as fast as four of a window's.
+  const std::size_t elements = context.budget().share(16, kMiB) / size;
+  return for_each_window(context, region, elements, 1, [&](std::uint64_t base, const Region& part, Buffer<>& window) {
     return write_window(bytes, base, part, transfer, window);
   });
 }

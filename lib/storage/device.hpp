@@ -98,8 +98,8 @@ class Device {
 
 #if SLAB5_WRITE
   static constexpr std::uint64_t kLongestBridge = 4 * kKiB;
-  /// The system's cache takes pieces that are aligned to this a third faster than others.
-  static constexpr std::uint64_t kBoundary = 256 * kKiB;
+  /// The system's cache takes whole pieces of this size, aligned to it, twice as fast as small ones.
+  static constexpr std::uint64_t kBoundary = kMiB;
 
   [[nodiscard]] std::uint64_t waiting_end() const { return waiting_start_ + waiting_.size(); }
   /// If the waiting bytes have just passed a boundary, passes on those before it.

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "format/header/message/datatype_fields.hpp"
 #include "format/value/type_node.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/hex.hpp"
@@ -157,6 +158,20 @@ TEST(Datatype, BuildersRefuseWhatCannotBeStored) {
   Result<Datatype> nested = byte;
   while (nested) nested = Datatype::sequence(*nested);
   EXPECT_ERROR(nested, ErrorCode::limit, "64");
+}
+
+TEST(DatatypeMessage, ACommonNumberIsWhatTheWholeDecoderFinds) {
+  // An observer turns the short cut off.
+  struct Counter final : FieldObserver {
+    void on_field(const char* /*name*/, Address /*address*/, Bytes /*bytes*/) override { ++fields; }
+    int fields = 0;
+  } counter;
+  for (const datatype_message::CommonNumber& number : datatype_message::kCommonNumbers) {
+    const Datatype type = decoded_type(as_bytes(number.message), {.observer = &counter}).value();
+    EXPECT_EQ(type == number.type(), native_order == kLittle);
+    EXPECT_EQ(*decoded_type(as_bytes(number.message)), type);
+    EXPECT_GT(std::exchange(counter.fields, 0), 2);
+  }
 }
 
 }  // namespace

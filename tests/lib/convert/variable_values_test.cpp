@@ -152,5 +152,25 @@ TEST_F(VariableValues, TheyKeepToTheLimits) {
   EXPECT_ERROR(file.read<Texts>("texts"), ErrorCode::limit, "300000");
 }
 
+TEST_F(VariableValues, CStringsEndAtTheirNul) {
+  const std::vector<const char*> texts{"", nullptr, "short", "longer than one word\0 and more"};
+  const Texts expected{"", "", "short", "longer than one word"};
+  ASSERT_OK(file.write("variable", texts));
+  ASSERT_OK(file.write("fixed", texts, {.datatype = Datatype::of<char[21]>()}));  // NOLINT(modernize-avoid-c-arrays)
+  ASSERT_OK(file.write("rows", Sequence<std::vector<const char*>>{texts}));
+  ASSERT_OK(file.set_attribute("texts", texts));
+  EXPECT_EQ(*file.read<Texts>("variable"), expected);
+  EXPECT_EQ(*file.read<Texts>("fixed"), expected);
+  EXPECT_EQ(*file.read<std::vector<Texts>>("rows"), std::vector<Texts>{expected});
+  EXPECT_EQ(*file.attribute<Texts>("texts"), expected);
+  EXPECT_ERROR(file.write("narrow", texts, {.datatype = Datatype::of<char[20]>()}),  // NOLINT(modernize-avoid-c-arrays)
+               ErrorCode::out_of_range, "has 20 bytes");
+
+  std::string changing = "a fill value";
+  const Value kept(changing.c_str());
+  changing.assign(changing.size(), '-');
+  EXPECT_EQ(*kept.as<std::string>(), "a fill value");
+}
+
 }  // namespace
 }  // namespace slab5

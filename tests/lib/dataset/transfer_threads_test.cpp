@@ -5,6 +5,7 @@
 
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/recording_driver.hpp"
 
 namespace slab5 {
 namespace {
@@ -59,6 +60,17 @@ TEST(TransferThreads, ReadersShareTheCache) {
 #if SLAB5_THREADS
   const std::array readers{std::jthread(read_all_ways), std::jthread(read_all_ways), std::jthread(read_all_ways)};
 #endif
+}
+
+TEST(ReadAhead, DoesNotDecodeAWholeDatasetOfTinyChunks) {
+  const auto disk = std::make_shared<test::RecordingDisk>();
+  const DatasetOptions options{.chunks = {4}, .filters = {shuffle()}};
+  ASSERT_OK(File::create("f", {.driver = disk})->write("d", frame_values(0, 4), options));
+  const Dataset dataset = File::open("f", {.driver = disk, .threads = 2})->dataset("d").value();
+  const std::size_t reads = disk->reads();
+  for (const std::uint32_t start : {0, 4, 8})
+    EXPECT_EQ(*dataset.read<std::uint32_t>(Hyperslab{.start = {start}}), start);
+  EXPECT_LT(disk->reads() - reads, 8U);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 // Opening files: bad ones, locked ones, ones with a journal, and what opening and editing cost.
+#include "format/base/arithmetic.hpp"
 #include "format/base/checksum.hpp"
+#include "format/base/speed_or_size.hpp"
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_edits.hpp"
@@ -110,6 +112,27 @@ TEST(Open, ManySmallObjectsTakeFewCalls) {
   for (int i = 0; i < kObjects; ++i) ASSERT_EQ(file.read<std::vector<int>>(std::to_string(i)).value()[0], i);
   EXPECT_LT(disk->reads(), kObjects / 10U);
   EXPECT_SOUND(disk->files().at("f"));
+}
+
+TEST(Open, ALongRunOfSmallWritesGoesOutInAlignedPieces) {
+  const auto disk = std::make_shared<RecordingDisk>();
+  const File file = File::create("f", {.driver = disk}).value();
+  constexpr std::size_t kRows = 400;
+  constexpr std::size_t kRowSize = 10007;
+  const Dataset rows = file.create_dataset<char>("rows", {.shape = {kRows, kRowSize}}).value();
+  std::vector<char> expected;
+  for (std::size_t row = 0; row < kRows; ++row) {
+    const std::vector<char> values(kRowSize, static_cast<char>(row));
+    ASSERT_OK(rows.write(values, Hyperslab{.start = {row, 0}, .count = {1, kRowSize}}));
+    ASSERT_EQ(*rows.read<std::vector<char>>(Hyperslab{.start = {row, 0}, .count = {1, kRowSize}}), values);
+    expected.insert(expected.end(), values.begin(), values.end());
+  }
+  ASSERT_OK(file.close());
+  EXPECT_TRUE(File::open_image(disk->files().at("f")).value().read<std::vector<char>>("rows").value() == expected);
+  const auto is_aligned = [](const DiskEvent& event) {
+    return event.offset % internal::kMiB == 0 && event.bytes.size() == internal::kMiB;
+  };
+  EXPECT_EQ(std::ranges::count_if(disk->events(), is_aligned) >= 2, internal::kFavoursSpeed);
 }
 
 TEST(Space, HolesFromEarlierSessionsAreReused) {

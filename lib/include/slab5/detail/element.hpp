@@ -10,6 +10,9 @@
 
 namespace slab5::detail {
 
+/// The size of a string on its way to a file, if that is still to be found.
+inline constexpr std::size_t kUpToNul = SIZE_MAX;
+
 /// Holds what elements need beside their own bytes while they are on their way to the library.
 class SLAB5_API Staging {
  public:
@@ -20,6 +23,11 @@ class SLAB5_API Staging {
   std::byte* allocate(std::uint64_t count, std::size_t size);
   VariableValue borrow(const void* items, std::size_t count, std::size_t size) {
     return {copies_ && items != nullptr ? copy(items, count, size) : items, count};
+  }
+  /// The library reads the characters anyway, so it can measure them then.
+  VariableValue borrow(const char* text) {
+    if (text == nullptr) return {};
+    return copies_ ? borrow(text, std::strlen(text), 1) : VariableValue{text, kUpToNul};
   }
   const Reference* borrow(const Reference& reference);
 
@@ -214,17 +222,16 @@ template <class T>
 struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, AssignableText<T>> {
   static Datatype type() { return Datatype::variable_string(); }
   static void put(const T& value, std::byte* to, Staging& staging) {
-    std::string_view text;
+    VariableValue borrowed;
     if constexpr (std::is_array_v<T>) {
-      text = {value, std::extent_v<T>};
-      text = {value, text.find('\0') < text.size() ? text.find('\0') : text.size()};
+      const std::size_t length = std::string_view(value, std::extent_v<T>).find('\0');
+      borrowed = staging.borrow(value, length < std::extent_v<T> ? length : std::extent_v<T>, 1);
     } else if constexpr (std::is_pointer_v<T>) {
-      if (value != nullptr) text = value;
+      borrowed = staging.borrow(value);
     } else {
-      text = value;
-      if (text.empty()) text = "";
+      const std::string_view text = value;
+      borrowed = staging.borrow(text.empty() ? "" : text.data(), text.size(), 1);
     }
-    const VariableValue borrowed = staging.borrow(text.data(), text.size(), 1);
     std::memcpy(to, &borrowed, sizeof borrowed);
   }
   static void get(T& value, const std::byte* from) {
