@@ -1,5 +1,6 @@
 #include "lib/inspect/checker.hpp"
 
+#include "format/base/count.hpp"
 #include "format/base/sort.hpp"
 #include "format/header/message/comment.hpp"
 #include "format/header/message/datatype.hpp"
@@ -161,7 +162,7 @@ void Checker::check_link_counts() {
     } else if (complete_) {
       add_finding(
           Severity::warning, address,
-          join({"the object header at address ", address, " counts ", stated, " links, and has ", object.links}));
+          join({"the object header at address ", address, " counts ", Count{stated, "link"}, ", and has ", object.links}));
     }
   }
 }
