@@ -89,6 +89,11 @@ class AddressSpace {
   virtual Address next_old_collection(std::uint64_t /*size*/) { return {}; }
   /// A block of zeros over allocated space that holds none yet, such as an array's page on its first use.
   virtual Result<Block> place(const Extent& extent) = 0;
+  /// A block of zeros that takes the place of `block` with another size; the old one stays readable. Empty if the space
+  /// after it is taken, or if a commit has stored it.
+  virtual Result<Block> resize(const Block& /*block*/, std::uint64_t /*size*/, Checksum /*checksum*/) {
+    return Block();
+  }
   /// Frees the space, and forgets the block that starts there, whose pins stay readable. So each block is released
   /// by itself, even where several share one allocation.
   virtual Result<void> release(const Extent& extent) = 0;

@@ -226,6 +226,14 @@ class BTreeV2::Editor {
     return store_header();
   }
 
+  /// Whether a full node should share with its left sibling or with its right one, or else split. Without sharing,
+  /// random inserts leave nodes two thirds full; sharing for every last place would take three times as long.
+  static std::optional<bool> roomier_side(const Content& parent, std::size_t index, std::size_t limit) {
+    const std::size_t left = index > 0 ? parent.children[index - 1].count : limit;
+    const std::size_t right = index + 1 < parent.children.size() ? parent.children[index + 1].count : limit;
+    return std::min(left, right) + limit / 8 < limit ? std::optional(left <= right) : std::nullopt;
+  }
+
   /// Splits `node`, or shares records with a sibling, or merges the two. The path ends at their parent.
   Result<void> rebalance(Node node, Content content, Content& parent) {
     const std::size_t index = path_.back().index;
@@ -233,10 +241,11 @@ class BTreeV2::Editor {
     const bool overflows = count_of(content) > limit;
     // Filling the left sibling before each split makes ascending inserts leave full nodes behind.
     const bool fills_left = overflows && appending_ && index > 0 && parent.children[index - 1].count < limit;
-    const bool joins = fills_left || !overflows;
+    const std::optional<bool> shares_left = overflows ? roomier_side(parent, index, limit) : std::nullopt;
+    const bool joins = fills_left || shares_left.has_value() || !overflows;
     if (joins && count_of(parent) == 0) return header_damage("one of its internal nodes is empty");
 
-    const bool joins_left = joins && index > 0;
+    const bool joins_left = joins && (fills_left || shares_left.value_or(index > 0));
     const std::size_t first = joins_left ? index - 1 : index;
     SLAB5_TRY_ASSIGN(Node && other,
                      joins ? tree_.load_child(path_.back(), joins_left ? first : index + 1) : create_node(node.depth));

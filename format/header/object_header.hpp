@@ -149,7 +149,7 @@ class ObjectHeader {
   static Result<ObjectHeader> create(AddressSpace& space, std::span<const NewMessage> messages,
                                      const HeaderOptions& options = {});
 
-  /// Adding may move other messages, to make room for a continuation. Find them again after it.
+  /// Adding may move other messages, to make room. Find them again after it.
   Result<void> add(const NewMessage& message);
   /// In place if it fits; else as remove() and add(). The body must not lie in this header.
   Result<void> replace(const Message& message, const NewMessage& replacement);
@@ -159,6 +159,8 @@ class ObjectHeader {
   Result<void> remove(const Message& message);
   /// Frees the chunks that removals have emptied, and invalidates every Message.
   Result<void> condense();
+  /// The same, and gives back the room in the last chunk, if no commit has stored that.
+  Result<void> shrink();
   /// Turns a version 1 header into one of version 2 at the same address, and invalidates every Message.
   Result<void> upgrade();
   Result<void> set_link_count(std::uint32_t count);

@@ -45,11 +45,8 @@ class ObjectHeader::Editor {
       size += footprint(message.body.size());
     }
     size = std::max(size, continuation_footprint());
-    std::array<std::byte, kLongestWrittenPrefix> memory;
-    Encoder prefix(memory, {});
-    encode_header_prefix(prefix, header_, size, std::bit_ceil(unsigned{bytes_for(size)}));
-    SLAB5_TRY_ASSIGN(const Bytes prefix_bytes, prefix.finish());
-    SLAB5_TRY(add_chunk(Structure::object_header, prefix_bytes, messages, size));
+    Prefix memory;
+    SLAB5_TRY(add_chunk(Structure::object_header, first_prefix(size, memory), messages, size));
     SLAB5_TRY(store_message_count());
     finish(true);
     return {};
@@ -60,7 +57,37 @@ class ObjectHeader::Editor {
     for (std::size_t index = 0; index < messages_.size(); ++index) {
       if (is_free(index) && messages_[index].size >= padded(message.body.size())) return put(index, message);
     }
-    return continue_with(message);
+    SLAB5_TRY_ASSIGN(const bool has_grown, refit_last_chunk(&message));
+    return has_grown ? Result<void>() : continue_with(message);
+  }
+
+  /// Gives the last chunk just the size of its messages and `added`, if the space lets it do that where it lies.
+  [[gnu::noinline]] Result<bool> refit_last_chunk(const NewMessage* added) {
+    // Each refit encodes all of the chunk again.
+    constexpr std::size_t kLargestRefitted = 16 * kKiB;
+    const Block old = chunks_.back();
+    if (old.size() > kLargestRefitted) return false;
+    const Window window = last_window();
+    SLAB5_TRY_ASSIGN(const Buffer<NewMessage>& content, content_of(window, added));
+    const std::size_t size = size_for(content.span());
+    Prefix memory;
+    const Bytes prefix = chunks_.size() == 1 ? first_prefix(size, memory) : continuation_prefix();
+    const std::size_t total = prefix.size() + size + layout_.checksum;
+    SLAB5_TRY_ASSIGN(const std::uint32_t links, header_.link_count());
+    SLAB5_TRY_ASSIGN(Block chunk, space_.resize(old, total, layout_.checksum_of(total)));
+    if (!chunk) return false;
+
+    messages_.truncate(window.first);
+    chunks_.pop_back();
+    SLAB5_TRY(fill_chunk(std::move(chunk), prefix, content.span()));
+    if (chunks_.size() > 1) {
+      SLAB5_TRY_ASSIGN(const std::size_t index, find_way_to(old.address()));
+      SLAB5_TRY(point_to_last_chunk(index));
+    } else if (header_.version() == 1) {
+      SLAB5_TRY(store_v1_field(V1Prefix::link_count_offset, links, 4));
+    }
+    SLAB5_TRY(store_message_count());
+    return true;
   }
 
   Result<void> replace(const Message& old, const NewMessage& message) {
@@ -132,6 +159,15 @@ class ObjectHeader::Editor {
     std::size_t first = 0;
     std::size_t end = 0;
   };
+  using Prefix = std::array<std::byte, kLongestWrittenPrefix>;
+
+  /// For a first chunk with `size` bytes of messages.
+  Bytes first_prefix(std::size_t size, Prefix& memory) const {
+    Encoder out(memory, {});
+    encode_header_prefix(out, header_, size, std::bit_ceil(unsigned{bytes_for(size)}));
+    return Bytes(memory).first(out.size());
+  }
+  [[nodiscard]] Bytes continuation_prefix() const { return as_bytes(kContinuationSignature).first(layout_.signature); }
 
   [[nodiscard]] std::size_t padded(std::size_t size) const {
     return (size + layout_.alignment - 1) & ~(layout_.alignment - 1);
@@ -294,33 +330,52 @@ class ObjectHeader::Editor {
   [[gnu::noinline]] Result<void> continue_with(const NewMessage& message) {
     SLAB5_TRY_ASSIGN(const Window window, find_continuation_window());
     SLAB5_TRY(absorb_gap(window.first));
-    Buffer<NewMessage> content(space_.budget());
-    for (std::size_t index = window.first; index < window.end; ++index) {
-      const Message& moved = messages_[index];
-      if (!is_free(index)) {
-        SLAB5_TRY(content.push_back({moved.type, header_.body(moved), moved.flags, moved.creation_order}));
-      }
-    }
-    SLAB5_TRY(content.push_back(message));
-
-    std::size_t size = spare_for_new_chunk();
-    for (const NewMessage& each : content) size += footprint(each.body.size());
-    const Bytes signature = as_bytes(kContinuationSignature).first(layout_.signature);
-    SLAB5_TRY(add_chunk(Structure::object_header_continuation, signature, content.span(), size));
-
-    GrowingEncoder pointer(space_.budget(), space_.sizes());
-    const Block& chunk = chunks_.back();
-    SLAB5_TRY_ASSIGN(const Bytes body, pointer.address(chunk.address()).length(chunk.size()).finish());
+    SLAB5_TRY_ASSIGN(const Buffer<NewMessage>& content, content_of(window, &message));
+    const std::size_t size = size_for(content.span()) + spare_for_new_chunk();
+    SLAB5_TRY(add_chunk(Structure::object_header_continuation, continuation_prefix(), content.span(), size));
     SLAB5_TRY(clear(window));
-    return put(window.first, {MessageType::continuation, body});
+    return point_to_last_chunk(window.first);
   }
 
-  /// Grows with the header, so that one with many messages has few chunks.
+  [[nodiscard]] Window last_window() const {
+    Window window{messages_.size(), messages_.size()};
+    while (window.first > 0 && messages_[window.first - 1].chunk == chunks_.size() - 1) --window.first;
+    return window;
+  }
+
+  /// The messages of a window that are in use, and then `added`, if that is not null.
+  Result<Buffer<NewMessage>> content_of(Window window, const NewMessage* added) const {
+    Buffer<NewMessage> content(space_.budget());
+    SLAB5_TRY(content.reserve(window.end - window.first + 1));
+    for (std::size_t index = window.first; index < window.end; ++index) {
+      const Message& kept = messages_[index];
+      if (!is_free(index)) content.emplace_in_room(kept.type, header_.body(kept), kept.flags, kept.creation_order);
+    }
+    if (added != nullptr) content.emplace_in_room(*added);
+    return content;
+  }
+
+  /// The bytes for messages that a chunk needs. Any chunk may have to lead to another.
+  [[nodiscard]] std::size_t size_for(std::span<const NewMessage> content) const {
+    std::size_t size = 0;
+    for (const NewMessage& message : content) size += footprint(message.body.size());
+    return std::max(size, continuation_footprint());
+  }
+
+  /// Makes a continuation message of a free slot, or of the one that led to the chunk before.
+  Result<void> point_to_last_chunk(std::size_t index) {
+    GrowingEncoder out(space_.budget(), space_.sizes());
+    SLAB5_TRY_ASSIGN(const Bytes body, out.address(chunks_.back().address()).length(chunks_.back().size()).finish());
+    return put(index, {MessageType::continuation, body});
+  }
+
+  /// A header whose chunks could not grow gets ever larger ones, so that it has few.
   [[nodiscard]] std::size_t spare_for_new_chunk() const {
     constexpr std::size_t kMostSpare = 4096;
+    constexpr std::size_t kFewChunks = 3;
     std::size_t total = 0;
     for (const Block& chunk : chunks_) total += chunk.size();
-    return std::max(continuation_footprint(), padded(std::min(total / 8, kMostSpare)));
+    return chunks_.size() <= kFewChunks ? 0 : padded(std::min(total / 8, kMostSpare));
   }
 
   /// A new chunk with `size` bytes for messages, of which what `content` leaves is free.
@@ -354,14 +409,18 @@ class ObjectHeader::Editor {
     return chunks_.push_back(std::move(chunk));
   }
 
+  /// The continuation message that leads to a chunk.
+  Result<std::size_t> find_way_to(Address chunk) const {
+    for (std::size_t index = 0; index < messages_.size(); ++index) {
+      const Message& message = messages_[index];
+      if (message.type == MessageType::continuation && header_.cursor(message).address("offset") == chunk) return index;
+    }
+    return damaged(Structure::object_header, header_.address(), {"a chunk is unlinked"});
+  }
+
   /// Makes the continuation message that leads to `chunk` lead where `onward` does, or removes it.
   Result<void> bypass(const Block& chunk, const std::optional<Message>& onward) {
-    const auto leads_there = [&](const Message& message) {
-      return message.type == MessageType::continuation && header_.cursor(message).address("offset") == chunk.address();
-    };
-    const auto index =
-        static_cast<std::size_t>(std::find_if(messages_.begin(), messages_.end(), leads_there) - messages_.begin());
-    if (index == messages_.size()) return damaged(Structure::object_header, header_.address(), {"a chunk is unlinked"});
+    SLAB5_TRY_ASSIGN(const std::size_t index, find_way_to(chunk.address()));
     if (onward) {
       SLAB5_TRY(write(index, {MessageType::continuation, header_.body(*onward).first(continuation_size())}));
     } else {
@@ -413,6 +472,14 @@ Result<void> ObjectHeader::condense() {
     for (bool dropped = true; dropped;) {
       SLAB5_TRY_ASSIGN(dropped, editor.drop_idle_chunk());
     }
+    return {};
+  });
+}
+
+Result<void> ObjectHeader::shrink() {
+  SLAB5_TRY(condense());
+  return Editor::run(*this, [](Editor& editor) -> Result<void> {
+    SLAB5_TRY(editor.refit_last_chunk(nullptr));
     return {};
   });
 }

@@ -127,7 +127,7 @@ class MessageStorage::Editor {
       SLAB5_TRY(header_.remove(*message));
     }
     info_ = dense.info();
-    return header_.condense();
+    return header_.shrink();
   }
 
   Result<void> move_to_header(DenseStorage& dense) {

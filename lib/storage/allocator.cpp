@@ -36,12 +36,20 @@ Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
   // A small dataset lies beside its header, so that both are written and read in one piece.
   const bool is_apart = type == SpaceType::raw_data && (kind != Structure::raw_data || size > kSmallDataset);
   if (is_apart || spaces_.size() > 1) return take_hole_or_extend(member, size);
-  return allocate_metadata(size);
+  metadata_requested_ = checked_add(metadata_requested_, size);
+  const Address hole = take_hole(0, size);
+  return hole.defined() ? hole : take_from_arena(size);
 }
 
-Result<Address> Allocator::allocate_metadata(std::uint64_t size) {
-  metadata_requested_ = checked_add(metadata_requested_, size);
-  if (const Address hole = take_hole(0, size); hole.defined()) return hole;
+bool Allocator::take(Range range) {
+  if (page_size_ > 0 || spaces_.size() > 1) return false;
+  const Range arena = arenas_[kMetadataArena];
+  const bool is_next = arena.start == range.start && (arena.contains(range) || arena.end() == device_.members()[0].end);
+  return is_next ? take_from_arena(range.size).has_value()
+                 : spaces_[0].free.contains(range) && claim(spaces_[0], range);
+}
+
+Result<Address> Allocator::take_from_arena(std::uint64_t size) {
   Range& arena = arenas_[kMetadataArena];
   if (arena.size < size) {
     // The arena grows with the metadata, and what may stay unused of it is a small part of the file. A small file does
@@ -88,11 +96,15 @@ Address Allocator::take_hole(std::size_t member, std::uint64_t size) {
     if (hole.empty()) break;
     const Range part{round_up(hole.start, alignment()), size};
     if (!fits_within(part.start, size, hole.end())) continue;
-    if ((part.start < space.committed_end && !fresh_holes_.add(part)) || !new_holes_.add(part)) break;
-    space.free.remove(part);
-    return {part.start};
+    return claim(space, part) ? Address{part.start} : Address();
   }
   return {};
+}
+
+bool Allocator::claim(Space& space, Range part) {
+  if ((part.start < space.committed_end && !fresh_holes_.add(part)) || !new_holes_.add(part)) return false;
+  space.free.remove(part);
+  return true;
 }
 
 Result<Address> Allocator::extend(std::size_t member, std::uint64_t size) {

@@ -17,6 +17,8 @@ class Allocator {
   Allocator(Device& device, Budget& budget, std::uint64_t page_size);
 
   Result<Address> allocate(Structure kind, std::uint64_t size);
+  /// Allocates just this range for metadata, if it is free and follows other metadata.
+  bool take(Range range);
   void release(Range range);
   /// Space that is needed only until the next commit.
   Result<Address> allocate_scratch(std::uint64_t size);
@@ -62,10 +64,12 @@ class Allocator {
   [[nodiscard]] std::uint64_t alignment() const { return std::max<std::uint64_t>(page_size_, 1); }
   /// An undefined address if none fits.
   Address take_hole(std::size_t member, std::uint64_t size);
+  /// `part` lies in a hole. False if the budget has no room to remember that.
+  bool claim(Space& space, Range part);
   Result<Address> extend(std::size_t member, std::uint64_t size);
   Result<Address> take_hole_or_extend(std::size_t member, std::uint64_t size);
   Result<Address> allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size);
-  Result<Address> allocate_metadata(std::uint64_t size);
+  Result<Address> take_from_arena(std::uint64_t size);
   void make_free(Range range);
 
   Device& device_;

@@ -103,6 +103,25 @@ Result<Block> Editor::place(const Extent& extent) {
   return cache_.insert(std::move(block), state);
 }
 
+Result<Block> Editor::resize(const Block& old, const Extent& extent) {
+  const Range before{extent.address.value, old.size()};
+  const Range after{extent.address.value, extent.size};
+  if (!allocator_.is_fresh(before)) return Block();
+  call_changed_ = true;
+  if (after.size > before.size && !allocator_.take(Range::between(before.end(), after.end()))) return Block();
+  // Even a clean one must be in the log, which then puts it back.
+  SLAB5_TRY(prepare_change(old, 0, 0));
+  SLAB5_TRY_ASSIGN(Block block, place(extent));
+  if (!is_created(CachedBlock::of(old)) && !spilling_) {
+    // The log's pin keeps it from being written over the old one, until the call can no longer be undone from the log.
+    SLAB5_TRY(undo_.save(block, 0, 0));
+    CachedBlock::of(block).created = false;
+  }
+  const Range rest = Range::between(after.end(), before.end());
+  SLAB5_TRY(release({Structure::raw_data, {rest.start}, rest.size}));
+  return block;
+}
+
 [[gnu::noinline]] Result<void> Editor::forget_block(Address address) {
   const Block block = cache_.find(address);
   if (!block) return {};

@@ -29,6 +29,7 @@ class Editor {
 
   Result<Address> allocate(Structure kind, std::uint64_t size);
   Result<Block> place(const Extent& extent);
+  Result<Block> resize(const Block& old, const Extent& extent);
   Result<void> release(const Extent& extent);
   /// Before these bytes of a block change.
   Result<void> prepare_change(const Block& block, std::size_t offset, std::size_t size) {

@@ -77,6 +77,7 @@ class Storage final : public AddressSpace {
   Result<Address> allocate(Structure kind, std::uint64_t size) override;
   Address next_old_collection(std::uint64_t size) override;
   Result<Block> place(const Extent& extent) override;
+  Result<Block> resize(const Block& block, std::uint64_t size, Checksum checksum) override;
   Result<void> release(const Extent& extent) override;
   Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) override;
   Result<void> move_checksum(const Block& block, Checksum checksum) override;

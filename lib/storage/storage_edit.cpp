@@ -80,6 +80,13 @@ SLAB5_FLAT Result<Block> Storage::place(const Extent& extent) {
   return edit->place(extent);
 }
 
+Result<Block> Storage::resize(const Block& block, std::uint64_t size, Checksum checksum) {
+  const Extent extent{block.extent().kind, block.address(), size, checksum};
+  SLAB5_TRY_ASSIGN(Editor* const edit, editor());
+  SLAB5_TRY(check_checksum_place(extent));
+  return edit->resize(block, extent);
+}
+
 Result<void> Storage::release(const Extent& extent) {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor(extent));
   if (extent.size > 0 && extent.address.value < parts_->superblock.extent().size) {
