@@ -116,6 +116,7 @@ class BTreeV1Editor {
 
   [[nodiscard]] const BTreeV1Node& leaf() const { return path_.back().node; }
   [[nodiscard]] std::size_t index() const { return path_.back().index; }
+  [[nodiscard]] bool has_one_child() const { return path_[0].node.count() == 1; }
   /// As BTreeV1::Found::bound.
   [[nodiscard]] Bytes bound() const;
 

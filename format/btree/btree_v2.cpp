@@ -74,13 +74,18 @@ Result<BTreeV2::Node> BTreeV2::load(const Child& child, std::size_t depth) const
   return Node{child, std::move(block), depth};
 }
 
-Result<BTreeV2::Child> BTreeV2::child(const Node& parent, std::size_t index) const {
-  Cursor in = parent.block.cursor();
-  in.seek(record_offset(parent.count) + index * pointer_size(parent.depth));
+BTreeV2::Child BTreeV2::decode_child(Cursor& in, std::size_t parent_depth) const {
   Child found;
   found.address = in.address("child node address");
   found.count = static_cast<std::size_t>(in.uint(count_width_, "records in child"));
-  found.total = parent.depth == 1 ? found.count : in.uint(total_widths_[parent.depth], "total records in child");
+  found.total = parent_depth == 1 ? found.count : in.uint(total_widths_[parent_depth], "total records in child");
+  return found;
+}
+
+Result<BTreeV2::Child> BTreeV2::child(const Node& parent, std::size_t index) const {
+  Cursor in = parent.block.cursor();
+  in.seek(record_offset(parent.count) + index * pointer_size(parent.depth));
+  const Child found = decode_child(in, parent.depth);
   SLAB5_TRY(in.status());
   return found;
 }

@@ -125,6 +125,7 @@ class BTreeV2 {
   [[nodiscard]] Extent extent(const Child& node, std::size_t depth) const;
 
   Result<Node> load(const Child& child, std::size_t depth) const;
+  Child decode_child(Cursor& in, std::size_t parent_depth) const;
   Result<Child> child(const Node& parent, std::size_t index) const;
   Result<Node> load_child(const Node& parent, std::size_t index) const;
   /// Sets the node's index to the first record that is not before the key, and tells whether it is the key's.

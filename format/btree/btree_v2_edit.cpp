@@ -176,11 +176,15 @@ class BTreeV2::Editor {
 
   [[gnu::noinline]] Result<Content> read(const Node& node) {
     Content content{Buffer<>(space_.budget()), Buffer<Child>(space_.budget())};
+    // With room for a sibling's too.
+    SLAB5_TRY(content.records.reserve(2 * (node.count + 1) * record_size()));
     SLAB5_TRY(content.records.append(node.block.bytes().subspan(kNodePrefix, node.count * record_size())));
-    for (std::size_t index = 0; node.depth > 0 && index <= node.count; ++index) {
-      SLAB5_TRY_ASSIGN(const Child child, tree_.child(node, index));
-      SLAB5_TRY(content.children.push_back(child));
-    }
+    if (node.depth == 0) return content;
+    SLAB5_TRY(content.children.reserve(node.count + 2));
+    Cursor in = node.block.cursor();
+    in.seek(tree_.record_offset(node.count));
+    while (content.children.size() <= node.count) content.children.emplace_in_room(tree_.decode_child(in, node.depth));
+    SLAB5_TRY(in.status());
     return content;
   }
 
@@ -227,11 +231,11 @@ class BTreeV2::Editor {
   }
 
   /// Whether a full node should share with its left sibling or with its right one, or else split. Without sharing,
-  /// random inserts leave nodes two thirds full; sharing for every last place would take three times as long.
+  /// random inserts leave nodes two thirds full; the very last places are not worth the time.
   static std::optional<bool> roomier_side(const Content& parent, std::size_t index, std::size_t limit) {
     const std::size_t left = index > 0 ? parent.children[index - 1].count : limit;
     const std::size_t right = index + 1 < parent.children.size() ? parent.children[index + 1].count : limit;
-    return std::min(left, right) + limit / 8 < limit ? std::optional(left <= right) : std::nullopt;
+    return std::min(left, right) + limit / 32 < limit ? std::optional(left <= right) : std::nullopt;
   }
 
   /// Splits `node`, or shares records with a sibling, or merges the two. The path ends at their parent.

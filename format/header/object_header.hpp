@@ -159,7 +159,7 @@ class ObjectHeader {
   Result<void> remove(const Message& message);
   /// Frees the chunks that removals have emptied, and invalidates every Message.
   Result<void> condense();
-  /// The same, and gives back the room in the last chunk, if no commit has stored that.
+  /// The same, and gives back the room in the newest chunk, if no commit has stored that.
   Result<void> shrink();
   /// Turns a version 1 header into one of version 2 at the same address, and invalidates every Message.
   Result<void> upgrade();

@@ -57,35 +57,36 @@ class ObjectHeader::Editor {
     for (std::size_t index = 0; index < messages_.size(); ++index) {
       if (is_free(index) && messages_[index].size >= padded(message.body.size())) return put(index, message);
     }
-    SLAB5_TRY_ASSIGN(const bool has_grown, refit_last_chunk(&message));
+    SLAB5_TRY_ASSIGN(const bool has_grown, refit_newest_chunk(&message));
     return has_grown ? Result<void>() : continue_with(message);
   }
 
-  /// Gives the last chunk just the size of its messages and `added`, if the space lets it do that where it lies.
-  [[gnu::noinline]] Result<bool> refit_last_chunk(const NewMessage* added) {
-    // Each refit encodes all of the chunk again.
-    constexpr std::size_t kLargestRefitted = 16 * kKiB;
-    const Block old = chunks_.back();
+  /// Gives the newest chunk just the size of its messages and `added`, if the space lets it do that where it lies.
+  [[gnu::noinline]] Result<bool> refit_newest_chunk(const NewMessage* added) {
+    const std::size_t number = newest_chunk();
+    const Block old = chunks_[number];
     if (old.size() > kLargestRefitted) return false;
-    const Window window = last_window();
+    const Window window = window_of(number);
     SLAB5_TRY_ASSIGN(const Buffer<NewMessage>& content, content_of(window, added));
     const std::size_t size = size_for(content.span());
     Prefix memory;
-    const Bytes prefix = chunks_.size() == 1 ? first_prefix(size, memory) : continuation_prefix();
+    const Bytes prefix = number == 0 ? first_prefix(size, memory) : continuation_prefix();
     const std::size_t total = prefix.size() + size + layout_.checksum;
     SLAB5_TRY_ASSIGN(const std::uint32_t links, header_.link_count());
     SLAB5_TRY_ASSIGN(Block chunk, space_.resize(old, total, layout_.checksum_of(total)));
     if (!chunk) return false;
 
-    messages_.truncate(window.first);
-    chunks_.pop_back();
-    SLAB5_TRY(fill_chunk(std::move(chunk), prefix, content.span()));
-    if (chunks_.size() > 1) {
-      SLAB5_TRY_ASSIGN(const std::size_t index, find_way_to(old.address()));
-      SLAB5_TRY(point_to_last_chunk(index));
-    } else if (header_.version() == 1) {
-      SLAB5_TRY(store_v1_field(V1Prefix::link_count_offset, links, 4));
+    // The new chunk comes last in the lists. If the old one did not, they are decoded again.
+    const bool was_last = number + 1 == chunks_.size();
+    if (was_last) {
+      messages_.truncate(window.first);
+      chunks_.pop_back();
     }
+    SLAB5_TRY(fill_chunk(std::move(chunk), prefix, content.span()));
+    if (number > 0)
+      SLAB5_TRY(find_way_to(old.address()).and_then([&](std::size_t way) { return point_to_last_chunk(way); }));
+    if (!was_last) SLAB5_TRY(header_.decode(header_.address()));
+    if (header_.version() == 1) SLAB5_TRY(store_v1_field(V1Prefix::link_count_offset, links, 4));
     SLAB5_TRY(store_message_count());
     return true;
   }
@@ -159,6 +160,8 @@ class ObjectHeader::Editor {
     std::size_t first = 0;
     std::size_t end = 0;
   };
+  /// Each refit encodes all of a chunk again.
+  static constexpr std::size_t kLargestRefitted = 16 * kKiB;
   using Prefix = std::array<std::byte, kLongestWrittenPrefix>;
 
   /// For a first chunk with `size` bytes of messages.
@@ -337,9 +340,18 @@ class ObjectHeader::Editor {
     return point_to_last_chunk(window.first);
   }
 
-  [[nodiscard]] Window last_window() const {
-    Window window{messages_.size(), messages_.size()};
-    while (window.first > 0 && messages_[window.first - 1].chunk == chunks_.size() - 1) --window.first;
+  /// Most likely, since the file grows at its end.
+  [[nodiscard]] std::size_t newest_chunk() const {
+    const auto is_lower = [](const Block& left, const Block& right) { return left.address() < right.address(); };
+    return static_cast<std::size_t>(std::max_element(chunks_.begin(), chunks_.end(), is_lower) - chunks_.begin());
+  }
+
+  [[nodiscard]] Window window_of(std::size_t chunk) const {
+    Window window;
+    for (const Message& message : messages_) {
+      window.first += message.chunk < chunk ? 1 : 0;
+      window.end += message.chunk <= chunk ? 1 : 0;
+    }
     return window;
   }
 
@@ -373,9 +385,10 @@ class ObjectHeader::Editor {
   [[nodiscard]] std::size_t spare_for_new_chunk() const {
     constexpr std::size_t kMostSpare = 4096;
     constexpr std::size_t kFewChunks = 3;
+    if (chunks_.size() <= kFewChunks || chunks_[newest_chunk()].size() > kLargestRefitted) return 0;
     std::size_t total = 0;
     for (const Block& chunk : chunks_) total += chunk.size();
-    return chunks_.size() <= kFewChunks ? 0 : padded(std::min(total / 8, kMostSpare));
+    return padded(std::min(total / 8, kMostSpare));
   }
 
   /// A new chunk with `size` bytes for messages, of which what `content` leaves is free.
@@ -479,7 +492,7 @@ Result<void> ObjectHeader::condense() {
 Result<void> ObjectHeader::shrink() {
   SLAB5_TRY(condense());
   return Editor::run(*this, [](Editor& editor) -> Result<void> {
-    SLAB5_TRY(editor.refit_last_chunk(nullptr));
+    SLAB5_TRY(editor.refit_newest_chunk(nullptr));
     return {};
   });
 }

@@ -176,7 +176,7 @@ Result<void> insert_symbol(BTreeV1Editor& tree, SymbolTableNode& node, std::size
   }
   // Only the table's greatest name comes last in a node, and names that ascend should leave full nodes behind.
   // In the first node that says too little: item0 to item9 ascend, and item10 comes between them.
-  const std::size_t kept = is_last && tree.leaf().count() > 1 ? node.count() : node.count() / 2;
+  const std::size_t kept = is_last && !tree.has_one_child() ? node.count() : node.count() / 2;
   SLAB5_TRY_ASSIGN(SymbolTableNode && right, node.split(kept));
   SLAB5_TRY(index < kept ? node.insert(index, entry) : right.insert(index - kept, entry));
   if (is_last) SLAB5_TRY(tree.set_key(tree.index() + 1, right.key(index - kept)));

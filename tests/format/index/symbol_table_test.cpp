@@ -88,7 +88,8 @@ TEST(SymbolTable, MatchesAMapAsItGrowsAndShrinks) {
 
 TEST(SymbolTable, AscendingNamesFillTheirNodesAndALookupReadsLittle) {
   SymbolTableModel model;
-  for (int number = 0; number < 8192; ++number) model.insert({.name = numbered_symbol(number), .address = {1}});
+  // The first node stays half full.
+  for (int number = 0; number < 8192 - 4; ++number) model.insert({.name = numbered_symbol(number), .address = {1}});
   std::map<Structure, int> extents;
   ASSERT_OK(model.table().walk([&](const Extent& extent) -> Result<void> {
     ++extents[extent.kind];

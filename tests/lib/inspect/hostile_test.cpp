@@ -175,8 +175,11 @@ TEST(HostileFile, NodesThatLeadToThemselvesOrToASibling) {
 }
 
 TEST(HostileFile, AHeaderThatContinuesInACircle) {
-  Specimen file = made_specimen([&](const File& made) { made.set_attribute("a", std::vector<char>(200)).value(); },
-                                Format::earliest);
+  const auto make = [](const File& made) {
+    made.create_group("in the way of the root's growth").value();
+    made.set_attribute("a", std::vector<char>(200)).value();
+  };
+  Specimen file = made_specimen(make, Format::earliest);
   const Extent chunk = file.first(Structure::object_header_continuation, "/");
   std::byte* const message = file.at(chunk.address);
   internal::store_uint(message, 0x10, 2);

@@ -78,13 +78,24 @@ class ItemFile {
     Extent extent = item_extent(item, {}, text.empty() ? 0 : text.size() + (is_block(item) ? Checksum::size : 0));
     SLAB5_TRY_ASSIGN(extent.address, storage_->allocate(extent.kind, extent.size));
     if (is_block(item) && !text.empty()) SLAB5_TRY(storage_->place(extent));
+    return enter(item, extent, text);
+  }
+
+ private:
+  /// Where it lies, if that can be.
+  Result<void> resize(std::size_t item, std::string_view text) {
+    SLAB5_TRY_ASSIGN(const Extent old, extent_of(item));
+    SLAB5_TRY_ASSIGN(const Block block, storage_->load(old));
+    const Extent extent = item_extent(item, old.address, text.size() + Checksum::size);
+    SLAB5_TRY_ASSIGN(const Block resized, storage_->resize(block, extent.size, extent.checksum));
+    return resized ? enter(item, extent, text) : replace(item, text);
+  }
+  Result<void> enter(std::size_t item, const Extent& extent, std::string_view text) {
     SLAB5_TRY_ASSIGN(const Block table, storage_->load(table_));
     SLAB5_TRY_ASSIGN(Encoder out, storage_->encoder(table, 16 * item, 16));
     out.address(extent.address).u64(extent.size);
     return text.empty() ? Result<void>() : overwrite(item, 0, text);
   }
-
- private:
   static bool is_block(std::size_t item) { return item % 2 == 0; }
   static Extent item_extent(std::size_t item, Address address, std::uint64_t size) {
     if (!is_block(item)) return {Structure::raw_data, address, size};
@@ -104,11 +115,13 @@ class ItemFile {
     return out.text(text).status();
   }
   Result<void> change(Content& content, std::mt19937& random) {
-    const std::size_t item = random() % kItems;
+    // What has just been placed is the likeliest to have room after it.
+    const std::size_t item = last_item_ = random() % 3 == 0 ? last_item_ : random() % kItems;
     const auto letter = static_cast<char>('a' + random() % 26);
     std::string& text = content[item];
     if (text.empty() || random() % 3 == 0)
       return replace(item, text.assign(random() % 5 == 0 ? 0 : random() % 2000, letter));
+    if (is_block(item) && random() % 2 == 0) return resize(item, text.assign(1 + random() % 2000, letter));
     const std::size_t offset = random() % text.size();
     const std::size_t size = 1 + random() % (text.size() - offset);
     text.replace(offset, size, size, letter);
@@ -118,6 +131,7 @@ class ItemFile {
   Budget budget_;
   FileOptions options_;
   std::unique_ptr<Storage> storage_;
+  std::size_t last_item_ = 0;
   Extent table_{Structure::fixed_array_header, {}, 16 * kItems + Checksum::size, Checksum::after(16 * kItems)};
 };
 

@@ -1,0 +1,88 @@
+"""The same calls make a file that is at most 3% larger than libhdf5's, whatever the numbers of its parts."""
+
+import random
+from pathlib import Path
+
+from model import word
+from support import NEW, InteropTest, helper, slab5
+from test_model import Editor
+
+COUNTS = (1, 3, 4, 5, 8, 9, 12, 30, 100, 600)
+ITEMS = 600
+
+
+def dataset(path, shape=(4,), maximum=(), chunks=()):
+    return ("dataset", path, "f8", shape, maximum or shape, chunks, (), 0)
+
+
+def filled(path):
+    return [dataset(path), ("write", path, [0], [4], [1], [1, 2, 3, 4])]
+
+
+def group(path):
+    return [("group", path, False)]
+
+
+def attributes(path, count, element="f8"):
+    return [("set", path, f"item{number}", element, (), [7]) for number in range(count)]
+
+
+def parents(count):
+    return [f"/parent{number}" for number in range(ITEMS // count)]
+
+
+def shuffled(count):
+    return random.Random(count).sample(range(count), count)
+
+
+class FileSizeTest(InteropTest):
+    def setUp(self):
+        super().setUp()
+        script = Path(__file__).with_name("model_editor.py")
+        self.editors = [Editor("slab5", helper("model_editor")), Editor("libhdf5", NEW.interpreter, script)]
+        for editor in self.editors:
+            self.addCleanup(editor.stop)
+
+    def size_after(self, editor, file_format, calls):
+        path = self.directory / f"{editor.name}.h5"
+        path.unlink(missing_ok=True)
+        lines = [("open", path, "create", "sec2", file_format, ()), *calls, ("close",)]
+        editor.run([("\t".join(map(word, line)), "") for line in lines], self.directory / "script.txt")
+        return path.stat().st_size
+
+    def compare(self, calls, formats=("earliest", "v18"), **case):
+        for file_format in formats:
+            with self.subTest(format=file_format, **case):
+                ours, theirs = (self.size_after(editor, file_format, calls) for editor in self.editors)
+                slab5("check", self.directory / "slab5.h5")
+                self.assertLessEqual(ours / theirs, 1.03)
+
+    def test_attributes(self):
+        for count in COUNTS:
+            for make, element in ((group, "f8"), (filled, "f8"), (group, "text")):
+                calls = [call for path in parents(count) for call in make(path) + attributes(path, count, element)]
+                self.compare(calls, count=count, on=make.__name__, element=element)
+
+    def test_attributes_that_come_after_all_objects(self):
+        for count in COUNTS:
+            calls = [call for path in parents(count) for call in group(path)]
+            self.compare(calls + [call for path in parents(count) for call in attributes(path, count)], count=count)
+
+    def test_links(self):
+        def soft(path):
+            return [("soft", path, "/x")]
+
+        for count in COUNTS:
+            for make in (soft, group, filled):
+                members = {path: [call for at in range(count) for call in make(f"{path}/item{at}")]
+                           for path in parents(count)}
+                self.compare([call for path in members for call in group(path) + members[path]],
+                             count=count, to=make.__name__)
+
+    def test_chunks(self):
+        for count in (10, 100, 3000):
+            for maximum in ((), (-1, 4), (-1, -1)):
+                for order in (range, shuffled):
+                    calls = [dataset("/d", (count, 4), maximum, (1, 4))]
+                    calls += [("write", "/d", [row, 0], [1, 4], [1, 1], [1, 2, 3, 4]) for row in order(count)]
+                    self.compare(calls, ("v18", "v110"), count=count, maximum=maximum, order=order.__name__)
