@@ -55,7 +55,7 @@ bool HeapHoles::claim(std::uint64_t size) {
     const FreeSection hole = sections_[index];
     if (hole.size < size) continue;
     erase(index);
-    claimed_ = {hole.offset, std::min(hole.size, size + std::min(taken_ / 8, kKiB))};
+    claimed_ = {hole.offset, std::min(hole.size, size + std::min(taken_ / 64, kKiB) / size * size)};
     add({hole.offset + claimed_.size, hole.size - claimed_.size}, least);
     return true;
   }

@@ -34,7 +34,7 @@ class HeapHoles {
   std::size_t count_ = 0;
   bool changed_ = false;
   /// A run of inserts takes more of a hole than each needs, so that most leave the manager as it is. What is left
-  /// when the run ends is lost, and is at most an eighth of what the run has taken.
+  /// when the run ends is lost, and is at most a 64th of what the run has taken.
   FreeSection claimed_;
   std::uint64_t taken_ = 0;
 };

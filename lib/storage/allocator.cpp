@@ -6,7 +6,6 @@ namespace {
 
 constexpr std::size_t kMetadataArena = 0;
 constexpr std::size_t kRawArena = 1;
-constexpr std::uint64_t kSmallDataset = 512;
 
 Address take_front(Range& arena, std::uint64_t size) {
   return {std::exchange(arena, Range::between(arena.start + size, arena.end())).start};
@@ -17,6 +16,7 @@ Address take_front(Range& arena, std::uint64_t size) {
 Allocator::Allocator(Device& device, Budget& budget, std::uint64_t page_size)
     : device_(device),
       page_size_(device.members().size() == 1 ? page_size : 0),
+      raw_zones_(budget),
       new_holes_(budget),
       fresh_holes_(budget),
       released_fresh_(budget),
@@ -33,38 +33,75 @@ Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
   requested_ = checked_add(requested_, size);
   if (size == 0) return extend(member, 0);
   if (page_size_ > 0) return allocate_in_pages(member, type == SpaceType::raw_data, size);
-  // A small dataset lies beside its header, so that both are written and read in one piece.
-  const bool is_apart = type == SpaceType::raw_data && (kind != Structure::raw_data || size > kSmallDataset);
-  if (is_apart || spaces_.size() > 1) return take_hole_or_extend(member, size);
-  metadata_requested_ = checked_add(metadata_requested_, size);
-  const Address hole = take_hole(0, size);
-  return hole.defined() ? hole : take_from_arena(size);
+  if (!mingles()) return take_hole_or_extend(member, size);
+  if (type == SpaceType::raw_data) {
+    return size < RawZones::kShortest ? allocate_small_array(size) : allocate_large_array(size);
+  }
+  asked_of_arena_[kMetadataArena] = checked_add(asked_of_arena_[kMetadataArena], size);
+  const Address hole = take_hole(0, size, Use::metadata);
+  return hole.defined() ? hole : take_from_metadata_arena(size);
 }
 
 bool Allocator::take(Range range) {
-  if (page_size_ > 0 || spaces_.size() > 1) return false;
+  if (!mingles()) return false;
   const Range arena = arenas_[kMetadataArena];
-  const bool is_next = arena.start == range.start && (arena.contains(range) || arena.end() == device_.members()[0].end);
-  return is_next ? take_from_arena(range.size).has_value()
-                 : spaces_[0].free.contains(range) && claim(spaces_[0], range);
+  if (arena.start == range.start && (arena.contains(range) || arena.end() == device_.members()[0].end)) {
+    return take_from_metadata_arena(range.size).has_value();
+  }
+  return spaces_[0].free.contains(range) && raw_zones_.is_unmarked(range) && claim(spaces_[0], range);
 }
 
-Result<Address> Allocator::take_from_arena(std::uint64_t size) {
+Result<Address> Allocator::take_from_metadata_arena(std::uint64_t size) {
   Range& arena = arenas_[kMetadataArena];
   if (arena.size < size) {
-    // The arena grows with the metadata, and what may stay unused of it is a small part of the file. A small file does
-    // without: it is read and written in one piece anyway, and the ends of its many arenas would add up.
-    constexpr std::uint64_t kSmallFile = 192 * kKiB;
-    const DeviceMember& member = device_.members()[0];
-    const std::uint64_t spare =
-        std::min({member.end < kSmallFile ? 0 : member.end / 64, std::max(metadata_requested_ / 4, 2 * kKiB), kMiB,
-                  Range::between(checked_add(member.end, size), member.limit).size});
-    // What is left has never been used, so it need not wait for the call's end.
-    if (arena.end() != member.end) spaces_[0].free.add(std::exchange(arena, {member.end, 0}));
-    SLAB5_TRY(extend(0, size - arena.size + spare));
-    arena.size = size + spare;
+    SLAB5_TRY(refill_at_end(arena, size + spare_for(kMetadataArena, size)));
+    raw_zones_.unmark(arena);
   }
   return take_front(arena, size);
+}
+
+Result<Address> Allocator::allocate_small_array(std::uint64_t size) {
+  asked_of_arena_[kRawArena] += size;
+  Range& arena = arenas_[kRawArena];
+  if (arena.size >= size) return take_front(arena, size);
+  if (const Address hole = take_hole(0, size, Use::small_array); hole.defined()) return hole;
+  // More of the same size are likely to follow.
+  const std::uint64_t least = round_up(RawZones::kShortest, size);
+  if (const Address hole = take_hole(0, least, Use::anything); hole.defined()) {
+    spaces_[0].free.add(std::exchange(arena, {hole.value, least}));
+  } else {
+    SLAB5_TRY(refill_at_end(arena, least + spare_for(kRawArena, least) / size * size));
+  }
+  // If it cannot be marked, its rest must never come free.
+  return raw_zones_.mark(arena) ? take_front(arena, size) : Address{std::exchange(arena, {}).start};
+}
+
+Result<Address> Allocator::allocate_large_array(std::uint64_t size) {
+  if (const Address hole = take_hole(0, size, Use::anything); hole.defined()) return hole;
+  // Compressed chunks of all sizes follow each other without a gap.
+  Range& arena = arenas_[kRawArena];
+  if (arena.end() != device_.members()[0].end) return extend(0, size);
+  if (arena.size < size) SLAB5_TRY(refill_at_end(arena, size));
+  return take_front(arena, size);
+}
+
+/// An arena grows with what it is asked for, and what may stay unused of it is a small part of the file. A small file
+/// does without: it is read and written in one piece anyway, and the ends of its many arenas would add up.
+std::uint64_t Allocator::spare_for(std::size_t sort, std::uint64_t size) const {
+  constexpr std::uint64_t kSmallFile = 512 * kKiB;
+  const DeviceMember& member = device_.members()[0];
+  if (member.end < kSmallFile) return 0;
+  return std::min({member.end / (sort == kMetadataArena ? 64 : 128), std::max(asked_of_arena_[sort] / 4, 2 * kKiB),
+                   kMiB, Range::between(checked_add(member.end, size), member.limit).size});
+}
+
+Result<void> Allocator::refill_at_end(Range& arena, std::uint64_t size) {
+  const std::uint64_t end = device_.members()[0].end;
+  // What is left has never been used, so it need not wait for the call's end.
+  if (arena.end() != end) spaces_[0].free.add(std::exchange(arena, {end, 0}));
+  SLAB5_TRY(extend(0, size - arena.size));
+  arena.size = size;
+  return {};
 }
 
 /// As in libhdf5, a thing of a page or more starts a page, and a smaller one lies within a page of its own sort.
@@ -84,21 +121,32 @@ Result<Address> Allocator::take_from_arena(std::uint64_t size) {
 }
 
 Result<Address> Allocator::take_hole_or_extend(std::size_t member, std::uint64_t size) {
-  const Address hole = take_hole(member, size);
+  const Address hole = take_hole(member, size, Use::anything);
   return hole.defined() ? hole : extend(member, size);
 }
 
-Address Allocator::take_hole(std::size_t member, std::uint64_t size) {
+Address Allocator::take_hole(std::size_t member, std::uint64_t size, Use use) {
+  // The best few, and then one that is large enough whatever lies in it.
+  constexpr int kTries = 8;
   Space& space = spaces_[member];
   if (space.free.largest() < size) return {};
-  for (const std::uint64_t least : {size, checked_add(size, alignment() - 1)}) {
-    const Range hole = space.free.best_fit(least);
-    if (hole.empty()) break;
-    const Range part{round_up(hole.start, alignment()), size};
-    if (!fits_within(part.start, size, hole.end())) continue;
-    return claim(space, part) ? Address{part.start} : Address();
+  Range hole = space.free.best_fit(size);
+  for (int tries = 0; tries <= kTries && !hole.empty(); ++tries) {
+    if (const Range part = part_for(hole, size, use); !part.empty()) {
+      return claim(space, part) ? Address{part.start} : Address();
+    }
+    hole = tries + 1 < kTries
+               ? space.free.best_fit(hole.size, hole.end())
+               : space.free.best_fit(checked_add(size, mingles() ? 2 * RawZones::kShortest : alignment() - 1));
   }
   return {};
+}
+
+Range Allocator::part_for(Range hole, std::uint64_t size, Use use) {
+  if (use == Use::metadata) return raw_zones_.place_metadata(hole, size);
+  if (use == Use::small_array) return raw_zones_.place_small_array(hole, size);
+  const Range part{round_up(hole.start, alignment()), size};
+  return fits_within(part.start, size, hole.end()) ? part : Range();
 }
 
 bool Allocator::claim(Space& space, Range part) {
@@ -115,6 +163,10 @@ Result<Address> Allocator::extend(std::size_t member, std::uint64_t size) {
   }
   target.end = start + size;
   return Address{start};
+}
+
+void Allocator::release(Structure kind, Range range) {
+  if (!mingles() || space_type(kind) != SpaceType::raw_data || raw_zones_.mark(range)) release(range);
 }
 
 void Allocator::release(Range range) {
@@ -156,7 +208,7 @@ void Allocator::roll_back() {
     spaces_[member].free.remove(Range::between(spaces_[member].end_at_begin, kOverflow));
   }
   arenas_ = arenas_at_begin_;
-  spaces_[0].free.remove(arenas_[kMetadataArena]);
+  for (const Range arena : arenas_) spaces_[0].free.remove(arena);
   released_fresh_.clear();
   released_committed_.clear();
   new_holes_.clear();
@@ -178,13 +230,15 @@ void Allocator::make_free(Range range) {
   space.free.add(range.overlap({0, end}));
   const Range last = space.free.around(end - 1);
   if (last.empty()) return;
-  end = std::min(end, round_up(std::max(last.start, space.committed_end), alignment()));
+  end = std::min(end, round_up(std::max(raw_zones_.safe_end(last.start), space.committed_end), alignment()));
   space.free.remove(Range::between(end, kOverflow));
 }
 
 void Allocator::plan_commit() {
   // Only a paged file cannot reuse a small hole, so only it keeps its arenas.
-  if (page_size_ == 0) make_free(std::exchange(arenas_[kMetadataArena], {}));
+  for (Range& arena : arenas_) {
+    if (page_size_ == 0) make_free(std::exchange(arena, {}));
+  }
   for (std::size_t index = 0; index < spaces_.size(); ++index) {
     const DeviceMember& member = device_.members()[index];
     std::uint64_t end = member.end;
@@ -194,7 +248,7 @@ void Allocator::plan_commit() {
       if (last.empty()) break;
       end = last.start;
     }
-    spaces_[index].planned_end = std::min(member.end, round_up(end, alignment()));
+    spaces_[index].planned_end = std::min(member.end, round_up(raw_zones_.safe_end(end), alignment()));
   }
 }
 
@@ -213,7 +267,10 @@ void Allocator::finish_commit(bool protects) {
   }
 }
 
-void Allocator::free_all_but(const RangeSet& used) {
+void Allocator::free_all_but(const RangeSet& used, const RangeSet& small_arrays) {
+  bool is_marked = true;
+  if (mingles()) small_arrays.for_each([&](Range run) { is_marked = is_marked && raw_zones_.mark(run); });
+  if (!is_marked) return;
   for (std::size_t index = 0; index < spaces_.size(); ++index) {
     Space& space = spaces_[index];
     for (Range rest = Range::between(device_.members()[index].start, space.committed_end); !rest.empty();) {
@@ -221,7 +278,8 @@ void Allocator::free_all_but(const RangeSet& used) {
       if (const Range fresh = fresh_holes_.first_in(rest); taken.empty() || (!fresh.empty() && fresh < taken))
         taken = fresh;
       if (taken.empty()) taken = {rest.end(), 0};
-      space.free.add(Range::between(rest.start, taken.start));
+      const Range hole = Range::between(rest.start, taken.start);
+      if (!hole.empty() && raw_zones_.mark_ends(hole)) space.free.add(hole);
       rest = Range::between(taken.end(), rest.end());
     }
   }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "lib/storage/device.hpp"
-#include "lib/storage/range_set.hpp"
+#include "lib/storage/raw_zones.hpp"
 
 namespace slab5::internal {
 
@@ -19,7 +19,7 @@ class Allocator {
   Result<Address> allocate(Structure kind, std::uint64_t size);
   /// Allocates just this range for metadata, if it is free and follows other metadata.
   bool take(Range range);
-  void release(Range range);
+  void release(Structure kind, Range range);
   /// Space that is needed only until the next commit.
   Result<Address> allocate_scratch(std::uint64_t size);
   [[nodiscard]] bool is_new(Range range) const;
@@ -49,8 +49,8 @@ class Allocator {
 
   /// From here on committed space is never reused, since readers may still be on their way to it.
   void keep_committed_space() { reuses_committed_ = false; }
-  /// Takes as free all committed space but `used`.
-  void free_all_but(const RangeSet& used);
+  /// Takes as free all committed space but `used`, of which `small_arrays` are a part.
+  void free_all_but(const RangeSet& used, const RangeSet& small_arrays);
 
  private:
   /// One member's.
@@ -61,23 +61,35 @@ class Allocator {
     std::uint64_t planned_end = 0;
   };
 
+  /// What a hole is wanted for, in a file where metadata and elements mingle.
+  enum class Use : std::uint8_t { anything, metadata, small_array };
+
   [[nodiscard]] std::uint64_t alignment() const { return std::max<std::uint64_t>(page_size_, 1); }
+  [[nodiscard]] bool mingles() const { return page_size_ == 0 && spaces_.size() == 1; }
   /// An undefined address if none fits.
-  Address take_hole(std::size_t member, std::uint64_t size);
+  Address take_hole(std::size_t member, std::uint64_t size, Use use);
+  Range part_for(Range hole, std::uint64_t size, Use use);
   /// `part` lies in a hole. False if the budget has no room to remember that.
   bool claim(Space& space, Range part);
   Result<Address> extend(std::size_t member, std::uint64_t size);
   Result<Address> take_hole_or_extend(std::size_t member, std::uint64_t size);
   Result<Address> allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size);
-  Result<Address> take_from_arena(std::uint64_t size);
+  Result<Address> allocate_large_array(std::uint64_t size);
+  Result<Address> allocate_small_array(std::uint64_t size);
+  Result<Address> take_from_metadata_arena(std::uint64_t size);
+  [[nodiscard]] std::uint64_t spare_for(std::size_t sort, std::uint64_t size) const;
+  Result<void> refill_at_end(Range& arena, std::uint64_t size);
+  void release(Range range);
   void make_free(Range range);
 
   Device& device_;
   std::uint64_t page_size_;
   std::vector<Space> spaces_;
-  /// Space set aside so that small things of one sort lie together: metadata, and in a paged file elements too.
+  /// Space set aside so that small things of one sort lie together: metadata, and small arrays of elements.
   std::array<Range, 2> arenas_{};
   std::array<Range, 2> arenas_at_begin_{};
+  std::array<std::uint64_t, 2> asked_of_arena_{};
+  RawZones raw_zones_;
   /// The holes that were taken in this call, and since the last commit.
   RangeSet new_holes_;
   RangeSet fresh_holes_;
@@ -86,7 +98,6 @@ class Allocator {
   RangeSet free_after_commit_;
   std::uint64_t requested_ = 0;
   std::uint64_t given_up_ = 0;
-  std::uint64_t metadata_requested_ = 0;
   bool reuses_committed_ = true;
 };
 

@@ -97,8 +97,9 @@ Result<void> for_each_piece(std::uint64_t size, FunctionRef<Result<void>(std::ui
 
 Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (bytes.empty()) return {};
-  if (kFavoursSpeed && waiting_.size() > kLongestBridge) SLAB5_TRY(flush_to_boundary());
   DeviceMember& member = members_[member_index(address)];
+  if (kFavoursSpeed && waiting_.size() > kLongestBridge && waiting_end() == member.stored)
+    SLAB5_TRY(flush_to_boundary());
   const std::uint64_t stored =
       std::exchange(member.stored, std::max<std::uint64_t>(member.stored, address + bytes.size()));
   // Copying a larger write costs more than the call that it would save.

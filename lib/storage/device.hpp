@@ -102,7 +102,7 @@ class Device {
   static constexpr std::uint64_t kBoundary = kMiB;
 
   [[nodiscard]] std::uint64_t waiting_end() const { return waiting_start_ + waiting_.size(); }
-  /// If the waiting bytes have just passed a boundary, passes on those before it.
+  /// For waiting bytes that extend the file: if they have just passed a boundary, passes on those before it.
   Result<void> flush_to_boundary();
   Result<void> write_through(std::uint64_t address, Bytes bytes);
   /// Adds them to the waiting bytes, if they fit there.

@@ -118,7 +118,7 @@ Result<Block> Editor::resize(const Block& old, const Extent& extent) {
     CachedBlock::of(block).created = false;
   }
   const Range rest = Range::between(after.end(), before.end());
-  SLAB5_TRY(release({Structure::raw_data, {rest.start}, rest.size}));
+  SLAB5_TRY(release({Structure::object_header_continuation, {rest.start}, rest.size}));
   return block;
 }
 
@@ -137,7 +137,7 @@ Result<void> Editor::release(const Extent& extent) {
   if (range.empty()) return {};
   if (extent.kind > Structure::chunk) SLAB5_TRY(forget_block(extent.address));
   SLAB5_TRY(held_by_call_.erase(range));
-  allocator_.release(range);
+  allocator_.release(extent.kind, range);
   if (extent.kind != Structure::object_header) return {};
   // A reference to the object must not find its header any more. Neither version starts with a zero.
   return hold(range.start, std::array{std::byte{0}}, kLastStage);
@@ -204,7 +204,7 @@ Result<void> Editor::write_held(Structure kind, std::uint64_t address, Bytes byt
 
 Result<void> Editor::write_fresh(std::uint64_t address, Bytes bytes) {
   SLAB5_TRY(held_.erase({address, bytes.size()}));
-  // Small datasets' elements lie between their headers. Writing those again costs less than a call for each header.
+  // Writing a short gap again costs less than another call.
   const Range gap = kFavoursSpeed ? device_.short_gap_before(address) : Range();
   if (!gap.empty() && allocator_.is_fresh(gap)) device_.bridge_stored(gap);
   return device_.write(address, bytes);

@@ -12,6 +12,7 @@ lib_editing_sources += files(
   'editor.cpp',
   'editor_commit.cpp',
   'range_set.cpp',
+  'raw_zones.cpp',
   'storage_commit.cpp',
   'storage_edit.cpp',
   'undo_log.cpp',

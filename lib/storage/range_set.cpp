@@ -13,8 +13,8 @@ Range RangeSet::first_in(Range range) const {
   return found != nullptr ? *found : Range{};
 }
 
-Range RangeSet::best_fit(std::uint64_t size) const {
-  const Range* const found = sizes_.ceiling({size, 0});
+Range RangeSet::best_fit(std::uint64_t size, std::uint64_t from) const {
+  const Range* const found = sizes_.ceiling({size, from});
   return found != nullptr ? size_first(*found) : Range{};
 }
 

@@ -18,7 +18,8 @@ class RangeSet {
   [[nodiscard]] Range first_in(Range range) const;
   [[nodiscard]] bool contains(Range range) const { return !empty() && around(range.start).contains(range); }
   /// The smallest range of at least that size, and the lowest of those, or an empty one. It needs the index by size.
-  [[nodiscard]] Range best_fit(std::uint64_t size) const;
+  /// Those of just that size count from the address `from` on.
+  [[nodiscard]] Range best_fit(std::uint64_t size, std::uint64_t from = 0) const;
   [[nodiscard]] std::uint64_t largest() const { return sizes_.empty() ? 0 : sizes_.back().start; }
 
   /// False, and no change, if there is no memory for it.

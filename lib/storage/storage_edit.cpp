@@ -172,6 +172,7 @@ void Storage::find_holes_with(StructureWalk whole_file) {
   // A budget of its own, since other threads may be allocating from the file's.
   Budget spare((budget().limit() - std::min(budget().limit(), budget().used())) / 2);
   RangeSet used(spare);
+  RangeSet small_arrays(spare);
   Buffer<Address> collections(spare);
   const auto note = [&](const Extent& extent) -> Result<void> {
     const Range range = Range::between(extent.address.value, checked_add(extent.address.value, extent.size));
@@ -179,12 +180,13 @@ void Storage::find_holes_with(StructureWalk whole_file) {
     if (extent.kind == Structure::global_heap && extent.size <= 4 * kKiB && used.first_in(range).empty()) {
       SLAB5_TRY(collections.push_back(extent.address));
     }
-    if (allowance > 0 && --allowance > 0 && used.add(range)) return {};
+    const bool is_small_array = space_type(extent.kind) == SpaceType::raw_data && range.size < RawZones::kShortest;
+    if (allowance > 0 && --allowance > 0 && used.add(range) && (!is_small_array || small_arrays.add(range))) return {};
     return Error(ErrorCode::cancelled, {});
   };
   const auto snapshot = open(parts_->device.driver(), options_, spare, Purpose::snapshot);
   const bool is_complete = snapshot && parts_->hole_walk(**snapshot, note) && allowance > 0;
-  if (is_complete) parts_->editor->allocator().free_all_but(used);
+  if (is_complete) parts_->editor->allocator().free_all_but(used, small_arrays);
   if (is_complete && !parts_->old_collections.emplace(budget()).append(collections.span()))
     parts_->old_collections.reset();
   if (allowance > 0) parts_->hole_walk = nullptr;

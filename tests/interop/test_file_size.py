@@ -9,6 +9,8 @@ from test_model import Editor
 
 COUNTS = (1, 3, 4, 5, 8, 9, 12, 30, 100, 600)
 ITEMS = 600
+# A file does not end within this many bytes of small elements; see test_raw_zones.py.
+LAST_ZONE = 511
 
 
 def dataset(path, shape=(4,), maximum=(), chunks=()):
@@ -55,7 +57,7 @@ class FileSizeTest(InteropTest):
             with self.subTest(format=file_format, **case):
                 ours, theirs = (self.size_after(editor, file_format, calls) for editor in self.editors)
                 slab5("check", self.directory / "slab5.h5")
-                self.assertLessEqual(ours / theirs, 1.03)
+                self.assertLessEqual((ours - LAST_ZONE) / theirs, 1.03)
 
     def test_attributes(self):
         for count in COUNTS:
@@ -67,6 +69,14 @@ class FileSizeTest(InteropTest):
         for count in COUNTS:
             calls = [call for path in parents(count) for call in group(path)]
             self.compare(calls + [call for path in parents(count) for call in attributes(path, count)], count=count)
+
+    def test_attributes_that_come_in_turns(self):
+        for run, rounds, length in ((8, 17, 100), (7, 50, 50), (17, 5, 20), (21, 24, 1)):
+            paths = parents(60)
+            calls = [call for path in paths for call in group(path)]
+            calls += [("set", path, f"item{turn}.{at}", "f8", [length], list(range(length)))
+                      for turn in range(rounds) for path in paths for at in range(run)]
+            self.compare(calls, ["v18"], run=run, rounds=rounds, length=length)
 
     def test_links(self):
         def soft(path):

@@ -225,7 +225,8 @@ TEST(Journal, IsIgnoredIfItIsTornOrAnotherWriterCameBetween) {
     ASSERT_FALSE(File::open_image(torn).value().contains("more").value()) << at;
   }
   Image edited = whole;
-  edited[internal::load<std::uint64_t>(&whole[start])] ^= std::byte{1};  // The end address.
+  std::byte& end_address = edited[internal::load<std::uint64_t>(&whole[start])];
+  end_address = static_cast<std::byte>(static_cast<int>(end_address) + 1);
   EXPECT_FALSE(File::open_image(edited).value().contains("more").value());
 }
 
