@@ -135,7 +135,9 @@ Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
   for (int pass = 0; pass < 2 && !table_.built; ++pass) {
     Slot slot{};
     for (bool found = true; found;) {
-      if (space_->context().observer == nullptr) next_offset_ += size_of_objects_before(id.index, lend_run().rest);
+      if (kFavoursSpeed && space_->context().observer == nullptr) {
+        next_offset_ += size_of_objects_before(id.index, lend_run().rest);
+      }
       SLAB5_TRY_ASSIGN(found, next_slot(slot));
       if (found && slot.index == id.index) return GlobalHeapObject{id.collection + slot.offset, slot.size};
     }

@@ -109,7 +109,8 @@ class StringLoading final : public Conversion {
     GlobalHeapRun run = reader.lend_run();
     for (std::size_t i = 0; i < block.count; ++i) {
       const auto [length, id] = load_variable(block.from(i), address_size);
-      if (const std::byte* const next = length <= kShort ? run.take_if_next(id, length) : nullptr) [[likely]] {
+      if (const std::byte* const next = kFavoursSpeed && length <= kShort ? run.take_if_next(id, length) : nullptr)
+          [[likely]] {
         store_native(block.to(i), VariableValue{shared, copy_before_nul(next, length, shared)});
       } else {
         reader.take_back(run);

@@ -23,7 +23,7 @@ class ChunkedStore::Reader {
 
     const std::uint64_t chunk_size = store_.chunk_size_;
     if (store_.is_filtered() && is_thin(region)) context_.cache().widen(partition_.size(), chunk_size);
-    if (store_.is_filtered() && partition_.size() == 1 && region.is_pattern()) read_ahead();
+    if (kFavoursSpeed && store_.is_filtered() && partition_.size() == 1 && region.is_pattern()) read_ahead();
     const std::uint64_t count = partition_.size() - first;
     const std::uint64_t group = std::clamp<std::uint64_t>(context_.window_size() / 4 / chunk_size, 1, 256);
     return context_.run(divide_up(count, group), workers(region, count), [&](std::uint64_t task, Scratch& scratch) {

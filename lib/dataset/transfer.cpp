@@ -17,7 +17,7 @@ constexpr std::size_t in_memory(std::uint64_t count) { return static_cast<std::s
 /// How many of the runs go through the stage at once, or 0 if that gains nothing.
 std::size_t staged_runs(const Runs& runs, std::size_t element_size) {
   const std::size_t fitting = sizeof(TransferStage) / in_memory(runs.length * element_size);
-  return runs.count > 1 && runs.pitch == runs.length && fitting >= 4 ? fitting : 0;
+  return kFavoursSpeed && runs.count > 1 && runs.pitch == runs.length && fitting >= 4 ? fitting : 0;
 }
 
 /// Each side's runs lie its step apart, in bytes.
@@ -37,7 +37,7 @@ inline Result<void> convert_runs(const Converter& converter, ConversionContext& 
 
 void copy_strided(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t size,
                   std::size_t count) {
-  switch (size) {
+  switch (kFavoursSpeed ? size : 0) {
     case 1: return copy_pieces<1>(to, to_step, from, from_step, count);
     case 2: return copy_pieces<2>(to, to_step, from, from_step, count);
     case 4: return copy_pieces<4>(to, to_step, from, from_step, count);
