@@ -55,7 +55,8 @@ bool HeapHoles::claim(std::uint64_t size) {
     const FreeSection hole = sections_[index];
     if (hole.size < size) continue;
     erase(index);
-    claimed_ = {hole.offset, std::min(hole.size, size + std::min(taken_ / 64, kKiB) / size * size)};
+    const std::uint64_t ahead = kFavoursSpeed ? std::min(taken_ / 64, kKiB) / size * size : 0;
+    claimed_ = {hole.offset, std::min(hole.size, size + ahead)};
     add({hole.offset + claimed_.size, hole.size - claimed_.size}, least);
     return true;
   }

@@ -5,12 +5,13 @@ namespace slab5::internal {
 unsigned DatasetContext::workers_for(std::uint64_t work, std::uint64_t scratch) const {
   // Copying this much takes about as long as starting a thread.
   constexpr std::uint64_t kWorkPerThread = 1 * kMiB;
+  if (!SLAB5_THREADS) return 1;
   const std::uint64_t useful = std::min<std::uint64_t>(work / kWorkPerThread, budget().limit() / 4 / scratch);
   return useful <= 1 ? 1 : static_cast<unsigned>(std::min<std::uint64_t>(useful, pool_.workers()));
 }
 
 Result<void> DatasetContext::run(std::uint64_t count, unsigned workers, Task task) {
-  if (workers == 1 || count == 1) {
+  if (!SLAB5_THREADS || workers == 1 || count == 1) {
     Scratch scratch(budget());
     for (std::uint64_t index = 0; index < count; ++index) SLAB5_TRY(task(index, scratch));
     return {};

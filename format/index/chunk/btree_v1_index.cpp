@@ -28,6 +28,7 @@ class ChunkOffsets {
   }
   /// Whether compare() is not negative, without a branch that a search at random would miss half the time.
   Result<bool> operator()(Bytes key) const {
+    if (!kFavoursSpeed) return compare(key) >= 0;
     unsigned is_before = 0;
     for (std::size_t axis = last_ + 1; axis-- > 0;) {
       const std::uint64_t other = offset_in(key, axis);
