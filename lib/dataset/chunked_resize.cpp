@@ -209,6 +209,10 @@ Result<void> ChunkedStore::clear_past_extent() {
 Result<void> ChunkedStore::resize(const Shape& old_shape, bool overwritten) {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   tail_ = nullptr;
+  // The header may still have the address that open() has dropped.
+  if (description_.layout.index == ChunkIndexKind::single_chunk && old_shape.element_count() == 0) {
+    SLAB5_TRY(description_.store_layout(context_.storage()));
+  }
   if (description_.layout.index != ChunkIndexKind::implicit || description_.layout.address.defined()) {
     return Resizer(*this, *chunks, old_shape).run(overwritten);
   }

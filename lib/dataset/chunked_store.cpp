@@ -14,6 +14,11 @@ namespace slab5::internal {
                    {"the chunks have elements of ", layout.element_size, " bytes, but the datatype has ",
                     description.type.size()});
   }
+  // When libhdf5 shrinks a dataset of one chunk to nothing, it frees the chunk but leaves its address in the file.
+  if (SLAB5_WRITE && layout.index == ChunkIndexKind::single_chunk && description.dataspace.element_count() == 0 &&
+      context.storage().writable()) {
+    description.layout.address = {};
+  }
   auto store = std::make_unique<ChunkedStore>(context, description);
   SLAB5_TRY(store->index());
   return store;

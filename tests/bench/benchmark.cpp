@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kUsage = R"(usage: slab5_bench [--OPTION=VALUE]... [WORKLOAD]...
 A workload is named by any part of its name; the default is all of them.
   --directory=DIR   where the files go (the system's directory for temporary files)
-  --runs=5          each time is the best of this many
+  --runs=5          each time is the best of this many turns; in a comparison a turn is two runs
   --side=4096 --chunk=256 --small-chunk=16 --frame=512
                     the sides of the matrix, of its chunks and of a frame
   --scale=1         multiplies the numbers of points, rows, strings, datasets and calls
@@ -88,7 +88,7 @@ class Benchmark {
   ~Benchmark() { std::filesystem::remove_all(directory_); }
 
   void compare(const std::vector<Workload>& workloads) {
-    std::printf("%s, %u cores; libhdf5 %s; best of %u runs.\n\n", system_field("/proc/cpuinfo", "model name").c_str(),
+    std::printf("%s, %u cores; libhdf5 %s; best of %u turns.\n\n", system_field("/proc/cpuinfo", "model name").c_str(),
                 std::thread::hardware_concurrency(), libhdf5_version().c_str(), arguments_.number("--runs", 1));
     std::puts(
         "| Workload | libhdf5 ms | slab5 ms | Ratio | Target | Limit | One thread | File size "

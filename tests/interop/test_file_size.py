@@ -9,7 +9,7 @@ from test_model import Editor
 
 COUNTS = (1, 3, 4, 5, 8, 9, 12, 30, 100, 600)
 ITEMS = 600
-# A file does not end within this many bytes of small elements; see test_raw_zones.py.
+# A file does not end within this many bytes of small elements; see test_libhdf5_faults.py.
 LAST_ZONE = 511
 
 

@@ -67,6 +67,8 @@ class Game:
         # With narrow lengths, libhdf5 cannot open the extensible arrays that it makes.
         model.allows_plain_edges = model.by_slab5 or "narrow_lengths" not in self.features
         low = low if model.allows_plain_edges else self.format
+        # Under a lower bound, libhdf5 refuses to use the committed types that it has made.
+        low = low if model.by_slab5 or self.format != "latest" else self.format
         # libhdf5 cannot always delete a shared attribute that it has renamed.
         model.allows_renames = model.by_slab5 or "shared" not in self.features
         model.modern = "earliest" not in (low, self.format)

@@ -1,6 +1,8 @@
-"""libhdf5 undoes its own writes to elements that lie closely between two pieces of metadata, so none may."""
+"""Faults of libhdf5 that slab5 must not lead it into, or follow it into."""
 
 import random
+
+import h5py
 
 from model import word
 from support import BOTH, InteropTest, helper, slab5
@@ -29,16 +31,20 @@ def small_dataset(name, length, chunks=()):
             ("set", path, "a", "f8", (), [1])]
 
 
-class RawZonesTest(InteropTest):
+class ScriptedTest(InteropTest):
     def setUp(self):
         super().setUp()
-        self.path = self.directory / "zones.h5"
+        self.path = self.directory / "file.h5"
         self.editor = Editor("slab5", helper("model_editor"))
         self.addCleanup(self.editor.stop)
 
     def edit(self, mode, file_format, calls):
         lines = [("open", self.path, mode, "sec2", file_format, ()), *calls, ("close",)]
         self.editor.run([("\t".join(map(word, line)), "") for line in lines], self.directory / "script.txt")
+
+
+class RawZonesTest(ScriptedTest):
+    """libhdf5 undoes its own writes to elements that lie closely between two pieces of metadata, so none may."""
 
     def short_stretches(self):
         """Those with elements in them, from the end of some metadata to the start of the next."""
@@ -79,3 +85,23 @@ class RawZonesTest(InteropTest):
                 self.edit("edit" if session else "create", file_format, calls)
                 self.assertEqual(self.short_stretches(), [], f"seed {seed}, session {session}")
             slab5("check", self.path)
+
+
+class FreedSingleChunkTest(ScriptedTest):
+    """libhdf5 frees the one chunk of a dataset that shrinks to nothing, and keeps its address."""
+
+    def test_the_address_is_forgotten(self):
+        regrow = [("resize", "/d", [400])]
+        refill = regrow + [("write", "/d", [0], [1], [1], [9])]
+        for calls, first in ((regrow, 0), (refill, 9), ([("remove", "/d")] + small_dataset("d", 400), 1)):
+            with self.subTest(first=first):
+                with h5py.File(self.path, "w", libver="v110") as file:
+                    file.create_dataset("d", data=[7.0] * 400, chunks=400)
+                with h5py.File(self.path, "r+") as file:
+                    file["d"].resize([0])
+                    file["other"] = [3.0] * 400
+                self.edit("edit", "v110", calls)
+                slab5("check", self.path)
+                with h5py.File(self.path) as file:
+                    self.assertEqual(list(file["d"][:2]), [first, first % 9])
+                    self.assertEqual(list(file["other"]), [3] * 400)
