@@ -46,6 +46,7 @@ class BTreeV2 {
   /// What is sought. `compare` gives three_way(key, record), and with a hash sees only the records that have it.
   struct Key {
     template <std::invocable<Bytes> Compare>
+    // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a key cannot be called.
     Key(Compare&& order, std::optional<Hash> first = {}) : compare(order), hash(first) {}
 
     FunctionRef<Result<int>(Bytes record)> compare;

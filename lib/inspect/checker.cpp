@@ -160,9 +160,9 @@ void Checker::check_link_counts() {
       add_finding(Severity::warning, object.parent,
                   join({"a reference dangles: no link leads to an object header at address ", address}));
     } else if (complete_) {
-      add_finding(
-          Severity::warning, address,
-          join({"the object header at address ", address, " counts ", Count{stated, "link"}, ", and has ", object.links}));
+      add_finding(Severity::warning, address,
+                  join({"the object header at address ", address, " counts ", Count{stated, "link"}, ", and has ",
+                        object.links}));
     }
   }
 }

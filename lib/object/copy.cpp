@@ -66,13 +66,17 @@ Result<Object> copy_object(const Object& source, const Group& destination, std::
   SLAB5_TRY_ASSIGN(const bool is_taken, destination.contains(path));
   if (is_taken) return Handles::of(destination).locate({ErrorCode::exists, "the name is taken"}, path);
   const Handle& from = Handles::of(source);
-  Address copy;
-  const auto work = [&]() -> Result<void> {
-    SLAB5_TRY_ASSIGN(copy, Copier(from.file, place.file(), options).copy_object(from));
-    return place.insert({.address = copy});
+  const auto work = [&]() -> Result<Object> {
+    SLAB5_TRY_ASSIGN(const Address header, Copier(from.file, place.file(), options).copy_object(from));
+    SLAB5_TRY(place.insert({.address = header}));
+    return Handles::open(place.ancestor().file, header, place.path());
   };
-  SLAB5_TRY(run_copy(from, place.file(), [&] { return place.edit(work); }));
-  return Handles::open(place.ancestor().file, copy, place.path());
+  std::optional<Object> copy;
+  SLAB5_TRY(run_copy(from, place.file(), [&]() -> Result<void> {
+    SLAB5_TRY_ASSIGN(copy, place.edit(work));
+    return {};
+  }));
+  return *std::move(copy);
 }
 
 Result<void> copy_members(const Group& source, const Group& destination, const CopyOptions& options) {

@@ -17,6 +17,7 @@ Allocator::Allocator(Device& device, Budget& budget, std::uint64_t page_size)
     : device_(device),
       page_size_(device.members().size() == 1 ? page_size : 0),
       raw_zones_(budget),
+      opened_end_(device.members()[0].end),
       new_holes_(budget),
       fresh_holes_(budget),
       released_fresh_(budget),
@@ -37,6 +38,7 @@ Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
   if (type == SpaceType::raw_data) {
     return size < RawZones::kShortest ? allocate_small_array(size) : allocate_large_array(size);
   }
+  made_header_ = made_header_ || kind == Structure::object_header;
   asked_of_arena_[kMetadataArena] = checked_add(asked_of_arena_[kMetadataArena], size);
   const Address hole = take_hole(0, size, Use::metadata);
   return hole.defined() ? hole : take_from_metadata_arena(size);
@@ -54,6 +56,10 @@ bool Allocator::take(Range range) {
 Result<Address> Allocator::take_from_metadata_arena(std::uint64_t size) {
   Range& arena = arenas_[kMetadataArena];
   if (arena.size < size) {
+    const std::uint64_t end = device_.members()[0].end;
+    const Range padding = Range::between(end, raw_zones_.last_stretch(end).end());
+    SLAB5_TRY(extend(0, padding.size));
+    spaces_[0].free.add(padding);
     SLAB5_TRY(refill_at_end(arena, size + spare_for(kMetadataArena, size)));
     raw_zones_.unmark(arena);
   }
@@ -72,8 +78,8 @@ Result<Address> Allocator::allocate_small_array(std::uint64_t size) {
   } else {
     SLAB5_TRY(refill_at_end(arena, least + spare_for(kRawArena, least) / size * size));
   }
-  // If it cannot be marked, its rest must never come free.
-  return raw_zones_.mark(arena) ? take_front(arena, size) : Address{std::exchange(arena, {}).start};
+  raw_zones_.mark(arena);
+  return take_front(arena, size);
 }
 
 Result<Address> Allocator::allocate_large_array(std::uint64_t size) {
@@ -91,8 +97,8 @@ std::uint64_t Allocator::spare_for(std::size_t sort, std::uint64_t size) const {
   constexpr std::uint64_t kSmallFile = 512 * kKiB;
   const DeviceMember& member = device_.members()[0];
   if (member.end < kSmallFile) return 0;
-  return std::min({member.end / (sort == kMetadataArena ? 64 : 128), std::max(asked_of_arena_[sort] / 4, 2 * kKiB),
-                   kMiB, Range::between(checked_add(member.end, size), member.limit).size});
+  return std::min({member.end / (sort == kMetadataArena ? 64 : 128), asked_of_arena_[sort] / 4, kMiB,
+                   Range::between(checked_add(member.end, size), member.limit).size});
 }
 
 Result<void> Allocator::refill_at_end(Range& arena, std::uint64_t size) {
@@ -166,7 +172,8 @@ Result<Address> Allocator::extend(std::size_t member, std::uint64_t size) {
 }
 
 void Allocator::release(Structure kind, Range range) {
-  if (!mingles() || space_type(kind) != SpaceType::raw_data || raw_zones_.mark(range)) release(range);
+  if (mingles() && space_type(kind) == SpaceType::raw_data) raw_zones_.mark(range);
+  release(range);
 }
 
 void Allocator::release(Range range) {
@@ -196,6 +203,10 @@ bool Allocator::is_fresh(Range range) const {
 }
 
 void Allocator::begin() {
+  raw_zones_.forget_idle([&](Range zone) {
+    return !spaces_[0].free.first_in(zone).empty() || !free_after_commit_.first_in(zone).empty() ||
+           !zone.overlap(arenas_[kRawArena]).empty() || zone.end() >= device_.members()[0].end;
+  });
   for (std::size_t member = 0; member < spaces_.size(); ++member)
     spaces_[member].end_at_begin = device_.members()[member].end;
   arenas_at_begin_ = arenas_;
@@ -222,6 +233,12 @@ void Allocator::roll_back() {
   new_holes_.clear();
 }
 
+/// A log that is opened for each small chunk goes on with the stretch that it left, and must not pay for a new one.
+std::uint64_t Allocator::safe_end(std::uint64_t end) const {
+  const Range stretch = raw_zones_.last_stretch(end);
+  return stretch.start == opened_end_ && !made_header_ ? end : stretch.end();
+}
+
 /// Gives the tail back, as far as the last commit does not reach.
 void Allocator::make_free(Range range) {
   const std::size_t index = device_.member_index(range.start);
@@ -230,7 +247,7 @@ void Allocator::make_free(Range range) {
   space.free.add(range.overlap({0, end}));
   const Range last = space.free.around(end - 1);
   if (last.empty()) return;
-  end = std::min(end, round_up(std::max(raw_zones_.safe_end(last.start), space.committed_end), alignment()));
+  end = std::min(end, round_up(std::max(safe_end(last.start), space.committed_end), alignment()));
   space.free.remove(Range::between(end, kOverflow));
 }
 
@@ -248,7 +265,7 @@ void Allocator::plan_commit() {
       if (last.empty()) break;
       end = last.start;
     }
-    spaces_[index].planned_end = std::min(member.end, round_up(raw_zones_.safe_end(end), alignment()));
+    spaces_[index].planned_end = std::min(member.end, round_up(safe_end(end), alignment()));
   }
 }
 
@@ -268,9 +285,7 @@ void Allocator::finish_commit(bool protects) {
 }
 
 void Allocator::free_all_but(const RangeSet& used, const RangeSet& small_arrays) {
-  bool is_marked = true;
-  if (mingles()) small_arrays.for_each([&](Range run) { is_marked = is_marked && raw_zones_.mark(run); });
-  if (!is_marked) return;
+  if (mingles()) small_arrays.for_each([&](Range run) { raw_zones_.mark(run); });
   for (std::size_t index = 0; index < spaces_.size(); ++index) {
     Space& space = spaces_[index];
     for (Range rest = Range::between(device_.members()[index].start, space.committed_end); !rest.empty();) {
@@ -279,7 +294,8 @@ void Allocator::free_all_but(const RangeSet& used, const RangeSet& small_arrays)
         taken = fresh;
       if (taken.empty()) taken = {rest.end(), 0};
       const Range hole = Range::between(rest.start, taken.start);
-      if (!hole.empty() && raw_zones_.mark_ends(hole)) space.free.add(hole);
+      raw_zones_.mark_ends(hole);
+      space.free.add(hole);
       rest = Range::between(taken.end(), rest.end());
     }
   }

@@ -80,6 +80,8 @@ class Allocator {
   [[nodiscard]] std::uint64_t spare_for(std::size_t sort, std::uint64_t size) const;
   Result<void> refill_at_end(Range& arena, std::uint64_t size);
   void release(Range range);
+  /// Where a file that is used up to `end` may stop.
+  [[nodiscard]] std::uint64_t safe_end(std::uint64_t end) const;
   void make_free(Range range);
 
   Device& device_;
@@ -90,6 +92,7 @@ class Allocator {
   std::array<Range, 2> arenas_at_begin_{};
   std::array<std::uint64_t, 2> asked_of_arena_{};
   RawZones raw_zones_;
+  std::uint64_t opened_end_;
   /// The holes that were taken in this call, and since the last commit.
   RangeSet new_holes_;
   RangeSet fresh_holes_;
@@ -98,6 +101,7 @@ class Allocator {
   RangeSet free_after_commit_;
   std::uint64_t requested_ = 0;
   std::uint64_t given_up_ = 0;
+  bool made_header_ = false;
   bool reuses_committed_ = true;
 };
 

@@ -52,8 +52,7 @@ void RangeSet::clear() {
 }
 
 bool RangeSet::insert(Range range) {
-  constexpr std::size_t kBudgetParts = 32;
-  if (ranges_.size() >= ranges_.budget().limit() / kBudgetParts / sizeof(Range) || !ranges_.insert(range)) return false;
+  if (ranges_.size() >= capacity() || !ranges_.insert(range)) return false;
   index_size(range);
   return true;
 }

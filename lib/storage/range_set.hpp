@@ -13,6 +13,11 @@ class RangeSet {
   explicit RangeSet(Budget& budget, Index index = Index::by_address) : ranges_(budget), sizes_(budget), index_(index) {}
 
   [[nodiscard]] bool empty() const { return ranges_.empty(); }
+  /// The most ranges that it takes.
+  [[nodiscard]] std::size_t capacity() const {
+    constexpr std::size_t kBudgetParts = 32;
+    return ranges_.budget().limit() / kBudgetParts / sizeof(Range);
+  }
   /// The set's range that has this address in it, or an empty one.
   [[nodiscard]] Range around(std::uint64_t address) const { return first_in({address, 1}); }
   [[nodiscard]] Range first_in(Range range) const;

@@ -2,11 +2,24 @@
 
 namespace slab5::internal {
 
-bool RawZones::mark_ends(Range hole) {
+void RawZones::mark(Range range) {
+  ++marked_;
+  zones_.add(range);
+}
+
+void RawZones::mark_ends(Range hole) {
   const std::uint64_t margin = std::min(hole.size, kShortest);
-  const bool follows = !is_unmarked({hole.start - 1, 1});
   const bool precedes = !is_unmarked({hole.end(), 1});
-  return (!follows || mark({hole.start, margin})) && (!precedes || mark({hole.end() - margin, margin}));
+  if (!is_unmarked({hole.start - 1, 1})) mark({hole.start, margin});
+  if (precedes) mark({hole.end() - margin, margin});
+}
+
+void RawZones::forget_idle(FunctionRef<bool(Range)> in_play) {
+  if (marked_ < period_) return;
+  marked_ = 0;
+  zones_.for_each([&](Range zone) {
+    if (!in_play(zone)) unmark(zone);
+  });
 }
 
 Range RawZones::place_small_array(Range hole, std::uint64_t size) const {
@@ -18,13 +31,17 @@ Range RawZones::place_small_array(Range hole, std::uint64_t size) const {
 Range RawZones::place_metadata(Range hole, std::uint64_t size) {
   // Whatever lies beside a hole needs no more of it than a margin.
   if (hole.size >= checked_add(size, 2 * kShortest)) unmark({hole.start + kShortest, hole.size - 2 * kShortest});
-  const Range part{std::max(hole.start, zones_.around(hole.start).end()), size};
-  return hole.contains(part) && is_unmarked(part) ? part : Range();
+  for (Range part{hole.start, size}; hole.contains(part);) {
+    const Range zone = zones_.first_in(part);
+    if (zone.empty()) return part;
+    part.start = zone.end();
+  }
+  return {};
 }
 
-std::uint64_t RawZones::safe_end(std::uint64_t end) const {
+Range RawZones::last_stretch(std::uint64_t end) const {
   const Range zone = zones_.around(end - 1);
-  return zone.empty() ? end : std::max(end, zone.start + kShortest);
+  return zone.empty() ? Range{end, 0} : Range::between(zone.start, std::max(end, zone.start + kShortest));
 }
 
 }  // namespace slab5::internal

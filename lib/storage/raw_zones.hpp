@@ -8,28 +8,32 @@ namespace slab5::internal {
 /// libhdf5 reads 512 bytes at an object header, and keeps them in its metadata accumulator. If those reach over some
 /// elements to more metadata, it later writes them back, over whatever it has stored in the elements since. So elements
 /// always lie in a stretch of that length without metadata. A *zone* is such a stretch, or freed space that is part
-/// of one.
+/// of one. A budget that has no room for a zone loses that protection, and no space.
 class RawZones {
  public:
   static constexpr std::uint64_t kShortest = 512;
 
-  explicit RawZones(Budget& budget) : zones_(budget) {}
+  explicit RawZones(Budget& budget) : zones_(budget), period_(zones_.capacity() / 4) {}
 
-  /// False if there is no memory to remember it.
-  bool mark(Range range) { return zones_.add(range); }
+  void mark(Range range);
   void unmark(Range range) { zones_.remove(range); }
   [[nodiscard]] bool is_unmarked(Range range) const { return zones_.first_in(range).empty(); }
   /// Marks the ends of a hole that touch a zone.
-  bool mark_ends(Range hole);
+  void mark_ends(Range hole);
+  /// Once many have been marked, forgets the zones that are not `in_play`, so that the budget keeps room for new ones.
+  /// Freeing elements marks them again.
+  void forget_idle(FunctionRef<bool(Range)> in_play);
 
   /// These two give the part of a hole that may take `size` bytes, or an empty range.
   [[nodiscard]] Range place_small_array(Range hole, std::uint64_t size) const;
   Range place_metadata(Range hole, std::uint64_t size);
-  /// Where a file that is used up to `end` may stop, so that metadata can follow.
-  [[nodiscard]] std::uint64_t safe_end(std::uint64_t end) const;
+  /// What a file that is used up to `end` must still hold before metadata may follow, from the start of its zone.
+  [[nodiscard]] Range last_stretch(std::uint64_t end) const;
 
  private:
   RangeSet zones_;
+  std::size_t period_;
+  std::size_t marked_ = 0;
 };
 
 }  // namespace slab5::internal

@@ -135,6 +135,42 @@ TEST(Open, ALongRunOfSmallWritesGoesOutInAlignedPieces) {
   EXPECT_EQ(std::ranges::count_if(disk->events(), is_aligned) >= 2, internal::kFavoursSpeed);
 }
 
+TEST(Space, SmallArraysWasteLittleInASmallBudget) {
+  const File file = File::create(std::make_shared<MemoryDriver>(), {.limits = {.memory = 128 << 10}}).value();
+  constexpr std::size_t kArrays = 1500;
+  for (std::size_t at = 0; at < kArrays; ++at) {
+    ASSERT_OK(file.write(std::to_string(at), std::vector<int>(100)));
+    ASSERT_OK(file.flush());
+  }
+  EXPECT_LT(file.file_info()->size, kArrays * 750);
+}
+
+TEST(Space, ReplacingSmallDatasetsDoesNotGrowTheFile) {
+  const File file = File::create(std::make_shared<MemoryDriver>()).value();
+  std::mt19937 random(1);
+  std::vector<std::uint64_t> sizes;
+  for (int step = 1; step <= 12000; ++step) {
+    const std::string name = std::to_string(random() % 60);
+    if (*file.contains(name)) file.remove(name).value();
+    ASSERT_OK(
+        file.write(name, std::vector<int>(1 + random() % 40))->set_attribute("a", std::vector<int>(1 + random() % 20)));
+    if (step % 20 == 0) file.flush().value();
+    if (step % 2000 == 0) sizes.push_back(file.file_info()->size);
+  }
+  EXPECT_LT(sizes.back(), sizes.front() * 5 / 4);
+}
+
+TEST(Space, ALogThatIsOpenedForEachSmallChunkHasNoGaps) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  ASSERT_OK(File::create(driver)->create_dataset<int>("log", {.shape = {0}, .max_shape = {unlimited}, .chunks = {10}}));
+  constexpr std::size_t kOpenings = 600;
+  for (std::size_t at = 0; at < kOpenings; ++at) {
+    ASSERT_OK(File::open(driver, {.mode = Mode::read_write})->dataset("log")->append(std::vector<int>(10)));
+  }
+  EXPECT_LT(driver->view().size(), kOpenings * 100);
+  EXPECT_SOUND(driver->view());
+}
+
 TEST(Space, HolesFromEarlierSessionsAreReused) {
   const auto driver = std::make_shared<MemoryDriver>();
   const std::vector<std::uint8_t> values(1 << 18, 1);
