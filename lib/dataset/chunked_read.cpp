@@ -14,7 +14,7 @@ class ChunkedStore::Reader {
     if (kFavoursSpeed && partition_.size() == 1 && !store_.is_filtered()) return read_only_part();
     // Parts that are cached are not worth waking a thread for.
     std::uint64_t first = 0;
-    for (Shape position = store_.chunk_shape(); first < partition_.size(); ++first) {
+    for (Shape position = store_.chunk_shape(); SLAB5_THREADS && first < partition_.size(); ++first) {
       if (!partition_.locate(first, position)) continue;
       SLAB5_TRY_ASSIGN(const bool found, read_cached(first, position));
       if (!found) break;

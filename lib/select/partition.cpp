@@ -1,5 +1,7 @@
 #include "lib/select/partition.hpp"
 
+#include "format/base/speed_or_size.hpp"
+
 namespace slab5::internal {
 
 /// Cuts a list's runs at the tiles' edges, and hands on a partition whenever it has as many as it may keep.
@@ -59,8 +61,8 @@ class Partition::Sorter {
 
   /// A radix sort, which is stable and makes one pass for each byte in which the tiles' numbers differ.
   Result<void> sort() {
-    if (std::is_sorted(runs_.begin(), runs_.end(), [](const Run& a, const Run& b) { return a.tile < b.tile; }))
-      return {};
+    const auto is_before = [](const Run& a, const Run& b) { return a.tile < b.tile; };
+    if (kFavoursSpeed && std::is_sorted(runs_.begin(), runs_.end(), is_before)) return {};
     std::uint64_t differing = 0;
     for (const Run& run : runs_) differing |= run.tile ^ runs_[0].tile;
     SLAB5_TRY(spare_.resize(runs_.size()));

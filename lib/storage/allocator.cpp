@@ -1,6 +1,8 @@
 // Decides where new structures and elements go.
 #include "lib/storage/allocator.hpp"
 
+#include "format/base/speed_or_size.hpp"
+
 namespace slab5::internal {
 namespace {
 
@@ -96,7 +98,7 @@ Result<Address> Allocator::allocate_large_array(std::uint64_t size) {
 std::uint64_t Allocator::spare_for(std::size_t sort, std::uint64_t size) const {
   constexpr std::uint64_t kSmallFile = 512 * kKiB;
   const DeviceMember& member = device_.members()[0];
-  if (member.end < kSmallFile) return 0;
+  if (!kFavoursSpeed || member.end < kSmallFile) return 0;
   return std::min({member.end / (sort == kMetadataArena ? 64 : 128), asked_of_arena_[sort] / 4, kMiB,
                    Range::between(checked_add(member.end, size), member.limit).size});
 }
