@@ -21,7 +21,7 @@ OVERWRITE = """
                 dataset[...] = 2
                 dataset.attrs.modify("a", 2)
     with h5py.File(sys.argv[1], "r") as file:
-        print([name for name in file if (file[name][...] != file[name].attrs["a"]).any() and file[name].attrs["a"] == 2])
+        print([name for name in file if (file[name][...] != 2).any() and file[name].attrs["a"] == 2])
 """
 
 
