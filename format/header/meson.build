@@ -16,6 +16,7 @@ format_sources += files(
   'shared_message_table.cpp',
 )
 format_editing_sources += files(
+  'header_chunks_edit.cpp',
   'message/datatype_edit.cpp',
   'object_header_edit.cpp',
 )

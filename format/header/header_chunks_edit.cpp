@@ -1,0 +1,261 @@
+// Makes, grows and frees the chunks of an object header.
+#include "format/header/object_header_edit.hpp"
+
+namespace slab5::internal {
+
+Result<void> ObjectHeader::Editor::create(std::span<const NewMessage> messages, std::size_t spare) {
+  std::size_t size = spare == 0 ? 0 : footprint(spare);
+  for (const NewMessage& message : messages) {
+    SLAB5_TRY(check_size(message));
+    size += footprint(message.body.size());
+  }
+  size = std::max(size, continuation_footprint());
+  Prefix memory;
+  SLAB5_TRY(add_chunk(Structure::object_header, first_prefix(size, memory), messages, size));
+  SLAB5_TRY(store_message_count());
+  finish(true);
+  return {};
+}
+
+[[gnu::noinline]] Result<bool> ObjectHeader::Editor::refit_newest_chunk(const NewMessage* added) {
+  const std::size_t number = newest_chunk();
+  const Block old = chunks_[number];
+  if (old.size() > kLargestRefitted) return false;
+  const Window window = window_of(number);
+  SLAB5_TRY_ASSIGN(const Buffer<NewMessage>& content, content_of(window, added));
+  const std::size_t size = size_for(content.span());
+  Prefix memory;
+  const Bytes prefix = number == 0 ? first_prefix(size, memory) : continuation_prefix();
+  const std::size_t total = prefix.size() + size + layout_.checksum;
+  SLAB5_TRY_ASSIGN(const std::uint32_t links, header_.link_count());
+  SLAB5_TRY_ASSIGN(Block chunk, space_.resize(old, total, layout_.checksum_of(total)));
+  if (!chunk) return false;
+
+  // The new chunk comes last in the lists. If the old one did not, they are decoded again.
+  const bool was_last = number + 1 == chunks_.size();
+  if (was_last) {
+    messages_.truncate(window.first);
+    chunks_.pop_back();
+  }
+  SLAB5_TRY(fill_chunk(std::move(chunk), prefix, content.span()));
+  if (number > 0)
+    SLAB5_TRY(find_way_to(old.address()).and_then([&](std::size_t way) { return point_to_last_chunk(way); }));
+  if (!was_last) SLAB5_TRY(header_.decode(header_.address()));
+  if (header_.version() == 1) SLAB5_TRY(store_v1_field(V1Prefix::link_count_offset, links, 4));
+  SLAB5_TRY(store_message_count());
+  return true;
+}
+
+Result<bool> ObjectHeader::Editor::drop_idle_chunk() {
+  for (std::size_t first = 0, end = 0; first < messages_.size(); first = end) {
+    const std::uint32_t chunk = messages_[first].chunk;
+    std::size_t used = 0;
+    std::optional<Message> onward;
+    for (end = first; end < messages_.size() && messages_[end].chunk == chunk; ++end) {
+      if (!is_free(end)) ++used;
+      if (messages_[end].type == MessageType::continuation) onward = messages_[end];
+    }
+    if (chunk == 0 || used > (onward ? 1U : 0U)) continue;
+    SLAB5_TRY(bypass(chunks_[chunk], onward));
+    return true;
+  }
+  return false;
+}
+
+Result<void> ObjectHeader::Editor::supersede(const ObjectHeader& old) {
+  constexpr unsigned kSizeWidth = 4;
+  const Block& first = old.content_->chunks[0];
+  constexpr std::size_t kVersionAndFlags = 2;
+  const std::size_t frame = kHeaderSignature.size() + kVersionAndFlags + kSizeWidth + layout_.checksum;
+  if (first.size() < frame + continuation_footprint()) return no_room_to_continue();
+  Buffer<NewMessage> content(space_.budget());
+  std::size_t size = continuation_footprint();
+  for (const Message& message : old.messages()) {
+    if (message.type == MessageType::nil || message.type == MessageType::continuation) continue;
+    SLAB5_TRY(content.push_back({message.type, old.body(message), message.flags}));
+    size += footprint(message.size);
+  }
+  SLAB5_TRY(add_chunk(Structure::object_header_continuation, as_bytes(kContinuationSignature), content.span(), size));
+  for (const Block& chunk : old.content_->chunks.span().subspan(1)) SLAB5_TRY(space_.release(chunk.extent()));
+
+  GrowingEncoder out(space_.budget(), space_.sizes());
+  encode_header_prefix(out, header_, first.size() - frame, kSizeWidth);
+  const std::size_t prefix_size = out.size();
+  SLAB5_TRY_ASSIGN(const Bytes bytes, out.address(header_.address()).length(chunks_[0].size()).finish());
+  const NewMessage onward{MessageType::continuation, bytes.subspan(prefix_size)};
+  SLAB5_TRY(fill_chunk(first, bytes.first(prefix_size), {&onward, 1}));
+  return space_.move_checksum(first, layout_.checksum_of(first.size()));
+}
+
+Bytes ObjectHeader::Editor::first_prefix(std::size_t size, Prefix& memory) const {
+  Encoder out(memory, {});
+  encode_header_prefix(out, header_, size, std::bit_ceil(unsigned{bytes_for(size)}));
+  return Bytes(memory).first(out.size());
+}
+
+Result<ObjectHeader::Editor::Window> ObjectHeader::Editor::find_continuation_window() const {
+  std::optional<Window> best;
+  std::size_t least = 0;
+  for (std::size_t first = 0; first < messages_.size(); ++first) {
+    std::size_t displaced = 0;
+    for (std::size_t last = first; last < messages_.size() && messages_[last].chunk == messages_[first].chunk; ++last) {
+      if (!is_free(last)) displaced += footprint(messages_[last].size);
+      if (room_in({first, last + 1}) + gap_after(last) < padded(continuation_size())) continue;
+      if (!best || displaced <= least) {
+        best = {first, last + 1};
+        least = displaced;
+      }
+      break;
+    }
+  }
+  if (best) return *best;
+  return no_room_to_continue();
+}
+
+[[gnu::noinline]] Result<void> ObjectHeader::Editor::continue_with(const NewMessage& message) {
+  SLAB5_TRY_ASSIGN(const Window window, find_continuation_window());
+  SLAB5_TRY(absorb_gap(window.first));
+  SLAB5_TRY_ASSIGN(const Buffer<NewMessage>& content, content_of(window, &message));
+  const std::size_t size = size_for(content.span()) + spare_for_new_chunk();
+  SLAB5_TRY(add_chunk(Structure::object_header_continuation, continuation_prefix(), content.span(), size));
+  SLAB5_TRY(clear(window));
+  return point_to_last_chunk(window.first);
+}
+
+std::size_t ObjectHeader::Editor::newest_chunk() const {
+  const auto is_lower = [](const Block& left, const Block& right) { return left.address() < right.address(); };
+  return static_cast<std::size_t>(std::max_element(chunks_.begin(), chunks_.end(), is_lower) - chunks_.begin());
+}
+
+ObjectHeader::Editor::Window ObjectHeader::Editor::window_of(std::size_t chunk) const {
+  Window window;
+  for (const Message& message : messages_) {
+    window.first += message.chunk < chunk ? 1 : 0;
+    window.end += message.chunk <= chunk ? 1 : 0;
+  }
+  return window;
+}
+
+Result<Buffer<NewMessage>> ObjectHeader::Editor::content_of(Window window, const NewMessage* added) const {
+  Buffer<NewMessage> content(space_.budget());
+  SLAB5_TRY(content.reserve(window.end - window.first + 1));
+  for (std::size_t index = window.first; index < window.end; ++index) {
+    const Message& kept = messages_[index];
+    if (!is_free(index)) content.emplace_in_room(kept.type, header_.body(kept), kept.flags, kept.creation_order);
+  }
+  if (added != nullptr) content.emplace_in_room(*added);
+  return content;
+}
+
+std::size_t ObjectHeader::Editor::size_for(std::span<const NewMessage> content) const {
+  std::size_t size = 0;
+  for (const NewMessage& message : content) size += footprint(message.body.size());
+  return std::max(size, continuation_footprint());
+}
+
+Result<void> ObjectHeader::Editor::point_to_last_chunk(std::size_t index) {
+  GrowingEncoder out(space_.budget(), space_.sizes());
+  SLAB5_TRY_ASSIGN(const Bytes body, out.address(chunks_.back().address()).length(chunks_.back().size()).finish());
+  return put(index, {MessageType::continuation, body});
+}
+
+std::size_t ObjectHeader::Editor::spare_for_new_chunk() const {
+  constexpr std::size_t kMostSpare = 4096;
+  constexpr std::size_t kFewChunks = 3;
+  if (chunks_.size() <= kFewChunks || chunks_[newest_chunk()].size() > kLargestRefitted) return 0;
+  std::size_t total = 0;
+  for (const Block& chunk : chunks_) total += chunk.size();
+  return padded(std::min(total / 8, kMostSpare));
+}
+
+Result<void> ObjectHeader::Editor::add_chunk(Structure kind, Bytes prefix, std::span<const NewMessage> content,
+                                             std::size_t size) {
+  const std::size_t end = prefix.size() + size;
+  SLAB5_TRY_ASSIGN(Block chunk,
+                   space_.create(kind, end + layout_.checksum, layout_.checksum_of(end + layout_.checksum)));
+  return fill_chunk(std::move(chunk), prefix, content);
+}
+
+Result<void> ObjectHeader::Editor::fill_chunk(Block chunk, Bytes prefix, std::span<const NewMessage> content) {
+  const std::size_t end = chunk.size() - layout_.checksum;
+  SLAB5_TRY_ASSIGN(const MutableBytes target, space_.modify(chunk, 0, chunk.size()));
+  Encoder out(target, {});
+  out.bytes(prefix);
+  const auto number = static_cast<std::uint32_t>(chunks_.size());
+  const std::size_t message_prefix = layout_.message_prefix;
+  static constexpr NewMessage kFreeSpace;
+  for (std::size_t index = 0, at = prefix.size(); at < end; ++index) {
+    const std::size_t room = end - at - message_prefix;
+    const NewMessage& message = index < content.size() ? content[index] : kFreeSpace;
+    std::size_t body = index < content.size() ? padded(message.body.size()) : std::min(room, kMaxMessageSize);
+    if (room - body < message_prefix) body = room;
+    SLAB5_TRY(messages_.push_back({.size = static_cast<std::uint16_t>(body),
+                                   .chunk = number,
+                                   .offset = static_cast<std::uint32_t>(at + message_prefix)}));
+    encode_message(out, messages_.back(), message);
+    at += message_prefix + body;
+  }
+  SLAB5_TRY(out.status());
+  return chunks_.push_back(std::move(chunk));
+}
+
+Result<std::size_t> ObjectHeader::Editor::find_way_to(Address chunk) const {
+  for (std::size_t index = 0; index < messages_.size(); ++index) {
+    const Message& message = messages_[index];
+    if (message.type == MessageType::continuation && header_.cursor(message).address("offset") == chunk) return index;
+  }
+  return damaged(Structure::object_header, header_.address(), {"a chunk is unlinked"});
+}
+
+Result<void> ObjectHeader::Editor::bypass(const Block& chunk, const std::optional<Message>& onward) {
+  SLAB5_TRY_ASSIGN(const std::size_t index, find_way_to(chunk.address()));
+  if (onward) {
+    SLAB5_TRY(write(index, {MessageType::continuation, header_.body(*onward).first(continuation_size())}));
+  } else {
+    SLAB5_TRY(erase(index));
+  }
+  SLAB5_TRY(space_.release(chunk.extent()));
+  return header_.decode(header_.address());
+}
+
+SLAB5_FLAT Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const NewMessage> messages,
+                                                     const HeaderOptions& options) {
+  ObjectHeader header(space, MemoSlot::object_header);
+  header.content_->clear();
+  header.content_->attributes = options.attributes;
+  const bool v1 =
+      space.format() == Format::earliest && !options.needs_version_2 && options.attributes == AttributePolicy{};
+  header.content_->version = v1 ? 1 : 2;
+  SLAB5_TRY(Editor(header).create(messages, options.spare));
+  return header;
+}
+
+Result<void> ObjectHeader::condense() {
+  if (content_->chunks.size() == 1) return {};
+  return Editor::run(*this, [](Editor& editor) -> Result<void> {
+    for (bool dropped = true; dropped;) {
+      SLAB5_TRY_ASSIGN(dropped, editor.drop_idle_chunk());
+    }
+    return {};
+  });
+}
+
+Result<void> ObjectHeader::shrink() {
+  SLAB5_TRY(condense());
+  return Editor::run(*this, [](Editor& editor) -> Result<void> {
+    SLAB5_TRY(editor.refit_newest_chunk(nullptr));
+    return {};
+  });
+}
+
+[[gnu::noinline]] Result<void> ObjectHeader::upgrade() {
+  SLAB5_TRY_ASSIGN(const std::uint32_t count, link_count());
+  ObjectHeader successor(space(), MemoSlot::object_header);
+  successor.content_->clear();
+  successor.content_->version = 2;
+  SLAB5_TRY(Editor::run(*this, [&](Editor& /*editor*/) { return Editor(successor).supersede(*this); }));
+  SLAB5_TRY(decode(address()));
+  return set_link_count(count);
+}
+
+}  // namespace slab5::internal

@@ -1,0 +1,150 @@
+// One change to an object header.
+//
+// A chunk is always tiled by messages, its free space being null messages. Space too small for one becomes padding
+// of the message before it, so no edit makes a gap.
+#pragma once
+
+#include "format/header/header_layout.hpp"
+
+namespace slab5::internal {
+
+class ObjectHeader::Editor {
+ public:
+  explicit Editor(ObjectHeader& header)
+      : header_(header),
+        chunks_(header.content_->chunks),
+        messages_(header.content_->messages),
+        space_(header.space()),
+        layout_(header.version(), header.attribute_policy()) {}
+
+  /// Runs `edit` between the duties that every change has.
+  SLAB5_SHORT_CUT static Result<void> run(ObjectHeader& header, FunctionRef<Result<void>(Editor&)> edit) {
+    Content& content = *header.content_;
+    const bool was_current = content.is_current();
+    const std::size_t chunks = content.chunks.size();
+    const std::size_t count = content.messages.size();
+    content.revision.reset();
+    Editor editor(header);
+    if (header.has_unknown_messages()) SLAB5_TRY(editor.honour_unknown_messages());
+    Result<void> result = edit(editor);
+    if (result && content.messages.size() != count) result = editor.store_message_count();
+    // Decoding may find a new chunk at another place in the list.
+    editor.finish(result && was_current && content.chunks.size() == chunks);
+    return result;
+  }
+
+  /// Notes whether the decoded messages still match the chunks.
+  void finish(bool is_current) {
+    Content& content = *header_.content_;
+    content.revision = is_current ? std::optional(content.chunks_revision()) : std::nullopt;
+  }
+
+  Result<void> create(std::span<const NewMessage> messages, std::size_t spare);
+  Result<void> add(const NewMessage& message);
+  /// Gives the newest chunk just the size of its messages and `added`, if the space lets it do that where it lies.
+  Result<bool> refit_newest_chunk(const NewMessage* added);
+  Result<void> replace(const Message& old, const NewMessage& message);
+  Result<void> remove(const Message& message);
+  /// Frees one continuation chunk that holds nothing, or nothing but the way to the next. False if there is none.
+  Result<bool> drop_idle_chunk();
+  /// Takes the place of `old`. Its messages move to one new chunk, and its first chunk only leads there.
+  Result<void> supersede(const ObjectHeader& old);
+  Result<void> store_v1_field(std::size_t offset, std::uint64_t value, std::size_t width);
+
+ private:
+  /// Neighbouring messages of one chunk.
+  struct Window {
+    std::size_t first = 0;
+    std::size_t end = 0;
+  };
+  /// Each refit encodes all of a chunk again.
+  static constexpr std::size_t kLargestRefitted = 16 * kKiB;
+  using Prefix = std::array<std::byte, kLongestWrittenPrefix>;
+
+  /// For a first chunk with `size` bytes of messages.
+  Bytes first_prefix(std::size_t size, Prefix& memory) const;
+  [[nodiscard]] Bytes continuation_prefix() const { return as_bytes(kContinuationSignature).first(layout_.signature); }
+
+  [[nodiscard]] std::size_t padded(std::size_t size) const {
+    return (size + layout_.alignment - 1) & ~(layout_.alignment - 1);
+  }
+  [[nodiscard]] std::size_t footprint(std::size_t size) const { return layout_.message_prefix + padded(size); }
+  [[nodiscard]] std::size_t continuation_size() const {
+    return std::size_t{space_.sizes().offset} + space_.sizes().length;
+  }
+  [[nodiscard]] std::size_t continuation_footprint() const { return footprint(continuation_size()); }
+  [[nodiscard]] bool is_free(std::size_t index) const { return messages_[index].type == MessageType::nil; }
+
+  static Error no_room_to_continue() { return fail(ErrorCode::limit, {"the object header has no room to continue"}); }
+
+  static Result<void> check_size(const NewMessage& message) {
+    if (message.body.size() <= kMaxMessageSize) return {};
+    return fail(ErrorCode::limit,
+                {"a header message of ", message.body.size(), " bytes passes the format's ", kMaxMessageSize});
+  }
+
+  Result<std::size_t> locate(const Message& wanted) const;
+  Result<void> honour_unknown_messages();
+  Result<void> store_message_count() {
+    return header_.version() == 1 ? store_v1_field(V1Prefix::message_count_offset, messages_.size(), 2)
+                                  : Result<void>();
+  }
+
+  /// A message's prefix and that much of what follows it, for writing.
+  Result<MutableBytes> bytes_at(const Message& message, std::size_t size);
+  Result<void> write_prefix(const Message& message);
+  SLAB5_SHORT_CUT void encode_message(Encoder& out, Message& slot, const NewMessage& message) {
+    header_.content_->types |= bit_of(message.type);
+    slot.type = message.type;
+    slot.flags = message.flags;
+    slot.creation_order = message.creation_order;
+    encode_message_prefix(out, header_, slot);
+    out.bytes(message.body).zeros(slot.size - message.body.size());
+  }
+
+  /// Fills the whole of a slot.
+  Result<void> write(std::size_t index, const NewMessage& message);
+  /// Puts a message at the start of a free slot. What it leaves stays free.
+  Result<void> put(std::size_t index, const NewMessage& message);
+  /// Frees a slot, and returns the index of the free slot that it has become part of.
+  Result<std::size_t> erase(std::size_t index);
+  [[nodiscard]] bool ends_chunk(std::size_t index) const {
+    return index + 1 == messages_.size() || messages_[index + 1].chunk != messages_[index].chunk;
+  }
+  [[nodiscard]] std::size_t gap_after(std::size_t index) const;
+  /// libhdf5 refuses a chunk that has both a gap and a null message, so the gap joins the chunk's last message.
+  Result<void> absorb_gap(std::size_t index);
+  [[nodiscard]] std::size_t room_in(Window window) const;
+  /// Makes one free slot of a window.
+  Result<void> clear(Window window);
+  /// The place for a continuation message that displaces the fewest bytes.
+  Result<Window> find_continuation_window() const;
+  /// Starts a chunk for the message, and for those that make way for the continuation message.
+  Result<void> continue_with(const NewMessage& message);
+  /// Most likely, since the file grows at its end.
+  [[nodiscard]] std::size_t newest_chunk() const;
+  [[nodiscard]] Window window_of(std::size_t chunk) const;
+  /// The messages of a window that are in use, and then `added`, if that is not null.
+  Result<Buffer<NewMessage>> content_of(Window window, const NewMessage* added) const;
+  /// The bytes for messages that a chunk needs. Any chunk may have to lead to another.
+  [[nodiscard]] std::size_t size_for(std::span<const NewMessage> content) const;
+  /// Makes a continuation message of a free slot, or of the one that led to the chunk before.
+  Result<void> point_to_last_chunk(std::size_t index);
+  /// A header whose chunks could not grow gets ever larger ones, so that it has few.
+  [[nodiscard]] std::size_t spare_for_new_chunk() const;
+  /// A new chunk with `size` bytes for messages, of which what `content` leaves is free.
+  Result<void> add_chunk(Structure kind, Bytes prefix, std::span<const NewMessage> content, std::size_t size);
+  Result<void> fill_chunk(Block chunk, Bytes prefix, std::span<const NewMessage> content);
+  /// The continuation message that leads to a chunk.
+  Result<std::size_t> find_way_to(Address chunk) const;
+  /// Makes the continuation message that leads to `chunk` lead where `onward` does, or removes it.
+  Result<void> bypass(const Block& chunk, const std::optional<Message>& onward);
+
+  ObjectHeader& header_;
+  Buffer<Block>& chunks_;
+  Buffer<Message>& messages_;
+  AddressSpace& space_;
+  HeaderLayout layout_;
+};
+
+}  // namespace slab5::internal
