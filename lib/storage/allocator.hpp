@@ -24,6 +24,7 @@ class Allocator {
   Result<Address> allocate_scratch(std::uint64_t size);
   [[nodiscard]] bool is_new(Range range) const;
   [[nodiscard]] bool is_fresh(Range range) const;
+  [[nodiscard]] bool follows_metadata_arena(std::uint64_t address) const { return address == arenas_[0].end(); }
   /// Bytes asked for since the file was opened.
   [[nodiscard]] std::uint64_t requested() const { return requested_; }
   /// Committed bytes released since then.

@@ -100,11 +100,10 @@ Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   DeviceMember& member = members_[member_index(address)];
   if (kFavoursSpeed && waiting_.size() > kLongestBridge && waiting_end() == member.stored)
     SLAB5_TRY(flush_to_boundary());
-  const std::uint64_t stored =
-      std::exchange(member.stored, std::max<std::uint64_t>(member.stored, address + bytes.size()));
   // Copying a larger write costs more than the call that it would save.
   const bool is_small = bytes.size() <= most_waiting_ / 5;
-  if (is_small && kFavoursSpeed) bridge(Range::between(stored, address));
+  if (is_small && kFavoursSpeed) bridge(address, kLongestBridge);
+  member.stored = std::max<std::uint64_t>(member.stored, address + bytes.size());
   if (is_small && gather(address, bytes)) return {};
   SLAB5_TRY(flush());
   return is_small && gather(address, bytes) ? Result<void>() : write_through(address, bytes);
@@ -127,13 +126,15 @@ void Device::bridge_stored(Range gap) {
   if (!read_stored(gap.start, waiting_.span().subspan(old_size), Locality::clustered)) waiting_.truncate(old_size);
 }
 
-void Device::bridge(Range unwritten) {
-  if (unwritten.empty() || unwritten.size > kLongestBridge) return;
+void Device::bridge(std::uint64_t address, std::uint64_t longest) {
+  const Range unwritten = Range::between(member_at(address).stored, address);
+  if (unwritten.empty() || unwritten.size > longest) return;
   if (waiting_.empty()) waiting_start_ = unwritten.start;
   if (unwritten.start != waiting_end()) return;
   const std::size_t old_size = waiting_.size();
-  if (extend_waiting(old_size + static_cast<std::size_t>(unwritten.size)))
-    std::fill(waiting_.begin() + old_size, waiting_.end(), std::byte{0});
+  if (!extend_waiting(old_size + static_cast<std::size_t>(unwritten.size))) return;
+  std::fill(waiting_.begin() + old_size, waiting_.end(), std::byte{0});
+  members_[member_index(address)].stored = address;
 }
 
 bool Device::extend_waiting(std::size_t size) {

@@ -64,6 +64,8 @@ class Device {
   }
   /// Lets the waiting writes go on over that gap, with the bytes that are there. If it fails, they do not.
   void bridge_stored(Range gap);
+  /// Lets them go on to `address` with zeros, if nothing has been written there yet and it is at most that far.
+  void bridge(std::uint64_t address, std::uint64_t longest);
   /// Passes on the waiting writes. After a failure they still wait.
   Result<void> flush();
   void forget_writes() { waiting_.clear(); }
@@ -107,9 +109,6 @@ class Device {
   Result<void> write_through(std::uint64_t address, Bytes bytes);
   /// Adds them to the waiting bytes, if they fit there.
   bool gather(std::uint64_t address, Bytes bytes);
-  /// Adds zeros for a short stretch after the waiting bytes that has never been written, so that they can go on past
-  /// it.
-  void bridge(Range unwritten);
   bool extend_waiting(std::size_t size);
 
   std::size_t most_waiting_ = waiting_.budget().share(32, kBoundary + kBoundary / 4);

@@ -171,6 +171,11 @@ Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::
 }
 
 Result<void> Editor::write(Structure kind, std::uint64_t address, Bytes bytes) {
+  // The system extends a file in a few large pieces, and overwrites those, sooner than it takes many arenas one by one.
+  constexpr std::uint64_t kLongestArena = 192 * kKiB;
+  if (kFavoursSpeed && bytes.size() < RawZones::kShortest && allocator_.follows_metadata_arena(address)) {
+    device_.bridge(address, kLongestArena);
+  }
   // Held bytes would hide these, and overwrite them later. So where there are any, these are held too.
   for (Range rest{address, bytes.size()}; !rest.empty();) {
     const Patch* patch = held_.first_in(rest);

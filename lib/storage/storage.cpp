@@ -163,7 +163,7 @@ Result<Block> Storage::fetch(const Extent& extent, Bytes start) {
   SLAB5_TRY(check_checksum_place(extent));
   SLAB5_TRY_ASSIGN(Block block, parts_->cache.make(extent));
   const MutableBytes bytes = CachedBlock::of(block).bytes();
-  if (bytes.size() <= start.size()) {
+  if (!start.empty() && bytes.size() <= start.size()) {
     copy_bytes(start.first(bytes.size()), bytes.data());
   } else {
     SLAB5_TRY(read_bytes(extent.address.value, bytes, Locality::clustered));
