@@ -31,7 +31,7 @@ void DatasetContext::roll_back() {
   end_edits(false);
 }
 
-void DatasetContext::end_edits(bool finished) {
+[[gnu::noinline]] void DatasetContext::end_edits(bool finished) {
   while (StoredDataset* const dataset = edited_.first()) {
     edited_.remove(*dataset);
     dataset->end_edit(finished);

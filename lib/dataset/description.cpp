@@ -64,7 +64,7 @@ Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription
 
 }  // namespace
 
-Result<Datatype> read_datatype(const ObjectHeader& header) {
+[[gnu::noinline]] Result<Datatype> read_datatype(const ObjectHeader& header) {
   Datatype type;
   SLAB5_TRY(decode_into(type, header, MessageType::datatype, decode_datatype));
   return type;

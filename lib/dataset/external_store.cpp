@@ -155,8 +155,9 @@ constinit const StoreSurveys kExternalSurveys = StoreSurveys::of<ExternalStore>(
 
 #if SLAB5_WRITE
 
-Result<void> encode_external_storage(Encoder& out, AddressSpace& space, const DatasetDescription& description,
-                                     std::span<const ExternalFile> files) {
+[[gnu::noinline]] Result<void> encode_external_storage(Encoder& out, AddressSpace& space,
+                                                       const DatasetDescription& description,
+                                                       std::span<const ExternalFile> files) {
   const Dataspace& dataspace = description.dataspace;
   for (std::size_t axis = 1; axis < dataspace.rank(); ++axis) {
     if (dataspace.max_shape[axis] == dataspace.shape[axis]) continue;

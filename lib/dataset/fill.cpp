@@ -30,7 +30,8 @@ Result<Value> read_fill_value(DatasetContext& context, const DatasetDescription&
 
 #if SLAB5_WRITE
 
-Result<void> fill_elements(DatasetContext& context, const DatasetDescription& description, MutableBytes elements) {
+[[gnu::noinline]] Result<void> fill_elements(DatasetContext& context, const DatasetDescription& description,
+                                             MutableBytes elements) {
   repeat_element(description.fill(), elements);
   if (description.fill().empty() || !points_elsewhere(description.type)) return {};
   ConversionContext conversion(context.heap());
@@ -51,7 +52,7 @@ Result<void> fill_new_space(DatasetContext& context, const DatasetDescription& d
   return {};
 }
 
-Result<void> allocate_at_once(DatasetContext& context, DatasetDescription& description) {
+[[gnu::noinline]] Result<void> allocate_at_once(DatasetContext& context, DatasetDescription& description) {
   LayoutMessage& layout = description.layout;
   Extent extent{Structure::raw_data, {}, layout.size};
   if (layout.layout == Layout::chunked) {
@@ -64,8 +65,8 @@ Result<void> allocate_at_once(DatasetContext& context, DatasetDescription& descr
   return fill_new_space(context, description, extent);
 }
 
-Result<void> with_fill_transfer(DatasetContext& context, const DatasetDescription& description, bool held,
-                                FunctionRef<Result<void>(const WriteTransfer&)> write) {
+[[gnu::noinline]] Result<void> with_fill_transfer(DatasetContext& context, const DatasetDescription& description,
+                                                  bool held, FunctionRef<Result<void>(const WriteTransfer&)> write) {
   SLAB5_TRY_ASSIGN(const Value value, load_element(context, description.type, description.fill()));
   const ConstElements element = value.elements();
   SLAB5_TRY_ASSIGN(const Converter& converter, Converter::for_writing(element.type, description.type, Overflow::clip));

@@ -174,8 +174,8 @@ Result<void> VirtualStore::list_missing(std::vector<Error>& errors) const {
 
 #if SLAB5_WRITE
 
-Result<void> VirtualStore::store_mappings(DatasetContext& context, DatasetDescription& description,
-                                          std::span<const VirtualMapping> mappings) {
+[[gnu::noinline]] Result<void> VirtualStore::store_mappings(DatasetContext& context, DatasetDescription& description,
+                                                            std::span<const VirtualMapping> mappings) {
   constexpr std::uint8_t kVirtualLayoutVersion = 4;
   description.layout = {.version = kVirtualLayoutVersion, .layout = Layout::virtual_dataset};
   if (mappings.empty()) return {};

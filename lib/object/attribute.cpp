@@ -21,7 +21,9 @@ struct AttributeSnapshot {
   std::uint64_t generation = 0;
 };
 
-Error about_attribute(const Error& error, std::string_view name) { return within(error, {"attribute \"", name, "\""}); }
+[[gnu::noinline]] Error about_attribute(const Error& error, std::string_view name) {
+  return within(error, {"attribute \"", name, "\""});
+}
 
 Result<void> with_attribute(const ObjectHeader& header, std::string_view name, AttributeVisitor use) {
   const Result<bool> found = find_attribute(header, name, use);

@@ -75,8 +75,8 @@ Result<Datatype> choose_attribute_type(OpenFile& file, const Datatype& given, co
 }
 
 /// `message` has all but the data and the creation order.
-Result<void> replace_attribute(OpenFile& file, ObjectHeader& header, AttributeMessage& message,
-                               const ConstElements& elements, Overflow overflow) {
+[[gnu::noinline]] Result<void> replace_attribute(OpenFile& file, ObjectHeader& header, AttributeMessage& message,
+                                                 const ConstElements& elements, Overflow overflow) {
   // Before the old values are released: after a roll-back the heap no longer knows that it may free them.
   SLAB5_TRY_ASSIGN(const Converter& converter, Converter::for_writing(elements.type, message.type, overflow));
   if (converter.can_overflow()) {
@@ -114,8 +114,9 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
 
 }  // namespace
 
-Result<void> Object::set_attribute_elements(std::string_view name, const Dataspace& dataspace,
-                                            const ConstElements& elements, const AttributeOptions& options) const {
+SLAB5_FLAT Result<void> Object::set_attribute_elements(std::string_view name, const Dataspace& dataspace,
+                                                       const ConstElements& elements,
+                                                       const AttributeOptions& options) const {
   return handle_->edit([&]() -> Result<void> {
     const Result<void> put = put_attribute(*handle_, name, dataspace, elements, options);
     return put ? put : about_attribute(put.error(), name);

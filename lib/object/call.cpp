@@ -28,7 +28,7 @@ FileLock::~FileLock() {
   if (mutex_ != nullptr) kind_ == Kind::shared ? mutex_->unlock_shared() : mutex_->unlock();
 }
 
-Error FileLock::refusal() const {
+[[gnu::noinline]] Error FileLock::refusal() const {
   if (!refused_) return {ErrorCode::closed, "the file is closed"};
   return {ErrorCode::locked, kind_ == Kind::between_calls
                                  ? "the file cannot be flushed or closed from within a call on it"
@@ -65,7 +65,7 @@ Result<void> Transaction::finish() {
   return {};
 }
 
-void Transaction::abandon() {
+[[gnu::noinline]] void Transaction::abandon() {
   ++file_.generation_;
   if (file_.transaction_ == this) return file_.end_transaction(false);
   file_.transaction_->inner_failed_ = true;

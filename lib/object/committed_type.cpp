@@ -16,7 +16,7 @@ Result<Address> create_committed_type(AddressSpace& space, const Datatype& type,
   return header.address();
 }
 
-Result<Address> use_committed_type(OpenFile& file, const CommittedType* type) {
+[[gnu::noinline]] Result<Address> use_committed_type(OpenFile& file, const CommittedType* type) {
   if (type == nullptr) return Address{};
   const Handle& handle = Handles::of(*type);
   if (handle.file.get() != &file)

@@ -10,7 +10,7 @@ using namespace internal;
 
 namespace {
 
-Result<Dataset> add_dataset(const Group& start, std::string_view path, NewDataset dataset) {
+SLAB5_FLAT Result<Dataset> add_dataset(const Group& start, std::string_view path, NewDataset dataset) {
   SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(start, path));
   return place.edit([&]() -> Result<Dataset> {
     SLAB5_TRY_ASSIGN(dataset.committed_type, use_committed_type(place.file(), dataset.options.committed_type));

@@ -6,7 +6,7 @@ namespace slab5::internal {
 namespace {
 
 /// Opens a subgroup, or makes one that tracks what its parent does. Another thread may have made it since the walk.
-Result<ObjectHeader> require_subgroup(OpenFile& file, ObjectHeader& parent, std::string_view name) {
+[[gnu::noinline]] Result<ObjectHeader> require_subgroup(OpenFile& file, ObjectHeader& parent, std::string_view name) {
   SLAB5_TRY_ASSIGN(const std::optional<Link>& link, find_link(parent, name));
   if (link) {
     if (link->kind == LinkKind::hard) {

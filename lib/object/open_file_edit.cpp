@@ -41,14 +41,14 @@ bool OpenFile::retains_too_many() const {
   return retained_.size() > std::max<std::size_t>(budget_.share(kBudgetForEach, 1024), 2);
 }
 
-Result<void> OpenFile::retain(const std::shared_ptr<OpenObject>& object) {
+[[gnu::noinline]] Result<void> OpenFile::retain(const std::shared_ptr<OpenObject>& object) {
   if (retains_too_many()) return object->dataset->settle();
   SLAB5_TRY(retained_.push_back(object));
   object->retained = true;
   return {};
 }
 
-void OpenFile::release_settled() {
+[[gnu::noinline]] void OpenFile::release_settled() {
   const auto settled = [](const std::shared_ptr<OpenObject>& object) {
     object->retained = !object->deleted && object->dataset->is_pending();
     return !object->retained;
@@ -74,7 +74,7 @@ void OpenFile::end_transaction(bool finished) {
   release_settled();
 }
 
-Result<void> OpenFile::settle_datasets(Settle which) {
+[[gnu::noinline]] Result<void> OpenFile::settle_datasets(Settle which) {
   if (!datasets_->has_pending()) return {};
   Transaction transaction(*this);
   SLAB5_TRY(transaction.start());

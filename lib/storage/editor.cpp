@@ -33,7 +33,7 @@ void Editor::finish() {
   undo_.clear();
 }
 
-void Editor::roll_back() {
+[[gnu::noinline]] void Editor::roll_back() {
   if (!call_changed_) return;
   cache_.remove_if([&](const CachedBlock& block) {
     return spilling_ || is_created(block) || allocator_.is_new({block.extent.address.value, 1});

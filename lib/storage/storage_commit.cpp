@@ -121,7 +121,7 @@ void Storage::cut_leftovers() {
 
 bool Storage::needs_commit() const { return parts_->editor && parts_->editor->needs_commit(); }
 
-Result<void> Storage::commit() { return commit(false); }
+[[gnu::noinline]] Result<void> Storage::commit() { return commit(false); }
 
 Result<void> Storage::flush() { return commit(true); }
 
