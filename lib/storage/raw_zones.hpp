@@ -1,6 +1,8 @@
 // Keeps metadata away from small arrays of elements.
 #pragma once
 
+#include <slab5/function_ref.hpp>
+
 #include "lib/storage/range_set.hpp"
 
 namespace slab5::internal {
