@@ -52,7 +52,13 @@ void RangeSet::clear() {
 }
 
 bool RangeSet::insert(Range range) {
-  if (ranges_.size() >= capacity() || !ranges_.insert(range)) return false;
+  if (ranges_.size() >= capacity()) {
+    // Slivers that nothing fits must not crowd out the ranges that are worth keeping.
+    const Range smallest = best_fit(0);
+    if (smallest.empty() || smallest.size >= range.size) return false;
+    erase(smallest);
+  }
+  if (!ranges_.insert(range)) return false;
   index_size(range);
   return true;
 }

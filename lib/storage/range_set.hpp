@@ -27,7 +27,7 @@ class RangeSet {
   [[nodiscard]] Range best_fit(std::uint64_t size, std::uint64_t from = 0) const;
   [[nodiscard]] std::uint64_t largest() const { return sizes_.empty() ? 0 : sizes_.back().start; }
 
-  /// False, and no change, if there is no memory for it.
+  /// False if there is no memory for it. A full set with the index by size gives up a smaller range instead.
   bool add(Range range);
   /// Without memory to cut a range in two, its upper part is lost as well.
   void remove(Range range);
