@@ -102,9 +102,9 @@ class AddressSpace {
   virtual Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) = 0;
   /// For a structure whose checksum follows its used part. The bytes at the new place must be free to overwrite.
   virtual Result<void> move_checksum(const Block& block, Checksum checksum) = 0;
-  /// Whether SWMR readers may reach this block through a parent that they read earlier. A structure whose blocks make
-  /// sense only beside their parents then changes a copy instead.
-  [[nodiscard]] virtual bool must_move(const Block& /*block*/) const { return false; }
+  /// Whether libhdf5 might read this block with its parent as it was before a commit: as a SWMR reader, or after a
+  /// crash. A structure whose blocks make sense only beside their parents then changes a copy instead.
+  [[nodiscard]] virtual bool should_move(const Block& /*block*/) const { return false; }
 
   /// The counterpart of read(), for space that this call allocated and for plain values.
   virtual Result<void> write(Structure kind, Address address, Bytes bytes) = 0;

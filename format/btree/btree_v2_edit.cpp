@@ -24,7 +24,7 @@ class BTreeV2::Editor {
     if (record.size() != record_size()) return header_damage("its records have the wrong size");
     if (path_.empty()) SLAB5_TRY(add_root(0));
     growth_ = 1;
-    for (Node& node : path_) SLAB5_TRY(copy_if_watched(node));
+    for (Node& node : path_) SLAB5_TRY(move_if_committed(node));
     Node& leaf = path_.back();
     if (leaf.count < most(0)) {
       SLAB5_TRY_ASSIGN(const MutableBytes tail, resize_leaf(leaf, leaf.count + 1));
@@ -42,7 +42,7 @@ class BTreeV2::Editor {
   Result<void> remove() {
     if (path_.back().depth > 0) SLAB5_TRY(replace_by_successor());
     growth_ = ~std::uint64_t{0};
-    for (Node& node : path_) SLAB5_TRY(copy_if_watched(node));
+    for (Node& node : path_) SLAB5_TRY(move_if_committed(node));
     Node& leaf = path_.back();
     if (leaf.count > (path_.size() == 1 ? 1 : fewest(0))) {
       SLAB5_TRY_ASSIGN(const MutableBytes tail, resize_leaf(leaf, leaf.count - 1));
@@ -95,9 +95,9 @@ class BTreeV2::Editor {
     return damaged(Structure::btree_v2_header, tree_.address(), {problem});
   }
 
-  /// A node's count stands in its parent, so one that a SWMR reader may still reach changes only as a copy.
-  Result<void> copy_if_watched(Node& node) {
-    if (!space_.must_move(node.block)) return {};
+  /// A node's count stands in its parent. If all that change are copies, one write of the header switches to them.
+  Result<void> move_if_committed(Node& node) {
+    if (!space_.should_move(node.block)) return {};
     const Extent old = node.block.extent();
     SLAB5_TRY_ASSIGN(Block copy, space_.create(old.kind, old.size, old.checksum));
     SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(copy));
@@ -254,7 +254,7 @@ class BTreeV2::Editor {
     SLAB5_TRY_ASSIGN(Node && other,
                      joins ? tree_.load_child(path_.back(), joins_left ? first : index + 1) : create_node(node.depth));
     if (other.address == node.address) return header_damage("one of its nodes is reached twice");
-    SLAB5_TRY(copy_if_watched(other));
+    SLAB5_TRY(move_if_committed(other));
     if (joins) SLAB5_TRY(join(content, other, joins_left, tree_.record(path_.back(), first)));
     Node& left = joins_left ? other : node;
     Node& right = joins_left ? node : other;

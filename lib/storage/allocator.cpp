@@ -6,9 +6,6 @@
 namespace slab5::internal {
 namespace {
 
-constexpr std::size_t kMetadataArena = 0;
-constexpr std::size_t kRawArena = 1;
-
 Address take_front(Range& arena, std::uint64_t size) {
   return {std::exchange(arena, Range::between(arena.start + size, arena.end())).start};
 }
@@ -274,6 +271,7 @@ void Allocator::plan_commit() {
 void Allocator::finish_commit(bool protects) {
   free_after_commit_.for_each([&](Range range) { spaces_[device_.member_index(range.start)].free.add(range); });
   free_after_commit_.clear();
+  given_up_at_commit_ = given_up_;
   for (std::size_t index = 0; index < spaces_.size(); ++index) {
     Space& space = spaces_[index];
     device_.members()[index].end = space.planned_end;

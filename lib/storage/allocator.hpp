@@ -24,11 +24,18 @@ class Allocator {
   Result<Address> allocate_scratch(std::uint64_t size);
   [[nodiscard]] bool is_new(Range range) const;
   [[nodiscard]] bool is_fresh(Range range) const;
-  [[nodiscard]] bool follows_metadata_arena(std::uint64_t address) const { return address == arenas_[0].end(); }
+  [[nodiscard]] bool follows_metadata_arena(std::uint64_t address) const {
+    return address == arenas_[kMetadataArena].end();
+  }
   /// Bytes asked for since the file was opened.
   [[nodiscard]] std::uint64_t requested() const { return requested_; }
   /// Committed bytes released since then.
   [[nodiscard]] std::uint64_t given_up() const { return given_up_; }
+  /// Whether the holes that the next commit leaves are slight beside what the file has grown since it was opened.
+  [[nodiscard]] bool can_spare_holes() const {
+    constexpr std::uint64_t kShare = 128;
+    return given_up_ - given_up_at_commit_ < Range::between(opened_end_, spaces_[0].committed_end).size / kShare;
+  }
 
   void begin();
   void roll_back();
@@ -54,6 +61,9 @@ class Allocator {
   void free_all_but(const RangeSet& used, const RangeSet& small_arrays);
 
  private:
+  static constexpr std::size_t kMetadataArena = 0;
+  static constexpr std::size_t kRawArena = 1;
+
   /// One member's.
   struct Space {
     RangeSet free;
@@ -102,6 +112,7 @@ class Allocator {
   RangeSet free_after_commit_;
   std::uint64_t requested_ = 0;
   std::uint64_t given_up_ = 0;
+  std::uint64_t given_up_at_commit_ = 0;
   bool made_header_ = false;
   bool reuses_committed_ = true;
 };

@@ -81,7 +81,7 @@ class Storage final : public AddressSpace {
   Result<void> release(const Extent& extent) override;
   Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) override;
   Result<void> move_checksum(const Block& block, Checksum checksum) override;
-  [[nodiscard]] bool must_move(const Block& block) const override;
+  [[nodiscard]] bool should_move(const Block& block) const override;
   /// It wins over held bytes.
   Result<void> write(Structure kind, Address address, Bytes bytes) override;
   Result<FilteredBytes> filter(std::span<const Filter> filters, Bytes plain) override;

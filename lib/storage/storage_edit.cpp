@@ -116,8 +116,9 @@ Result<void> Storage::move_checksum(const Block& block, Checksum checksum) {
   return {};
 }
 
-bool Storage::must_move(const Block& block) const {
-  return mode_ == Mode::swmr_write && !parts_->editor->allocator().is_fresh({block.address().value, 1});
+bool Storage::should_move(const Block& block) const {
+  const Allocator& allocator = parts_->editor->allocator();
+  return !allocator.is_fresh({block.address().value, 1}) && (mode_ == Mode::swmr_write || allocator.can_spare_holes());
 }
 
 SLAB5_FLAT Result<void> Storage::write(Structure kind, Address address, Bytes bytes) {

@@ -24,7 +24,7 @@ struct Address {
   }
 };
 
-/// The kinds of structure, each after those that it points to.
+/// The kinds of structure: parts before their whole, heaps before their indexes, and all those before object headers.
 enum class Structure : std::uint8_t {
   raw_data,
   chunk,
@@ -36,11 +36,6 @@ enum class Structure : std::uint8_t {
   fractal_heap_indirect_block,
   free_space_sections,
   free_space_header,
-  symbol_table_node,
-  btree_v1_node,
-  btree_v2_leaf,
-  btree_v2_internal,
-  btree_v2_header,
   fractal_heap_header,
   fixed_array_page,
   fixed_array_data_block,
@@ -50,6 +45,11 @@ enum class Structure : std::uint8_t {
   extensible_array_super_block,
   extensible_array_index_block,
   extensible_array_header,
+  symbol_table_node,
+  btree_v1_node,
+  btree_v2_leaf,
+  btree_v2_internal,
+  btree_v2_header,
   shared_message_list,
   shared_message_table,
   object_header_continuation,
