@@ -1,12 +1,11 @@
 // The targets whose input is a whole file, which they open through the library.
 #include <slab5/inspect.hpp>
 
-#include "format/base/checksum.hpp"
-#include "lib/storage/journal.hpp"
 #include "lib/storage/storage.hpp"
 #include "tests/fuzz/small_copy.hpp"
 #include "tests/fuzz/small_disk.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/seal_journal.hpp"
 
 namespace slab5::fuzz {
 namespace {
@@ -126,15 +125,12 @@ void fuzz_journal(Input input) {
   if (input.size() < kJournalSizeWidth) return;
   std::vector<std::byte> image(input.begin(), input.end() - kJournalSizeWidth);
   const std::size_t size = std::min<std::size_t>(load<std::uint16_t>(&input[image.size()]), image.size());
-  std::uint32_t sum = 0;
-  for (std::size_t at = image.size() - size; at < image.size(); at += kPieceSize) {
-    sum = lookup3(Bytes(image).subspan(at, std::min(kPieceSize, image.size() - at)), sum);
+  if (size > 0) {
+    std::array<std::byte, 32> trailer{};
+    Encoder(trailer, {}).text("SLAB5JNL").u32(1).u64(image.size() - size).u64(size);
+    image.insert(image.end(), trailer.begin(), trailer.end());
+    test::seal_journal(image);
   }
-  std::array<std::byte, 32> trailer{};
-  Encoder out(trailer, {});
-  out.text("SLAB5JNL").u32(1).u64(image.size() - size).u64(size);
-  out.u32(lookup3(out.finish().value(), sum));
-  if (size > 0) image.insert(image.end(), trailer.begin(), trailer.end());
 
   for (const Mode mode : {Mode::read_only, Mode::read_write}) {
     const Result<File> file = File::open(disk_with(image), fuzzing_options(mode));

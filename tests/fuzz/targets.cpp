@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "tests/support/read_file.hpp"
-#include "tests/support/scratch_directory.hpp"
+#include "tests/support/testdata.hpp"
 
 namespace slab5::fuzz {
 

@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "../support/random_edits.hpp"
-#include "../support/recording_driver.hpp"
+#include "../support/recording_disk.hpp"
 
 int main(int argc, char** argv) {
   using namespace slab5;

@@ -28,7 +28,4 @@ class ScratchDirectory {
   std::filesystem::path path_;
 };
 
-/// A file under testdata/.
-inline std::string testdata(std::string_view name) { return std::string(SLAB5_TESTDATA "/").append(name); }
-
 }  // namespace slab5::test

@@ -1,3 +1,4 @@
+// The cursor, the encoder, checksums, buffers and their kin.
 #include <map>
 #include <memory>
 #include <random>

@@ -1,3 +1,4 @@
+// Version 2 B-trees.
 #include "format/btree/btree_v2.hpp"
 
 #include <map>

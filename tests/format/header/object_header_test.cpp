@@ -1,3 +1,4 @@
+// Object headers of both versions.
 #include "format/header/object_header.hpp"
 
 #include <random>

@@ -1,3 +1,4 @@
+// Fractal heaps.
 #include "format/heap/fractal_heap.hpp"
 
 #include <map>

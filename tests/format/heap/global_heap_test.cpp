@@ -1,3 +1,4 @@
+// The global heap.
 #include <random>
 
 #include "format/heap/value_heap.hpp"

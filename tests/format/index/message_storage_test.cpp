@@ -1,3 +1,4 @@
+// Links and attributes, in compact and in dense storage.
 #include "format/index/message_storage.hpp"
 
 #include <map>

@@ -4,7 +4,7 @@
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_selection.hpp"
-#include "tests/support/recording_driver.hpp"
+#include "tests/support/recording_disk.hpp"
 
 namespace slab5 {
 namespace {

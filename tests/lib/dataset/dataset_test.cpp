@@ -4,19 +4,15 @@
 #include <slab5/slab5.hpp>
 
 #include "tests/support/check_file.hpp"
+#include "tests/support/counting.hpp"
 #include "tests/support/expect.hpp"
-#include "tests/support/recording_driver.hpp"
+#include "tests/support/recording_disk.hpp"
 
 namespace slab5 {
 namespace {
 
+using test::counting;
 using Numbers = std::vector<std::int32_t>;
-
-Numbers counting(std::size_t count, std::int32_t first = 0) {
-  Numbers numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
 
 /// Leaves the bytes as they are.
 class CountingCodec final : public Codec {

@@ -1,7 +1,7 @@
 if can_write
   suites += {
-    'dataset': files('dataset_model_test.cpp', 'dataset_test.cpp'),
+    'dataset': files('dataset_model_test.cpp', 'dataset_test.cpp', 'external_storage_test.cpp'),
     'transfer_threads': files('transfer_threads_test.cpp'),
+    'virtual': files('virtual_test.cpp'),
   }
-  suites += {'virtual': files('virtual_test.cpp')}
 endif

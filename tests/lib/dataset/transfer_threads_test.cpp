@@ -5,7 +5,7 @@
 
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
-#include "tests/support/recording_driver.hpp"
+#include "tests/support/recording_disk.hpp"
 
 namespace slab5 {
 namespace {

@@ -1,10 +1,9 @@
-// Virtual datasets and external storage.
-#include <fstream>
-#include <numeric>
+// Virtual datasets.
 #include <slab5/slab5.hpp>
 #include <thread>
 
 #include "tests/support/check_file.hpp"
+#include "tests/support/counting.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_selection.hpp"
 #include "tests/support/scratch_directory.hpp"
@@ -14,15 +13,9 @@ namespace {
 
 using Ints = std::vector<int>;
 
-Ints ascending(std::uint64_t count, int first = 0) {
-  Ints numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
-
 Selection stretch(std::uint64_t start, std::uint64_t count) { return Hyperslab{.start = {start}, .count = {count}}; }
 
-class ElementsElsewhere : public testing::Test {
+class VirtualDataset : public testing::Test {
  protected:
   [[nodiscard]] std::string at(std::string_view name) const { return scratch_ / ("home/" + std::string(name)); }
   void write_source(std::string_view name, const Ints& values) const {
@@ -64,7 +57,7 @@ std::pair<Selection, Shape> random_source_selection(std::mt19937& random, const 
   return {slab, extent};
 }
 
-TEST_F(ElementsElsewhere, RandomMappingsMatchAPlainLoop) {
+TEST_F(VirtualDataset, RandomMappingsMatchAPlainLoop) {
   std::mt19937 random(11);
   for (int round = 0; round < 120; ++round) {
     const Shape shape = random_shape(random, 300);
@@ -78,7 +71,7 @@ TEST_F(ElementsElsewhere, RandomMappingsMatchAPlainLoop) {
           random_source_selection(random, shown.selection.shape({shape}).value(), shown.offsets.size());
       const Dataset source =
           file_
-              .write(name + "_" + std::to_string(number), ascending(extent.element_count(), 100000 * number),
+              .write(name + "_" + std::to_string(number), counting(extent.element_count(), 100000 * number),
                      {.shape = extent, .chunks = round % 2 == 0 ? Shape() : random_tile(random, extent)})
               .value();
       const auto values = source.read<Ints>(taken).value();
@@ -99,9 +92,9 @@ TEST_F(ElementsElsewhere, RandomMappingsMatchAPlainLoop) {
   EXPECT_SOUND(at("main.h5"));
 }
 
-TEST_F(ElementsElsewhere, UnlimitedMappingsSetTheExtent) {
-  write_source("a.h5", ascending(5, 10));
-  write_source("b.h5", ascending(2, 20));
+TEST_F(VirtualDataset, UnlimitedMappingsSetTheExtent) {
+  write_source("a.h5", counting(5, 10));
+  write_source("b.h5", counting(2, 20));
   const Selection endless = Hyperslab{.block = {unlimited}};
   const auto pairs_from = [](int start) { return Hyperslab{{start}, {unlimited}, {4}, {2}}; };
   ASSERT_OK(add_view("view", {0},
@@ -113,19 +106,19 @@ TEST_F(ElementsElsewhere, UnlimitedMappingsSetTheExtent) {
   const Dataset view = file_.dataset("view").value();
   EXPECT_EQ(view.read<Ints>().value(), Ints({10, 11, 20, 21, 12, 13, -1, -1, 14}));
   ASSERT_OK(file_.create_external_link("b", "b.h5", "data"));
-  ASSERT_OK(file_.dataset("b")->append(ascending(3, 22)));
+  ASSERT_OK(file_.dataset("b")->append(counting(3, 22)));
   ASSERT_OK(view.refresh());
   EXPECT_EQ(view.read<Ints>(stretch(6, 5)).value(), Ints({22, 23, 14, -1, 24}));
 }
 
-TEST_F(ElementsElsewhere, ASeriesEndsAtItsFirstMissingSource) {
-  for (const int number : {0, 1, 3}) write_source("5%_" + std::to_string(number), ascending(2, 10 * number));
+TEST_F(VirtualDataset, ASeriesEndsAtItsFirstMissingSource) {
+  for (const int number : {0, 1, 3}) write_source("5%_" + std::to_string(number), counting(2, 10 * number));
   ASSERT_OK(add_view("view", {0}, {{Hyperslab{{1}, {unlimited}, {3}, {2}}, "5%%_%b", "data", {}}}, {unlimited}));
   reopen();
   EXPECT_EQ(file_.read<Ints>("view").value(), Ints({-1, 0, 1, -1, 10, 11}));
 }
 
-TEST_F(ElementsElsewhere, ASeriesWhoseEveryNameLeadsToOneSourceIsAnError) {
+TEST_F(VirtualDataset, ASeriesWhoseEveryNameLeadsToOneSourceIsAnError) {
   const VirtualMapping series{Hyperslab{{0}, {unlimited}, {1}, {1}}, scratch_ / "absent%b/one.h5", "data", {}};
   ASSERT_OK(add_view("view", {0}, {series}, {unlimited}));
   write_source("one.h5", {1});
@@ -133,7 +126,7 @@ TEST_F(ElementsElsewhere, ASeriesWhoseEveryNameLeadsToOneSourceIsAnError) {
   EXPECT_ERROR(file_.read<Ints>("view"), ErrorCode::limit, "the series has no end");
 }
 
-TEST_F(ElementsElsewhere, AMissingOrShortSourceIsAnErrorWhereItIsRead) {
+TEST_F(VirtualDataset, AMissingOrShortSourceIsAnErrorWhereItIsRead) {
   write_source("a.h5", {1, 2, 3});
   ASSERT_OK(add_view("view", {8}, {{stretch(0, 4), "a.h5", "data", {}}, {stretch(4, 4), "gone.h5", "data", {}}}));
   reopen();
@@ -146,7 +139,7 @@ TEST_F(ElementsElsewhere, AMissingOrShortSourceIsAnErrorWhereItIsRead) {
   EXPECT_EQ(file_.read<Ints>("view").value(), Ints({1, 2, 3, 0, -1, -1, -1, -1}));
 }
 
-TEST_F(ElementsElsewhere, SourcesOutsideTheTreeAreDenied) {
+TEST_F(VirtualDataset, SourcesOutsideTheTreeAreDenied) {
   write_source("../secret.h5", {7});
   const Selection endless = Hyperslab{.block = {unlimited}};
   ASSERT_OK(add_view("fixed", {1}, {{{}, "../secret.h5", "data", {}}}));
@@ -161,7 +154,7 @@ TEST_F(ElementsElsewhere, SourcesOutsideTheTreeAreDenied) {
   }
 }
 
-TEST_F(ElementsElsewhere, SelfReferenceAndDeepOrExplodingNestsAreErrors) {
+TEST_F(VirtualDataset, SelfReferenceAndDeepOrExplodingNestsAreErrors) {
   const Selection endless = Hyperslab{.block = {unlimited}};
   ASSERT_OK(add_view("self", {1}, {{{}, "main.h5", "self", {}}}));
   ASSERT_OK(add_view("ping", {1}, {{endless, ".", "pong", endless}}, {unlimited}));
@@ -180,19 +173,19 @@ TEST_F(ElementsElsewhere, SelfReferenceAndDeepOrExplodingNestsAreErrors) {
   EXPECT_ERROR(file_.read<Ints>("4"), ErrorCode::limit, "more than 3 deep");
 }
 
-TEST_F(ElementsElsewhere, WritesPassThroughMappingsOrChangeNothing) {
+TEST_F(VirtualDataset, WritesPassThroughMappingsOrChangeNothing) {
   write_source("a.h5", {1, 2});
   ASSERT_OK(file_.write("bytes", std::vector<std::uint8_t>{3, 4}));
   const Dataset view =
       add_view("view", {5}, {{stretch(0, 2), "a.h5", "data", {}}, {stretch(2, 2), ".", "bytes", {}}}).value();
-  EXPECT_ERROR(view.write(ascending(5)), ErrorCode::out_of_range, "only 4 of the 5");
+  EXPECT_ERROR(view.write(counting(5)), ErrorCode::out_of_range, "only 4 of the 5");
   EXPECT_ERROR(view.write(Ints{9, 9, 9, 300}, stretch(0, 4)), ErrorCode::out_of_range, "300");
   ASSERT_OK(view.write(Ints{20, 30}, stretch(1, 2)));
   reopen();
   EXPECT_EQ(file_.read<Ints>("view").value(), Ints({1, 20, 30, 4, -1}));
 }
 
-TEST_F(ElementsElsewhere, UnsoundMappingsAreRefused) {
+TEST_F(VirtualDataset, UnsoundMappingsAreRefused) {
   const auto add = [&](VirtualMapping mapping) { return add_view("view", {4}, {std::move(mapping)}, {unlimited}); };
   EXPECT_ERROR(add({stretch(0, 3), "a", "b", stretch(0, 2)}), ErrorCode::invalid_argument, "3 elements");
   EXPECT_ERROR(add({stretch(3, 2), "a", "b", {}}), ErrorCode::out_of_range, "index 4");
@@ -204,7 +197,7 @@ TEST_F(ElementsElsewhere, UnsoundMappingsAreRefused) {
 }
 
 #if SLAB5_THREADS
-TEST_F(ElementsElsewhere, ThreadsMayGoThroughFilesThatMapIntoEachOther) {
+TEST_F(VirtualDataset, ThreadsMayGoThroughFilesThatMapIntoEachOther) {
   const File other = File::create(at("other.h5")).value();
   ASSERT_OK(other.write("data", Ints{0}));
   ASSERT_OK(other.create_dataset<int>("view", {.shape = {1}, .virtual_mappings = {{{}, "main.h5", "data", {}}}}));
@@ -223,35 +216,6 @@ TEST_F(ElementsElsewhere, ThreadsMayGoThroughFilesThatMapIntoEachOther) {
   const std::array threads{std::jthread(count_up, "view"), std::jthread(count_up, "other/view")};
 }
 #endif
-
-TEST_F(ElementsElsewhere, ExternalStorageSpansFilesAndNeedsPermission) {
-  const DatasetOptions options{
-      .shape = {3}, .max_shape = {unlimited}, .external_files = {{"a.raw", 2, 6}, {"b.raw", 0, unlimited}}};
-  const Dataset refused = file_.create_dataset<int>("raw", options).value();
-  EXPECT_ERROR(refused.write(Ints{1, 2, 3}), ErrorCode::denied, "a.raw");
-  EXPECT_FALSE(std::filesystem::exists(at("a.raw")));
-
-  reopen({.mode = Mode::read_write, .external = {.raw_directory = at("")}});
-  const Dataset dataset = file_.dataset("raw").value();
-  EXPECT_EQ(dataset.options()->external_files, options.external_files);
-  EXPECT_ERROR(dataset.read<Ints>(), ErrorCode::not_found, "a.raw");
-  ASSERT_OK(dataset.write(Ints{1, -2, 3}));
-  ASSERT_OK(dataset.append(Ints{4}));
-  ASSERT_OK(dataset.resize({5}));
-  EXPECT_EQ(std::filesystem::file_size(at("a.raw")), 8U);
-  EXPECT_EQ(std::filesystem::file_size(at("b.raw")), 10U);
-  EXPECT_EQ(dataset.read<Ints>().value(), Ints({1, -2, 3, 4, 0}));
-
-  std::ofstream(scratch_ / "secret") << "1234";
-  const Dataset thief = file_.create_dataset<int>("thief", {.external_files = {{"../secret"}}}).value();
-  EXPECT_ERROR(thief.read<int>(), ErrorCode::denied);
-  EXPECT_ERROR(thief.write(0), ErrorCode::denied);
-  EXPECT_ERROR(file_.create_dataset<int>("small", {.shape = {2}, .external_files = {{"c.raw", 0, 7}}}),
-               ErrorCode::invalid_argument, "7 bytes");
-  ASSERT_OK(file_.remove("thief"));
-  ASSERT_OK(file_.close());
-  EXPECT_SOUND(at("main.h5"));
-}
 
 }  // namespace
 }  // namespace slab5::test

@@ -8,7 +8,7 @@
 #include "lib/driver/file_set.hpp"
 #include "lib/driver/path.hpp"
 #include "tests/support/expect.hpp"
-#include "tests/support/recording_driver.hpp"
+#include "tests/support/recording_disk.hpp"
 #include "tests/support/scratch_directory.hpp"
 
 namespace slab5::test {

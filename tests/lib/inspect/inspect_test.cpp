@@ -1,3 +1,4 @@
+// The structure map, the check and the mutator.
 #include <algorithm>
 #include <set>
 #include <slab5/drivers.hpp>
@@ -6,6 +7,7 @@
 
 #include "tests/lib/inspect/specimen.hpp"
 #include "tests/support/check_file.hpp"
+#include "tests/support/testdata.hpp"
 
 namespace slab5::test {
 namespace {
@@ -177,76 +179,6 @@ TEST(Check, WarnsOfADanglingReferenceAndNotesUnusedSpace) {
   const CheckReport report = Inspector::open(memory).value().check().value();
   EXPECT_TRUE(has_finding(report, Severity::warning, "/holder", "a reference dangles"));
   EXPECT_GE(report.unused_bytes, 4000U);
-}
-
-/// Each round opens the file, so that only a walk can know of the holes.
-class OldHoles : public testing::Test {
- protected:
-  template <class Edit>
-  void session(Edit edit) {
-    const File file =
-        (memory_->view().empty() ? File::create(memory_) : File::open(memory_, {.mode = Mode::read_write})).value();
-    edit(file);
-    ASSERT_OK(file.close());
-  }
-
-  std::shared_ptr<MemoryDriver> memory_ = std::make_shared<MemoryDriver>();
-};
-
-TEST_F(OldHoles, RewritingADatasetKeepsTheFileUnderThreeTimesItsSize) {
-  const std::vector<std::uint8_t> values(1U << 20U, 7);
-  for (int round = 0; round < 20; ++round) {
-    session([&](const File& file) {
-      if (round > 0) file.remove("data").value();
-      file.write("data", values).value();
-      file.set_attribute("round", std::to_string(round)).value();
-    });
-    ASSERT_LT(memory_->view().size(), 3 * values.size());
-  }
-  EXPECT_SOUND(memory_->view());
-}
-
-TEST_F(OldHoles, ReplacingStringsAndDenseAttributesDoesNotGrowTheFile) {
-  std::size_t early_size = 0;
-  for (int round = 0; round < 120; ++round) {
-    session([&](const File& file) {
-      for (int number = 0; number < 10; ++number) {
-        file.set_attribute(std::to_string(number), std::string(round * 7 % 300, 's')).value();
-      }
-    });
-    if (round < 40) early_size = std::max(early_size, memory_->view().size());
-  }
-  EXPECT_LE(memory_->view().size(), early_size * 3 / 2);
-  EXPECT_SOUND(memory_->view());
-}
-
-TEST_F(OldHoles, SessionsOfOneSmallEditDoNotGrowTheFile) {
-  std::size_t early_size = 0;
-  for (std::size_t round = 0; round < 600; ++round) {
-    session([&](const File& file) {
-      file.set_attribute(std::to_string(round % 20), std::vector<std::uint8_t>(1 + round * 37 % 90)).value();
-    });
-    if (round < 200) early_size = std::max(early_size, memory_->view().size());
-  }
-  EXPECT_LE(memory_->view().size(), early_size + 4096);
-  EXPECT_SOUND(memory_->view());
-}
-
-TEST_F(OldHoles, WhatOnlyAHeapIdLeadsToIsKept) {
-  const std::vector<std::string> strings(200, std::string(100, 's'));
-  session([&](const File& file) {
-    file.write("hole", std::vector<std::uint8_t>(100000)).value();
-    file.write("strings", strings, {.chunks = {16}, .filters = {fletcher32()}}).value();
-    file.remove("hole").value();
-  });
-  const std::size_t size = memory_->view().size();
-  session([&](const File& file) { file.write("new", std::vector<std::uint8_t>(90000, 1)).value(); });
-  EXPECT_LE(memory_->view().size(), size);
-  session([&](const File& file) {
-    for (int number = 0; number < 20; ++number) file.write(std::to_string(number), std::vector<int>(1000)).value();
-    EXPECT_EQ(file.read<std::vector<std::string>>("strings").value(), strings);
-  });
-  EXPECT_SOUND(memory_->view());
 }
 
 #endif

@@ -7,7 +7,7 @@
 #include "format/base/bytes.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/read_file.hpp"
-#include "tests/support/scratch_directory.hpp"
+#include "tests/support/testdata.hpp"
 
 namespace slab5::test {
 

@@ -1,4 +1,4 @@
-// Deep copies, and the dimension scales that they must keep.
+// Deep copies.
 #include <numeric>
 #include <slab5/slab5.hpp>
 
@@ -115,7 +115,7 @@ TEST_F(Copy, ADanglingReferenceKeepsDangling) {
   EXPECT_ERROR(to_.follow(reference), ErrorCode::not_found, "dangles");
 }
 
-TEST_F(Copy, ALaterSessionPutsNoObjectWhereAReferenceDangles) {
+TEST_F(Copy, ALaterOpeningPutsNoObjectWhereAReferenceDangles) {
   std::vector<Reference> references(10);
   for (std::size_t number = 0; number < references.size(); ++number) {
     references[number] = to_.create_group("gone/" + std::to_string(number))->reference();
@@ -224,35 +224,6 @@ TEST_F(Copy, RepackLeavesAWholeFileOrNone) {
   EXPECT_EQ(packed.file_info()->superblock_version, 0);
   EXPECT_EQ(packed.attribute<CopiedNumbers>("large").value(), CopiedNumbers(20000, 4));
   EXPECT_SOUND(path);
-}
-
-TEST_F(Copy, DimensionScalesAttachDetachAndSurvive) {
-  const Group group = from_.create_group("grid").value();
-  const Dataset data = group.create_dataset<int>("data", {.shape = {2, 2}}).value();
-  const Dataset x = group.write("x", CopiedNumbers{0, 1}).value();
-  const Dataset y = group.write("y", CopiedNumbers{5, 6}).value();
-  ASSERT_OK(make_scale(x, "easting"));
-  for (const Dataset& scale : {x, y, x}) ASSERT_OK(attach_scale(data, 1, scale));
-  ASSERT_OK(attach_scale(data, 0, x));
-  ASSERT_OK(set_axis_label(data, 1, "größe"));
-  EXPECT_EQ(attached_scales(data, 1).value(), std::vector({x, y}));
-  EXPECT_TRUE(is_scale(y).value());
-  EXPECT_ERROR(attach_scale(data, 2, x), ErrorCode::out_of_range, "axis 2 in 2");
-  EXPECT_ERROR(attach_scale(x, 0, y), ErrorCode::invalid_argument, "cannot have scales");
-  EXPECT_ERROR(make_scale(data), ErrorCode::invalid_argument, "DIMENSION_LIST");
-  EXPECT_ERROR(detach_scale(data, 0, y), ErrorCode::not_found);
-
-  const Group copy = copy_object(group, to_, "grid")->as_group().value();
-  const Dataset copied = copy.dataset("data").value();
-  EXPECT_EQ(scale_name(attached_scales(copied, 0).value().at(0)).value(), "easting");
-  EXPECT_EQ(axis_label(copied, 0).value(), "");
-  EXPECT_EQ(axis_label(copied, 1).value(), "größe");
-  ASSERT_OK(detach_scale(copied, 0, copy.dataset("x").value()));
-  for (const char* name : {"x", "y"}) {
-    ASSERT_OK(detach_scale(copied, 1, copy.dataset(name).value()));
-    EXPECT_FALSE(copy.dataset(name)->has_attribute("REFERENCE_LIST").value());
-  }
-  EXPECT_FALSE(copied.has_attribute("DIMENSION_LIST").value());
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Groups, links and attributes through the public API.
 #include <set>
 #include <slab5/slab5.hpp>
 

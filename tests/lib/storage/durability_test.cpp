@@ -1,8 +1,9 @@
 // The commit promise through the public API: crashes at every point, and failures of every call to the driver.
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/history.hpp"
 #include "tests/support/random_edits.hpp"
-#include "tests/support/recording_driver.hpp"
+#include "tests/support/recording_disk.hpp"
 
 namespace slab5::test {
 namespace {
@@ -17,13 +18,6 @@ struct DurabilityCase {
 class Durable : public testing::TestWithParam<DurabilityCase> {
  protected:
   static constexpr std::string_view kPath = "file%d";
-
-  /// The content after a call, and the events by which it could first be on disk and had to be.
-  struct State {
-    std::string content;
-    std::size_t possible_from = 0;
-    std::size_t certain_from = SIZE_MAX;
-  };
 
   static FileOptions options_on(const DriverChoice& disk, Mode mode) {
     return {.mode = mode,
@@ -56,12 +50,12 @@ class Durable : public testing::TestWithParam<DurabilityCase> {
       const std::size_t before = disk_->events().size();
       const bool edited = edits.step(*file).has_value();
       const std::string content = disk_->without_failures([&] { return content_text(*file).value(); });
-      EXPECT_TRUE(edited || content == states_.back().content) << "a call that failed has changed the file";
-      states_.push_back({content, before});
+      EXPECT_TRUE(edited || content == history_.latest()) << "a call that failed has changed the file";
+      history_.add(content, before);
       failures += edited ? 0 : 1;
       if (step < steps && edits.below(5) != 0) continue;
       if (step == steps ? file->close() : file->flush()) {
-        states_.back().certain_from = disk_->events().size();
+        history_.flushed(disk_->events().size());
       } else {
         ++failures;
       }
@@ -71,7 +65,8 @@ class Durable : public testing::TestWithParam<DurabilityCase> {
 
   void start_from(const Disk& files) {
     disk_ = std::make_shared<RecordingDisk>(files);
-    states_ = {{content_on(std::make_shared<RecordingDisk>(files)).value(), 0, 0}};
+    history_ = {};
+    history_.add(content_on(std::make_shared<RecordingDisk>(files)).value(), 0);
   }
 
   testing::AssertionResult is_as_promised(const Disk& crashed, std::size_t events, bool also_recovered) {
@@ -84,15 +79,12 @@ class Durable : public testing::TestWithParam<DurabilityCase> {
         return testing::AssertionFailure() << "recovery has changed the content";
       if (auto sound = is_sound(kPath, options_on(disk, Mode::read_only)); !sound) return sound;
     }
-    for (auto state = states_.rbegin(); state != states_.rend(); ++state) {
-      if (state->possible_from <= events && state->content == *content) return testing::AssertionSuccess();
-      if (state->certain_from <= events) break;
-    }
+    if (history_.allows(*content, events)) return testing::AssertionSuccess();
     return testing::AssertionFailure() << "it is in no state that it had since the last flush:\n" << *content;
   }
 
   std::shared_ptr<RecordingDisk> disk_;
-  std::vector<State> states_;
+  History<std::string> history_;
 };
 
 INSTANTIATE_TEST_SUITE_P(
@@ -129,12 +121,12 @@ TEST_P(Durable, LosesNothingCommittedToAFailureOfAnyCall) {
   const Disk files = existing_file(seed, 8);
   start_from(files);
   ASSERT_EQ(edit(seed + 1, 4), 0);
-  const std::string intended = states_.back().content;
+  const std::string intended = history_.latest();
   for (std::size_t call = disk_->calls(); call-- > 0;) {
     start_from(files);
     disk_->fail_calls(call, 1 + call % 2);
     const int failures = edit(seed + 1, 4);
-    ASSERT_TRUE(failures > 0 || states_.back().content == intended) << "call " << call;
+    ASSERT_TRUE(failures > 0 || history_.latest() == intended) << "call " << call;
     ASSERT_TRUE(is_as_promised(disk_->files(), disk_->events().size(), false)) << "call " << call;
     ASSERT_FALSE(disk_->retried_sync());
   }

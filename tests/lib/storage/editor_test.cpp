@@ -5,7 +5,8 @@
 #include "lib/storage/range_set.hpp"
 #include "lib/storage/storage.hpp"
 #include "tests/support/expect.hpp"
-#include "tests/support/recording_driver.hpp"
+#include "tests/support/history.hpp"
+#include "tests/support/recording_disk.hpp"
 
 namespace slab5::test {
 namespace {
@@ -144,13 +145,6 @@ struct EditorCase {
 
 class EditorModel : public testing::TestWithParam<EditorCase> {
  protected:
-  /// The content after a call, and the events by which it could first be on disk and had to be.
-  struct Moment {
-    ItemFile::Content content;
-    std::size_t possible_from = 0;
-    std::size_t certain_from = SIZE_MAX;
-  };
-
   static std::unique_ptr<ItemFile> item_file(const DriverChoice& disk, Mode mode) {
     return std::make_unique<ItemFile>(GetParam().over(disk), GetParam().memory, mode);
   }
@@ -168,16 +162,17 @@ class EditorModel : public testing::TestWithParam<EditorCase> {
     file_->create(GetParam().format).value();
     if (flush) file_->storage().flush().value();
     model_ = {};
-    history_ = {{model_, 0, disk_->events().size()}};
+    history_ = {};
+    history_.add(model_, 0);
   }
   Result<void> step(std::mt19937& random, unsigned flush_odds) {
     const std::size_t before = disk_->events().size();
     SLAB5_TRY(file_->random_call(model_, random));
-    history_.push_back({model_, before});
+    history_.add(model_, before);
     if (flush_odds == 0 || random() % flush_odds != 0)
       return file_->storage().needs_commit() ? file_->storage().commit() : Result<void>();
     SLAB5_TRY(file_->storage().flush());
-    history_.back().certain_from = disk_->events().size();
+    history_.flushed(disk_->events().size());
     return {};
   }
   testing::AssertionResult keeps_promise(const Disk& crashed, std::size_t events) {
@@ -189,17 +184,14 @@ class EditorModel : public testing::TestWithParam<EditorCase> {
       if (seen && *seen != *content) return testing::AssertionFailure() << "recovery changed the content";
       seen = *content;
     }
-    for (auto moment = history_.rbegin(); moment != history_.rend(); ++moment) {
-      if (moment->possible_from <= events && moment->content == *seen) return testing::AssertionSuccess();
-      if (moment->certain_from <= events) break;
-    }
+    if (history_.allows(*seen, events)) return testing::AssertionSuccess();
     return testing::AssertionFailure() << "it is in no state that it had since the last flush";
   }
 
   std::shared_ptr<RecordingDisk> disk_;
   std::unique_ptr<ItemFile> file_;
   ItemFile::Content model_;
-  std::vector<Moment> history_;
+  History<ItemFile::Content> history_;
 };
 
 INSTANTIATE_TEST_SUITE_P(
@@ -237,9 +229,10 @@ TEST_P(EditorModel, FollowsTheModelAndReusesSpace) {
 TEST_P(EditorModel, SurvivesACrashAtAnyPoint) {
   std::mt19937 random(2);
   start(true);
+  const std::size_t first_flush = disk_->events().size();
   for (int call = 0; call < 24; ++call) ASSERT_OK(step(random, 4));
   const std::size_t count = disk_->events().size();
-  for (std::size_t events = history_[0].certain_from; events <= count; ++events) {
+  for (std::size_t events = first_flush; events <= count; ++events) {
     // The states that matter most are those just before a sync.
     const bool before_sync = events < count && disk_->events()[events].kind == DiskEvent::Kind::sync;
     if (!before_sync && random() % count > 30) continue;
@@ -257,7 +250,7 @@ TEST_P(EditorModel, LosesNothingToAFailedCall) {
     for (int call = 0; call < 12; ++call) static_cast<void>(step(random, 3));
     disk_->fail_calls(0, 0);
     ASSERT_TRUE(file_->content().value() == model_) << "seed " << seed;
-    if (file_->storage().close()) history_.back().certain_from = 0;
+    if (file_->storage().close()) history_.flushed(0);
     ASSERT_TRUE(keeps_promise(disk_->files(), disk_->events().size())) << "seed " << seed;
     ASSERT_FALSE(disk_->retried_sync());
   }

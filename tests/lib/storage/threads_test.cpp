@@ -1,10 +1,10 @@
 // One file from many threads.
 #include <atomic>
-#include <numeric>
 #include <slab5/slab5.hpp>
 #include <thread>
 
 #include "tests/support/check_file.hpp"
+#include "tests/support/counting.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_directory.hpp"
 
@@ -21,12 +21,6 @@ void on_sharing_threads(Work work) {
   for (std::thread& thread : threads) thread.join();
 }
 
-std::vector<int> counting_from(int first) {
-  std::vector<int> values(200);
-  std::iota(values.begin(), values.end(), first);
-  return values;
-}
-
 TEST(SharedFile, IsReadByManyThreadsThroughEachDriverAndBudget) {
   const ScratchDirectory directory;
   constexpr int kDatasets = 120;
@@ -37,7 +31,7 @@ TEST(SharedFile, IsReadByManyThreadsThroughEachDriverAndBudget) {
     for (int i = 0; i < kDatasets; ++i) {
       const DatasetOptions chunked{.chunks = {50}, .filters = {shuffle(), fletcher32()}};
       const Dataset dataset =
-          created.write(std::to_string(i), counting_from(i), i % 2 == 0 ? chunked : DatasetOptions{}).value();
+          created.write(std::to_string(i), counting(200, i), i % 2 == 0 ? chunked : DatasetOptions{}).value();
       ASSERT_OK(dataset.set_attribute("name", std::to_string(i)));
     }
     ASSERT_OK(created.close());
@@ -49,7 +43,7 @@ TEST(SharedFile, IsReadByManyThreadsThroughEachDriverAndBudget) {
         for (int step = 0; step < kDatasets; ++step) {
           const int i = (step * 7 + thread / 2 * 31) % kDatasets;
           const Dataset dataset = file.dataset(std::to_string(i)).value();
-          EXPECT_EQ(dataset.read<std::vector<int>>().value(), counting_from(i));
+          EXPECT_EQ(dataset.read<std::vector<int>>().value(), counting(200, i));
           EXPECT_EQ(dataset.attribute<std::string>("name").value(), std::to_string(i));
         }
       });
@@ -66,10 +60,10 @@ TEST(SharedFile, TakesWritesInTurnBesideReads) {
   on_sharing_threads([&](int thread) {
     for (int step = 0; step < kSteps; ++step) {
       const std::string name = std::to_string(thread) + "/" + std::to_string(step);
-      EXPECT_OK(file.write(name, counting_from(step)));
+      EXPECT_OK(file.write(name, counting(200, step)));
       EXPECT_OK(log.append(std::vector{thread, step}));
       EXPECT_OK(step % 16 == 0 ? file.flush() : file.set_attribute("last", name));
-      EXPECT_EQ(file.read<std::vector<int>>(name).value(), counting_from(step));
+      EXPECT_EQ(file.read<std::vector<int>>(name).value(), counting(200, step));
       EXPECT_EQ(log.read<std::vector<int>>(Hyperslab{.start = {step, 0}, .count = {1, 2}}).value().size(), 2U);
     }
   });
@@ -84,7 +78,7 @@ TEST(SharedFile, CanBeClosedWhileOthersDropTheirHandles) {
   const File file = File::create(std::make_shared<MemoryDriver>()).value();
   std::vector<std::vector<Dataset>> held(kSharingThreads);
   for (int i = 0; i < 200; ++i) {
-    held[i % kSharingThreads].push_back(file.write(std::to_string(i), counting_from(i), {.chunks = {50}}).value());
+    held[i % kSharingThreads].push_back(file.write(std::to_string(i), counting(200, i), {.chunks = {50}}).value());
   }
   on_sharing_threads([&](int thread) {
     if (thread == 0) {
@@ -96,12 +90,12 @@ TEST(SharedFile, CanBeClosedWhileOthersDropTheirHandles) {
 
 TEST(SharedFile, CanBeClosedUnderItsReaders) {
   const File file = File::create(std::make_shared<MemoryDriver>()).value();
-  const Dataset dataset = file.write("values", counting_from(0), {.chunks = {50}}).value();
+  const Dataset dataset = file.write("values", counting(200, 0), {.chunks = {50}}).value();
   std::atomic<int> reads = 0;
   on_sharing_threads([&](int /*thread*/) {
-    Result<std::vector<int>> values = counting_from(0);
+    Result<std::vector<int>> values = counting(200, 0);
     for (; values; values = dataset.read<std::vector<int>>()) {
-      EXPECT_EQ(*values, counting_from(0));
+      EXPECT_EQ(*values, counting(200, 0));
       if (++reads >= 100) {
         EXPECT_OK(file.close());
       }

@@ -1,3 +1,4 @@
+// The thread pool.
 #include "lib/thread/thread_pool.hpp"
 
 #include <atomic>

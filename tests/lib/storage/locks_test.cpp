@@ -1,0 +1,48 @@
+// File locks. tests/interop has them against libhdf5.
+#include "tests/lib/storage/small_image.hpp"
+#include "tests/support/check_file.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/scratch_directory.hpp"
+
+namespace slab5::test {
+namespace {
+
+TEST(Locks, KeepAWriterAloneEvenInOneProcess) {
+  const ScratchDirectory directory;
+  const std::string path = directory / "f.h5";
+  const FileOptions reading{.locking = Locking::required};
+  const FileOptions writing{.mode = Mode::read_write, .overwrite = true, .locking = Locking::required};
+  const File writer = File::create(path, writing).value();
+  ASSERT_OK(writer.write("kept", 1));
+  ASSERT_OK(writer.flush());
+  EXPECT_ERROR(File::open(path, reading), ErrorCode::locked, "writer");
+  EXPECT_ERROR(File::open(path, writing), ErrorCode::locked);
+  EXPECT_ERROR(File::create(path, writing), ErrorCode::locked);
+  EXPECT_ERROR(recover(path, writing), ErrorCode::locked);
+  EXPECT_EQ(File::open(path, {.locking = Locking::off}).value().read<int>("kept").value(), 1);
+  ASSERT_OK(writer.close());
+
+  const File reader = File::open(path, reading).value();
+  ASSERT_OK(File::open(path, reading).value().close());
+  EXPECT_ERROR(File::open(path, writing), ErrorCode::locked);
+  EXPECT_ERROR(File::create(path), ErrorCode::exists);
+  EXPECT_EQ(reader.read<int>("kept").value(), 1);
+  EXPECT_SOUND(path);
+}
+
+TEST(Locks, AreOptionalWhereTheFileSystemHasNone) {
+  struct Lockless final : Driver {
+    Image image = small_image();
+    Result<void> read(std::uint64_t offset, std::span<std::byte> target) override {
+      return MemoryDriver(image).read(offset, target);
+    }
+    Result<std::uint64_t> size() override { return image.size(); }
+    Result<void> lock(Lock /*kind*/) override { return Error(ErrorCode::unsupported, "no locks"); }
+  };
+  EXPECT_OK(File::open(std::make_shared<Lockless>(), {.locking = Locking::best_effort}));
+  EXPECT_ERROR(File::open(std::make_shared<Lockless>(), {.locking = Locking::required}), ErrorCode::unsupported,
+               "no locks");
+}
+
+}  // namespace
+}  // namespace slab5::test

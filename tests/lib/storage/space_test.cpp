@@ -1,0 +1,154 @@
+// How much space edits waste, within one opening of a file and over many.
+#include <random>
+
+#include "tests/support/check_file.hpp"
+#include "tests/support/expect.hpp"
+
+namespace slab5::test {
+namespace {
+
+TEST(Space, SmallArraysWasteLittleInASmallBudget) {
+  const File file = File::create(std::make_shared<MemoryDriver>(), {.limits = {.memory = 128 << 10}}).value();
+  constexpr std::size_t kArrays = 1500;
+  for (std::size_t at = 0; at < kArrays; ++at) {
+    ASSERT_OK(file.write(std::to_string(at), std::vector<int>(100)));
+    ASSERT_OK(file.flush());
+  }
+  EXPECT_LT(file.file_info()->size, kArrays * 750);
+}
+
+TEST(Space, ReplacingSmallDatasetsDoesNotGrowTheFile) {
+  const File file = File::create(std::make_shared<MemoryDriver>()).value();
+  std::mt19937 random(1);
+  std::vector<std::uint64_t> sizes;
+  for (int step = 1; step <= 12000; ++step) {
+    const std::string name = std::to_string(random() % 60);
+    if (*file.contains(name)) file.remove(name).value();
+    ASSERT_OK(
+        file.write(name, std::vector<int>(1 + random() % 40))->set_attribute("a", std::vector<int>(1 + random() % 20)));
+    if (step % 20 == 0) file.flush().value();
+    if (step % 2000 == 0) sizes.push_back(file.file_info()->size);
+  }
+  EXPECT_LT(sizes.back(), sizes.front() * 5 / 4);
+}
+
+TEST(Space, ALogThatIsOpenedForEachSmallChunkHasNoGaps) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  ASSERT_OK(File::create(driver)->create_dataset<int>("log", {.shape = {0}, .max_shape = {unlimited}, .chunks = {10}}));
+  constexpr std::size_t kOpenings = 600;
+  for (std::size_t at = 0; at < kOpenings; ++at) {
+    ASSERT_OK(File::open(driver, {.mode = Mode::read_write})->dataset("log")->append(std::vector<int>(10)));
+  }
+  EXPECT_LT(driver->view().size(), kOpenings * 100);
+  EXPECT_SOUND(driver->view());
+}
+
+TEST(Space, HolesFromEarlierOpeningsAreReused) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  const std::vector<std::uint8_t> values(1 << 18, 1);
+  ASSERT_OK(File::create(driver).value().write("0", values));
+  for (int round = 0; round < 20; ++round) {
+    const File file = File::open(driver, {.mode = Mode::read_write}).value();
+    if (round % 4 == 0) {
+      ASSERT_OK(file.remove(std::to_string(round)));
+    }
+    ASSERT_OK(file.write(std::to_string(round + 1), values));
+    if (round % 4 != 0) {
+      ASSERT_OK(file.remove(std::to_string(round)));
+    }
+    ASSERT_OK(file.close());
+    ASSERT_LT(driver->view().size(), 3 * values.size()) << round;
+  }
+  EXPECT_SOUND(driver->view());
+}
+
+TEST(Space, HolesAreReusedThoughNoOneOpeningPaysForTheWalk) {
+  const auto driver = std::make_shared<MemoryDriver>();
+  const std::vector<std::uint8_t> values(1 << 14, 1);
+  const File created = File::create(driver).value();
+  for (int object = 0; object < 1000; ++object) ASSERT_OK(created.write(std::to_string(object), object));
+  ASSERT_OK(created.write("rewritten", values));
+  ASSERT_OK(created.close());
+  const std::size_t live = driver->view().size();
+  for (int round = 0; round < 80; ++round) {
+    const File file = File::open(driver, {.mode = Mode::read_write}).value();
+    ASSERT_OK(file.remove("rewritten"));
+    ASSERT_OK(file.write("rewritten", values, round < 40 ? DatasetOptions{} : DatasetOptions{.chunks = {1024}}));
+    ASSERT_OK(file.close());
+    ASSERT_LT(driver->view().size(), 3 * live) << round;
+  }
+  EXPECT_SOUND(driver->view());
+}
+
+/// Each round opens the file, so that only a walk can know of the holes.
+class OldHoles : public testing::Test {
+ protected:
+  template <class Edit>
+  void edit_once(Edit edit) {
+    const File file =
+        (memory_->view().empty() ? File::create(memory_) : File::open(memory_, {.mode = Mode::read_write})).value();
+    edit(file);
+    ASSERT_OK(file.close());
+  }
+
+  std::shared_ptr<MemoryDriver> memory_ = std::make_shared<MemoryDriver>();
+};
+
+TEST_F(OldHoles, RewritingADatasetKeepsTheFileUnderThreeTimesItsSize) {
+  const std::vector<std::uint8_t> values(1U << 20U, 7);
+  for (int round = 0; round < 20; ++round) {
+    edit_once([&](const File& file) {
+      if (round > 0) file.remove("data").value();
+      file.write("data", values).value();
+      file.set_attribute("round", std::to_string(round)).value();
+    });
+    ASSERT_LT(memory_->view().size(), 3 * values.size());
+  }
+  EXPECT_SOUND(memory_->view());
+}
+
+TEST_F(OldHoles, ReplacingStringsAndDenseAttributesDoesNotGrowTheFile) {
+  std::size_t early_size = 0;
+  for (int round = 0; round < 120; ++round) {
+    edit_once([&](const File& file) {
+      for (int number = 0; number < 10; ++number) {
+        file.set_attribute(std::to_string(number), std::string(round * 7 % 300, 's')).value();
+      }
+    });
+    if (round < 40) early_size = std::max(early_size, memory_->view().size());
+  }
+  EXPECT_LE(memory_->view().size(), early_size * 3 / 2);
+  EXPECT_SOUND(memory_->view());
+}
+
+TEST_F(OldHoles, OpeningsForOneSmallEditDoNotGrowTheFile) {
+  std::size_t early_size = 0;
+  for (std::size_t round = 0; round < 600; ++round) {
+    edit_once([&](const File& file) {
+      file.set_attribute(std::to_string(round % 20), std::vector<std::uint8_t>(1 + round * 37 % 90)).value();
+    });
+    if (round < 200) early_size = std::max(early_size, memory_->view().size());
+  }
+  EXPECT_LE(memory_->view().size(), early_size + 4096);
+  EXPECT_SOUND(memory_->view());
+}
+
+TEST_F(OldHoles, WhatOnlyAHeapIdLeadsToIsKept) {
+  const std::vector<std::string> strings(200, std::string(100, 's'));
+  edit_once([&](const File& file) {
+    file.write("hole", std::vector<std::uint8_t>(100000)).value();
+    file.write("strings", strings, {.chunks = {16}, .filters = {fletcher32()}}).value();
+    file.remove("hole").value();
+  });
+  const std::size_t size = memory_->view().size();
+  edit_once([&](const File& file) { file.write("new", std::vector<std::uint8_t>(90000, 1)).value(); });
+  EXPECT_LE(memory_->view().size(), size);
+  edit_once([&](const File& file) {
+    for (int number = 0; number < 20; ++number) file.write(std::to_string(number), std::vector<int>(1000)).value();
+    EXPECT_EQ(file.read<std::vector<std::string>>("strings").value(), strings);
+  });
+  EXPECT_SOUND(memory_->view());
+}
+
+}  // namespace
+}  // namespace slab5::test

@@ -1,0 +1,67 @@
+// One writer and its readers, write by write.
+#include "tests/lib/storage/small_image.hpp"
+#include "tests/support/check_file.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/random_edits.hpp"
+#include "tests/support/recording_disk.hpp"
+
+namespace slab5::test {
+namespace {
+
+TEST(Swmr, AReaderFollowsEveryWriteOfTheWriter) {
+  const auto disk = std::make_shared<RecordingDisk>();
+  File file = File::create("f", {.format = Format::v110, .driver = disk}).value();
+  for (const std::uint64_t width : {std::uint64_t{2}, unlimited}) {
+    const DatasetOptions options{.shape = {0, 2}, .max_shape = {unlimited, width}, .chunks = {3, 1}};
+    ASSERT_OK(file.create_dataset<int>(width == 2 ? "array" : "btree", options));
+  }
+  ASSERT_OK(file.close());
+  file = File::open("f", {.mode = Mode::swmr_write, .driver = disk}).value();
+  EXPECT_ERROR(file.create_group("no"), ErrorCode::unsupported);
+  const std::size_t started = disk->events().size();
+  constexpr int kRows = 150;
+  for (int row = 0; row < kRows; ++row) {
+    for (const char* name : {"array", "btree"})
+      ASSERT_OK(file.dataset(name).value().append(std::vector{2 * row, 2 * row + 1}));
+    if (row % 10 == 9) {
+      ASSERT_OK(file.flush());
+    }
+  }
+
+  const auto seen = std::make_shared<MemoryDriver>();
+  ASSERT_OK(seen->write(0, disk->after_kill(started).at("f")));
+  const File reader = File::open(seen, {.mode = Mode::swmr_read}).value();
+  const std::array datasets{reader.dataset("array").value(), reader.dataset("btree").value()};
+  for (std::size_t index = started; index < disk->events().size(); ++index) {
+    const DiskEvent& event = disk->events()[index];
+    ASSERT_OK(event.kind == DiskEvent::Kind::truncate ? seen->truncate(event.offset)
+                                                      : seen->write(event.offset, event.bytes));
+    for (const Dataset& dataset : datasets) {
+      if (index % 3 != 0) {
+        ASSERT_OK(dataset.refresh());
+      }
+      const auto values = dataset.read<std::vector<int>>().value();
+      for (std::size_t i = 0; i < values.size(); ++i) ASSERT_EQ(values[i], static_cast<int>(i)) << index;
+    }
+  }
+  for (const Dataset& dataset : datasets) EXPECT_EQ(dataset.shape().value(), (Shape{kRows, 2}));
+  EXPECT_SOUND(seen->view());
+}
+
+TEST(Swmr, ADeadWritersFlagStopsOnlyWriters) {
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image({.format = Format::v110})}});
+  const File writer = File::open("f", {.mode = Mode::swmr_write, .driver = disk}).value();
+  const auto left = std::make_shared<RecordingDisk>(disk->files());
+  EXPECT_OK(File::open("f", {.driver = left}).and_then(content_text));
+  EXPECT_ERROR(File::open("f", {.mode = Mode::read_write, .driver = left}), ErrorCode::locked, "slab5 recover");
+  EXPECT_TRUE(recover("f", {.driver = left}).value().cleared_flag);
+  EXPECT_OK(File::open("f", {.mode = Mode::read_write, .driver = left}));
+  ASSERT_OK(writer.close());
+  EXPECT_EQ(disk->files(), left->files());
+  const Image old = small_image();
+  EXPECT_ERROR(File::open(std::make_shared<MemoryDriver>(old), {.mode = Mode::swmr_write}), ErrorCode::invalid_argument,
+               "v110");
+}
+
+}  // namespace
+}  // namespace slab5::test
