@@ -75,7 +75,11 @@ Result<void> Editor::settle() {
     return device_.copy({patch.source, patch.size}, patch.start);
   }
   if (!patch.in_memory) return held_.insert(patch);
-  SLAB5_TRY_ASSIGN(const bool done, held_.overwrite(patch.start, held_by_call_.bytes(patch)));
+  // A patch on disk may lie in a cache image, which is committed.
+  const Patch* const older = held_.first_in(patch);
+  SLAB5_TRY_ASSIGN(const bool done, older != nullptr && older->in_memory
+                                        ? held_.overwrite(patch.start, held_by_call_.bytes(patch))
+                                        : false);
   return done ? Result<void>() : held_.put(patch.start, held_by_call_.bytes(patch), patch.stage);
 }
 

@@ -1,4 +1,6 @@
 // Transactions, allocation and commits against a model, below any real structure.
+#include "lib/storage/editor.hpp"
+
 #include <set>
 
 #include "format/header/object_header.hpp"
@@ -293,6 +295,28 @@ TEST(RangeSet, MatchesASetOfAddresses) {
   ASSERT_GT(by_size.size(), 256U);
   for (std::uint64_t size = 1; size < 30; ++size)
     EXPECT_EQ(ranges.best_fit(size).start, by_size.lower_bound({size, 0})->second);
+}
+
+/// As the entries of a metadata cache image do.
+TEST(Editor, LeavesCommittedBytesAloneThatShowAtAnotherAddress) {
+  const std::vector<std::byte> committed(100);
+  const auto driver = std::make_shared<MemoryDriver>(committed);
+  Budget budget(kMiB);
+  const DecodeContext context;
+  Device device(driver, budget, Durability::kill);
+  ASSERT_OK(device.survey(0));
+  BlockCache cache(budget, context);
+  Overlay held(device, budget);
+  ASSERT_OK(held.insert({{10, 20}, 50}));
+  Editor editor(device, cache, held, budget, 0, true);
+  ASSERT_OK(editor.begin());
+  ASSERT_OK(editor.write_held(Structure::object_header, 12, as_bytes("changed")));
+  editor.finish();
+  ASSERT_OK(editor.begin());
+  EXPECT_FALSE(device.was_written());
+  std::array<std::byte, 7> shown{};
+  ASSERT_OK(held.cover(12, shown));
+  EXPECT_EQ(as_text(shown), "changed");
 }
 
 }  // namespace
