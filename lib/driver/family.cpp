@@ -48,6 +48,7 @@ class FamilyDriver final : public FileSet {
       : pattern_(std::move(pattern)), factory_(options.members), layout_{.member_size = options.member_size} {}
 
   Result<void> open(Access access) {
+    overwrites_ = access == Access::open_or_create;
     SLAB5_TRY(add_member(access));
     Result<void> added;
     while (added) added = add_member(access == Access::read ? access : Access::read_write);
@@ -57,7 +58,7 @@ class FamilyDriver final : public FileSet {
       SLAB5_TRY(factory_->remove(pattern_.name(0)));
       return fail(ErrorCode::exists, {"cannot create it: ", pattern_.name(1), " exists"});
     }
-    return access == Access::open_or_create ? Result<void>() : guess_member_size();
+    return overwrites_ ? Result<void>() : guess_member_size();
   }
 
   [[nodiscard]] const DriverInformation& layout() const override { return layout_; }
@@ -142,15 +143,23 @@ class FamilyDriver final : public FileSet {
   /// Makes the members up to `index`, and notes that it is about to change.
   Result<void> reach(std::uint64_t index) {
     while (members_.size() <= index) {
+      SLAB5_TRY(clear_name(pattern_.name(members_.size() + 1)));
       unsynced_.back() = 1;
       SLAB5_TRY(members_.back()->truncate(member_size()));
-      // A power cut can bring back a removed member past a gap. It must not join the family again.
-      SLAB5_TRY(factory_->remove(pattern_.name(members_.size() + 1)));
       SLAB5_TRY(add_member(Access::open_or_create));
       SLAB5_TRY(members_.back()->truncate(0));
     }
     unsynced_[static_cast<std::size_t>(index)] = 1;
     return {};
+  }
+
+  /// A file that follows a new member would join the family. An empty one is a member that a power cut brought back.
+  Result<void> clear_name(const std::string& name) {
+    const Result<std::uint64_t> size =
+        factory_->open(name, Access::read).and_then([](auto file) { return file->size(); });
+    if (!size) return size.error().code() == ErrorCode::not_found ? Result<void>() : size.error().within(name);
+    if (*size == 0 || overwrites_) return factory_->remove(name);
+    return fail(ErrorCode::exists, {"the family cannot grow, since ", name, " exists"});
   }
 
   bool was_synced_ = false;
@@ -185,6 +194,7 @@ class FamilyDriver final : public FileSet {
   DriverInformation layout_;
   std::vector<std::unique_ptr<Driver>> members_;
   std::vector<std::uint8_t> unsynced_;
+  bool overwrites_ = false;
 };
 
 class FamilyFactory final : public DriverFactory {

@@ -39,6 +39,14 @@ class MultiDriver final : public FileSet {
     return {};
   }
 
+  /// Removes the members that adopt() has made.
+  void abandon(const DriverInformation& layout) {
+    for (const MultiMember& member : layout.members) {
+      if (std::exchange(file_of(member), nullptr) == nullptr) continue;
+      static_cast<void>(factory_->remove(*multi_member_name(path_, member.name_pattern)));
+    }
+  }
+
   Result<std::uint64_t> end_of(std::uint64_t start) override {
     const MultiMember& member = member_at(start);
     if (file_of(member) == nullptr) return member.start;
@@ -123,8 +131,10 @@ class MultiFactory final : public DriverFactory {
 
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
     auto driver = std::make_unique<MultiDriver>(path, members_, access);
-    SLAB5_TRY(driver->adopt(layout_));
-    return driver;
+    const Result<void> adopted = driver->adopt(layout_);
+    if (adopted) return driver;
+    if (access == Access::create_new) driver->abandon(layout_);
+    return adopted.error();
   }
 
  private:

@@ -142,8 +142,10 @@ Result<void> Storage::read_file_wide_messages() {
   }
   FileSet* const set = parts_->device.driver()->file_set();
   if (!extension.driver.describes_set()) {
-    if (set == nullptr || set->layout().members.empty()) return {};
-    return fail(ErrorCode::invalid_argument, {"its superblock does not describe a split or multi file"});
+    // An old family does not say that it is one. But a commit would cut off files that are merely numbered.
+    const bool may_be_family = options_.driver != nullptr || !writable();
+    if (set == nullptr || (set->layout().members.empty() && may_be_family)) return {};
+    return fail(ErrorCode::invalid_argument, {"its superblock does not describe a family, split or multi file"});
   }
   if (set == nullptr) return needs_other_driver(extension.driver);
   SLAB5_TRY(set->adopt(extension.driver));

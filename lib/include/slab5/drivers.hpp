@@ -28,6 +28,7 @@ struct FamilyOptions {
 };
 
 /// Files of equal size. The path holds one number field, such as "run%05d.h5", which counts from 0.
+/// A family whose superblock does not say that it is one can be edited only if this is its FileOptions::driver.
 SLAB5_API DriverChoice family(const FamilyOptions& options = {});
 
 struct SplitOptions {

@@ -125,5 +125,37 @@ TEST(Open, ALongRunOfSmallWritesGoesOutInAlignedPieces) {
   EXPECT_EQ(std::ranges::count_if(disk->events(), is_aligned) >= 2, internal::kFavoursSpeed);
 }
 
+TEST(Open, TakesNoNumberedFilesForAFamilyToEdit) {
+  const ScratchDirectory directory;
+  for (const char* name : {"run0.h5", "run1.h5"}) ASSERT_OK(File::create(directory / name)->write("a", 1));
+  EXPECT_ERROR(File::open(directory / "run%d.h5", {.mode = Mode::read_write}), ErrorCode::invalid_argument, "family");
+  EXPECT_ERROR(recover(directory / "run%d.h5"), ErrorCode::invalid_argument, "family");
+  for (const char* name : {"run0.h5", "run1.h5"}) EXPECT_SOUND(directory / name);
+}
+
+TEST(Open, AFamilyGrowsOverNoOtherFile) {
+  const Disk stranger{{"f2", Image(5)}};
+  for (const bool overwrite : {false, true}) {
+    const auto disk = std::make_shared<RecordingDisk>(stranger);
+    const File file = File::create("f%d", {.overwrite = overwrite, .driver = family({1024, disk})}).value();
+    ASSERT_OK(file.write("a", std::vector<int>(200)));
+    if (overwrite) {
+      EXPECT_OK(file.close());
+    } else {
+      EXPECT_ERROR(file.close(), ErrorCode::exists, "f2");
+    }
+    EXPECT_EQ(disk->files().contains("f2"), !overwrite);
+  }
+}
+
+TEST(Open, ASetThatCannotBeCreatedLeavesNoMember) {
+  const Disk stranger{{"x-r.h5", Image(5)}};
+  const auto disk = std::make_shared<RecordingDisk>(stranger);
+  for (const DriverChoice& driver : {split({.members = disk}), multi({disk})}) {
+    EXPECT_ERROR(File::create("x", {.driver = driver}), ErrorCode::exists, "x-r.h5");
+    EXPECT_EQ(disk->files(), stranger);
+  }
+}
+
 }  // namespace
 }  // namespace slab5::test
