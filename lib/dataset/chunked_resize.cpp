@@ -49,7 +49,7 @@ class ChunkedStore::Resizer {
   [[nodiscard]] bool allocates_ahead() const {
     const DatasetDescription& description = store_.description_;
     return description.allocation_time == AllocationTime::early || is_implicit() ||
-           (description.allocation_time == AllocationTime::late && description.layout.address.defined());
+           (description.allocation_time == AllocationTime::late && store_.has_chunks());
   }
   [[nodiscard]] bool is_implicit() const { return store_.description_.layout.index == ChunkIndexKind::implicit; }
   [[nodiscard]] bool is_dirty(ChunkPosition position) const {

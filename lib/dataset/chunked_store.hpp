@@ -96,6 +96,8 @@ class ChunkedStore final : public ElementStore {
   [[nodiscard]] Error of_chunk(ChunkPosition position, const Error& error) const;
 
 #if SLAB5_WRITE
+  /// Whether any chunk has been written, if only to the cache. With late allocation they all have then.
+  [[nodiscard]] bool has_chunks() const { return description_.layout.address.defined() || has_dirty_chunks(); }
   /// Enters a run of chunks in the index, and frees those that they replace.
   Result<void> enter(ChunkPosition first, std::span<ChunkRecord> records);
   /// Brings the description and the header up to date after that.

@@ -11,7 +11,7 @@ Result<void> ChunkedStore::write(const Region& region, const WriteTransfer& tran
     return fail(known.error().code(), {"a chunk ", known.error().message()});
   }
   const bool is_whole = region.is_pattern() && region.size() == shape().element_count();
-  if (description_.allocation_time == AllocationTime::late && !description_.layout.address.defined() && !is_whole) {
+  if (description_.allocation_time == AllocationTime::late && !has_chunks() && !is_whole) {
     SLAB5_TRY(with_fill_transfer(context_, description_, false,
                                  [&](const WriteTransfer& fill) { return write(Region(shape()), fill); }));
   }

@@ -76,6 +76,7 @@ class DatasetModel {
     for (const std::uint64_t size : options_.shape) {
       options_.max_shape.push_back(one_in(3) ? unlimited : size + (one_in(2) ? 0 : between(random_, 0, 5)));
     }
+    if (options_.max_shape[0] == unlimited && one_in(2)) options_.shape[0] = 0;
     if (one_in(2)) options_.filters = {shuffle()};
     if (kIsNumber && one_in(3)) options_.filters.push_back(fletcher32());
     options_.unfiltered_edge_chunks = one_in(4);
