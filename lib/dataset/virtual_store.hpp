@@ -74,6 +74,8 @@ class VirtualStore final : public ElementStore {
                       RegionVisitor visit) const;
   Result<void> read_share(const Share& share, const ReadTransfer& transfer) const;
 #if SLAB5_WRITE
+  /// Each element counts once.
+  Result<std::uint64_t> count_mapped(const Region& region) const;
   Result<void> write_share(const Share& share, const WriteTransfer& transfer, bool is_rehearsal) const;
 #endif
 

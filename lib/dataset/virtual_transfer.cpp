@@ -1,4 +1,6 @@
 // Reading and writing through a virtual dataset's mappings.
+#include <bitset>
+
 #include "format/base/sort.hpp"
 #include "lib/dataset/virtual_descent.hpp"
 #include "lib/dataset/virtual_store.hpp"
@@ -130,6 +132,29 @@ Result<void> VirtualStore::read(const Region& region, const ReadTransfer& transf
 
 #if SLAB5_WRITE
 
+Result<std::uint64_t> VirtualStore::count_mapped(const Region& region) const {
+  SLAB5_TRY_ASSIGN(const Coverage mapped, coverage(region));
+  if (mapped.is_disjoint) return mapped.count;
+  // One bit for each ordinal, and so for each element of the caller's buffer.
+  std::uint64_t end = 0;
+  SLAB5_TRY(region.for_each([&](const Runs& runs) {
+    end = std::max(end, runs.at(runs.count - 1).ordinal + runs.length);
+    return Result<void>();
+  }));
+  Buffer<std::bitset<64>> seen(context_.budget());
+  SLAB5_TRY(seen.assign(divide_up(end, 64), {}));
+  const auto mark = one_by_one([&](const Runs& run) {
+    for (std::uint64_t at = run.ordinal; at < run.ordinal + run.length; ++at) {
+      seen[static_cast<std::size_t>(at / 64)][at % 64] = true;
+    }
+    return Result<void>();
+  });
+  SLAB5_TRY(for_each_share(region, [&](const Share& share) { return share.piece.for_each(mark); }));
+  std::uint64_t count = 0;
+  for (const std::bitset<64>& word : seen) count += word.count();
+  return count;
+}
+
 Result<void> VirtualStore::write_share(const Share& share, const WriteTransfer& transfer, bool is_rehearsal) const {
   const SourceName name = share.source.name(share.block);
   SLAB5_TRY(VirtualDescent::charge());
@@ -148,9 +173,9 @@ Result<void> VirtualStore::write_share(const Share& share, const WriteTransfer& 
 Result<void> VirtualStore::write(const Region& region, const WriteTransfer& transfer) {
   const VirtualDescent descent(context_, description_.header, region.size());
   SLAB5_TRY(descent.status());
-  SLAB5_TRY_ASSIGN(const Coverage mapped, coverage(region));
-  if (mapped.count < region.size()) {
-    return fail(ErrorCode::out_of_range, {"only ", mapped.count, " of the ", region.size(), " elements are mapped"});
+  SLAB5_TRY_ASSIGN(const std::uint64_t mapped, count_mapped(region));
+  if (mapped < region.size()) {
+    return fail(ErrorCode::out_of_range, {"only ", mapped, " of the ", region.size(), " elements are mapped"});
   }
   // No transaction spans files, so whatever can be refused is refused before the first source changes.
   for (const bool is_rehearsal : {true, false}) {

@@ -8,8 +8,8 @@
 namespace slab5::internal {
 namespace {
 
-bool has_same_fill(const DatasetOptions& left, const DatasetOptions& right) {
-  return left.fill.elements().bytes.data() == right.fill.elements().bytes.data() && left.fill_time == right.fill_time;
+bool has_same_fill_value(const DatasetOptions& left, const DatasetOptions& right) {
+  return left.fill.elements().bytes.data() == right.fill.elements().bytes.data();
 }
 
 /// About what the source's attributes and comment take in a header, so that the copy's needs one chunk and no more.
@@ -48,11 +48,14 @@ Result<void> Copier::create_dataset_for(const ObjectHeader& header, Pair& pair) 
     return fail(ErrorCode::invalid_argument, {"a copy cannot have the shape ", options.shape, " for ", original.shape});
   }
   const bool is_late = stored.type.has_references();
+  if (is_late && !has_same_fill_value(options, original)) {
+    return fail(ErrorCode::unsupported, {"a copy cannot change a fill value that holds references"});
+  }
   if (is_late) options.fill = {};
 
   const Datatype& type = *original.datatype;
   const bool keeps_type = options.datatype.value_or(type) == type && options.committed_type == nullptr;
-  const bool keeps_fill = has_same_fill(options, original);
+  const bool keeps_fill = has_same_fill_value(options, original) && options.fill_time == original.fill_time;
   const CopyTraits traits{
       .keeps_chunks = keeps_type && (keeps_fill || is_late) && options.chunks == original.chunks &&
                       options.filters == original.filters && !options.chunks.empty() &&

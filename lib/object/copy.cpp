@@ -46,6 +46,16 @@ Result<File> create_partial_file(std::string_view path, FileOptions options) {
   }
 }
 
+/// Names `path` in place of the partial file and its root, which the caller has never heard of.
+Error without_partial_name(const Error& error, const File& partial, std::string_view path) {
+  std::string_view message = error.message();
+  for (const std::string_view place : {std::string_view(partial.name()), std::string_view("/")}) {
+    const Error lead = Error(error.code(), "").within(place);
+    if (message.starts_with(lead.message())) message.remove_prefix(lead.message().size());
+  }
+  return Error(error.code(), message).within(path);
+}
+
 /// Keeps writers away from a file that is to be replaced, for as long as the result lives.
 Result<std::unique_ptr<Driver>> hold_for_replacing(std::string_view path, const FileOptions& options) {
   if (!name_exists(path)) return nullptr;
@@ -101,14 +111,11 @@ Result<void> repack(const File& source, std::string_view path, const FileOptions
   creation.track_order = file_options.track_order || root.tracks_link_order || root.tracks_attribute_order;
   SLAB5_TRY_ASSIGN(const File target, create_partial_file(path, creation));
   Result<void> result = fill_repacked(source, target, options);
-  if (result) {
-    result = replace_file(target.name(), path);
-    if (result) return result;
-    result = result.error().within(path);
-  }
+  if (result) result = replace_file(target.name(), path);
+  if (result) return result;
   static_cast<void>(target.close());
   static_cast<void>(remove_file(target.name()));
-  return result;
+  return without_partial_name(result.error(), target, path);
 }
 
 }  // namespace slab5

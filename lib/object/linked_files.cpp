@@ -11,19 +11,18 @@ Result<std::shared_ptr<OpenFile>> LinkedFiles::open(ExternalUse use, const OpenF
   if (!kHasFileSystem) return no_file_system();
   SLAB5_TRY_ASSIGN(const std::string& path,
                    paths_.resolve(use, holder.is_linked() ? holder.name() : paths_.origin(), name));
-  // Files that are let go close after the mutex is free.
+  // Files that are let go close after the mutex is free. So may the origin, if another thread drops its last handle.
+  std::shared_ptr<OpenFile> origin = origin_.lock();
+  if (origin != nullptr && canonical_path(paths_.origin()).value_or("") == path) return origin;
   std::vector<std::shared_ptr<OpenFile>> dropped;
   const Guard lock(mutex_);
-  if (auto origin = origin_.lock(); origin != nullptr && canonical_path(paths_.origin()).value_or("") == path)
-    return origin;
-
   auto member = std::find_if(members_.begin(), members_.end(), [&](const Member& each) { return each.path == path; });
   std::shared_ptr<OpenFile> file = member == members_.end() ? nullptr : member->file.lock();
   if (file == nullptr || file->is_closed()) {
     SLAB5_TRY_ASSIGN(file, OpenFile::open_linked(holder, path));
   }
   if (member != members_.end()) members_.erase(member);
-  members_.insert(members_.begin(), {path, file, origin_.expired() ? nullptr : file});
+  members_.insert(members_.begin(), {path, file, origin == nullptr ? nullptr : file});
   trim(dropped);
   return file;
 }

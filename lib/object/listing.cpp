@@ -1,4 +1,6 @@
-// The calls of Group that list its links and visit the objects below it.
+// The calls of Group that list its links.
+#include "lib/object/listing.hpp"
+
 #include "format/base/sort.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/handle.hpp"
@@ -8,10 +10,6 @@ namespace slab5 {
 using namespace internal;
 
 namespace {
-
-std::uint64_t listed_size(const Link& link) {
-  return sizeof link + link.name.size() + link.target.size() + link.file.size();
-}
 
 /// Up to `most` links, in the index's order. `order` is only checked.
 Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::optional<std::string_view> after,
@@ -32,23 +30,6 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
       return links.size() < most ? Step::proceed : Step::stop;
     }));
     return links;
-  });
-}
-
-/// A group that a visit is inside.
-struct VisitLevel {
-  std::vector<Link> links;
-  std::size_t next = 0;
-  std::size_t path_size = 0;
-  /// Bytes of its links and of those of the levels above.
-  std::uint64_t held = 0;
-};
-
-/// Groups that share one index would make a visit hold as many copies of its links as it has links.
-Result<void> check_held_links(const Handle& group, std::uint64_t bytes) {
-  return group.read([&]() -> Result<void> {
-    if (group.file->storage().could_hold(bytes)) return {};
-    return Error(ErrorCode::limit, "it and the groups above it list more links than the file could hold");
   });
 }
 
@@ -74,7 +55,7 @@ Result<void> Group::stream_links(FunctionRef<Result<Step>(const Link&)> visit) c
   const std::size_t batch_size = std::max<std::size_t>(handle.file->budget().share(4 * kKiB, 256), 1);
   std::optional<std::string> last;
   for (;;) {
-    SLAB5_TRY_ASSIGN(std::vector<Link> batch, collect_links(handle, Order::name, last, batch_size));
+    SLAB5_TRY_ASSIGN(auto&& batch, collect_links(handle, Order::name, last, batch_size));
     for (const Link& link : batch) {
       SLAB5_TRY_ASSIGN(const Step step, visit(link));
       if (step == Step::stop) return {};
@@ -82,41 +63,6 @@ Result<void> Group::stream_links(FunctionRef<Result<Step>(const Link&)> visit) c
     if (batch.size() < batch_size) return {};
     last = std::move(batch.back().name);
   }
-}
-
-Result<void> Group::stream_objects(FunctionRef<Result<Step>(std::string_view, const Object&)> visit) const {
-  const Handle& handle = Handles::of(*this);
-  VisitedSet seen(handle.file->budget());
-  Buffer<VisitLevel> levels(handle.file->budget());
-  std::string path;
-  const auto descend = [&](const Group& group) -> Result<void> {
-    SLAB5_TRY_ASSIGN(std::vector<Link> links, group.links());
-    std::uint64_t held = levels.empty() ? 0 : levels.back().held;
-    for (const Link& link : links) held += listed_size(link);
-    SLAB5_TRY(check_held_links(Handles::of(group), held));
-    return levels.push_back({std::move(links), 0, path.size(), held});
-  };
-  SLAB5_TRY(seen.insert(address()));
-  SLAB5_TRY(descend(*this));
-  while (!levels.empty()) {
-    VisitLevel& level = levels.back();
-    if (level.next == level.links.size()) {
-      levels.pop_back();
-      continue;
-    }
-    const Link& link = level.links[level.next++];
-    SLAB5_TRY_ASSIGN(const bool is_new, link.kind == LinkKind::hard ? seen.insert(link.address) : false);
-    if (!is_new) continue;
-    path.resize(level.path_size);
-    path.append(path.empty() ? "" : "/").append(link.name);
-    std::string whole = handle.path;
-    extend_path(whole, path);
-    SLAB5_TRY_ASSIGN(Object object, Handles::open(handle.file, link.address, std::move(whole)));
-    SLAB5_TRY_ASSIGN(const Step step, visit(path, object));
-    if (step == Step::stop) break;
-    if (object.kind() == ObjectKind::group) SLAB5_TRY(descend(Handles::cast<Group>(std::move(object))));
-  }
-  return {};
 }
 
 }  // namespace slab5

@@ -16,6 +16,7 @@ lib_sources += files(
   'path_walk.cpp',
   'source_files.cpp',
   'typed_calls.cpp',
+  'visit.cpp',
 )
 lib_editing_sources += files(
   'attribute_edit.cpp',

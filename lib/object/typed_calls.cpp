@@ -209,7 +209,11 @@ Result<void> Reading::read_batches(std::size_t element_size,
 namespace {
 
 /// For something new whose type in the file is given: takes the axes of an array type off the end of `shape`.
-Result<void> fold_arrays(const std::optional<Datatype>& stored, Shape& shape, ConstElements& elements) {
+Result<void> fold_arrays(std::optional<Datatype> stored, const CommittedType* committed, Shape& shape,
+                         ConstElements& elements) {
+  if (committed != nullptr) {
+    SLAB5_TRY_ASSIGN(stored, committed->datatype());
+  }
   if (!stored) return {};
   Shape inner;
   SLAB5_TRY_ASSIGN(elements.type, unfold_arrays(*stored, elements.type, inner));
@@ -237,7 +241,7 @@ Result<void> fit_value(const Dataset& dataset, const Shape& shape, Shape wanted,
 
 Result<Dataset> write_new(const Group& group, std::string_view path, Shape shape, ConstElements elements,
                           const DatasetOptions& options) {
-  Result<void> fitted = fold_arrays(options.datatype, shape, elements);
+  Result<void> fitted = fold_arrays(options.datatype, options.committed_type, shape, elements);
   if (fitted && shape.rank() > 1 && !options.shape.empty() && !shapes_agree(shape, options.shape)) {
     fitted = shape_mismatch("the value", shape, "the dataset", options.shape);
   }
@@ -247,7 +251,7 @@ Result<Dataset> write_new(const Group& group, std::string_view path, Shape shape
 
 Result<void> write_attribute(const Object& object, std::string_view name, Shape shape, ConstElements elements,
                              const AttributeOptions& options) {
-  if (const Result<void> fitted = fold_arrays(options.datatype, shape, elements); !fitted) {
+  if (const Result<void> fitted = fold_arrays(options.datatype, options.committed_type, shape, elements); !fitted) {
     return locate(object, about_attribute(fitted.error(), name));
   }
   Dataspace space;

@@ -10,7 +10,7 @@ namespace slab5 {
 class SLAB5_API CopyHook {
  public:
   /// May change how a dataset's copy is stored: its layout, chunks, filters, datatype, fill value or maximum shape,
-  /// but not its shape. `options` starts as Dataset::options().
+  /// but not its shape, nor the fill value of a type with references. `options` starts as Dataset::options().
   virtual Result<void> adjust(const Dataset& /*source*/, DatasetOptions& /*options*/) noexcept { return {}; }
   /// Comes for each object, and again for each part of a large one. `bytes` is about how much has been read so far.
   virtual Result<void> progress(std::string_view /*path*/, std::uint64_t /*bytes*/) noexcept { return {}; }
@@ -46,8 +46,8 @@ SLAB5_API Result<Object> copy_object(const Object& source, const Group& destinat
 SLAB5_API Result<void> copy_members(const Group& source, const Group& destination, const CopyOptions& options = {});
 
 /// Writes all of a file anew, without its unused space. The new file appears at `path` only when it is whole and
-/// synced as `file_options.durability` says, and with `overwrite` it may replace the source. It keeps the user block,
-/// and by default the format. References to objects that no link leads to become null.
+/// synced as `file_options.durability` says, and with `overwrite` it may replace a source that is open read-only. It
+/// keeps the user block, and by default the format. References to objects that no link leads to become null.
 SLAB5_API Result<void> repack(const File& source, std::string_view path, const FileOptions& file_options = {},
                               const CopyOptions& options = {});
 

@@ -39,7 +39,8 @@ class SLAB5_API Group : public Object {
   template <class Visitor>
   Result<void> for_each_link(Visitor&& visit) const;
   /// Calls `visit(std::string_view path, const Object&)`, as for_each_link() would, once for each object that hard
-  /// links lead to below this group: depth first, by name. Paths are relative to this group.
+  /// links lead to below this group: depth first, by name. Paths are relative to this group. It passes over
+  /// links that are removed or moved while it runs.
   template <class Visitor>
   Result<void> visit(Visitor&& visit) const;
 

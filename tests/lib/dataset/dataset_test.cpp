@@ -311,5 +311,24 @@ TEST_F(DatasetTest, OverwrittenStringsGiveTheirSpaceBack) {
   EXPECT_LT(image().size(), 3 * size);
 }
 
+TEST_F(DatasetTest, LateAllocationKeepsWhatIsOnlyInTheCache) {
+  const Dataset dataset =
+      make({.shape = {0}, .max_shape = {unlimited}, .chunks = {100}, .allocation_time = AllocationTime::late});
+  ASSERT_OK(dataset.append(counting(10)));
+  ASSERT_OK(dataset.append(counting(95, 10)));
+  EXPECT_EQ(again().read<Numbers>().value(), counting(105));
+}
+
+TEST_F(DatasetTest, AValueFoldsIntoACommittedArrayType) {
+  using Rows = std::vector<std::array<float, 3>>;
+  const CommittedType type = file.commit_type("row", *Datatype::array(Datatype::of<float>(), {3})).value();
+  const Rows rows{{1, 2, 3}, {4, 5, 6}};
+  const Dataset dataset = file.write("d", rows, {.committed_type = &type}).value();
+  EXPECT_EQ(dataset.shape().value(), Shape{2});
+  ASSERT_OK(dataset.set_attribute("a", rows, {.committed_type = &type}));
+  EXPECT_EQ(dataset.read<Rows>().value(), rows);
+  EXPECT_EQ(dataset.attribute<Rows>("a").value(), rows);
+}
+
 }  // namespace
 }  // namespace slab5

@@ -185,6 +185,18 @@ TEST_F(VirtualDataset, WritesPassThroughMappingsOrChangeNothing) {
   EXPECT_EQ(file_.read<Ints>("view").value(), Ints({1, 20, 30, 4, -1}));
 }
 
+TEST_F(VirtualDataset, MappingsThatOverlapDoNotCountForAGap) {
+  write_source("a.h5", {1, 2});
+  write_source("b.h5", {3, 4});
+  const auto every_other = [](std::uint64_t start) { return Hyperslab{.start = {start}, .count = {2}, .stride = {2}}; };
+  const auto view = [&](const char* name, std::uint64_t second) {
+    return *add_view(name, {4}, {{every_other(0), "a.h5", "data", {}}, {every_other(second), "b.h5", "data", {}}});
+  };
+  EXPECT_ERROR(view("twice", 0).write(counting(4)), ErrorCode::out_of_range, "only 2 of the 4");
+  ASSERT_OK(view("interleaved", 1).write(counting(4)));
+  EXPECT_EQ(file_.read<Ints>("interleaved").value(), counting(4));
+}
+
 TEST_F(VirtualDataset, UnsoundMappingsAreRefused) {
   const auto add = [&](VirtualMapping mapping) { return add_view("view", {4}, {std::move(mapping)}, {unlimited}); };
   EXPECT_ERROR(add({stretch(0, 3), "a", "b", stretch(0, 2)}), ErrorCode::invalid_argument, "3 elements");

@@ -209,12 +209,24 @@ TEST_F(Copy, AHookCannotCommitHalfOfItOrCloseItsFiles) {
   EXPECT_TRUE(to_.links().value().empty());
 }
 
+TEST_F(Copy, AHookCannotChangeAFillValueThatHoldsReferences) {
+  struct Refiller final : CopyHook {
+    Result<void> adjust(const Dataset& /*source*/, DatasetOptions& options) noexcept override {
+      options.fill = {};
+      return {};
+    }
+  } hook;
+  ASSERT_OK(from_.create_dataset<Reference>("d", {.shape = {2}, .fill = from_.reference()}));
+  EXPECT_ERROR(copy_members(from_, to_, {.hook = &hook}), ErrorCode::unsupported, "fill value");
+}
+
 TEST_F(Copy, RepackLeavesAWholeFileOrNone) {
   ASSERT_OK(from_.write("data", CopiedNumbers{1, 2, 3}, {.chunks = {2}}));
   ASSERT_OK(from_.set_attribute("large", CopiedNumbers(20000, 4)));
   const std::string path = scratch_ / "packed.h5";
   Rechunk wrong_rank({1, 1});
-  EXPECT_ERROR(repack(from_, path, {}, {.hook = &wrong_rank}), ErrorCode::invalid_argument, "/data");
+  EXPECT_ERROR(repack(from_, path, {}, {.hook = &wrong_rank}), ErrorCode::invalid_argument,
+               "packed.h5: " + from_.name() + ": /data");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch_.path()), {}), 2);
   ASSERT_OK(repack(from_, path, {.format = Format::earliest}));
   EXPECT_ERROR(repack(from_, path), ErrorCode::exists);

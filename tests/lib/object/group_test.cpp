@@ -281,5 +281,19 @@ TEST_P(GroupTest, CommentsAreSetReplacedAndRemoved) {
   EXPECT_EQ(file.comment().value(), "");
 }
 
+TEST(Visit, PassesOverWhatTheVisitorHasRemoved) {
+  const File file = File::create(std::make_shared<MemoryDriver>()).value();
+  for (const char* path : {"a/inner", "b/inner", "c/one", "c/two", "d"}) ASSERT_OK(file.create_group(path));
+  std::string visited;
+  ASSERT_OK(file.visit([&](std::string_view path, const Object& /*object*/) -> Result<void> {
+    visited.append(path).append(" ");
+    if (path == "c/one") return file.remove("c");
+    if (path != "a") return {};
+    SLAB5_TRY(file.remove("a"));
+    return file.remove("b");
+  }));
+  EXPECT_EQ(visited, "a c c/one d ");
+}
+
 }  // namespace
 }  // namespace slab5
