@@ -57,7 +57,10 @@ Result<void> BufferMemory::reallocate(const Element& element, std::uint64_t capa
 }
 
 Result<void> BufferMemory::grow(const Element& element, std::uint64_t count) {
-  return reallocate(element, std::max<std::uint64_t>(checked_add(size_, count), capacity_ + capacity_ / 2 + 4));
+  // Near the limit it grows in small steps, since the room that it keeps spare is what others then lack.
+  const bool is_tight = capacity_ * element.size > budget_->limit() / 16;
+  const std::uint64_t spare = capacity_ / (is_tight ? 8 : 2) + 4;
+  return reallocate(element, std::max(checked_add(size_, count), capacity_ + spare));
 }
 
 }  // namespace slab5::internal

@@ -33,12 +33,12 @@ CachedChunk*& ChunkCache::slot(const ChunkShelf& shelf, ChunkPosition position) 
 void ChunkCache::enqueue(CachedChunk& chunk, bool dirty) {
   chunk.dirty_ = dirty;
   (dirty ? chunk.shelf_->dirty : clean_).add(chunk);
-  (dirty ? dirty_bytes_ : clean_bytes_) += chunk.footprint();
+  (dirty ? dirty_bytes_ : clean_bytes_) += chunk.weight();
 }
 
 void ChunkCache::dequeue(CachedChunk& chunk) {
   (chunk.dirty_ ? chunk.shelf_->dirty : clean_).remove(chunk);
-  (chunk.dirty_ ? dirty_bytes_ : clean_bytes_) -= chunk.footprint();
+  (chunk.dirty_ ? dirty_bytes_ : clean_bytes_) -= chunk.weight();
 }
 
 void ChunkCache::link(ChunkShelf& shelf, CachedChunk& chunk, bool dirty) {

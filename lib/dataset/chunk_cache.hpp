@@ -41,6 +41,8 @@ class alignas(std::uint64_t) CachedChunk {
 
   static std::size_t head_size(std::size_t rank) { return sizeof(CachedChunk) + rank * sizeof(std::uint64_t); }
   [[nodiscard]] std::size_t footprint() const { return head_size(rank_) + size_; }
+  /// A dirty one also needs memory to be undone and to be stored, which counts where chunks are tiny.
+  [[nodiscard]] std::size_t weight() const { return footprint() + (dirty_ ? 256 : 0); }
 
   ChunkShelf* shelf_ = nullptr;
   CachedChunk* next_in_bucket_ = nullptr;

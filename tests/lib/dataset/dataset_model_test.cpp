@@ -244,6 +244,9 @@ void run_dataset_models(unsigned count) {
 }
 
 TEST(DatasetModel, Numbers) { run_dataset_models<std::int32_t, false>(40); }
+TEST(DatasetModel, TinyChunksInASmallBudget) {
+  for (const unsigned seed : {497, 939, 1159, 1222}) DatasetModel<std::int32_t>(seed, false).run();
+}
 TEST(DatasetModel, Strings) { run_dataset_models<std::string, false>(20); }
 TEST(DatasetModel, NumbersOnAFailingDriver) { run_dataset_models<std::int32_t, true>(20); }
 TEST(DatasetModel, StringsOnAFailingDriver) { run_dataset_models<std::string, true>(20); }
