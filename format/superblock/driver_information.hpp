@@ -37,6 +37,16 @@ struct DriverInformation {
   [[nodiscard]] bool describes_set() const { return member_size > 0 || !members.empty(); }
 };
 
+/// The index of the member that an address lies in. The first member starts at 0.
+template <class Members>
+std::size_t find_member(const Members& members, std::uint64_t address) {
+  std::size_t found = 0;
+  for (std::size_t index = 1; index < members.size(); ++index) {
+    if (members[index].start <= address && members[index].start > members[found].start) found = index;
+  }
+  return found;
+}
+
 Result<Block> load_driver_information_block(AddressSpace& space, Address address);
 Result<DriverInformation> decode_driver_information_block(Cursor& in);
 Result<DriverInformation> decode_driver_information_message(Cursor& in);

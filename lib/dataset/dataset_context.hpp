@@ -29,7 +29,6 @@ class DatasetContext {
         options_(options),
         other_files_(other_files),
         heap_(storage),
-        codecs_(options, storage.budget()),
         cache_(storage.budget()),
         pool_(pool) {}
 
@@ -41,7 +40,7 @@ class DatasetContext {
     return other_files_;
   }
   [[nodiscard]] ValueHeap& heap() { return heap_; }
-  [[nodiscard]] Codecs& codecs() { return codecs_; }
+  [[nodiscard]] Codecs& codecs() const { return storage_.codecs(); }
   [[nodiscard]] ChunkCache& cache() { return cache_; }
   [[nodiscard]] ThreadPool& pool() { return pool_; }
 
@@ -89,7 +88,6 @@ class DatasetContext {
   const FileOptions& options_;
   OtherFiles* other_files_;
   ValueHeap heap_;
-  Codecs codecs_;
   ChunkCache cache_;
   ThreadPool& pool_;
   /// The datasets that the running transaction has changed.

@@ -65,7 +65,6 @@ Result<Bytes> ByteStore::fetch(std::uint64_t offset, std::uint64_t size, Buffer<
 }
 
 Result<Bytes> FileBytes::fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const {
-  SLAB5_TRY(storage_.check_bounds({kind_, address_ + offset, size}));
   SLAB5_TRY_ASSIGN(const Bytes in_place, storage_.view(kind_, address_ + offset, size));
   if (!in_place.empty()) return in_place;
   return ByteStore::fetch(offset, size, spare);

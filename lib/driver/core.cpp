@@ -59,8 +59,7 @@ class CoreFactory final : public DriverFactory {
   explicit CoreFactory(const CoreOptions& options) : backed_(options.backing_file) {}
 
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
-    const bool creates = access == Access::create_new || access == Access::open_or_create;
-    if (creates && !backed_) return std::make_unique<MemoryDriver>();
+    if (creates(access) && !backed_) return std::make_unique<MemoryDriver>();
     SLAB5_TRY_ASSIGN(auto file, open_system_file(path, backed_ ? access : Access::read));
     return std::make_unique<CoreDriver>(std::move(file), backed_);
   }

@@ -4,6 +4,7 @@
 
 #include "lib/driver/file_set.hpp"
 #include "lib/driver/path.hpp"
+#include "lib/driver/system.hpp"
 
 namespace slab5 {
 namespace internal {
@@ -95,18 +96,12 @@ class MultiDriver final : public FileSet {
       file_of(member) = *std::move(file);
       return {};
     }
-    const bool creates = access_ == Access::create_new || access_ == Access::open_or_create;
-    if (!creates && member.start > 0 && file.error().code() == ErrorCode::not_found) return {};
+    if (!creates(access_) && member.start > 0 && file.error().code() == ErrorCode::not_found) return {};
     return file.error().within(name);
   }
 
-  /// One member starts at 0, so every offset has one.
   [[nodiscard]] const MultiMember& member_at(std::uint64_t offset) const {
-    const MultiMember* found = nullptr;
-    for (const MultiMember& member : layout_.members) {
-      if (member.start <= offset && (found == nullptr || member.start > found->start)) found = &member;
-    }
-    return *found;
+    return layout_.members[find_member(layout_.members, offset)];
   }
 
   /// Makes the offset one within the member.

@@ -1,4 +1,4 @@
-// Paths as text. Nothing here looks at a file.
+// Paths as text. Only absolute_path() asks the system, for its working directory.
 #pragma once
 
 #include <string>

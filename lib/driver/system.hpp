@@ -12,6 +12,8 @@ namespace slab5::internal {
 inline constexpr bool kHasFileSystem = SLAB5_FILE_SYSTEM != 0;
 [[gnu::cold]] inline Error no_file_system() { return {ErrorCode::unsupported, "needs a build with a file system"}; }
 
+constexpr bool creates(Access access) { return access == Access::create_new || access == Access::open_or_create; }
+
 /// Absolute, with '/' between its parts and no symbolic link, "." or "..". ErrorCode::not_found if nothing is there.
 Result<std::string> canonical_path(std::string_view path);
 Result<std::string> working_directory();

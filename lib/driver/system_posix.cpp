@@ -145,16 +145,15 @@ class PosixFile final : public Driver {
 
 Result<std::unique_ptr<PosixFile>> open_posix_file(std::string_view path, Access access) {
   constexpr mode_t kEveryoneMayWrite = 0666;
-  const bool creates = access == Access::create_new || access == Access::open_or_create;
   // O_NONBLOCK does nothing to a file, but opening a pipe would wait without it.
-  const int flags = O_CLOEXEC | O_NONBLOCK | (access == Access::read ? O_RDONLY : O_RDWR) | (creates ? O_CREAT : 0) |
-                    (access == Access::create_new ? O_EXCL : 0);
+  const int flags = O_CLOEXEC | O_NONBLOCK | (access == Access::read ? O_RDONLY : O_RDWR) |
+                    (creates(access) ? O_CREAT : 0) | (access == Access::create_new ? O_EXCL : 0);
   std::string unsynced_path;
   if (access != Access::read) {
     SLAB5_TRY_ASSIGN(unsynced_path, absolute_path(path));
   }
   const int descriptor = uninterrupted([&] { return ::open(system_name(path).c_str(), flags, kEveryoneMayWrite); });
-  if (descriptor < 0) return errno_error(creates ? "create it" : "open it");
+  if (descriptor < 0) return errno_error(creates(access) ? "create it" : "open it");
   return std::make_unique<PosixFile>(descriptor, std::move(unsynced_path));
 }
 

@@ -32,7 +32,7 @@ Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
   const std::size_t member = device_.member_index(type);
   requested_ = checked_add(requested_, size);
   if (size == 0) return extend(member, 0);
-  if (page_size_ > 0) return allocate_in_pages(member, type == SpaceType::raw_data, size);
+  if (page_size_ > 0) return allocate_in_pages(type == SpaceType::raw_data, size);
   if (!mingles()) return take_hole_or_extend(member, size);
   if (type == SpaceType::raw_data) {
     return size < RawZones::kShortest ? allocate_small_array(size) : allocate_large_array(size);
@@ -110,16 +110,16 @@ Result<void> Allocator::refill_at_end(Range& arena, std::uint64_t size) {
 }
 
 /// As in libhdf5, a thing of a page or more starts a page, and a smaller one lies within a page of its own sort.
-[[gnu::noinline]] Result<Address> Allocator::allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size) {
+[[gnu::noinline]] Result<Address> Allocator::allocate_in_pages(bool is_raw, std::uint64_t size) {
   if (size >= page_size_) {
     const std::uint64_t whole_pages = round_up(size, page_size_);
-    SLAB5_TRY_ASSIGN(const Address address, take_hole_or_extend(member, whole_pages));
+    SLAB5_TRY_ASSIGN(const Address address, take_hole_or_extend(0, whole_pages));
     release({address.value + size, whole_pages - size});
     return address;
   }
   Range& arena = arenas_[is_raw ? kRawArena : kMetadataArena];
   if (arena.size < size) {
-    SLAB5_TRY_ASSIGN(const Address page, take_hole_or_extend(member, page_size_));
+    SLAB5_TRY_ASSIGN(const Address page, take_hole_or_extend(0, page_size_));
     release(std::exchange(arena, {page.value, page_size_}));
   }
   return take_front(arena, size);
@@ -219,14 +219,16 @@ void Allocator::roll_back() {
   }
   arenas_ = arenas_at_begin_;
   for (const Range arena : arenas_) spaces_[0].free.remove(arena);
-  released_fresh_.clear();
-  released_committed_.clear();
-  new_holes_.clear();
+  forget_call();
 }
 
 [[gnu::noinline]] void Allocator::settle() {
   released_fresh_.for_each([&](Range range) { make_free(range); });
   released_committed_.for_each([&](Range range) { free_after_commit_.add(range); });
+  forget_call();
+}
+
+void Allocator::forget_call() {
   released_fresh_.clear();
   released_committed_.clear();
   new_holes_.clear();

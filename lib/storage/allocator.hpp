@@ -84,7 +84,7 @@ class Allocator {
   bool claim(Space& space, Range part);
   Result<Address> extend(std::size_t member, std::uint64_t size);
   Result<Address> take_hole_or_extend(std::size_t member, std::uint64_t size);
-  Result<Address> allocate_in_pages(std::size_t member, bool is_raw, std::uint64_t size);
+  Result<Address> allocate_in_pages(bool is_raw, std::uint64_t size);
   Result<Address> allocate_large_array(std::uint64_t size);
   Result<Address> allocate_small_array(std::uint64_t size);
   Result<Address> take_from_metadata_arena(std::uint64_t size);
@@ -94,6 +94,7 @@ class Allocator {
   /// Where a file that is used up to `end` may stop.
   [[nodiscard]] std::uint64_t safe_end(std::uint64_t end) const;
   void make_free(Range range);
+  void forget_call();
 
   Device& device_;
   std::uint64_t page_size_;

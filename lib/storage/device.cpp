@@ -34,13 +34,7 @@ Result<void> Device::survey(std::uint64_t base) {
   return {};
 }
 
-std::size_t Device::find_member(std::uint64_t address) const {
-  std::size_t found = 0;
-  for (std::size_t index = 1; index < member_count_; ++index) {
-    if (members_[index].start <= address && members_[index].start > members_[found].start) found = index;
-  }
-  return found;
-}
+std::size_t Device::find_member(std::uint64_t address) const { return internal::find_member(members(), address); }
 
 Result<std::uint64_t> Device::stored_end(const DeviceMember& member) {
   const Guard guard(driver_mutex_);
@@ -100,8 +94,7 @@ Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   DeviceMember& member = members_[member_index(address)];
   if (kFavoursSpeed && waiting_.size() > kLongestBridge && waiting_end() == member.stored)
     SLAB5_TRY(flush_to_boundary());
-  // Copying a larger write costs more than the call that it would save.
-  const bool is_small = bytes.size() <= most_waiting_ / 5;
+  const bool is_small = bytes.size() <= largest_gathered();
   if (is_small && kFavoursSpeed) bridge(address, kLongestBridge);
   member.stored = std::max<std::uint64_t>(member.stored, address + bytes.size());
   if (is_small && gather(address, bytes)) return {};
@@ -111,7 +104,7 @@ Result<void> Device::write(std::uint64_t address, Bytes bytes) {
 
 Result<void> Device::flush_to_boundary() {
   const auto rest = static_cast<std::size_t>((base_ + waiting_end()) % kBoundary);
-  if (rest >= waiting_.size() || rest > most_waiting_ / 5) return {};
+  if (rest >= waiting_.size() || rest > largest_gathered()) return {};
   const std::size_t size = waiting_.size() - rest;
   SLAB5_TRY(write_through(waiting_start_, waiting_.span().first(size)));
   std::memmove(waiting_.data(), waiting_.data() + size, rest);

@@ -55,7 +55,7 @@ class Device {
   /// Writes reach the driver in their order. A small one may wait, and its failure is then a later call's.
   Result<void> write(std::uint64_t address, Bytes bytes);
   Result<void> write_at_offset(std::uint64_t offset, Bytes bytes);
-  /// The two ranges must be the same or not overlap.
+  /// The two ranges must not overlap.
   Result<void> copy(Range from, std::uint64_t to);
   /// What keeps a write at `address` from joining the waiting ones. Empty if there is nothing, or too much.
   [[nodiscard]] Range short_gap_before(std::uint64_t address) const {
@@ -104,6 +104,8 @@ class Device {
   static constexpr std::uint64_t kBoundary = kMiB;
 
   [[nodiscard]] std::uint64_t waiting_end() const { return waiting_start_ + waiting_.size(); }
+  /// Copying a larger write costs more than the call that it would save.
+  [[nodiscard]] std::size_t largest_gathered() const { return most_waiting_ / 5; }
   /// For waiting bytes that extend the file: if they have just passed a boundary, passes on those before it.
   Result<void> flush_to_boundary();
   Result<void> write_through(std::uint64_t address, Bytes bytes);
@@ -117,8 +119,9 @@ class Device {
   [[maybe_unused]] Durability durability_;
 };
 
-/// Calls `step(offset, piece)` for consecutive pieces of `size` bytes, in one small buffer that needs no budget.
 inline constexpr std::size_t kPieceSize = 512;
+
+/// Calls `step(offset, piece)` for consecutive pieces of `size` bytes, in one small buffer that needs no budget.
 Result<void> for_each_piece(std::uint64_t size,
                             FunctionRef<Result<void>(std::uint64_t offset, MutableBytes piece)> step);
 

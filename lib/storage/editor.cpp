@@ -139,7 +139,8 @@ Result<void> Editor::release(const Extent& extent) {
   call_changed_ = true;
   const Range range{extent.address.value, extent.size};
   if (range.empty()) return {};
-  if (extent.kind > Structure::chunk) SLAB5_TRY(forget_block(extent.address));
+  const bool is_elements = extent.kind == Structure::raw_data || extent.kind == Structure::chunk;
+  if (!is_elements) SLAB5_TRY(forget_block(extent.address));
   SLAB5_TRY(held_by_call_.erase(range));
   allocator_.release(extent.kind, range);
   if (extent.kind != Structure::object_header) return {};
@@ -237,15 +238,18 @@ bool Editor::needs_commit() const {
 /// A pinned block may be in the middle of a change, or have one that the log must be able to undo.
 Result<void> Editor::write_unpinned(State state) {
   cache_.sort(state);
-  return cache_.for_each(state, [&](CachedBlock& block) -> Result<void> {
-    if (block.is_pinned()) return {};
-    const std::uint64_t address = block.extent.address.value;
-    seal(block.extent.checksum, block.bytes());
-    SLAB5_TRY(spilling_ && !allocator_.is_new({address, 1}) ? hold(address, block.bytes(), stage_of(block.extent.kind))
-                                                            : write_fresh(address, block.bytes()));
-    cache_.set_state(block, State::clean);
-    return {};
+  return cache_.for_each(state, [&](CachedBlock& block) {
+    if (block.is_pinned()) return Result<void>();
+    return write_out(block, spilling_ && !allocator_.is_new({block.extent.address.value, 1}));
   });
+}
+
+Result<void> Editor::write_out(CachedBlock& block, bool holds) {
+  const std::uint64_t address = block.extent.address.value;
+  seal(block.extent.checksum, block.bytes());
+  SLAB5_TRY(holds ? hold(address, block.bytes(), stage_of(block.extent.kind)) : write_fresh(address, block.bytes()));
+  cache_.set_state(block, State::clean);
+  return {};
 }
 
 Result<void> Editor::start_spilling() {
@@ -273,7 +277,7 @@ Result<void> Editor::store_earlier_state(CachedBlock& block, State state) {
 }
 
 Result<void> Editor::or_stop(Result<void> result) {
-  if (!result && failure_) failure_ = result.error().within("it takes no more changes after a failure");
+  if (!result && failure_) failure_ = within(result.error(), {"it takes no more changes after a failure"});
   return result;
 }
 

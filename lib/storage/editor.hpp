@@ -74,6 +74,8 @@ class Editor {
   Result<void> keep_to_budget() { return pressure() < next_relief_ ? Result<void>() : relieve(); }
   Result<void> relieve();
   Result<void> write_unpinned(State state);
+  /// Makes a changed block clean: as held bytes of the running call, or else in the file.
+  Result<void> write_out(CachedBlock& block, bool holds);
   Result<void> start_spilling();
   Result<void> store_earlier_state(CachedBlock& block, State state);
 

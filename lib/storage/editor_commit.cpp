@@ -38,12 +38,7 @@ Result<void> Editor::commit(bool protect, FunctionRef<Result<void>()> record_end
 /// Also gives each member room for all that is allocated, whether it was written or not.
 Result<void> Editor::write_fresh_blocks() {
   cache_.sort(State::fresh);
-  SLAB5_TRY(cache_.for_each(State::fresh, [&](CachedBlock& block) -> Result<void> {
-    seal(block.extent.checksum, block.bytes());
-    SLAB5_TRY(write_fresh(block.extent.address.value, block.bytes()));
-    cache_.set_state(block, State::clean);
-    return {};
-  }));
+  SLAB5_TRY(cache_.for_each(State::fresh, [&](CachedBlock& block) { return write_out(block, false); }));
   SLAB5_TRY(device_.flush());
   for (std::size_t index = 0; index < device_.members().size(); ++index) {
     DeviceMember& member = device_.members()[index];

@@ -32,6 +32,7 @@ Result<std::optional<Journal>> Journal::find(Device& device) {
 }
 
 Result<std::uint32_t> Journal::checksum() const {
+  static_assert(kPieceSize == 512, "the checksum is chained over pieces of this size");
   std::uint32_t sum = 0;
   SLAB5_TRY(for_each_piece(records_.size, [&](std::uint64_t offset, MutableBytes piece) {
     Result<void> result = device_->read(records_.start + offset, piece, Locality::clustered);

@@ -11,6 +11,7 @@ lib_editing_sources += files(
   'allocator.cpp',
   'editor.cpp',
   'editor_commit.cpp',
+  'hole_search.cpp',
   'range_set.cpp',
   'raw_zones.cpp',
   'storage_commit.cpp',

@@ -174,15 +174,13 @@ Result<Block> Storage::fetch(const Extent& extent, Bytes start) {
   return block;
 }
 
-Bytes Storage::borrow(const Extent& extent) const {
-  const Range range{extent.address.value, extent.size};
+Result<Bytes> Storage::view(Structure kind, Address address, std::uint64_t size) {
+  SLAB5_TRY(check_bounds({kind, address, size}));
+  const Range range{address.value, size};
   return parts_->overlay.first_in(range) == nullptr ? parts_->device.view(range) : Bytes();
 }
 
-Result<Bytes> Storage::view(Structure kind, Address address, std::uint64_t size) {
-  SLAB5_TRY(check_bounds({kind, address, size}));
-  return borrow({kind, address, size});
-}
+Codecs& Storage::codecs() const { return parts_->codecs; }
 
 SLAB5_FLAT Result<void> Storage::read(Structure kind, Address address, MutableBytes target) {
   SLAB5_TRY(check_bounds({kind, address, target.size()}));

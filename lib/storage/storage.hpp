@@ -9,6 +9,7 @@
 
 namespace slab5::internal {
 
+class Codecs;
 class Editor;
 enum class Locality : std::uint8_t;
 
@@ -37,6 +38,7 @@ class Storage final : public AddressSpace {
   [[nodiscard]] bool writable() const { return mode_ == Mode::read_write || mode_ == Mode::swmr_write; }
   [[nodiscard]] const FileOptions& options() const { return options_; }
   [[nodiscard]] Mode mode() const { return mode_; }
+  [[nodiscard]] Codecs& codecs() const;
   Result<void> read_user_block(MutableBytes target);
   /// Raw bytes with no copy, if the file is read-only and its driver has them in memory; else an empty span.
   Result<Bytes> view(Structure kind, Address address, std::uint64_t size);
@@ -137,7 +139,6 @@ class Storage final : public AddressSpace {
   Result<Block> fetch(const Extent& extent, Bytes start = {});
   Result<Block> measure_and_fetch(Extent extent, Measure measure);
   Result<void> read_bytes(std::uint64_t address, MutableBytes target, Locality locality);
-  [[nodiscard]] Bytes borrow(const Extent& extent) const;
 
 #if SLAB5_WRITE
   Result<void> start_new_file();
@@ -153,6 +154,8 @@ class Storage final : public AddressSpace {
   Result<void> commit(bool protect);
   Result<void> write_superblock();
   Result<void> write_driver_information();
+  /// Before an allocation.
+  void find_holes_before(Structure kind, std::uint64_t size);
   void find_holes(std::uint64_t written);
 #endif
 

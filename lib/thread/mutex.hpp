@@ -35,15 +35,4 @@ class [[nodiscard]] Guard {
   Lockable& mutex_;
 };
 
-class [[nodiscard]] SharedGuard {
- public:
-  explicit SharedGuard(SharedMutex& mutex) : mutex_(mutex) { mutex_.lock_shared(); }
-  SharedGuard(const SharedGuard&) = delete;
-  SharedGuard& operator=(const SharedGuard&) = delete;
-  ~SharedGuard() { mutex_.unlock_shared(); }
-
- private:
-  SharedMutex& mutex_;
-};
-
 }  // namespace slab5::internal
