@@ -1,6 +1,7 @@
 // Spans of bytes, and the format's little-endian integers.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -19,6 +20,10 @@ inline constexpr std::uint64_t kMiB = 1024 * kKiB;
 
 inline Bytes as_bytes(std::string_view text) { return {reinterpret_cast<const std::byte*>(text.data()), text.size()}; }
 inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+inline std::string_view before_nul(std::string_view text) {
+  return {text.data(), std::min(text.find('\0'), text.size())};
+}
 
 /// Unlike memcpy, this takes the null pointer of an empty span.
 inline void copy_bytes(Bytes from, std::byte* to) {
@@ -63,10 +68,13 @@ inline void store_uint(std::byte* to, std::uint64_t value, std::size_t width) {
   for (std::size_t i = 0; i < width; ++i, value >>= 8U) to[i] = static_cast<std::byte>(value);
 }
 
-/// The largest integer of `width` bytes.
-constexpr std::uint64_t all_ones(std::size_t width) {
-  return width >= 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * width)) - 1;
+/// The largest integer of `count` bits.
+constexpr std::uint64_t low_bits(std::uint64_t count) {
+  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
 }
+
+/// The largest integer of `width` bytes.
+constexpr std::uint64_t all_ones(std::size_t width) { return low_bits(8 * width); }
 
 /// The width of a field that the format sizes in bits.
 constexpr unsigned bytes_for_bits(unsigned bits) { return (bits + 7) / 8; }

@@ -70,8 +70,7 @@ class Cursor {
   Bytes rest(Label field) { return bytes(remaining(), field); }
   /// `count` bytes, cut at the first NUL among them.
   SLAB5_SHORT_CUT std::string_view text(std::uint64_t count, Label field) {
-    const std::string_view padded = as_text(bytes(count, field));
-    return {padded.data(), std::min(padded.find('\0'), padded.size())};
+    return before_nul(as_text(bytes(count, field)));
   }
   /// Up to a NUL, which is consumed too.
   std::string_view c_string(Label field);

@@ -1,15 +1,7 @@
-// What the code is tuned for. A short cut that only saves time is left out of a build for size.
+// Inlining for a build for speed.
 #pragma once
 
-namespace slab5::internal {
-
-#ifdef __OPTIMIZE_SIZE__
-inline constexpr bool kFavoursSpeed = false;
-#else
-inline constexpr bool kFavoursSpeed = true;
-#endif
-
-}  // namespace slab5::internal
+#include <slab5/config.hpp>
 
 /// SLAB5_SHORT_CUT is for a function that is smaller than a call. GCC stops inlining even those once a large unit has
 /// grown enough. SLAB5_FLAT is for one that each small call passes: it takes in all that it calls, up to the next

@@ -16,6 +16,17 @@ struct GlobalHeapId {
   auto operator<=>(const GlobalHeapId&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
+/// As elements hold it. Their datatype has been checked to have the room, so these two need no cursor.
+inline GlobalHeapId load_heap_id(const std::byte* from, std::size_t address_size) {
+  const std::uint64_t address = load_uint(from, address_size);
+  return {{address == all_ones(address_size) ? 0 : address}, load<std::uint32_t>(from + address_size)};
+}
+
+inline void store_heap_id(std::byte* to, GlobalHeapId id, std::size_t address_size) {
+  store_uint(to, id.is_null() ? 0 : id.collection.value, address_size);
+  store(to + address_size, id.index);
+}
+
 /// Where an object's bytes lie.
 struct GlobalHeapObject {
   Address address{};
@@ -97,9 +108,5 @@ class GlobalHeapReader {
   AddressMap<Table> tables_;
   Buffer<Slot> slots_;
 };
-
-#if SLAB5_WRITE
-inline void encode_global_heap_id(Encoder& out, GlobalHeapId id) { out.address(id.collection).u32(id.index); }
-#endif
 
 }  // namespace slab5::internal

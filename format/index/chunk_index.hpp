@@ -22,6 +22,12 @@ struct ChunkRecord {
   bool operator==(const ChunkRecord&) const = default;
 };
 
+/// A version 1 B-tree states a size even for a chunk without filters, which must have all its bytes.
+inline Result<void> check_unfiltered_chunk(const ChunkRecord& record, std::uint64_t chunk_size) {
+  if (record.size >= chunk_size) return {};
+  return damaged(Structure::chunk, record.address, {"it has ", record.size, " of its ", chunk_size, " bytes"});
+}
+
 using ChunkVisitor = FunctionRef<Result<Step>(ChunkPosition, const ChunkRecord&)>;
 
 /// It pins nothing between calls, so it may live as long as its dataset is open, and its const calls are safe from

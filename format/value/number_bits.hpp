@@ -4,11 +4,9 @@
 #include <algorithm>
 #include <slab5/datatype.hpp>
 
-namespace slab5::internal {
+#include "format/base/bytes.hpp"
 
-constexpr std::uint64_t low_bits(std::uint64_t count) {
-  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
-}
+namespace slab5::internal {
 
 /// Positions count from the least significant bit of the whole element, whatever its byte order.
 /// `count` is at most 64.

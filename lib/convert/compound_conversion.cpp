@@ -1,4 +1,4 @@
-// Compounds by the names of their members, complex numbers in each of their forms, and arrays.
+// Compounds by the names of their members, and complex numbers in each of their forms.
 #include "lib/convert/conversion.hpp"
 #include "lib/convert/exact_number.hpp"
 #include "lib/convert/name_index.hpp"
@@ -135,33 +135,6 @@ class RealPartConversion final : public Conversion {
   Member imaginary_;
 };
 
-class ArrayConversion final : public Conversion {
- public:
-  ArrayConversion(const ConversionTask& task, ConversionPlan base)
-      : Conversion(base->traits()),
-        base_(std::move(base)),
-        source_step_(task.source.base().size()),
-        target_step_(task.target.base().size()),
-        length_(task.source.size() / source_step_) {}
-
-  Result<void> convert(const ConversionRun& run) const override {
-    const std::size_t target_step = run.only_checks() ? 0 : target_step_;
-    const bool is_dense = run.source_stride == length_ * source_step_ && run.target_stride == length_ * target_step;
-    if (is_dense)
-      return base_->convert({run.source, source_step_, run.target, target_step, run.count * length_, run.context});
-    for (std::size_t i = 0; i < run.count; ++i) {
-      SLAB5_TRY(base_->convert({run.from(i), source_step_, run.to(i), target_step, length_, run.context}));
-    }
-    return {};
-  }
-
- private:
-  ConversionPlan base_;
-  std::size_t source_step_;
-  std::size_t target_step_;
-  std::size_t length_;
-};
-
 }  // namespace
 
 Result<ConversionPlan> plan_compounds(const ConversionTask& task) {
@@ -178,12 +151,6 @@ Result<ConversionPlan> plan_compounds(const ConversionTask& task) {
   if (to || task.overflow == Overflow::clip) return ConversionPlan(std::move(plan));
   if (from->imaginary.type.float_fields().exponent_size > kWidestExponent) return task.refusal();
   return make_plan<RealPartConversion>(std::move(plan), from->imaginary);
-}
-
-Result<ConversionPlan> plan_arrays(const ConversionTask& task) {
-  if (TypeNode::of(task.source).parts->dimensions != TypeNode::of(task.target).parts->dimensions) return task.refusal();
-  SLAB5_TRY_ASSIGN(ConversionPlan base, plan_conversion(task.between(task.source.base(), task.target.base())));
-  return make_plan<ArrayConversion>(task, std::move(base));
 }
 
 }  // namespace slab5::internal

@@ -67,7 +67,9 @@ struct ConversionTask {
 };
 
 inline bool is_number(const Datatype& type) {
-  return type.type_class() <= TypeClass::time || type.type_class() == TypeClass::bitfield;
+  const TypeClass kind = type.type_class();
+  return kind == TypeClass::integer || kind == TypeClass::floating_point || kind == TypeClass::time ||
+         kind == TypeClass::bitfield;
 }
 
 /// For any two types. It chooses among those below, each of which has a file of its own.

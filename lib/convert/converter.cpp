@@ -41,29 +41,6 @@ Result<ConversionPlan> plan_conversion(const ConversionTask& task) {
   }
 }
 
-Result<Arena*> ConversionContext::arena() const {
-  if (arena_ != nullptr) return arena_;
-  return fail(ErrorCode::invalid_argument,
-              {"elements with variable parts or references need an Arena to be read into"});
-}
-
-Result<std::byte*> ConversionContext::allocate(std::uint64_t size) const {
-  SLAB5_TRY_ASSIGN(Arena* const target, arena());
-  if (heap_ != nullptr && checked_add(target->size(), size) > space().limits().result_size) {
-    return fail(ErrorCode::limit, {"the elements' variable parts take at least ", checked_add(target->size(), size),
-                                   " bytes, and the limit on a result is ", space().limits().result_size});
-  }
-  if (checked_add(target->size(), size) > room_) return Error(ErrorCode::cancelled, "the batch is full");
-  return target->allocate(size);
-}
-
-Result<void> ConversionContext::charge(const GlobalHeapObject& object) {
-  charged_ = checked_add(charged_, object.size);
-  if (arena_ == nullptr || space().could_hold(charged_ / elements_)) return {};
-  return fail(ErrorCode::limit,
-              {"it names the same heap objects over and over, ", charged_, " bytes from a file of ", space().size()});
-}
-
 Result<Converter> Converter::make(const ConversionTask& task) {
   Converter converter;
   converter.source_size_ = task.source.size();

@@ -5,53 +5,13 @@
 #include <optional>
 #include <slab5/elements.hpp>
 
-#include "format/heap/value_heap.hpp"
 #include "format/value/type_node.hpp"
+#include "lib/convert/conversion_context.hpp"
 
 namespace slab5::internal {
 
 class Conversion;
 struct ConversionTask;
-
-/// What a conversion needs besides the elements. Making one allocates nothing. It serves one transfer on one thread,
-/// under the file's lock: make a new one if the lock was let go in between.
-class ConversionContext {
- public:
-  /// `arena` takes the variable parts and references of the elements that are read. Writing needs none.
-  explicit ConversionContext(ValueHeap& heap, Arena* arena = nullptr)
-      : heap_(&heap), arena_(arena), reader_(std::in_place, heap.space()) {}
-  /// For a conversion within memory.
-  explicit ConversionContext(Arena* arena) : arena_(arena) {}
-
-  [[nodiscard]] ValueHeap& heap() const { return *heap_; }
-  [[nodiscard]] AddressSpace& space() const { return heap_->space(); }
-  [[nodiscard]] GlobalHeapReader& reader() { return *reader_; }
-  /// An error if the caller gave none.
-  Result<Arena*> arena() const;
-  /// Room in the arena, within Limits::result_size.
-  Result<std::byte*> allocate(std::uint64_t size) const;
-  /// Before `elements` are read, if there are more than one. The read is cancelled once the arena would pass `room`.
-  void prepare(std::uint64_t elements, std::uint64_t room) {
-    elements_ = elements;
-    room_ = room;
-  }
-  /// Counts a heap object that is about to be read. Any number of elements may have one value, as those of a fill
-  /// value do, but no element can have more values than the file holds.
-  Result<void> charge(const GlobalHeapObject& object);
-  /// Runs `inside` for a stored sequence that holds variable parts itself. One that comes twice within one element is
-  /// damage, since a few levels of that make a small file hold any amount.
-  Result<void> within_sequence(GlobalHeapId id, FunctionRef<Result<void>()> inside);
-
- private:
-  ValueHeap* heap_ = nullptr;
-  Arena* arena_;
-  std::optional<GlobalHeapReader> reader_;
-  /// The sequences inside the element that is being read, while there is one.
-  VisitedSet* entered_ = nullptr;
-  std::uint64_t elements_ = 1;
-  std::uint64_t room_ = kOverflow;
-  std::uint64_t charged_ = 0;
-};
 
 /// Whether elements in memory have their stored form already, with no gap that a write must zero.
 inline bool is_written_as_it_is(const Datatype& memory, const Datatype& stored) {

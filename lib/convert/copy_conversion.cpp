@@ -1,14 +1,9 @@
 // Parts that stay as they are.
 #include "lib/convert/conversion.hpp"
+#include "lib/convert/copy_strided.hpp"
 
 namespace slab5::internal {
 namespace {
-
-/// With a constant size each copy is one move.
-template <class Size>
-void copy_each_of_size(ConversionRun run, Size size) {
-  for (std::size_t i = 0; i < run.count; ++i) std::memcpy(run.to(i), run.from(i), size);
-}
 
 class CopyConversion final : public Conversion {
  public:
@@ -31,14 +26,7 @@ void copy_each(const ConversionRun& run, std::size_t size) {
   if (run.only_checks()) return;
   if (run.source_stride == size && run.target_stride == size)
     return copy_bytes({run.source, run.count * size}, run.target);
-  switch (size) {
-    case 1: return copy_each_of_size(run, std::integral_constant<std::size_t, 1>());
-    case 2: return copy_each_of_size(run, std::integral_constant<std::size_t, 2>());
-    case 4: return copy_each_of_size(run, std::integral_constant<std::size_t, 4>());
-    case 8: return copy_each_of_size(run, std::integral_constant<std::size_t, 8>());
-    case 16: return copy_each_of_size(run, std::integral_constant<std::size_t, 16>());
-    default: return copy_each_of_size(run, size);
-  }
+  copy_strided(run.target, run.target_stride, run.source, run.source_stride, size, run.count);
 }
 
 void zero_each(const ConversionRun& run, std::size_t size) {

@@ -1,16 +1,20 @@
 lib_sources += files(
+  'array_conversion.cpp',
   'compound_conversion.cpp',
+  'conversion_context.cpp',
   'converter.cpp',
   'copy_conversion.cpp',
+  'copy_strided.cpp',
   'elements.cpp',
   'enumeration_conversion.cpp',
   'exact_number.cpp',
+  'native_types.cpp',
   'number_conversion.cpp',
   'number_kernels.cpp',
   'reference_conversion.cpp',
   'sequence_conversion.cpp',
+  'staging.cpp',
   'stored_parts.cpp',
   'string_conversion.cpp',
 )
 lib_editing_sources += files('storing.cpp')
-lib_sources += files('staging.cpp')

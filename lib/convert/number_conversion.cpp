@@ -31,12 +31,12 @@ class NumberConversion final : public Conversion {
     traits_.can_overflow = !clips_ && may_not_fit(from, to);
     drops_high_bits_ = clips_ && from.type_class == TypeClass::bitfield && to.type_class == TypeClass::bitfield &&
                        to.bits.precision < from.bits.precision;
-    if (!drops_high_bits_) kernels_ = NumberKernels::find(from, to);
+    if (kFavoursSpeed && !drops_high_bits_) kernels_ = NumberKernels::find(from, to);
   }
 
   Result<void> convert(const ConversionRun& run) const override {
     if (run.only_checks() && !traits_.can_overflow) return {};
-    if (!kernels_) return convert_exactly(run);
+    if (!kFavoursSpeed || !kernels_) return convert_exactly(run);
     for (std::size_t first = 0; first < run.count; first += NumberKernels::kBlock) {
       const ConversionRun block = run.slice(first, NumberKernels::kBlock);
       // The general path finds the value that did not fit.

@@ -8,15 +8,6 @@
 #include "format/value/number_bits.hpp"
 
 namespace slab5::internal {
-
-#ifdef __OPTIMIZE_SIZE__
-
-std::optional<NumberKernels> NumberKernels::find(const TypeFacts& /*source*/, const TypeFacts& /*target*/) {
-  return std::nullopt;
-}
-
-#else
-
 namespace {
 
 using NumberLoop = NumberKernels::Loop;
@@ -230,8 +221,6 @@ std::optional<NumberKernels> NumberKernels::find(const TypeFacts& source, const 
 void NumberKernels::add(Loop loop, const BitLayout& bits) {
   if (loop != nullptr) stages_[stage_count_++] = {loop, bits};
 }
-
-#endif
 
 bool NumberKernels::convert(const ConversionRun& block) const {
   alignas(32) std::array<std::array<std::byte, kBlock * sizeof(double)>, 2> scratch;

@@ -91,7 +91,7 @@ Result<Reference> load_reference(const Datatype& stored, const std::byte* elemen
   }
   const GlobalHeapId id = load_heap_id(element + *offset, address_size);
   if (id.is_null()) return Reference();
-  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, id, 0));
+  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, context.find_value(id, 0));
   SLAB5_TRY_ASSIGN(Buffer<> && bytes, Buffer<>::make(context.space().budget(), object.size));
   SLAB5_TRY(context.reader().read(object, bytes.span()));
   Cursor in(bytes.span(), file, Structure::global_heap, object.address);

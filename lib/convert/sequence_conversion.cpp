@@ -32,7 +32,7 @@ class SequenceLoading final : public Conversion {
     const std::uint64_t size = std::uint64_t{stored.length} * source_step_;
     if (base_ != nullptr) {
       Buffer<> elements(context.space().budget());
-      SLAB5_TRY(read_value(context, stored.id, size, elements));
+      SLAB5_TRY(context.read_value(stored.id, size, elements));
       VariableValue value{elements.data(), stored.length};
       const auto convert_elements = [&]() -> Result<void> {
         SLAB5_TRY_ASSIGN(value, converted(value, context));
@@ -41,7 +41,7 @@ class SequenceLoading final : public Conversion {
       SLAB5_TRY(nests_ ? context.within_sequence(stored.id, convert_elements) : convert_elements());
       return value;
     }
-    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, size));
+    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, context.find_value(stored.id, size));
     SLAB5_TRY_ASSIGN(std::byte* const elements, context.allocate(size));
     SLAB5_TRY(context.reader().read(object, {elements, static_cast<std::size_t>(size)}));
     return VariableValue{elements, stored.length};
@@ -63,35 +63,6 @@ class SequenceLoading final : public Conversion {
 };
 
 }  // namespace
-
-Result<void> ConversionContext::within_sequence(GlobalHeapId id, FunctionRef<Result<void>()> inside) {
-  if (entered_ != nullptr) {
-    SLAB5_TRY_ASSIGN(const GlobalHeapObject object, reader().find(id));
-    SLAB5_TRY(entered_->visit(Structure::global_heap, object.address));
-    return inside();
-  }
-  VisitedSet entered(space().budget());
-  entered_ = &entered;
-  Result<void> result = inside();
-  entered_ = nullptr;
-  return result;
-}
-
-Result<GlobalHeapObject> find_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size) {
-  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, context.reader().find(id));
-  SLAB5_TRY(context.charge(object));
-  if (object.size >= size) return object;
-  return damaged(Structure::global_heap, id.collection,
-                 {"object ", id.index, " has ", object.size, " bytes, and the element that names it needs ", size});
-}
-
-Result<void> read_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size, Buffer<>& target) {
-  target.clear();
-  if (size == 0) return {};
-  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, id, size));
-  SLAB5_TRY(target.resize(size));
-  return context.reader().read(object, target.span());
-}
 
 Result<ConversionPlan> plan_sequences(const ConversionTask& task) {
   const ConversionTask inner = task.between(task.source.base(), task.target.base());

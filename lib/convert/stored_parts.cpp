@@ -18,7 +18,7 @@ struct StoredPart {
   /// Whether it is a sequence whose elements have such parts themselves.
   [[nodiscard]] bool nests() const { return type.type_class() == TypeClass::sequence && points_elsewhere(type.base()); }
   Result<void> read_sequence(ConversionContext& context, Buffer<>& elements) const {
-    return read_value(context, heap_id(), std::uint64_t{load<std::uint32_t>(bytes)} * type.base().size(), elements);
+    return context.read_value(heap_id(), std::uint64_t{load<std::uint32_t>(bytes)} * type.base().size(), elements);
   }
 };
 
@@ -64,7 +64,7 @@ class StoredPartWalk {
     const bool is_variable = facts_of(part.type).is_variable;
     const std::uint64_t length = is_variable ? load<std::uint32_t>(part.bytes) : 0;
     const std::uint64_t step = part.type.type_class() == TypeClass::sequence ? part.type.base().size() : 1;
-    const Result<GlobalHeapObject> object = find_value(context_, id, length * step);
+    const Result<GlobalHeapObject> object = context_.find_value(id, length * step);
     // An empty value reads without its object.
     if (!object) return is_variable && length == 0 ? Result<bool>(false) : object.error();
     SLAB5_TRY(visit_.heap_object(id, Extent(context_.reader().collection())));

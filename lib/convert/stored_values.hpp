@@ -8,29 +8,15 @@
 namespace slab5::internal {
 
 /// A string's bytes or a sequence's elements, and the heap object that holds them. A datatype's size has been
-/// checked against its fields, so these need no cursor.
+/// checked against its fields, so it needs no cursor.
 struct StoredVariable {
   std::uint32_t length = 0;
   GlobalHeapId id{};
 };
 
-inline GlobalHeapId load_heap_id(const std::byte* from, std::size_t address_size) {
-  const std::uint64_t address = load_uint(from, address_size);
-  return {{address == all_ones(address_size) ? 0 : address}, load<std::uint32_t>(from + address_size)};
-}
-
 inline StoredVariable load_variable(const std::byte* from, std::size_t address_size) {
   return {load<std::uint32_t>(from), load_heap_id(from + sizeof(std::uint32_t), address_size)};
 }
-
-inline void store_heap_id(std::byte* to, GlobalHeapId id, std::size_t address_size) {
-  store_uint(to, id.is_null() ? 0 : id.collection.value, address_size);
-  store(to + address_size, id.index);
-}
-
-/// The first `size` bytes of a heap object, which must have as many.
-Result<GlobalHeapObject> find_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size);
-Result<void> read_value(ConversionContext& context, GlobalHeapId id, std::uint64_t size, Buffer<>& target);
 
 /// The first two bytes of a revised reference.
 enum class RevisedKind : std::uint8_t { null = 0, object = 2, region = 3, attribute = 4 };
@@ -42,10 +28,6 @@ inline constexpr std::size_t kRevisedHeapIdOffset = 6;
 std::optional<std::size_t> heap_id_offset(const Datatype& part, const std::byte* element);
 
 Result<Reference> load_reference(const Datatype& stored, const std::byte* element, ConversionContext& context);
-
-inline std::string_view before_nul(std::string_view text) {
-  return {text.data(), std::min(text.find('\0'), text.size())};
-}
 
 std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element);
 

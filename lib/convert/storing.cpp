@@ -212,11 +212,12 @@ class ReferenceStoring final : public Conversion {
       encode_revised_body(body, reference, space.format());
     }
     SLAB5_TRY_ASSIGN(const Bytes encoded, body.finish());
-    if (!heap_id_offset(stored_, element)) return out.bytes(encoded).status();
+    const std::optional<std::size_t> id_offset = heap_id_offset(stored_, element);
+    if (!id_offset) return out.bytes(encoded).status();
     if (stored_.reference_format() == ReferenceFormat::revised) out.u32(encoded.size());
     context.reader().reset();
     SLAB5_TRY_ASSIGN(const GlobalHeapId id, context.heap().insert(encoded));
-    encode_global_heap_id(out, id);
+    store_heap_id(element + *id_offset, id, space.sizes().offset);
     return out.status();
   }
 

@@ -38,7 +38,7 @@ class FixedStringConversion final : public Conversion {
     Buffer<> bytes(run.context->space().budget());
     for (std::size_t i = 0; i < run.count; ++i) {
       const StoredVariable stored = load_variable(run.from(i), source_.address_size);
-      SLAB5_TRY(read_value(*run.context, stored.id, stored.id.is_null() ? 0 : stored.length, bytes));
+      SLAB5_TRY(run.context->read_value(stored.id, stored.id.is_null() ? 0 : stored.length, bytes));
       SLAB5_TRY(put(before_nul(as_text(bytes.span())), run.to(i)));
     }
     return {};
@@ -130,7 +130,7 @@ class StringLoading final : public Conversion {
       return {};
     }
     if (stored.length > 0) {
-      SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_value(context, stored.id, stored.length));
+      SLAB5_TRY_ASSIGN(const GlobalHeapObject object, context.find_value(stored.id, stored.length));
       if (stored.length > kShort) {
         SLAB5_TRY_ASSIGN(characters, context.allocate(stored.length));
       }

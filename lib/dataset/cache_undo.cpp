@@ -1,6 +1,6 @@
 #include "lib/dataset/cache_undo.hpp"
 
-#include "lib/dataset/transfer.hpp"
+#include "lib/convert/copy_strided.hpp"
 
 namespace slab5::internal {
 

@@ -2,6 +2,7 @@
 
 #include "format/base/count.hpp"
 #include "format/base/failure.hpp"
+#include "lib/dataset/description.hpp"
 
 namespace slab5::internal {
 
@@ -31,7 +32,6 @@ Shape choose_chunk_shape(const Dataspace& dataspace, std::size_t element_size, c
 }
 
 Result<void> check_chunk_shape(const Shape& chunk, const Dataspace& dataspace) {
-  SLAB5_TRY(chunk.check("chunk shape"));
   if (chunk.rank() != dataspace.rank()) {
     return fail(ErrorCode::invalid_argument, {"the chunk shape ", chunk, " has ", Count{chunk.rank(), "dimension"},
                                               ", but the dataset has ", dataspace.rank()});

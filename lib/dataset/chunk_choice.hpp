@@ -1,17 +1,11 @@
 // Chooses and checks the chunk shape of a new dataset.
 #pragma once
 
-#include <algorithm>
 #include <slab5/dataspace.hpp>
 
 #include "format/base/buffer.hpp"
 
 namespace slab5::internal {
-
-/// The axis that appends go along: the first unlimited one, or else the rank.
-inline std::size_t append_axis(const Shape& maximum) {
-  return static_cast<std::size_t>(std::find(maximum.begin(), maximum.end(), unlimited) - maximum.begin());
-}
 
 /// Chunks of up to 1 MiB, or less under a small budget. A dataset that grows gets whole slices while they fit.
 Shape choose_chunk_shape(const Dataspace& dataspace, std::size_t element_size, const Budget& budget);

@@ -59,7 +59,7 @@ class ChunkedStore::Reader {
   }
 
   [[nodiscard]] unsigned workers(const Region& region, std::uint64_t count) const {
-    if (!SLAB5_THREADS || count == 1 || !transfer_.is_parallel()) return 1;
+    if (count == 1 || !transfer_.is_parallel()) return 1;
     if (store_.is_filtered()) return decoders(count);
     const std::uint64_t by_runs = region.size() * transfer_.stored_size() + region.hull().runs * kBytesPerCall;
     return context_.workers_for(std::min(checked_multiply(count, store_.chunk_size_), by_runs), context_.window_size());

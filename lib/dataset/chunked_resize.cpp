@@ -108,8 +108,7 @@ class ChunkedStore::Resizer {
   Result<void> recode_edges() {
     const auto load_old = [&](ChunkPosition position, const ChunkBatch::Order& order, MutableBytes room,
                               Buffer<>& spare) -> Result<Bytes> {
-      SLAB5_TRY_ASSIGN(const Bytes stored, store_.bytes_at(order.base.address).fetch(0, order.base.size, spare));
-      SLAB5_TRY(store_.decode(position, old_, order.base, stored, room));
+      SLAB5_TRY(store_.load(position, old_, order.base, room, spare));
       return Bytes(room);
     };
     ChunkBatch batch(store_, true, load_old);

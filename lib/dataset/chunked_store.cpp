@@ -54,20 +54,28 @@ Result<void> ChunkedStore::decode(ChunkPosition position, const Shape& extent, c
   return decoded ? decoded : of_chunk(position, decoded.error());
 }
 
-Result<void> ChunkedStore::load(ChunkPosition position, const ChunkRecord& record, MutableBytes plain,
-                                Buffer<>& spare) const {
+Result<void> ChunkedStore::load(ChunkPosition position, const Shape& extent, const ChunkRecord& record,
+                                MutableBytes plain, Buffer<>& spare) const {
   if (!is_filtered() && record.size >= chunk_size_) {
     const Result<void> loaded = bytes_at(record.address).read(0, plain);
     return loaded ? loaded : in_chunk(position, loaded.error());
   }
   const Result<Bytes> stored = bytes_at(record.address).fetch(0, record.size, spare);
   if (!stored) return in_chunk(position, stored.error());
-  return decode(position, shape(), record, *stored, plain);
+  return decode(position, extent, record, *stored, plain);
 }
 
 Result<void> ChunkedStore::for_each_chunk(ChunkVisitor visit) const {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   return chunks->for_each(visit);
+}
+
+Result<void> ChunkedStore::for_each_used_chunk(
+    FunctionRef<Result<void>(ChunkPosition, const ChunkRecord&)> visit) const {
+  return for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
+    if (grid().elements_within(position, shape()) > 0) SLAB5_TRY(visit(position, record));
+    return Step::proceed;
+  });
 }
 
 Result<std::uint64_t> ChunkedStore::measure() const {
@@ -95,17 +103,15 @@ Result<void> ChunkedStore::visit_elements(ElementVisitor visit) const {
   for (CachedChunk* chunk = shelf_.dirty.first(); chunk != nullptr; chunk = ChunkQueue::next(*chunk)) {
     SLAB5_TRY(visit(chunk->bytes()));
   }
-  return for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
+  return for_each_used_chunk([&](ChunkPosition position, const ChunkRecord& record) {
     const ChunkCache::Pin cached = context_.cache().find(shelf_, position);
-    if ((cached && cached->is_dirty()) || grid().elements_within(position, shape()) == 0) return Step::proceed;
-    SLAB5_TRY(scan_chunk(position, record, visit));
-    return Step::proceed;
+    return cached && cached->is_dirty() ? Result<void>() : scan_chunk(position, record, visit);
   });
 }
 
 Result<void> ChunkedStore::scan_chunk(ChunkPosition position, const ChunkRecord& record, ElementVisitor visit) const {
   if (!is_filtered()) {
-    if (record.size < chunk_size_) return damaged(Structure::chunk, record.address, {"it is too short"});
+    SLAB5_TRY(check_unfiltered_chunk(record, chunk_size_));
     return scan_array(context_, bytes_at(record.address), chunk_size_, description_.type.size(), visit);
   }
   Scratch scratch(context_.budget());

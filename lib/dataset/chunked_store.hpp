@@ -23,10 +23,14 @@ class ChunkedStore final : public ElementStore {
 
   [[nodiscard]] ChunkGrid grid() const { return ChunkGrid(chunk_shape()); }
   Result<void> for_each_chunk(ChunkVisitor visit) const;
+  /// Only those within the extent. An implicit index has places for the whole maximum shape.
+  Result<void> for_each_used_chunk(FunctionRef<Result<void>(ChunkPosition, const ChunkRecord&)> visit) const;
   /// The stored chunk whose first element is at `offset`. It lies within the file.
   Result<ChunkRecord> find_stored(const Shape& offset) const;
   /// Decodes a stored chunk into `plain`, which has a chunk's size. Errors name the chunk.
-  Result<void> load(ChunkPosition position, const ChunkRecord& record, MutableBytes plain, Buffer<>& spare) const;
+  Result<void> load(ChunkPosition position, const ChunkRecord& record, MutableBytes plain, Buffer<>& spare) const {
+    return load(position, shape(), record, plain, spare);
+  }
 
 #if SLAB5_WRITE
   Result<void> write(const Region& region, const WriteTransfer& transfer) override;
@@ -88,6 +92,9 @@ class ChunkedStore final : public ElementStore {
   [[nodiscard]] FileBytes bytes_at(Address address) const { return {context_.storage(), Structure::chunk, address}; }
   Result<const ChunkIndex*> index() const;
   Result<Shape> position_of(const Shape& offset) const;
+  /// These two take the extent under which the chunk was stored.
+  Result<void> load(ChunkPosition position, const Shape& extent, const ChunkRecord& record, MutableBytes plain,
+                    Buffer<>& spare) const;
   Result<void> decode(ChunkPosition position, const Shape& extent, const ChunkRecord& record, Bytes stored,
                       MutableBytes plain) const;
   Result<void> scan_chunk(ChunkPosition position, const ChunkRecord& record, ElementVisitor visit) const;

@@ -49,7 +49,7 @@ Result<void> ChunkedStore::Writer::write(std::uint64_t tag, ChunkPosition positi
   cached.reset();
 
   if (!store_.is_filtered() && record.address.defined()) {
-    if (record.size < store_.chunk_size_) return damaged(Structure::chunk, record.address, {"it is too short"});
+    SLAB5_TRY(check_unfiltered_chunk(record, store_.chunk_size_));
     return write_array(context_, store_.bytes_at(record.address), part, transfer_);
   }
   if (!store_.is_filtered() && ChunkBatch::wave_size(store_) == 1) return write_streamed(position, part);

@@ -27,8 +27,7 @@ class ContiguousStore final : public ElementStore {
   Result<void> write(const Region& region, const WriteTransfer& transfer) override {
     if (is_allocated()) return write_array(context_, bytes(), region, transfer);
     allocated_now_ = true;
-    description_.layout.size = description_.byte_size();
-    SLAB5_TRY_ASSIGN(description_.layout.address, context_.storage().allocate(Structure::raw_data, extent().size));
+    SLAB5_TRY(description_.allocate_contiguous(context_.storage()));
     if (description_.header.defined()) SLAB5_TRY(description_.store_layout(context_.storage()));
     if (region.is_pattern() && region.size() == description_.dataspace.element_count() && !transfer.is_partial()) {
       return write_array(context_, bytes(), region, transfer.fresh());

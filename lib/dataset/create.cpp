@@ -229,9 +229,8 @@ Result<void> StoredDataset::write_before_header(const ConstElements& source, Ove
   if (!is_one_piece_of(source.bytes.size()) || !is_written_as_it_is(source.type, description_.type)) {
     return write(source, {}, {.overflow = overflow});
   }
-  Storage& storage = context_.storage();
-  SLAB5_TRY_ASSIGN(description_.layout.address, storage.allocate(Structure::raw_data, source.bytes.size()));
-  return storage.write(Structure::raw_data, description_.layout.address, source.bytes);
+  SLAB5_TRY(description_.allocate_contiguous(context_.storage()));
+  return context_.storage().write(Structure::raw_data, description_.layout.address, source.bytes);
 }
 
 Result<void> StoredDataset::lay_out(const NewDataset& dataset) {

@@ -95,6 +95,12 @@ Result<void> store_message(AddressSpace& space, Address address, MessageType typ
 
 }  // namespace
 
+Result<void> DatasetDescription::allocate_contiguous(AddressSpace& space) {
+  layout.size = byte_size();
+  SLAB5_TRY_ASSIGN(layout.address, space.allocate(Structure::raw_data, layout.size));
+  return {};
+}
+
 Result<void> DatasetDescription::store_layout(AddressSpace& space) const {
   GrowingEncoder out(space.budget(), space.sizes());
   encode_layout(out, layout);

@@ -1,11 +1,13 @@
 // What a dataset's header says of it.
 #pragma once
 
+#include <algorithm>
 #include <slab5/datatype.hpp>
 #include <slab5/filter.hpp>
 
 #include "format/header/message/layout.hpp"
 #include "format/header/object_header.hpp"
+#include "format/heap/global_heap.hpp"
 
 namespace slab5::internal {
 
@@ -16,10 +18,14 @@ struct DatasetDescription {
 
   /// What unwritten elements hold: one stored element, or nothing for zeros.
   [[nodiscard]] Bytes fill() const { return fill_time == FillTime::never ? Bytes() : fill_value.span(); }
+  /// Of a virtual layout. Null if it has no mappings.
+  [[nodiscard]] GlobalHeapId mappings_id() const { return {layout.address, layout.heap_index}; }
   /// Saturates.
   [[nodiscard]] std::uint64_t byte_size() const { return checked_multiply(dataspace.element_count(), type.size()); }
 
 #if SLAB5_WRITE
+  /// Gives a contiguous layout the space for its elements.
+  Result<void> allocate_contiguous(AddressSpace& space);
   /// These bring a message of the header up to date.
   Result<void> store_layout(AddressSpace& space) const;
   Result<void> store_dataspace(AddressSpace& space) const;
@@ -40,6 +46,11 @@ struct DatasetDescription {
 
 /// The stored form of a committed datatype.
 Result<Datatype> read_datatype(const ObjectHeader& header);
+
+/// The axis that appends go along: the first unlimited one, or else the rank.
+inline std::size_t append_axis(const Shape& maximum) {
+  return static_cast<std::size_t>(std::find(maximum.begin(), maximum.end(), unlimited) - maximum.begin());
+}
 
 /// Unless the options say otherwise.
 constexpr AllocationTime default_allocation_time(Layout layout) {

@@ -105,15 +105,9 @@ class ElementCopier {
  private:
   [[nodiscard]] const Shape& extent() const { return from_.dataspace.shape; }
 
-  /// Those that hold elements: an index may have more.
   Result<void> for_each_source_chunk(FunctionRef<Result<void>(ChunkPosition, const ChunkRecord&)> visit) const {
     SLAB5_TRY_ASSIGN(const ChunkedStore* const chunks, copy_.source.chunked());
-    return chunks->for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
-      if (chunks->grid().elements_within(position, extent()) > 0) {
-        SLAB5_TRY(visit(position, record));
-      }
-      return Step::proceed;
-    });
+    return chunks->for_each_used_chunk(visit);
   }
 
   Result<void> copy_stored_chunks(ChunkedStore& target) {

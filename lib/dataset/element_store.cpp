@@ -33,7 +33,7 @@ Result<void> ElementStore::scan(ElementVisitor visit) const {
 #if SLAB5_WRITE
 
 Result<void> ElementStore::resize(const Shape& /*old_shape*/, bool /*overwritten*/) {
-  return fail(ErrorCode::invalid_argument, {"only a chunked dataset can change its shape"});
+  return fail(ErrorCode::invalid_argument, {"only a dataset with chunks or external storage can change its shape"});
 }
 
 Result<void> ElementStore::destroy() { return walk(context_.storage().releaser()); }

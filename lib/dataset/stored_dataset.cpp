@@ -11,19 +11,6 @@
 #include "lib/driver/system.hpp"
 
 namespace slab5::internal {
-namespace {
-
-Result<void> check_buffer_size(std::size_t bytes, const Datatype& type, std::uint64_t count, const char* wanted_by) {
-  if (bytes == checked_multiply(count, type.size())) return {};
-  if (bytes % type.size() != 0) {
-    return fail(ErrorCode::invalid_argument,
-                {"a buffer of ", bytes, " bytes holds no whole elements of ", type.size()});
-  }
-  return fail(ErrorCode::invalid_argument,
-              {"the buffer has ", Count{bytes / type.size(), "element"}, ", but ", wanted_by, " has ", count});
-}
-
-}  // namespace
 
 StoredDataset::StoredDataset(DatasetContext& context) : context_(context), description_(context.budget()) {}
 
@@ -141,13 +128,24 @@ Result<void> StoredDataset::read(const Elements& target, const Selection& select
   });
 }
 
-Result<void> StoredDataset::read(const Region& region, const Destination& destination) const {
+template <class Work>
+Result<void> StoredDataset::with_transfer(const Region& region, const Destination& destination, Work work) const {
   SLAB5_TRY_ASSIGN(const Converter& converter,
                    Converter::for_reading(description_.type, destination.elements.type, destination.overflow));
   if (region.empty()) return {};
   ConversionContext conversion(context_.heap(), destination.elements.arena);
   conversion.prepare(region.size(), destination.arena_room);
-  return store_->read(region, ReadTransfer(destination, converter, conversion));
+  return work(ReadTransfer(destination, converter, conversion));
+}
+
+Result<void> StoredDataset::read(const Region& region, const Destination& destination) const {
+  return with_transfer(region, destination,
+                       [&](const ReadTransfer& transfer) { return store_->read(region, transfer); });
+}
+
+Result<void> StoredDataset::read_fill(const Region& region, const Destination& destination) const {
+  return with_transfer(region, destination,
+                       [&](const ReadTransfer& transfer) { return transfer.fill(description_.fill(), region); });
 }
 
 Result<void> StoredDataset::scan(ElementVisitor visit) const {

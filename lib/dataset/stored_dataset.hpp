@@ -23,7 +23,7 @@ struct CopyTraits {
 
 /// What a new dataset is made from.
 struct NewDataset {
-  /// In memory form. The options' datatype, or else the committed one, comes before it.
+  /// In memory form. The committed datatype, or else that of the options, comes before it.
   const Datatype& element_type;
   const DatasetOptions& options;
   /// Counts unless the options have a shape.
@@ -68,6 +68,8 @@ class StoredDataset {
   Result<void> read(const Elements& target, const Selection& selection, const TransferOptions& options) const;
   /// The caller makes sure that the destination has a place for each of the region's ordinals.
   Result<void> read(const Region& region, const Destination& destination) const;
+  /// The same, as if nothing had been written.
+  Result<void> read_fill(const Region& region, const Destination& destination) const;
 
   /// The extents of the index and the elements. It needs the dataset settled.
   Result<void> walk(ExtentVisitor visit) const { return store_->walk(visit); }
@@ -130,6 +132,9 @@ class StoredDataset {
     return kFavoursSpeed && description_.layout.layout == Layout::contiguous && size != 0 &&
            size == description_.byte_size();
   }
+  /// Runs `work(const ReadTransfer&)`, unless the region is empty.
+  template <class Work>
+  Result<void> with_transfer(const Region& region, const Destination& destination, Work work) const;
   /// Checks the caller's buffer against the selection, and runs `transfer` with the places of its elements.
   Result<void> place(std::size_t bytes, const Datatype& type, std::uint64_t count, const TransferOptions& options,
                      FunctionRef<Result<void>(const Placement&)> transfer) const;

@@ -2,7 +2,6 @@
 #include "format/base/count.hpp"
 #include "format/header/message/dataspace.hpp"
 #include "lib/convert/stored_parts.hpp"
-#include "lib/dataset/chunk_choice.hpp"
 #include "lib/dataset/chunked_store.hpp"
 
 namespace slab5::internal {

@@ -1,15 +1,13 @@
 #include "lib/dataset/transfer.hpp"
 
+#include "format/base/count.hpp"
+#include "lib/convert/copy_strided.hpp"
+
 namespace slab5::internal {
 namespace {
 
 /// Short runs pass through a stage of this size, so that the converter and the placement see long ones.
 using TransferStage = std::array<std::byte, 1024>;
-
-template <std::size_t Size>
-void copy_pieces(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t count) {
-  for (; count > 0; --count, to += to_step, from += from_step) std::memcpy(to, from, Size);
-}
 
 /// For a count of bytes or elements that memory is known to hold.
 constexpr std::size_t in_memory(std::uint64_t count) { return static_cast<std::size_t>(count); }
@@ -35,16 +33,14 @@ inline Result<void> convert_runs(const Converter& converter, ConversionContext& 
 
 }  // namespace
 
-void copy_strided(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t size,
-                  std::size_t count) {
-  switch (kFavoursSpeed ? size : 0) {
-    case 1: return copy_pieces<1>(to, to_step, from, from_step, count);
-    case 2: return copy_pieces<2>(to, to_step, from, from_step, count);
-    case 4: return copy_pieces<4>(to, to_step, from, from_step, count);
-    case 8: return copy_pieces<8>(to, to_step, from, from_step, count);
-    default:
-      for (; count > 0; --count, to += to_step, from += from_step) std::memcpy(to, from, size);
+Result<void> check_buffer_size(std::size_t bytes, const Datatype& type, std::uint64_t count, const char* wanted_by) {
+  if (bytes == checked_multiply(count, type.size())) return {};
+  if (bytes % type.size() != 0) {
+    return fail(ErrorCode::invalid_argument,
+                {"a buffer of ", bytes, " bytes holds no whole elements of ", type.size()});
   }
+  return fail(ErrorCode::invalid_argument,
+              {"the buffer has ", Count{bytes / type.size(), "element"}, ", but ", wanted_by, " has ", count});
 }
 
 void repeat_element(Bytes element, MutableBytes target) {

@@ -97,9 +97,8 @@ class WriteTransfer {
 
 #endif
 
-/// Copies `count` pieces of `size` bytes, which start the given steps apart.
-void copy_strided(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t size,
-                  std::size_t count);
+/// An error unless `bytes` are exactly `count` elements, as many as `wanted_by` has.
+Result<void> check_buffer_size(std::size_t bytes, const Datatype& type, std::uint64_t count, const char* wanted_by);
 
 /// Fills `target` with copies of `element`, or with zeros if that is empty.
 void repeat_element(Bytes element, MutableBytes target);

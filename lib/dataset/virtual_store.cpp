@@ -18,17 +18,23 @@ const VirtualStore* VirtualStore::of(const StoredDataset& dataset) {
 [[gnu::noinline]] Result<std::unique_ptr<ElementStore>> VirtualStore::open(DatasetContext& context,
                                                                            DatasetDescription& description) {
   auto store = std::make_unique<VirtualStore>(context, description);
-  const GlobalHeapId id{description.layout.address, description.layout.heap_index};
-  if (!id.is_null()) {
-    SLAB5_TRY_ASSIGN(const Buffer<>& bytes, GlobalHeapReader(context.storage()).read(id));
-    Cursor in(bytes.span(), context.storage().context(), Structure::global_heap, id.collection);
-    SLAB5_TRY_ASSIGN(std::vector<VirtualMapping> mappings,
-                     decode_virtual_mappings(in, context.options().verify_checksums));
-    if (const Result<void> added = store->add_sources(std::move(mappings)); !added) {
-      return added.error().code() == ErrorCode::limit ? added.error() : in.damaged({added.error().message()});
-    }
+  SLAB5_TRY_ASSIGN(auto&& mappings, read_mappings(context.storage(), description));
+  if (const Result<void> added = store->add_sources(std::move(mappings)); !added) {
+    if (added.error().code() == ErrorCode::limit) return added.error();
+    return damaged(Structure::global_heap, description.layout.address, {added.error().message()});
   }
   return std::unique_ptr<ElementStore>(std::move(store));
+}
+
+Result<std::vector<VirtualMapping>> VirtualStore::read_mappings(Storage& storage,
+                                                                const DatasetDescription& description) {
+  const GlobalHeapId id = description.mappings_id();
+  if (id.is_null()) return std::vector<VirtualMapping>();
+  GlobalHeapReader heap(storage);
+  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, heap.find(id));
+  SLAB5_TRY_ASSIGN(const Buffer<>& bytes, heap.read(id));
+  Cursor in(bytes.span(), storage.context(), Structure::global_heap, object.address);
+  return decode_virtual_mappings(in, storage.options().verify_checksums);
 }
 
 Result<void> VirtualStore::add_sources(std::vector<VirtualMapping> mappings) {
@@ -190,7 +196,7 @@ Result<void> VirtualStore::list_missing(std::vector<Error>& errors) const {
 }
 
 Result<void> VirtualStore::destroy() {
-  const GlobalHeapId id{description_.layout.address, description_.layout.heap_index};
+  const GlobalHeapId id = description_.mappings_id();
   return id.is_null() ? Result<void>() : context_.heap().release(id);
 }
 

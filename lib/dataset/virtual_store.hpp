@@ -7,9 +7,13 @@
 
 namespace slab5::internal {
 
+class Storage;
+
 class VirtualStore final : public ElementStore {
  public:
   static Result<std::unique_ptr<ElementStore>> open(DatasetContext& context, DatasetDescription& description);
+  /// As they are stored, whether they suit the dataset or not.
+  static Result<std::vector<VirtualMapping>> read_mappings(Storage& storage, const DatasetDescription& description);
   /// Null for a dataset of another layout.
   static const VirtualStore* of(const StoredDataset& dataset);
   VirtualStore(DatasetContext& context, DatasetDescription& description);

@@ -19,16 +19,6 @@ AxisBounds bounds_along(const Region& region, std::size_t axis) {
   return {region.axes()[axis].start, region.axes()[axis].last() + 1};
 }
 
-/// What lies past a source's extent has the source's own fill value, as in libhdf5.
-Result<void> fill_as_source(const StoredDataset& source, const Region& piece, const Destination& destination) {
-  const DatasetDescription& description = source.description();
-  SLAB5_TRY_ASSIGN(const Converter& converter,
-                   Converter::for_reading(description.type, destination.elements.type, destination.overflow));
-  ConversionContext conversion(source.context().heap(), destination.elements.arena);
-  conversion.prepare(piece.size(), destination.arena_room);
-  return ReadTransfer(destination, converter, conversion).fill(description.fill(), piece);
-}
-
 }  // namespace
 
 Result<void> VirtualStore::for_each_share(const Region& region, ShareVisitor visit) const {
@@ -105,9 +95,10 @@ Result<void> VirtualStore::read_share(const Share& share, const ReadTransfer& tr
   const bool may_fill = context_.options().external.fill_missing_sources;
   const auto read_from = [&](const StoredDataset& source) -> Result<void> {
     SLAB5_TRY(source.store().status());
+    // What lies past a source's extent has the source's own fill value, as in libhdf5.
     return locate(
         share, source,
-        [&] { return may_fill ? fill_as_source(source, share.piece, transfer.destination()) : short_source(source); },
+        [&] { return may_fill ? source.read_fill(share.piece, transfer.destination()) : short_source(source); },
         [&](const Region& part) { return source.read(part, transfer.destination()); });
   };
   const SourceName name = share.source.name(share.block);

@@ -14,7 +14,7 @@ using WordBatch = std::array<std::uint64_t, 128>;
 
 /// `width` ones at the bottom of every `period` bits.
 std::uint64_t repeated_ones(unsigned width, unsigned period) {
-  std::uint64_t mask = ones_of_width(width);
+  std::uint64_t mask = low_bits(width);
   for (; period < 64; period *= 2) mask |= mask << period;
   return mask;
 }

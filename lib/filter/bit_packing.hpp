@@ -8,9 +8,6 @@
 
 namespace slab5::internal {
 
-/// The largest integer of `width` bits, up to 64.
-constexpr std::uint64_t ones_of_width(unsigned width) { return width == 0 ? 0 : ~std::uint64_t{0} >> (64 - width); }
-
 /// Gives zeros past the end, so compare the stream's length with what it should hold first.
 class BitReader {
  public:

@@ -2,9 +2,12 @@
 #include <array>
 
 #include "lib/filter/built_in.hpp"
+#include "lib/filter/parameters.hpp"
 
 namespace slab5 {
 namespace {
+
+using internal::ScaleParameter;
 
 template <class... Parameters>
 Filter filter_with(FilterId id, Parameters... parameters) {
@@ -24,8 +27,12 @@ Filter deflate(std::uint32_t level) { return filter_with(FilterId::deflate, leve
 Filter shuffle() { return filter_with(FilterId::shuffle); }
 Filter fletcher32() { return {.id = FilterId::fletcher32, .optional = false}; }
 Filter nbit() { return filter_with(FilterId::nbit); }
-Filter scaleoffset_integer(std::uint32_t bits) { return filter_with(FilterId::scaleoffset, 2, bits); }
-Filter scaleoffset_decimal(std::int32_t digits) { return filter_with(FilterId::scaleoffset, 0, digits); }
+Filter scaleoffset_integer(std::uint32_t bits) {
+  return filter_with(FilterId::scaleoffset, ScaleParameter::kIntegerKind, bits);
+}
+Filter scaleoffset_decimal(std::int32_t digits) {
+  return filter_with(FilterId::scaleoffset, ScaleParameter::kDecimalKind, digits);
+}
 Filter szip(std::uint32_t pixels_per_block, SzipCoding coding) {
   return filter_with(FilterId::szip, coding, pixels_per_block);
 }
@@ -51,15 +58,15 @@ Result<Filter> make_filter(std::string_view name, std::optional<std::int32_t> le
       {"gzip", deflate(), 0},
       {"shuffle", shuffle()},
       {"fletcher32", fletcher32()},
-      {"szip", szip(), 1},
+      {"szip", szip(), internal::SzipParameter::pixels_per_block},
       {"nbit", nbit()},
-      {"scaleoffset", level ? scaleoffset_decimal(0) : scaleoffset_integer(), 1},
+      {"scaleoffset", level ? scaleoffset_decimal(0) : scaleoffset_integer(), ScaleParameter::factor},
       {"bzip2", bzip2(), 0},
       {"lzf", lzf()},
-      {"blosc", blosc(), 4},
+      {"blosc", blosc(), internal::BloscParameter::level},
       {"lz4", lz4()},
       {"bitshuffle", bitshuffle()},
-      {"bitshuffle-zstd", bitshuffle(BitshuffleCompressor::zstd), 5},
+      {"bitshuffle-zstd", bitshuffle(BitshuffleCompressor::zstd), internal::BitshuffleParameter::level},
       {"bitshuffle-plain", bitshuffle(BitshuffleCompressor::none)},
       {"zstd", zstd(), 0},
   }};

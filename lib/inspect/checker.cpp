@@ -8,13 +8,13 @@
 #include "format/header/message/filter_pipeline.hpp"
 #include "format/header/message/group_info.hpp"
 #include "format/header/message/modification_time.hpp"
-#include "format/header/message/virtual_mappings.hpp"
 #include "format/header/shared_message.hpp"
 #include "format/index/chunk_index.hpp"
 #include "format/index/group_links.hpp"
 #include "format/index/message_storage.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/stored_dataset.hpp"
+#include "lib/dataset/virtual_store.hpp"
 #include "lib/inspect/missing_files.hpp"
 
 namespace slab5::internal {
@@ -41,16 +41,6 @@ Result<void> check_other_message(const ObjectHeader& header, const Message& mess
     case MessageType::comment: decode_comment(in); return in.status();
     default: return {};
   }
-}
-
-Result<void> check_virtual_mappings(Storage& space, const LayoutMessage& layout) {
-  const GlobalHeapId id{layout.address, layout.heap_index};
-  if (id.is_null()) return {};
-  GlobalHeapReader heap(space);
-  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, heap.find(id));
-  SLAB5_TRY_ASSIGN(const Buffer<>& bytes, heap.read(id));
-  Cursor in(bytes.span(), space.context(), Structure::global_heap, object.address);
-  return outcome_of(decode_virtual_mappings(in, space.options().verify_checksums));
 }
 
 }  // namespace
@@ -102,7 +92,7 @@ Result<void> Checker::on_link(const ObjectHeader& group, const Link& link) {
 
 Result<void> Checker::on_dataset(const DatasetDescription& description, const StoredDataset* stored) {
   if (stored == nullptr) {
-    SLAB5_TRY(check_virtual_mappings(storage_, description.layout));
+    SLAB5_TRY(VirtualStore::read_mappings(storage_, description));
     return dependants_.push_back(description.header);
   }
   if (description.layout.layout != Layout::chunked) return {};
@@ -125,9 +115,8 @@ Result<void> Checker::check_chunk_index(const DatasetDescription& description) {
   return index->for_each([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
     SLAB5_TRY_ASSIGN(const ChunkRecord found, index->find_chunk(position));
     if (found != record) return damaged(kind, layout.address, {"it has chunk ", Shape(position), " out of order"});
-    if (!description.filters.empty() || record.size >= layout.chunk_size()) return Step::proceed;
-    return damaged(Structure::chunk, record.address,
-                   {"it has ", record.size, " of its ", layout.chunk_size(), " bytes"});
+    if (description.filters.empty()) SLAB5_TRY(check_unfiltered_chunk(record, layout.chunk_size()));
+    return Step::proceed;
   });
 }
 

@@ -1,7 +1,6 @@
 // Reading attributes.
 #include "lib/object/attribute.hpp"
 
-#include "format/base/count.hpp"
 #include "format/base/sort.hpp"
 #include "format/header/message/datatype.hpp"
 
@@ -31,18 +30,11 @@ Result<void> with_attribute(const ObjectHeader& header, std::string_view name, A
   return *found ? Result<void>() : fail(ErrorCode::not_found, {"no attribute \"", name, "\""});
 }
 
-Result<void> check_attribute_buffer(const Dataspace& dataspace, const Datatype& type, std::size_t bytes) {
-  if (checked_multiply(dataspace.element_count(), type.size()) == bytes) return {};
-  return fail(ErrorCode::invalid_argument,
-              {"it has ", Count{dataspace.element_count(), "element"}, ", but the buffer has ", bytes / type.size(),
-               bytes % type.size() == 0 ? "" : " and a part of one"});
-}
-
 namespace {
 
 Result<void> convert_attribute(const AttributeSnapshot& attribute, Bytes data, const Elements& target,
                                Overflow overflow) {
-  SLAB5_TRY(check_attribute_buffer(attribute.dataspace, target.type, target.bytes.size()));
+  SLAB5_TRY(check_buffer_size(target.bytes.size(), target.type, attribute.dataspace.element_count(), "the attribute"));
   SLAB5_TRY_ASSIGN(const Converter& converter, Converter::for_reading(attribute.stored_type, target.type, overflow));
   if (data.empty()) return {};
   ConversionContext context(Handles::of(attribute.owner).file->datasets().heap(), target.arena);

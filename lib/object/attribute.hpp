@@ -13,7 +13,9 @@ using AttributeVisitor = FunctionRef<Result<void>(const AttributeMessage&)>;
 /// find_attribute(), for which a missing one is an error. Errors name the attribute.
 Result<void> with_attribute(const ObjectHeader& header, std::string_view name, AttributeVisitor use);
 
-/// An error unless `bytes` are exactly the dataspace's elements.
-Result<void> check_attribute_buffer(const Dataspace& dataspace, const Datatype& type, std::size_t bytes);
+#if SLAB5_WRITE
+/// Frees the heap objects of its elements.
+Result<void> release_values(OpenFile& file, const AttributeMessage& attribute);
+#endif
 
 }  // namespace slab5::internal

@@ -6,6 +6,16 @@
 #include "lib/object/committed_type.hpp"
 #include "lib/object/link_count.hpp"
 
+namespace slab5::internal {
+
+Result<void> release_values(OpenFile& file, const AttributeMessage& attribute) {
+  if (!points_elsewhere(attribute.type)) return {};
+  ConversionContext context(file.datasets().heap());
+  return release_stored_parts(attribute.type, attribute.data, context);
+}
+
+}  // namespace slab5::internal
+
 namespace slab5 {
 
 using namespace internal;
@@ -27,9 +37,7 @@ class AttributeRemover {
   Result<bool> remove(std::string_view name) {
     SLAB5_TRY_ASSIGN(const bool found, find_attribute(header_, name, [&](const AttributeMessage& old) -> Result<void> {
                        creation_order_ = old.creation_order;
-                       if (!points_elsewhere(old.type)) return {};
-                       ConversionContext context(file_.datasets().heap());
-                       return release_stored_parts(old.type, old.data, context);
+                       return release_values(file_, old);
                      }));
     return found ? remove_keeping_values(name) : false;
   }
@@ -99,7 +107,7 @@ Result<void> put_attribute(const Handle& owner, std::string_view name, const Dat
   message.name = name;
   message.dataspace = dataspace;
   SLAB5_TRY(complete_dataspace(message.dataspace));
-  SLAB5_TRY(check_attribute_buffer(dataspace, elements.type, elements.bytes.size()));
+  SLAB5_TRY(check_buffer_size(elements.bytes.size(), elements.type, dataspace.element_count(), "the attribute"));
   SLAB5_TRY_ASSIGN(message.committed_type, use_committed_type(file, options.committed_type));
   SLAB5_TRY_ASSIGN(message.type, choose_attribute_type(file, elements.type, options));
   SLAB5_TRY_ASSIGN(ObjectHeader && header, owner.header());

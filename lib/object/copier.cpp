@@ -8,6 +8,7 @@
 #include "lib/object/attribute.hpp"
 #include "lib/object/committed_type.hpp"
 #include "lib/object/link_count.hpp"
+#include "lib/object/reachable.hpp"
 
 namespace slab5::internal {
 namespace {

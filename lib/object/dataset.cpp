@@ -1,6 +1,7 @@
 // The calls of a Dataset.
 #include <slab5/dataset.hpp>
 
+#include "format/base/result_limit.hpp"
 #include "format/header/message/datatype.hpp"
 #include "lib/dataset/batches.hpp"
 #include "lib/dataset/chunked_store.hpp"
@@ -65,17 +66,6 @@ Result<Address> Dataset::data_address() const {
   });
 }
 
-Result<Shape> Dataset::result_shape(const Selection& selection, std::size_t element_size) const {
-  return read_dataset(*this, [&](const StoredDataset& stored) -> Result<Shape> {
-    SLAB5_TRY(stored.store().status());
-    Result<Shape> shape = selection.shape(stored.dataspace());
-    const std::uint64_t limit = largest_result(stored.context().storage().limits());
-    if (!shape || checked_multiply(shape->element_count(), element_size) <= limit) return shape;
-    return fail(ErrorCode::limit,
-                {*shape, " elements of ", element_size, " bytes are over the limit of ", limit, " bytes for a result"});
-  });
-}
-
 Result<void> Dataset::read_elements(const Elements& target, const Selection& selection,
                                     const TransferOptions& options) const {
   return read_dataset(*this, [&](const StoredDataset& stored) { return stored.read(target, selection, options); });
@@ -125,16 +115,13 @@ Result<std::vector<Error>> Dataset::missing_sources() const {
 Result<std::vector<ChunkInfo>> Dataset::chunks() const {
   return read_settled(*this, [](const StoredDataset& stored) -> Result<std::vector<ChunkInfo>> {
     SLAB5_TRY_ASSIGN(const ChunkedStore* const store, stored.chunked());
-    const std::uint64_t limit = stored.context().storage().limits().result_size;
+    const std::uint64_t limit = largest_result(stored.context().storage().limits());
     std::vector<ChunkInfo> chunks;
-    SLAB5_TRY(store->for_each_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
-      if (chunks.size() >= limit / sizeof(ChunkInfo)) {
-        return fail(ErrorCode::limit, {"the list of chunks is over the limit of ", limit, " bytes for a result"});
-      }
-      // An implicit index has places for the whole maximum shape.
-      if (store->grid().elements_within(position, stored.dataspace().shape) == 0) return Step::proceed;
+    SLAB5_TRY(store->for_each_used_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<void> {
+      const std::uint64_t bytes = (std::uint64_t{chunks.size()} + 1) * sizeof(ChunkInfo);
+      if (bytes > limit) return result_too_large({"the list of chunks"}, bytes, limit);
       chunks.push_back({store->grid().offset(position), record.address, record.size, record.filter_mask});
-      return Step::proceed;
+      return {};
     }));
     return chunks;
   });
@@ -145,10 +132,8 @@ Result<RawChunk> Dataset::read_chunk(const Shape& offset) const {
     SLAB5_TRY_ASSIGN(const ChunkedStore* const store, stored.chunked());
     SLAB5_TRY_ASSIGN(const ChunkRecord record, store->find_stored(offset));
     Storage& storage = stored.context().storage();
-    if (record.size > largest_result(storage.limits())) {
-      return fail(ErrorCode::limit, {"chunk ", offset, " has ", record.size, " bytes, which is over the limit of ",
-                                     storage.limits().result_size, " for a result"});
-    }
+    const std::uint64_t limit = largest_result(storage.limits());
+    if (record.size > limit) return result_too_large({"chunk ", offset}, record.size, limit);
     RawChunk chunk{std::vector<std::byte>(static_cast<std::size_t>(record.size)), record.filter_mask};
     SLAB5_TRY(storage.read(Structure::chunk, record.address, chunk.bytes));
     return chunk;

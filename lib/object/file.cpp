@@ -1,6 +1,7 @@
 // The calls of File.
 #include <slab5/drivers.hpp>
 
+#include "format/base/result_limit.hpp"
 #include "lib/object/handle.hpp"
 
 namespace slab5 {
@@ -38,9 +39,8 @@ Result<std::vector<std::byte>> File::user_block() const {
   const Handle& handle = Handles::of(*this);
   return handle.read([&]() -> Result<std::vector<std::byte>> {
     const std::uint64_t size = handle.file->storage().info().user_block;
-    if (size > largest_result(handle.file->options().limits)) {
-      return fail(ErrorCode::limit, {"the user block of ", size, " bytes passes the limit for a result"});
-    }
+    const std::uint64_t limit = largest_result(handle.file->options().limits);
+    if (size > limit) return result_too_large({"the user block"}, size, limit);
     std::vector<std::byte> bytes(static_cast<std::size_t>(size));
     SLAB5_TRY(handle.file->storage().read_user_block(bytes));
     return bytes;

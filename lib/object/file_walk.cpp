@@ -172,7 +172,7 @@ class FileWalk {
     SLAB5_TRY(follow_type(description.committed_type));
     const auto visit_elements = [&](Bytes elements) { return walk_elements(description.type, elements); };
     if (description.layout.layout == Layout::virtual_dataset) {
-      const GlobalHeapId mappings{description.layout.address, description.layout.heap_index};
+      const GlobalHeapId mappings = description.mappings_id();
       if (!mappings.is_null()) {
         SLAB5_TRY(conversion_.reader().find(mappings));
         SLAB5_TRY(report_collection(conversion_.reader().collection()));

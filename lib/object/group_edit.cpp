@@ -3,6 +3,7 @@
 #include "lib/object/committed_type.hpp"
 #include "lib/object/link_count.hpp"
 #include "lib/object/new_link.hpp"
+#include "lib/object/reachable.hpp"
 
 namespace slab5 {
 

@@ -63,11 +63,6 @@ struct Handle {
 #endif
 };
 
-/// The most bytes that a call may return in one container.
-inline std::uint64_t largest_result(const Limits& limits) {
-  return std::min<std::uint64_t>(limits.result_size, PTRDIFF_MAX);
-}
-
 /// Appends `below` to `path`, or replaces the path if `below` is absolute.
 void extend_path(std::string& path, std::string_view below);
 

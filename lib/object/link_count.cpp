@@ -2,7 +2,7 @@
 
 #include "format/index/group_links.hpp"
 #include "format/index/object_attributes.hpp"
-#include "lib/convert/stored_parts.hpp"
+#include "lib/object/attribute.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -33,7 +33,7 @@ class Unlinker {
     SLAB5_TRY(file_.mark_deleted(object));
     if (object->kind == ObjectKind::dataset) SLAB5_TRY(object->dataset->destroy());
     if (object->kind == ObjectKind::group) SLAB5_TRY(destroy_links(header));
-    SLAB5_TRY(release_attribute_values(header));
+    SLAB5_TRY(for_each_attribute(header, [this](const AttributeMessage& each) { return release_values(file_, each); }));
 
     const auto unlink_later = [this](Address type) { return waiting_.push_back(type); };
     SLAB5_TRY(destroy_dense_attributes(header, unlink_later));
@@ -47,14 +47,6 @@ class Unlinker {
       return Step::proceed;
     }));
     return walk_links(group, file_.storage().releaser());
-  }
-
-  Result<void> release_attribute_values(const ObjectHeader& header) {
-    return for_each_attribute(header, [this](const AttributeMessage& attribute) -> Result<void> {
-      if (!points_elsewhere(attribute.type)) return {};
-      ConversionContext context(file_.datasets().heap());
-      return release_stored_parts(attribute.type, attribute.data, context);
-    });
   }
 
   OpenFile& file_;
@@ -72,26 +64,5 @@ Result<void> raise_link_count(OpenFile& file, Address object) {
 }
 
 Result<void> lower_link_count(OpenFile& file, Address object) { return Unlinker(file).run(object); }
-
-Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<void>(Address)> visit) {
-  VisitedSet seen(file.budget());
-  Buffer<Address> waiting(file.budget());
-  const auto reach = [&](Address object) -> Result<Step> {
-    SLAB5_TRY_ASSIGN(const bool is_new, seen.insert(object));
-    if (is_new) SLAB5_TRY(waiting.push_back(object));
-    return Step::proceed;
-  };
-  SLAB5_TRY(reach(top));
-  while (!waiting.empty()) {
-    SLAB5_TRY_ASSIGN(const ObjectHeader& header, file.header(waiting.back()));
-    waiting.pop_back();
-    SLAB5_TRY(visit(header.address()));
-    if (!is_group(header)) continue;
-    SLAB5_TRY(for_each_link(header, std::nullopt, [&](const Link& link) {
-      return link.kind == LinkKind::hard ? reach(link.address) : Step::proceed;
-    }));
-  }
-  return {};
-}
 
 }  // namespace slab5::internal

@@ -5,14 +5,11 @@
 
 namespace slab5::internal {
 
-// All of these need a transaction.
+// Both need a transaction.
 
 Result<void> raise_link_count(OpenFile& file, Address object);
 
 /// Deleting a group lowers the counts of its members in turn, and deleting a user of a committed datatype lowers that.
 Result<void> lower_link_count(OpenFile& file, Address object);
-
-/// Visits `top` and each object that hard links lead to from it, once.
-Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<void>(Address)> visit);
 
 }  // namespace slab5::internal

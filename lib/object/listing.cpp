@@ -1,6 +1,7 @@
 // The calls of Group that list its links.
 #include "lib/object/listing.hpp"
 
+#include "format/base/result_limit.hpp"
 #include "format/base/sort.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/handle.hpp"
@@ -22,10 +23,10 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     }
     std::vector<Link> links;
     std::uint64_t bytes = 0;
-    const std::uint64_t limit = header.space().limits().result_size;
+    const std::uint64_t limit = largest_result(header.space().limits());
     SLAB5_TRY(for_each_link(header, after, [&](const Link& link) -> Result<Step> {
       bytes += listed_size(link);
-      if (bytes > limit) return fail(ErrorCode::limit, {"the list of links passes the limit of ", limit, " bytes"});
+      if (bytes > limit) return result_too_large({"the list of links"}, bytes, limit);
       links.push_back(link);
       return links.size() < most ? Step::proceed : Step::stop;
     }));

@@ -28,5 +28,6 @@ lib_editing_sources += files(
   'link_count.cpp',
   'new_link.cpp',
   'open_file_edit.cpp',
+  'reachable.cpp',
   'recover.cpp',
 )

@@ -27,11 +27,7 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open(std::string_view name, std::str
                                                  const FileOptions& options, StorageOpener open_storage) {
   auto file = std::make_shared<OpenFile>(name, std::make_shared<LinkedFiles>(path, options), false);
   file->set_->set_origin(file);
-  auto storage = open_storage(file->options(), file->budget_);
-  if (const auto attached = storage ? file->attach(*std::move(storage)) : storage.error(); !attached) {
-    return attached.error().within(name);
-  }
-  return file;
+  return file->attach(open_storage(file->options(), file->budget_));
 }
 
 Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, const std::string& path) {
@@ -40,13 +36,16 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, 
   if (!storage && &file->options() != &holder.set().reading_options()) {
     storage = Storage::open(path, holder.set().reading_options(), file->budget_);
   }
-  if (const auto attached = storage ? file->attach(*std::move(storage)) : storage.error(); !attached) {
-    return attached.error().within(path);
-  }
-  return file;
+  return file->attach(std::move(storage));
 }
 
-Result<void> OpenFile::attach(std::unique_ptr<Storage> storage) {
+Result<std::shared_ptr<OpenFile>> OpenFile::attach(Result<std::unique_ptr<Storage>> storage) {
+  const Result<void> started = storage ? start(*std::move(storage)) : storage.error();
+  if (!started) return started.error().within(name_);
+  return shared_from_this();
+}
+
+Result<void> OpenFile::start(std::unique_ptr<Storage> storage) {
   storage_ = std::move(storage);
   if (kHasFileSystem) sources_ = std::make_shared<SourceFiles>(*this);
   datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads(), sources_.get());

@@ -92,7 +92,9 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
     std::shared_ptr<OpenFile> child;
   };
 
-  Result<void> attach(std::unique_ptr<Storage> storage);
+  /// This file, or an error that names it.
+  Result<std::shared_ptr<OpenFile>> attach(Result<std::unique_ptr<Storage>> storage);
+  Result<void> start(std::unique_ptr<Storage> storage);
   Result<void> close_alone();
   [[nodiscard]] bool leads_by_mounts_to(const OpenFile& other);
 

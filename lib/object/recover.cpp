@@ -1,7 +1,7 @@
 // Repairs what a writer's death leaves in a file.
 #include <slab5/recover.hpp>
 
-#include "lib/object/link_count.hpp"
+#include "lib/object/reachable.hpp"
 
 namespace slab5 {
 namespace internal {

@@ -2,8 +2,8 @@
 #include <slab5/detail/typed_calls.hpp>
 
 #include "format/base/count.hpp"
+#include "format/base/result_limit.hpp"
 #include "lib/convert/stored_parts.hpp"
-#include "lib/dataset/chunk_choice.hpp"
 #include "lib/object/attribute.hpp"
 
 namespace slab5::detail {
@@ -161,8 +161,7 @@ Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_siz
     size = checked_multiply(size, *length);
   }
   if (size <= size_limit_) return {};
-  return locate(fail(ErrorCode::limit, {shape_, " elements of ", element_size, " bytes are over the limit of ",
-                                        size_limit_, " bytes for a result"}));
+  return locate(result_too_large({shape_, " elements of ", element_size, " bytes"}, size, size_limit_));
 }
 
 Result<void> Reading::check_target(const Shape& target) const {
@@ -197,8 +196,7 @@ Result<void> Reading::read_batches(std::size_t element_size,
     left -= batch.bytes.size();
     parts += batch.arena->size();
     if (parts <= size_limit_) return receive(batch.bytes);
-    return locate(fail(ErrorCode::limit, {"the elements' variable parts take at least ", parts,
-                                          " bytes, and the limit on a result is ", size_limit_}));
+    return locate(result_too_large({"the elements' variable parts"}, parts, size_limit_));
   };
   SLAB5_TRY(dataset_->read_batches(memory_type_, pass_on, *selection_, overflow_));
   return left == 0 ? Result<void>() : changed();

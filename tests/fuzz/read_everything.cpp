@@ -136,7 +136,8 @@ class EverythingReader {
       if (!step()) return;
       const auto dataset = file_.follow(*reference).and_then([](const Object& found) { return found.as_dataset(); });
       if (!dataset || reference->kind != Reference::Kind::region) continue;
-      const Result<Shape> shape = dataset->result_shape(reference->selection, 1);
+      const Result<Shape> shape =
+          dataset->dataspace().and_then([&](const Dataspace& space) { return reference->selection.shape(space); });
       if (shape && shape->element_count() <= kMostElements) {
         attempt(dataset->read<std::vector<double>>(reference->selection));
       }

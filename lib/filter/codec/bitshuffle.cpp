@@ -3,6 +3,7 @@
 
 #include "format/base/vectorize.hpp"
 #include "lib/filter/block_frame.hpp"
+#include "lib/filter/parameters.hpp"
 #include "lib/filter/transpose.hpp"
 
 namespace slab5::internal {
@@ -74,9 +75,7 @@ struct BitshuffleBlocks {
   std::byte* bit_planes;
 };
 
-class BitshuffleCodec final : public Codec {
-  enum Parameter : std::uint8_t { major_version, minor_version, element_size, block_elements, compressor, level };
-
+class BitshuffleCodec final : public Codec, BitshuffleParameter {
   static bool uses(const CodecCall& call, BitshuffleCompressor kind) {
     return call.parameter(compressor) == static_cast<std::uint32_t>(kind);
   }

@@ -2,11 +2,12 @@
 #include <blosc.h>
 
 #include "lib/filter/built_in.hpp"
+#include "lib/filter/parameters.hpp"
 
 namespace slab5::internal {
 namespace {
 
-class BloscCodec final : public Codec {
+class BloscCodec final : public Codec, BloscParameter {
   FilterId id() const override { return FilterId::blosc; }
   Output decode(CodecCall& call) const override {
     constexpr std::size_t kStoredSizeOffset = 12;
@@ -21,7 +22,6 @@ class BloscCodec final : public Codec {
   }
 
 #if SLAB5_WRITE
-  enum Parameter : std::uint8_t { revision, format, type_size, chunk_size, level, rearrangement, compressor };
   static constexpr std::uint32_t kRevision = 2;
   static constexpr std::uint32_t kDefaultLevel = 5;
   static constexpr std::uint32_t kHighestLevel = 9;

@@ -68,7 +68,7 @@ class NbitCodec final : public Codec {
     for (std::size_t at = 0; at < call.input.size(); at += element.size) {
       for (const NbitField& field : element.fields) {
         const std::uint64_t number = in_order_of(field, load_uint(call.input.data() + at + field.position, field.size));
-        out.put(number >> field.offset & ones_of_width(field.precision), field.precision);
+        out.put(number >> field.offset & low_bits(field.precision), field.precision);
       }
     }
     out.finish();

@@ -7,16 +7,10 @@
 #include "format/base/vectorize.hpp"
 #include "lib/filter/bit_packing.hpp"
 #include "lib/filter/built_in.hpp"
+#include "lib/filter/parameters.hpp"
 
 namespace slab5::internal {
 namespace {
-
-struct ScaleParameter {
-  enum Index : std::uint8_t { kind, factor, elements, is_float, size, is_signed, is_big_endian, has_fill, fill };
-  static constexpr std::size_t kCount = 20;
-  static constexpr std::uint32_t kDecimalKind = 0;
-  static constexpr std::uint32_t kIntegerKind = 2;
-};
 
 struct ScaleHeader {
   static constexpr std::size_t kMinimumSizeOffset = 4;
@@ -153,7 +147,7 @@ void restore_numbers(Scale scale, ScaledNumbers numbers, ScaleHeader header, Mut
   using Bits = typename Scale::Bits;
   const auto minimum = static_cast<Bits>(header.minimum);
   const auto fill = static_cast<Bits>(numbers.fill);
-  const auto fill_code = static_cast<Bits>(ones_of_width(numbers.has_fill ? header.width : 64));
+  const auto fill_code = static_cast<Bits>(low_bits(numbers.has_fill ? header.width : 64));
   map_words<Bits>(codes, codes.data(), [=](Bits code) {
     const Bits number = scale.restore(code, minimum);
     return numbers.ordered(code == fill_code ? fill : number);
@@ -217,7 +211,7 @@ ScaleHeader code_numbers(Scale scale, ScaledNumbers numbers, Bytes plain, std::b
   map_words<Bits>(plain, codes, [=](Bits stored) {
     const Bits bits = numbers.ordered(stored);
     const bool is_fill = numbers.has_fill && bits == static_cast<Bits>(numbers.fill);
-    return is_fill ? static_cast<Bits>(ones_of_width(width)) : scale.code(bits, minimum);
+    return is_fill ? static_cast<Bits>(low_bits(width)) : scale.code(bits, minimum);
   });
   return {width, scale.widened(minimum)};
 }

@@ -6,18 +6,18 @@ extern "C" {
 #include <algorithm>
 
 #include "lib/filter/built_in.hpp"
+#include "lib/filter/parameters.hpp"
 
 namespace slab5::internal {
 namespace {
 
-class SzipCodec final : public Codec {
-  enum Parameter : std::uint8_t { options, pixels_per_block, bits_per_pixel, pixels_per_scanline };
+class SzipCodec final : public Codec, SzipParameter {
   static constexpr std::size_t kSizeField = 4;
 
   /// libaec divides by these and sizes its buffers from them.
   static Result<SZ_com_t> settings_of(const CodecCall& call) {
-    const auto value = [&](Parameter index) { return static_cast<int>(call.parameter(index)); };
-    const auto within = [&](Parameter index, int most) { return value(index) > 0 && value(index) <= most; };
+    const auto value = [&](Index index) { return static_cast<int>(call.parameter(index)); };
+    const auto within = [&](Index index, int most) { return value(index) > 0 && value(index) <= most; };
     if (!within(pixels_per_block, SZ_MAX_PIXELS_PER_BLOCK) || value(pixels_per_block) % 2 != 0 ||
         !within(pixels_per_scanline, SZ_MAX_PIXELS_PER_SCANLINE) ||
         !(within(bits_per_pixel, 32) || value(bits_per_pixel) == 64)) {

@@ -39,7 +39,7 @@ struct DatasetOptions {
   std::vector<ExternalFile> external_files{};
   /// Makes it a virtual dataset.
   std::vector<VirtualMapping> virtual_mappings{};
-  /// Stores it with this datatype of the same file. It is borrowed for the call.
+  /// Stores it with this datatype of the same file, whatever `datatype` says. It is borrowed for the call.
   const CommittedType* committed_type = nullptr;
   /// For the value of Group::write(). It is not stored.
   Overflow overflow = Overflow::error;
@@ -81,7 +81,7 @@ class SLAB5_API Dataset : public Object {
   Result<Dataspace> dataspace() const;
   /// Empty for a scalar and for the null dataspace.
   Result<Shape> shape() const;
-  /// The options that would create a dataset like this one, each stated in full.
+  /// The options that would create a dataset like this one, each stated in full but for `committed_type`.
   Result<DatasetOptions> options() const;
   /// Bytes that the elements take in the file.
   Result<std::uint64_t> stored_size() const;
@@ -124,11 +124,9 @@ class SLAB5_API Dataset : public Object {
   template <class Receiver>
   Result<void> read_batches(const Datatype& type, Receiver&& receive, const Selection& selection = {},
                             Overflow overflow = Overflow::error) const;
-  /// The shape of the selected elements. ErrorCode::limit if, at `element_size` bytes each, they pass
-  /// Limits::result_size.
-  Result<Shape> result_shape(const Selection& selection, std::size_t element_size) const;
 
-  /// Grows or shrinks a chunked dataset within its maximum shape. What it exposes reads as the fill value.
+  /// Grows or shrinks it within its maximum shape; a SWMR writer may only grow it. What that exposes reads as the fill
+  /// value, or with external storage as what the files hold. Other datasets need chunks for it.
   Result<void> resize(const Shape& shape) const;
   /// Catches up with a SWMR writer, or with the sources of a virtual dataset.
   Result<void> refresh() const;
@@ -138,8 +136,10 @@ class SLAB5_API Dataset : public Object {
   /// The chunks that are stored, in the order of the index. ErrorCode::wrong_type unless the dataset is chunked.
   Result<std::vector<ChunkInfo>> chunks() const;
   /// The stored bytes of the chunk whose first element is at `offset`, whatever filters this build has.
+  /// ErrorCode::not_found if it has not been written.
   Result<RawChunk> read_chunk(const Shape& offset) const;
-  /// Stores bytes that have been through the filters already, but for those in `filter_mask`.
+  /// Stores bytes that have been through the filters already, but for those in `filter_mask`. Without filters they
+  /// are exactly a chunk's. ErrorCode::wrong_type for variable-length values and references.
   Result<void> write_chunk(const Shape& offset, std::span<const std::byte> bytes, std::uint32_t filter_mask = 0) const;
 
   /// A reference to some of its elements.

@@ -46,6 +46,7 @@ class SLAB5_API File : public Group {
   /// editing if anyone has, in this process too.
   static Result<File> open(std::string_view path, const FileOptions& options = {});
   /// Makes an empty file and opens it for editing. ErrorCode::exists if there is one, unless `options.overwrite`.
+  /// A SWMR mode is an error: close the new file, and open it in that mode.
   static Result<File> create(std::string_view path, const FileOptions& options = {});
   /// The same for a std::filesystem::path.
   static Result<File> open(const detail::FilesystemPath auto& path, const FileOptions& options = {}) {

@@ -33,6 +33,7 @@ class SLAB5_API Group : public Object {
 
   /// The group's own links, which are not followed. The list is held to Limits::result_size.
   Result<std::vector<Link>> links(Order order = Order::name) const;
+  /// How many it holds. ObjectInfo::link_count has those that lead to it.
   Result<std::uint64_t> link_count() const;
   /// Streams the links to `visit(const Link&)`, in the order that is cheapest. It may return a Step or a Result,
   /// throw, and call the library.
@@ -83,6 +84,7 @@ class SLAB5_API Group : public Object {
   /// Until unmount(), paths through the group at `path` lead into the root of `child`. Nothing is written.
   /// The group must not be the root, nor have a file mounted on it already.
   Result<void> mount(std::string_view path, const File& child) const;
+  /// ErrorCode::not_found if no file is mounted there.
   Result<void> unmount(std::string_view path) const;
 
  protected:

@@ -80,8 +80,8 @@ struct CheckReport {
   [[nodiscard]] SLAB5_API Severity severity() const noexcept;
 };
 
-/// Reads a file without changing it, and goes as far as it can on a damaged or truncated one: only a superblock that
-/// cannot be read makes a call fail. One thread at a time may use it and its copies.
+/// Reads a file without changing it, and goes as far as it can on a damaged or truncated one: the only damage that
+/// makes open(), map() or check() fail is to the superblock. One thread at a time may use it and its copies.
 class SLAB5_API Inspector {
  public:
   /// The mode of the options is ignored.
@@ -95,6 +95,7 @@ class SLAB5_API Inspector {
   /// The fields that the library's own decoders read within the `size` bytes from `start`, sorted by address. That
   /// takes a walk of the file. Filtered blocks have none, and of a version 2 B-tree's records some may lack them.
   Result<std::vector<Field>> fields(Address start = {0}, std::uint64_t size = Address::undefined) const;
+  /// Bytes as they are stored, which must lie within the file. `kind` names them in an error.
   Result<void> read(Structure kind, Address address, std::span<std::byte> target) const;
 
   /// Checks checksums, bounds, overlaps, the order of keys, link counts, the counts of shared messages and references,

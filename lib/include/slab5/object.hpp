@@ -54,7 +54,7 @@ struct AttributeOptions {
   /// The type in the file, if it is not that of the value.
   std::optional<Datatype> datatype{};
   Overflow overflow = Overflow::error;
-  /// Stores the attribute with this datatype of the same file. It is borrowed for the call.
+  /// Stores the attribute with this datatype of the same file, whatever `datatype` says. It is borrowed for the call.
   const CommittedType* committed_type = nullptr;
 };
 
@@ -64,12 +64,13 @@ struct AttributeOptions {
 class SLAB5_API Object {
  public:
   [[nodiscard]] ObjectKind kind() const noexcept;
-  /// The path that it was opened by, or "#" and its address if it was opened by a reference.
+  /// The path that led to it within file(), or "#" and its address if a reference or an address did.
   [[nodiscard]] std::string path() const;
   /// Identifies the object within its file.
   [[nodiscard]] Address address() const noexcept;
   /// The file that holds it, which behind an external link or a mount is not the one that was opened.
   [[nodiscard]] File file() const;
+  /// What its header says, with a count of its attributes.
   Result<ObjectInfo> info() const;
   /// Whether both are handles of one object.
   bool operator==(const Object& other) const noexcept;
@@ -88,10 +89,11 @@ class SLAB5_API Object {
   /// The same for a type that is known only at run time, or for the null dataspace.
   Result<void> set_attribute_elements(std::string_view name, const Dataspace& dataspace, const ConstElements& elements,
                                       const AttributeOptions& options = {}) const;
-  /// For an attribute's type and shape. Here and below, one that is not there is ErrorCode::not_found.
-  Result<Attribute> open_attribute(std::string_view name) const;
+  /// These two read no values.
   Result<bool> has_attribute(std::string_view name) const;
   Result<std::vector<std::string>> attribute_names(Order order = Order::name) const;
+  /// For an attribute's type and shape. Here and below, one that is not there is ErrorCode::not_found.
+  Result<Attribute> open_attribute(std::string_view name) const;
   Result<void> remove_attribute(std::string_view name) const;
   /// Fails if another attribute has the name `to`.
   Result<void> rename_attribute(std::string_view from, std::string_view to) const;
@@ -127,7 +129,8 @@ class SLAB5_API CommittedType : public Object {
   using Object::Object;
 };
 
-/// An attribute as it was when it was opened. If it is then replaced by one of another type or shape, reads fail.
+/// Its name, type and shape are as they were when it was opened, and reads give its present values. They fail once it
+/// has been removed, or replaced by one of another type or shape.
 class SLAB5_API Attribute {
  public:
   [[nodiscard]] const std::string& name() const noexcept;

@@ -145,7 +145,7 @@ TEST(HostileFile, ChunksThatClaimToBeShorterThanTheyAreRead) {
       made_specimen([&](const File& made) { made.write("d", std::vector<std::string>(4), {.chunks = {4}}).value(); });
   file.set(file.find("/d", Structure::btree_v1_node, "chunk size").at(0), 1);
   const StructureMap map = Inspector::open_image(file.image).value().map().value();
-  EXPECT_TRUE(has_finding({map.problems}, Severity::damage, "/d", "it is too short"));
+  EXPECT_TRUE(has_finding({map.problems}, Severity::damage, "/d", "it has 1 of its 64 bytes"));
 }
 
 TEST(HostileFile, NodesThatLeadToThemselvesOrToASibling) {

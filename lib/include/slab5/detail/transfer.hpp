@@ -26,12 +26,6 @@ Result<void> check_shape([[maybe_unused]] const T& value, [[maybe_unused]] const
   return {};
 }
 
-#ifdef __OPTIMIZE_SIZE__
-inline constexpr bool kTakesShortCuts = false;
-#else
-inline constexpr bool kTakesShortCuts = true;
-#endif
-
 /// The commonest attribute, in one step. False if it is any other, or if anything fails.
 SLAB5_API bool read_one_number(const Object& object, std::string_view name, const Elements& target);
 
@@ -147,7 +141,7 @@ Result<void> read_leaves(Reading& reading, T& target) {
   SLAB5_TRY(reading.aim(Levels::Each::type(), Levels::rank));
   if constexpr (Resizes) {
     SLAB5_TRY(reading.check_new_target(Levels::rank, sizeof(Leaf)));
-    if constexpr (kTakesShortCuts && std::is_same_v<T, std::vector<std::string>>) {
+    if constexpr (internal::kFavoursSpeed && std::is_same_v<T, std::vector<std::string>>) {
       if (reading.suits_batches()) return append_strings(reading, target);
     }
     Levels::resize(target, reading.shape());

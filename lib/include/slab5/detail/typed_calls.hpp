@@ -131,7 +131,7 @@ Result<T> Attribute::read(Overflow overflow) const {
 
 template <class T>
 Result<T> Object::attribute(std::string_view name) const {
-  if constexpr (detail::kTakesShortCuts && std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && !std::is_const_v<T>) {
+  if constexpr (internal::kFavoursSpeed && std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && !std::is_const_v<T>) {
     if (T number{};
         detail::read_one_number(*this, name, {Datatype::of<T>(), std::as_writable_bytes(std::span(&number, 1))}))
       return number;
@@ -165,7 +165,7 @@ Result<void> Dataset::read_into(Target&& target, const Selection& selection, con
   if constexpr (detail::ReadTarget<T>) {
     using Levels = detail::Nest<std::remove_const_t<T>>;
     auto& values = const_cast<std::remove_const_t<T>&>(target);
-    if constexpr (detail::kTakesShortCuts && Levels::rank == 1 && Levels::is_dense) {
+    if constexpr (internal::kFavoursSpeed && Levels::rank == 1 && Levels::is_dense) {
       // A flat buffer has no shape to fit, unless the dataset has an array type or the call is wrong.
       Result<void> result =
           read_elements({Levels::Each::type(), std::as_writable_bytes(Levels::items(values))}, selection, options);
