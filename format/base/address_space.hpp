@@ -123,6 +123,14 @@ class AddressSpace {
     return Encoder(target, sizes());
   }
   Result<Encoder> encoder(const Block& block) { return encoder(block, 0, block.size()); }
+  /// Changes one field of a block. The undefined address becomes all ones.
+  Result<void> store_field(const Block& block, std::uint64_t offset, std::uint64_t value, std::size_t width) {
+    SLAB5_TRY_ASSIGN(Encoder && out, encoder(block, offset, width));
+    return out.uint_or_unlimited(value, width).status();
+  }
+  Result<void> store_address(const Block& block, std::uint64_t offset, Address address) {
+    return store_field(block, offset, address.value, sizes().offset);
+  }
   /// A visitor that deletes the structure which is walked.
   auto releaser() {
     return [this](const Extent& extent) { return release(extent); };
@@ -140,5 +148,14 @@ class AddressSpace {
   Budget* budget_;
   Memos memos_;
 };
+
+#if SLAB5_WRITE
+/// For a block whose size comes from the file. libhdf5's are far smaller, and a damaged header must not make one
+/// record take gigabytes.
+inline Result<void> check_new_block(Structure kind, std::uint64_t size) {
+  if (size <= kMiB) return {};
+  return fail(ErrorCode::unsupported, {"cannot add a ", kind, " of ", size, " bytes"});
+}
+#endif
 
 }  // namespace slab5::internal

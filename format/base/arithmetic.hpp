@@ -32,4 +32,7 @@ constexpr bool fits_within(std::uint64_t offset, std::uint64_t size, std::uint64
   return offset <= bound && size <= bound - offset;
 }
 
+/// Negative, zero or positive, as `left` sorts before, with or after `right`.
+constexpr int three_way(std::uint64_t left, std::uint64_t right) { return int{left > right} - int{left < right}; }
+
 }  // namespace slab5::internal

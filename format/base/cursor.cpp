@@ -19,9 +19,9 @@ namespace slab5::internal {
 
 std::uint64_t Cursor::any_length(Label field) { return any_uint(sizes().length, field); }
 
-std::uint64_t Cursor::any_address(Label field) { return widened(sizes().offset, field); }
+std::uint64_t Cursor::any_address(Label field) { return uint_or_unlimited(sizes().offset, field); }
 
-[[gnu::noinline]] std::uint64_t Cursor::widened(std::size_t width, Label field) {
+[[gnu::noinline]] std::uint64_t Cursor::uint_or_unlimited(std::size_t width, Label field) {
   const std::uint64_t value = uint(width, field);
   return value == all_ones(width) ? ~std::uint64_t{0} : value;
 }

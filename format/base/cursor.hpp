@@ -30,6 +30,7 @@ struct DecodeContext {
   Sizes sizes{};
   Limits limits{};
   FieldObserver* observer = nullptr;
+  bool verifies_checksums = true;
 };
 
 /// Reads named fields from the bytes of one structure. The first failure sticks: later reads give zeros and empty
@@ -58,8 +59,9 @@ class Cursor {
   SLAB5_SHORT_CUT std::uint64_t length(Label field) {
     return is_quick_u64(sizes().length) ? u64(field) : any_length(field);
   }
-  /// A length whose all-ones value means `unlimited`, whatever its width.
-  std::uint64_t length_or_unlimited(Label field) { return widened(sizes().length, field); }
+  /// A number whose all-ones value means `unlimited`, whatever its width.
+  std::uint64_t uint_or_unlimited(std::size_t width, Label field);
+  std::uint64_t length_or_unlimited(Label field) { return uint_or_unlimited(sizes().length, field); }
   SLAB5_SHORT_CUT Address address(Label field) {
     return {is_quick_u64(sizes().offset) ? u64(field) : any_address(field)};
   }
@@ -168,7 +170,6 @@ class Cursor {
   std::uint64_t any_address(Label field);
   void any_signature(std::string_view expected);
   std::uint8_t any_version(std::uint8_t lowest, std::uint8_t highest);
-  std::uint64_t widened(std::size_t width, Label field);
   [[gnu::cold]] void stop(Failure failure, Label detail);
 
   const std::byte* begin_;

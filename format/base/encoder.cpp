@@ -8,7 +8,7 @@ namespace slab5::internal {
   return *this;
 }
 
-[[gnu::noinline]] Encoder& Encoder::narrowed(std::uint64_t value, std::size_t width) {
+[[gnu::noinline]] Encoder& Encoder::uint_or_unlimited(std::uint64_t value, std::size_t width) {
   return uint(value == ~std::uint64_t{0} ? all_ones(width) : value, width);
 }
 

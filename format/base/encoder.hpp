@@ -20,6 +20,8 @@ class Encoder {
   SLAB5_SHORT_CUT Encoder& u64(std::uint64_t value) { return fixed<std::uint64_t>(value); }
   /// A value that `width` bytes do not hold is a failure.
   Encoder& uint(std::uint64_t value, std::size_t width);
+  /// `unlimited` and the undefined address become all ones, whatever the width.
+  Encoder& uint_or_unlimited(std::uint64_t value, std::size_t width);
   /// `unlimited` becomes the all-ones value of the field's width.
   SLAB5_SHORT_CUT Encoder& length(std::uint64_t value) { return sized(value, sizes_.length); }
   SLAB5_SHORT_CUT Encoder& address(Address address) { return sized(address.value, sizes_.offset); }
@@ -75,11 +77,10 @@ class Encoder {
     return *this;
   }
   SLAB5_SHORT_CUT Encoder& sized(std::uint64_t value, std::size_t width) {
-    if (!kFavoursSpeed) return narrowed(value, width);
-    width == sizeof value ? u64(value) : narrowed(value, width);
+    if (!kFavoursSpeed) return uint_or_unlimited(value, width);
+    width == sizeof value ? u64(value) : uint_or_unlimited(value, width);
     return *this;
   }
-  Encoder& narrowed(std::uint64_t value, std::size_t width);
   SLAB5_SHORT_CUT std::byte* claim(std::size_t count) {
     if (count > room() && !grow(count)) [[unlikely]] {
       return nullptr;

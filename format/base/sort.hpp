@@ -14,11 +14,11 @@ namespace slab5::internal {
 void heap_sort(std::size_t count, FunctionRef<bool(std::size_t, std::size_t)> less,
                FunctionRef<void(std::size_t, std::size_t)> swap);
 
-/// As std::sort, for a container or a span.
+/// As std::sort, for a container or a span. It is quick on one that is in order.
 template <class Items, class Less = std::less<>>
 void sort_items(Items&& items, Less less = {}) {
   if constexpr (kFavoursSpeed) {
-    std::sort(items.begin(), items.end(), less);
+    if (!std::is_sorted(items.begin(), items.end(), less)) std::sort(items.begin(), items.end(), less);
   } else {
     auto* const first = items.data();
     heap_sort(

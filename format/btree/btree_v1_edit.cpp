@@ -45,18 +45,16 @@ Result<void> BTreeV1Editor::put(const BTreeV1Node& node, std::size_t offset, Byt
 
 Result<void> BTreeV1Editor::set_count(BTreeV1Node& node, std::size_t count) {
   node.count_ = count;
-  SLAB5_TRY_ASSIGN(Encoder && out, space().encoder(node.block_, BTreeV1Node::kCountOffset, 2));
-  return out.u16(count).status();
+  return space().store_field(node.block_, BTreeV1Node::kCountOffset, count, sizeof(std::uint16_t));
 }
 
 Result<void> BTreeV1Editor::set_level(BTreeV1Node& node, std::uint8_t level) {
   node.level_ = level;
-  return put(node, BTreeV1Node::kLevelOffset, std::as_bytes(std::span(&level, 1)));
+  return space().store_field(node.block_, BTreeV1Node::kLevelOffset, level, sizeof level);
 }
 
 Result<void> BTreeV1Editor::set_sibling(const BTreeV1Node& node, Side side, Address sibling) {
-  SLAB5_TRY_ASSIGN(Encoder && out, space().encoder(node.block_, node.sibling_offset(side), node.address_size_));
-  return out.address(sibling).status();
+  return space().store_address(node.block_, node.sibling_offset(side), sibling);
 }
 
 /// Makes the sibling on one side of `node` point to `replacement` in its place.

@@ -61,9 +61,6 @@ Extent BTreeV2::extent(const Child& node, std::size_t depth) const {
 
 Result<BTreeV2::Node> BTreeV2::load(const Child& child, std::size_t depth) const {
   const Extent wanted = extent(child, depth);
-  if (!fits_within(wanted.checksum.offset, Checksum::size, wanted.size)) {
-    return damaged(wanted.kind, wanted.address, {"it has no room for its ", child.count, " records"});
-  }
   SLAB5_TRY_ASSIGN(Block block, space_->load(wanted));
   Cursor in = block.cursor();
   in.signature(depth == 0 ? "BTLF" : "BTIN");

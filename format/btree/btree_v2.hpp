@@ -31,9 +31,6 @@ struct BTreeV2Parameters {
   std::uint8_t merge_percent = 40;
 };
 
-/// Negative, zero or positive, as `left` sorts before, with or after `right`.
-constexpr int three_way(std::uint64_t left, std::uint64_t right) { return int{left > right} - int{left < right}; }
-
 /// A tree with its header pinned. Two of these for one address do not see each other's edits.
 class BTreeV2 {
  public:

@@ -154,12 +154,8 @@ class BTreeV2::Editor {
   }
 
   Result<Node> create_node(std::size_t depth) {
-    // libhdf5 writes 2 KiB at most. The header of an empty tree must not make one record take gigabytes.
-    constexpr std::uint64_t kLargestNewNode = kMiB;
     const Extent shape = tree_.extent({}, depth);
-    if (shape.size > kLargestNewNode) {
-      return fail(ErrorCode::unsupported, {"cannot add a node of ", shape.size, " bytes to a version 2 B-tree"});
-    }
+    SLAB5_TRY(check_new_block(shape.kind, shape.size));
     SLAB5_TRY_ASSIGN(Block block, space_.create(shape));
     Node node{{block.address()}, block, depth};
     SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(block, 0, kNodePrefix));

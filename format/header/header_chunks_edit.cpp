@@ -4,12 +4,8 @@
 namespace slab5::internal {
 
 Result<void> ObjectHeader::Editor::create(std::span<const NewMessage> messages, std::size_t spare) {
-  std::size_t size = spare == 0 ? 0 : footprint(spare);
-  for (const NewMessage& message : messages) {
-    SLAB5_TRY(check_size(message));
-    size += footprint(message.body.size());
-  }
-  size = std::max(size, continuation_footprint());
+  for (const NewMessage& message : messages) SLAB5_TRY(check_size(message));
+  const std::size_t size = size_for(messages, spare == 0 ? 0 : footprint(spare));
   Prefix memory;
   SLAB5_TRY(add_chunk(Structure::object_header, first_prefix(size, memory), messages, size));
   SLAB5_TRY(store_message_count());
@@ -69,12 +65,11 @@ Result<void> ObjectHeader::Editor::supersede(const ObjectHeader& old) {
   const std::size_t frame = kHeaderSignature.size() + kVersionAndFlags + kSizeWidth + layout_.checksum;
   if (first.size() < frame + continuation_footprint()) return no_room_to_continue();
   Buffer<NewMessage> content(space_.budget());
-  std::size_t size = continuation_footprint();
   for (const Message& message : old.messages()) {
     if (message.type == MessageType::nil || message.type == MessageType::continuation) continue;
     SLAB5_TRY(content.push_back({message.type, old.body(message), message.flags}));
-    size += footprint(message.size);
   }
+  const std::size_t size = size_for(content.span(), continuation_footprint());
   SLAB5_TRY(add_chunk(Structure::object_header_continuation, as_bytes(kContinuationSignature), content.span(), size));
   for (const Block& chunk : old.content_->chunks.span().subspan(1)) SLAB5_TRY(space_.release(chunk.extent()));
 
@@ -147,8 +142,8 @@ Result<Buffer<NewMessage>> ObjectHeader::Editor::content_of(Window window, const
   return content;
 }
 
-std::size_t ObjectHeader::Editor::size_for(std::span<const NewMessage> content) const {
-  std::size_t size = 0;
+std::size_t ObjectHeader::Editor::size_for(std::span<const NewMessage> content, std::size_t spare) const {
+  std::size_t size = spare;
   for (const NewMessage& message : content) size += footprint(message.body.size());
   return std::max(size, continuation_footprint());
 }
@@ -224,7 +219,7 @@ SLAB5_FLAT Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::s
   header.content_->clear();
   header.content_->attributes = options.attributes;
   const bool v1 =
-      space.format() == Format::earliest && !options.needs_version_2 && options.attributes == AttributePolicy{};
+      space.format() == Format::earliest && !options.needs_version_2 && options.attributes == StoragePolicy{};
   header.content_->version = v1 ? 1 : 2;
   SLAB5_TRY(Editor(header).create(messages, options.spare));
   return header;

@@ -27,7 +27,7 @@ struct V1Prefix {
 
 /// The sizes that differ between the two versions.
 struct HeaderLayout {
-  HeaderLayout(std::uint8_t version, const AttributePolicy& attributes)
+  HeaderLayout(std::uint8_t version, const StoragePolicy& attributes)
       : message_prefix(version == 1             ? 8
                        : attributes.track_order ? 6
                                                 : 4),
@@ -58,14 +58,13 @@ inline void encode_header_prefix(Encoder& out, const ObjectHeader& header, std::
     out.u8(1).zeros(3).u32(1).u32(size).align(V1Prefix::size);
     return;
   }
-  const AttributePolicy& attributes = header.attribute_policy();
-  const bool has_phase_change =
-      attributes.max_compact != AttributePolicy{}.max_compact || attributes.min_dense != AttributePolicy{}.min_dense;
+  const StoragePolicy& attributes = header.attribute_policy();
+  const bool has_phase_change = attributes.phase_change != PhaseChange{};
   out.text(kHeaderSignature).u8(2);
   out.u8(std::countr_zero(width) | (attributes.track_order ? HeaderFlags::attribute_order_tracked : 0) |
          (attributes.index_order ? HeaderFlags::attribute_order_indexed : 0) |
          (has_phase_change ? HeaderFlags::has_phase_change : 0));
-  if (has_phase_change) out.u16(attributes.max_compact).u16(attributes.min_dense);
+  if (has_phase_change) out.u16(attributes.phase_change.max_compact).u16(attributes.phase_change.min_dense);
   out.uint(size, width);
 }
 

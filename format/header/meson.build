@@ -19,4 +19,5 @@ format_editing_sources += files(
   'header_chunks_edit.cpp',
   'message/datatype_edit.cpp',
   'object_header_edit.cpp',
+  'shared_message_release.cpp',
 )

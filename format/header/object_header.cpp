@@ -57,12 +57,12 @@ class ObjectHeader::Reader {
       content_.times = {in.u32("access time"), in.u32("modification time"), in.u32("change time"),
                         in.u32("birth time")};
     }
-    AttributePolicy& attributes = content_.attributes;
+    StoragePolicy& attributes = content_.attributes;
     attributes.track_order = (flags & HeaderFlags::attribute_order_tracked) != 0;
     attributes.index_order = (flags & HeaderFlags::attribute_order_indexed) != 0;
     if ((flags & HeaderFlags::has_phase_change) != 0) {
-      attributes.max_compact = in.u16("maximum number of compact attributes");
-      attributes.min_dense = in.u16("minimum number of dense attributes");
+      attributes.phase_change.max_compact = in.u16("maximum number of compact attributes");
+      attributes.phase_change.min_dense = in.u16("minimum number of dense attributes");
     }
     return in.uint(std::size_t{1} << (flags & HeaderFlags::size_width), "size of chunk 0");
   }

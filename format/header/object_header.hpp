@@ -79,18 +79,25 @@ struct NewMessage {
   std::uint16_t creation_order = 0;
 };
 
-/// What a version 2 prefix says of the object's attributes.
-struct AttributePolicy {
-  bool track_order = false;
-  bool index_order = false;
+/// The numbers of links or attributes at which they move to dense storage, and back.
+struct PhaseChange {
   std::uint16_t max_compact = 8;
   std::uint16_t min_dense = 6;
 
-  bool operator==(const AttributePolicy&) const = default;
+  bool operator==(const PhaseChange&) const = default;
+};
+
+/// How a group keeps its links, or an object its attributes.
+struct StoragePolicy {
+  bool track_order = false;
+  bool index_order = false;
+  PhaseChange phase_change{};
+
+  bool operator==(const StoragePolicy&) const = default;
 };
 
 struct HeaderOptions {
-  AttributePolicy attributes{};
+  StoragePolicy attributes{};
   /// Version 2 even in a file of the earliest format.
   bool needs_version_2 = false;
   /// Room for later messages, in bytes.
@@ -118,7 +125,7 @@ class ObjectHeader {
   [[nodiscard]] AddressSpace& space() const { return content_->space; }
   [[nodiscard]] Address address() const { return content_->chunks[0].address(); }
   [[nodiscard]] std::uint8_t version() const { return content_->version; }
-  [[nodiscard]] const AttributePolicy& attribute_policy() const { return content_->attributes; }
+  [[nodiscard]] const StoragePolicy& attribute_policy() const { return content_->attributes; }
   /// Those of a version 2 prefix.
   [[nodiscard]] const std::optional<HeaderTimes>& times() const { return content_->times; }
   Result<std::uint32_t> link_count() const;
@@ -157,6 +164,7 @@ class ObjectHeader {
   Result<void> set(const NewMessage& message);
   /// Shared messages are the caller's to release. The other messages stay where they are.
   Result<void> remove(const Message& message);
+  Result<void> remove_all(MessageType type);
   /// Frees the chunks that removals have emptied, and invalidates every Message.
   Result<void> condense();
   /// The same, and gives back the room in the newest chunk, if no commit has stored that.
@@ -185,7 +193,7 @@ class ObjectHeader {
     std::uint32_t types = 0;
     std::uint8_t version = 1;
     MemoSlot slot{};
-    AttributePolicy attributes;
+    StoragePolicy attributes;
     std::optional<HeaderTimes> times;
     /// The chunks' revision when all this last matched their bytes. None if it may not have.
     std::optional<std::uint64_t> revision;

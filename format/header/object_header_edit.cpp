@@ -27,9 +27,17 @@ Result<void> ObjectHeader::Editor::remove(const Message& message) {
   return {};
 }
 
+Result<void> ObjectHeader::Editor::remove_all(MessageType type) {
+  // From the back, so that each removal moves few entries of the list.
+  for (std::size_t index = messages_.size(); index-- > 0;) {
+    if (messages_[index].type != type) continue;
+    SLAB5_TRY_ASSIGN(index, erase(index));
+  }
+  return {};
+}
+
 Result<void> ObjectHeader::Editor::store_v1_field(std::size_t offset, std::uint64_t value, std::size_t width) {
-  SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(chunks_[0], offset, width));
-  return out.uint(value, width).status();
+  return space_.store_field(chunks_[0], offset, value, width);
 }
 
 Result<std::size_t> ObjectHeader::Editor::locate(const Message& wanted) const {
@@ -65,9 +73,7 @@ Result<void> ObjectHeader::Editor::write_prefix(const Message& message) {
   SLAB5_TRY_ASSIGN(const MutableBytes target, bytes_at(messages_[index], messages_[index].size));
   Encoder out(target, {});
   encode_message(out, messages_[index], message);
-  // The old message may have been the last of its type.
-  header_.content_->types = 0;
-  for (const Message& each : messages_) header_.content_->types |= bit_of(each.type);
+  has_overwritten_ = true;
   return out.status();
 }
 
@@ -141,6 +147,10 @@ Result<void> ObjectHeader::set(const NewMessage& message) {
 
 Result<void> ObjectHeader::remove(const Message& message) {
   return Editor::run(*this, [old = message](Editor& editor) { return editor.remove(old); });
+}
+
+Result<void> ObjectHeader::remove_all(MessageType type) {
+  return Editor::run(*this, [type](Editor& editor) { return editor.remove_all(type); });
 }
 
 Result<void> ObjectHeader::set_link_count(std::uint32_t count) {

@@ -33,9 +33,13 @@ class ObjectHeader::Editor {
     return result;
   }
 
-  /// Notes whether the decoded messages still match the chunks.
+  /// Notes which types are left, and whether the decoded messages still match the chunks.
   void finish(bool is_current) {
     Content& content = *header_.content_;
+    if (has_overwritten_) {
+      content.types = 0;
+      for (const Message& message : messages_) content.types |= bit_of(message.type);
+    }
     content.revision = is_current ? std::optional(content.chunks_revision()) : std::nullopt;
   }
 
@@ -45,6 +49,7 @@ class ObjectHeader::Editor {
   Result<bool> refit_newest_chunk(const NewMessage* added);
   Result<void> replace(const Message& old, const NewMessage& message);
   Result<void> remove(const Message& message);
+  Result<void> remove_all(MessageType type);
   /// Frees one continuation chunk that holds nothing, or nothing but the way to the next. False if there is none.
   Result<bool> drop_idle_chunk();
   /// Takes the place of `old`. Its messages move to one new chunk, and its first chunk only leads there.
@@ -121,13 +126,13 @@ class ObjectHeader::Editor {
   Result<Window> find_continuation_window() const;
   /// Starts a chunk for the message, and for those that make way for the continuation message.
   Result<void> continue_with(const NewMessage& message);
-  /// Most likely, since the file grows at its end.
+  /// The one at the highest address, which is most likely the newest.
   [[nodiscard]] std::size_t newest_chunk() const;
   [[nodiscard]] Window window_of(std::size_t chunk) const;
   /// The messages of a window that are in use, and then `added`, if that is not null.
   Result<Buffer<NewMessage>> content_of(Window window, const NewMessage* added) const;
-  /// The bytes for messages that a chunk needs. Any chunk may have to lead to another.
-  [[nodiscard]] std::size_t size_for(std::span<const NewMessage> content) const;
+  /// The bytes for messages that a chunk needs, with `spare` more. Any chunk may have to lead to another.
+  [[nodiscard]] std::size_t size_for(std::span<const NewMessage> content, std::size_t spare = 0) const;
   /// Makes a continuation message of a free slot, or of the one that led to the chunk before.
   Result<void> point_to_last_chunk(std::size_t index);
   /// A header whose chunks could not grow gets ever larger ones, so that it has few.
@@ -145,6 +150,8 @@ class ObjectHeader::Editor {
   Buffer<Message>& messages_;
   AddressSpace& space_;
   HeaderLayout layout_;
+  /// Some message may have been the last of its type.
+  bool has_overwritten_ = false;
 };
 
 }  // namespace slab5::internal

@@ -1,11 +1,12 @@
 #include "format/header/shared_message.hpp"
 
-#include "format/header/message/attribute.hpp"
-
 namespace slab5::internal {
 namespace {
 
 enum class ShareType : std::uint8_t { heap = 1, committed = 2 };
+constexpr std::uint8_t kPointerVersionWithEntry = 1;
+constexpr std::uint8_t kPointerVersionWithAddress = 2;
+constexpr std::uint8_t kPointerVersionWithHeap = 3;
 
 PinnedBytes pin_message(const ObjectHeader& header, const Message& message) {
   return {header.block(message), message.offset, message.size};
@@ -14,12 +15,12 @@ PinnedBytes pin_message(const ObjectHeader& header, const Message& message) {
 }  // namespace
 
 Result<SharedPointer> decode_shared_pointer(Cursor& in) {
-  const std::uint8_t version = in.version(1, 3);
+  const std::uint8_t version = in.version(kPointerVersionWithEntry, kPointerVersionWithHeap);
   const auto type = ShareType{in.u8("type")};
-  // Version 1 has six reserved bytes, and then a symbol table entry.
-  if (version == 1) in.skip(6U + in.sizes().length);
+  // Six reserved bytes, and the start of a symbol table entry.
+  if (version == kPointerVersionWithEntry) in.skip(6U + in.sizes().length);
   SharedPointer pointer;
-  if (version == 3 && type == ShareType::heap) {
+  if (version == kPointerVersionWithHeap && type == ShareType::heap) {
     copy_bytes(in.bytes(sizeof(SharedId), "heap ID"), pointer.id.emplace().data());
   } else {
     pointer.committed = in.address("object header address");
@@ -58,51 +59,12 @@ Result<MessageBody> read_message(const ObjectHeader& header, const Message& mess
 
 #if SLAB5_WRITE
 
-namespace {
-
-Result<void> release_pointer(AddressSpace& space, MessageType type, Cursor in, CommittedTypeVisitor released) {
-  SLAB5_TRY_ASSIGN(const SharedPointer pointer, decode_shared_pointer(in));
-  if (!pointer.id) return released(pointer.committed);
-  SLAB5_TRY_ASSIGN(const PinnedBytes message, read_from_shared_heap(space, type, *pointer.id));
-  if (type == MessageType::attribute) return release_attribute_shares(space, message.cursor(), true, released);
-  SLAB5_TRY(drop_shared_message_user(space, type, message.bytes()));
-  return {};
-}
-
-}  // namespace
-
-Result<void> release_attribute_shares(AddressSpace& space, Cursor message, bool is_shared,
-                                      CommittedTypeVisitor released) {
-  if (is_shared) {
-    // A shared attribute holds its own shares once, however many objects use it.
-    SLAB5_TRY_ASSIGN(const bool was_last, drop_shared_message_user(space, MessageType::attribute, message.all()));
-    if (!was_last) return {};
-  }
-  SLAB5_TRY_ASSIGN(const AttributePrefix prefix, decode_attribute_prefix(message));
-  const Cursor type = prefix.next_part(message, prefix.type_size);
-  const Cursor dataspace = prefix.next_part(message, prefix.dataspace_size);
-  if (prefix.shares_dataspace) SLAB5_TRY(release_pointer(space, MessageType::dataspace, dataspace, released));
-  return prefix.shares_type ? release_pointer(space, MessageType::datatype, type, released) : Result<void>();
-}
-
-Result<void> release_shares(const ObjectHeader& header, const Message& message, CommittedTypeVisitor released) {
-  AddressSpace& space = header.space();
-  if (message.is_shared()) return release_pointer(space, message.type, header.cursor(message), released);
-  if (message.type == MessageType::attribute) {
-    return release_attribute_shares(space, header.cursor(message), false, released);
-  }
-  if (message.is_shareable() && space.parameters().shared_message_table.defined()) {
-    SLAB5_TRY(drop_shared_message_user(space, message.type, header.body(message)));
-  }
-  return {};
-}
-
 void encode_heap_pointer(Encoder& out, const SharedId& id) {
-  out.u8(3).u8(static_cast<std::uint8_t>(ShareType::heap)).bytes(id);
+  out.u8(kPointerVersionWithHeap).u8(static_cast<std::uint8_t>(ShareType::heap)).bytes(id);
 }
 
 void encode_committed_pointer(Encoder& out, Address committed_type) {
-  out.u8(2).u8(static_cast<std::uint8_t>(ShareType::committed)).address(committed_type);
+  out.u8(kPointerVersionWithAddress).u8(static_cast<std::uint8_t>(ShareType::committed)).address(committed_type);
 }
 
 #endif

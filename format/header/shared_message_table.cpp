@@ -85,7 +85,8 @@ Result<SharedIndex> decode_shared_index(const Block& table, std::size_t number) 
 
 Result<SharedIndex> find_shared_index(AddressSpace& space, const Block& table, MessageType type) {
   const auto bit = static_cast<unsigned>(type == MessageType::old_fill_value ? MessageType::fill_value : type);
-  for (std::size_t number = 0; bit < 16 && number < space.parameters().shared_message_indexes; ++number) {
+  for (std::size_t number = 0;
+       bit < 8 * sizeof(SharedIndex::types) && number < space.parameters().shared_message_indexes; ++number) {
     SLAB5_TRY_ASSIGN(const SharedIndex index, decode_shared_index(table, number));
     if ((index.types >> bit & 1U) != 0) return index;
   }
@@ -118,16 +119,19 @@ Result<void> walk_shared_index(AddressSpace& space, const SharedIndex& index, Ex
 }
 
 Result<void> for_each_shared_record(AddressSpace& space, const SharedIndex& index,
-                                    FunctionRef<Result<Step>(Bytes)> visit) {
+                                    FunctionRef<Result<void>(const SharedRecord&)> visit) {
   if (!index.address.defined()) return {};
   if (index.is_btree) {
     SLAB5_TRY_ASSIGN(const BTreeV2& tree, open_shared_tree(space, index));
-    return tree.for_each([&](Cursor& record) { return visit(record.all()); });
+    return tree.for_each([&](Cursor& record) -> Result<Step> {
+      SLAB5_TRY(visit(decode_shared_record(space, record.all())));
+      return Step::proceed;
+    });
   }
   const std::size_t size = SharedIndex::record_size(space.sizes());
   SLAB5_TRY_ASSIGN(const Block list, load_shared_list(space, index));
   for (std::size_t at = 0; at < index.count; ++at) {
-    SLAB5_TRY(visit(list.bytes().subspan(kSharedSignatureSize + at * size, size)));
+    SLAB5_TRY(visit(decode_shared_record(space, list.bytes().subspan(kSharedSignatureSize + at * size, size))));
   }
   return {};
 }
@@ -153,10 +157,7 @@ Result<void> walk_shared_message_table(AddressSpace& space, ExtentVisitor visit,
   for (std::size_t number = 0; number < space.parameters().shared_message_indexes; ++number) {
     SLAB5_TRY_ASSIGN(const SharedIndex index, decode_shared_index(table, number));
     SLAB5_TRY(walk_shared_index(space, index, visit));
-    SLAB5_TRY(for_each_shared_record(space, index, [&](Bytes bytes) -> Result<Step> {
-      SLAB5_TRY(visit_record(decode_shared_record(space, bytes)));
-      return Step::proceed;
-    }));
+    SLAB5_TRY(for_each_shared_record(space, index, visit_record));
   }
   return {};
 }

@@ -197,7 +197,7 @@ Result<std::size_t> FractalHeap::seek(std::uint64_t offset, std::uint64_t size) 
 
   const Extent extent = direct_extent(block);
   SLAB5_TRY_ASSIGN(Buffer<> && plain, read_plain(extent.kind, block.stored, block.size));
-  SLAB5_TRY(verify_checksum(extent, plain.span()));
+  if (space_->context().verifies_checksums) SLAB5_TRY(verify_checksum(extent, plain.span()));
   const DecodeContext unobserved{sizes(), space_->limits()};
   SLAB5_TRY(check_prefix({plain.span(), unobserved, extent.kind, extent.address}, "FHDB", block.offset));
   SLAB5_TRY(unfiltered_.push_back({block.offset, std::move(plain)}));

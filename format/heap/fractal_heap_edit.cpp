@@ -31,11 +31,11 @@ class FractalHeap::Editor {
       : heap_(heap), space_(*heap.space_), header_(heap.header_), table_(header_.table), sizes_(heap.sizes()) {}
 
   Result<void> insert(Bytes object, Encoder& id) {
-    constexpr std::size_t kLargestShortTiny = 16;
     const std::size_t start = id.size();
-    const std::size_t largest_tiny = header_.has_extended_tiny_ids()
-                                         ? header_.id_length - 2U
-                                         : std::min<std::size_t>(header_.id_length - 1U, kLargestShortTiny);
+    const std::size_t largest_tiny =
+        header_.has_extended_tiny_ids()
+            ? header_.id_length - 2U
+            : std::min<std::size_t>(header_.id_length - 1U, FractalHeapHeader::kLargestShortTiny);
     if (object.size() <= largest_tiny) {
       insert_tiny(object, id);
     } else {
@@ -226,14 +226,8 @@ class FractalHeap::Editor {
     return FreeSection{direct.offset + prefix, direct.size - prefix};
   }
 
-  /// libhdf5 stops at 64 KiB. A damaged header must not make one small object take gigabytes.
-  static Result<void> check_new_block(std::uint64_t size) {
-    if (size <= kMiB) return {};
-    return fail(ErrorCode::unsupported, {"cannot add a block of ", size, " bytes to a fractal heap"});
-  }
-
   Result<void> create_direct(DirectBlock& direct) {
-    SLAB5_TRY(check_new_block(direct.size));
+    SLAB5_TRY(check_new_block(Structure::fractal_heap_direct_block, direct.size));
     const Extent extent = heap_.direct_extent(direct);
     if (header_.is_filtered()) {
       Buffer<> plain(space_.budget());
@@ -288,15 +282,14 @@ class FractalHeap::Editor {
         continue;
       }
       SLAB5_TRY_ASSIGN(parent, create_indirect(next.offset, rows, {}));
-      SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(next.parent, heap_.entry_offset(slot.entry), sizes_.offset));
-      SLAB5_TRY(out.address(parent.block.address()).status());
+      SLAB5_TRY(space_.store_address(next.parent, heap_.entry_offset(slot.entry), parent.block.address()));
     }
   }
 
   /// `entries` are its first ones, and the others are empty.
   Result<IndirectBlock> create_indirect(std::uint64_t offset, unsigned rows, Bytes entries) {
     const Extent extent = heap_.indirect_extent({}, rows);
-    SLAB5_TRY(check_new_block(extent.size));
+    SLAB5_TRY(check_new_block(Structure::fractal_heap_indirect_block, extent.size));
     SLAB5_TRY_ASSIGN(const Block block, space_.create(extent));
     SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(block));
     encode_prefix(out, "FHIB", offset);

@@ -68,8 +68,9 @@ struct FractalHeapHeader {
     return std::min<std::size_t>(bytes_for_bits(DoublingTable::log2(table.largest_direct_size)),
                                  bytes_for(largest_managed_object));
   }
-  /// Whether a tiny object's length takes a second byte.
-  [[nodiscard]] bool has_extended_tiny_ids() const { return id_length > 18; }
+  /// Whether a tiny object's length takes a second byte: only if, after two, there is room for more than this.
+  static constexpr std::size_t kLargestShortTiny = 16;
+  [[nodiscard]] bool has_extended_tiny_ids() const { return id_length > kLargestShortTiny + 2; }
 };
 
 Result<FractalHeapHeader> decode_fractal_heap_header(Cursor& in);

@@ -50,6 +50,7 @@ void GlobalHeapReader::reset() {
   block_ = {};
   tables_.clear();
   slots_.clear();
+  entered_ = 0;
 }
 
 Result<void> GlobalHeapReader::enter(Address address) {
@@ -64,6 +65,8 @@ Result<void> GlobalHeapReader::enter(Address address) {
   const bool streams =
       known == nullptr && collection_.size != 0 && !table_.built && next_offset_ > collection_.size / 2;
   SLAB5_TRY_ASSIGN(auto opened, collection_layout::open_collection(*space_, address, streams));
+  if (known == nullptr) entered_ = checked_add(entered_, opened.extent.size);
+  if (!space_->could_hold(entered_)) return damaged(Structure::global_heap, address, {"the collections overlap"});
   collection_ = opened.extent;
   block_ = std::move(opened.block);
   window_ = block_ ? block_.bytes() : Bytes();
@@ -121,9 +124,7 @@ Result<void> GlobalHeapReader::build_table() {
     SLAB5_TRY(slots_.push_back(slot));
   }
   const auto by_index = [](const Slot& left, const Slot& right) { return left.index < right.index; };
-  if (!std::is_sorted(slots_.begin() + first, slots_.end(), by_index)) {
-    sort_items(slots_.span().subspan(first), by_index);
-  }
+  sort_items(slots_.span().subspan(first), by_index);
   table_ = {first, slots_.size() - first, true};
   return {};
 }

@@ -107,6 +107,8 @@ class GlobalHeapReader {
   /// The collections that have been left. One that is entered again gets a table.
   AddressMap<Table> tables_;
   Buffer<Slot> slots_;
+  /// Bytes of the collections that have been entered, each of which may take a pass.
+  std::uint64_t entered_ = 0;
 };
 
 }  // namespace slab5::internal

@@ -231,7 +231,7 @@ Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
 }
 
 Result<void> ValueHeap::release(std::span<GlobalHeapId> ids) {
-  if (!std::is_sorted(ids.begin(), ids.end())) sort_items(ids);
+  sort_items(ids);
   for (std::size_t at = 0; at < ids.size();) {
     const Address collection = ids[at].collection;
     if (!is_unshared(ids[at])) {

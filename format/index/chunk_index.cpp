@@ -6,10 +6,6 @@
 namespace slab5::internal {
 namespace {
 
-const Shape& max_shape_of(const Dataspace& dataspace) {
-  return dataspace.max_shape.empty() ? dataspace.shape : dataspace.max_shape;
-}
-
 std::ptrdiff_t count_unlimited(const Shape& shape) { return std::count(shape.begin(), shape.end(), unlimited); }
 
 const ChunkIndexWalks& walks_of(ChunkIndexKind kind) {
@@ -28,7 +24,7 @@ const ChunkIndexWalks& walks_of(ChunkIndexKind kind) {
 
 Result<std::unique_ptr<ChunkIndex>> ChunkIndex::open(AddressSpace& space, const LayoutMessage& layout,
                                                      const Dataspace& dataspace, bool filtered) {
-  const ChunkedDataset dataset{space, layout, max_shape_of(dataspace), filtered};
+  const ChunkedDataset dataset{space, layout, dataspace.max_shape, filtered};
   if (layout.chunk_shape.rank() == dataspace.rank() && dataspace.rank() > 0) {
     const std::ptrdiff_t unlimited_axes = count_unlimited(dataset.max_shape);
     if (layout.index == ChunkIndexKind::btree_v1) return open_btree_v1_index(dataset);
@@ -46,10 +42,12 @@ Result<std::unique_ptr<ChunkIndex>> ChunkIndex::open(AddressSpace& space, const 
 }
 
 Result<void> ChunkIndex::for_each(ChunkVisitor visit) const {
-  return walks_of(layout_.index).visit_chunks(*this, visit);
+  return layout_.address.defined() ? walks_of(layout_.index).visit_chunks(*this, visit) : Result<void>();
 }
 
-Result<void> ChunkIndex::walk(ExtentVisitor visit) const { return walks_of(layout_.index).visit_extents(*this, visit); }
+Result<void> ChunkIndex::walk(ExtentVisitor visit) const {
+  return layout_.address.defined() ? walks_of(layout_.index).visit_extents(*this, visit) : Result<void>();
+}
 
 #if SLAB5_WRITE
 
@@ -61,7 +59,7 @@ constexpr std::uint64_t kMostFixedSlots = std::uint64_t{1} << 24U;
 constexpr std::uint64_t kMostExtensibleSlots = std::uint64_t{1} << 31U;
 
 ChunkIndexKind choose_index(Sizes sizes, const Dataspace& dataspace, const Shape& chunk_shape, bool may_be_implicit) {
-  const Shape& max_shape = max_shape_of(dataspace);
+  const Shape& max_shape = dataspace.max_shape;
   const std::ptrdiff_t unlimited_axes = count_unlimited(max_shape);
   // libhdf5 reads an unlimited size in a narrow field as a bound, and then refuses an extensible array.
   if (unlimited_axes > (sizes.length == sizeof(std::uint64_t) ? 1 : 0)) return ChunkIndexKind::btree_v2;
@@ -84,12 +82,12 @@ ChunkIndexKind choose_index(Sizes sizes, const Dataspace& dataspace, const Shape
 Result<LayoutMessage> choose_chunked_layout(Format format, Sizes sizes, const Dataspace& dataspace,
                                             const Shape& chunk_shape, std::uint32_t element_size, bool filtered,
                                             AllocationTime allocation) {
-  SLAB5_TRY(chunk_shape.check("chunk shape"));
-  LayoutMessage layout{.layout = Layout::chunked, .chunk_shape = chunk_shape, .element_size = element_size};
-  if (chunk_shape.rank() != dataspace.rank() || chunk_shape.empty() || layout.chunk_size() == 0) {
-    return fail(ErrorCode::invalid_argument,
-                {"the chunk shape ", chunk_shape, " does not suit the shape ", dataspace.shape});
+  const Shape& maximum = dataspace.max_shape;
+  const std::uint64_t highest = all_ones(sizes.length);
+  if (highest != unlimited && std::count(maximum.begin(), maximum.end(), highest) != 0) {
+    return fail(ErrorCode::limit, {"in this file a maximum size of ", highest, " would mean unlimited"});
   }
+  LayoutMessage layout{.layout = Layout::chunked, .chunk_shape = chunk_shape, .element_size = element_size};
   const bool is_large = layout.chunk_size() > UINT32_MAX;
   if (format < Format::v110 && !is_large) return layout;
   const bool is_newest = is_large || (filtered && format == Format::latest);

@@ -40,7 +40,10 @@ class ChunkIndex {
   virtual ~ChunkIndex() = default;
 
   /// The records of `first` and of the chunks after it along the last axis, at the cost of about one lookup.
-  virtual Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const = 0;
+  Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const {
+    std::fill(records.begin(), records.end(), ChunkRecord{});
+    return layout_.address.defined() && !records.empty() ? find_written(first, records) : Result<void>();
+  }
   Result<ChunkRecord> find_chunk(ChunkPosition position) const {
     ChunkRecord record;
     SLAB5_TRY(find_run(position, {&record, 1}));
@@ -67,6 +70,9 @@ class ChunkIndex {
   ChunkIndex(AddressSpace& space, const LayoutMessage& layout, bool filtered)
       : space_(&space), layout_(layout), filtered_(filtered) {}
 
+  /// Sets the records of the chunks that are there. Like the walks, it runs only on an index that has an address.
+  virtual Result<void> find_written(ChunkPosition first, std::span<ChunkRecord> records) const = 0;
+
   AddressSpace* space_;
   LayoutMessage layout_;
   bool filtered_;
@@ -75,6 +81,7 @@ class ChunkIndex {
 #if SLAB5_WRITE
 /// The layout of a new chunked dataset, with the version and index that libhdf5 would choose, and no address yet.
 /// A version 2 B-tree takes the place of an array that libhdf5 could not open, or that few chunks would make huge.
+/// The chunk shape suits the dataspace, which has its maximum shape in full.
 /// The caller allocates an implicit index's chunks: one block for the maximum shape's whole grid, in row-major order.
 Result<LayoutMessage> choose_chunked_layout(Format format, Sizes sizes, const Dataspace& dataspace,
                                             const Shape& chunk_shape, std::uint32_t element_size, bool filtered,

@@ -83,10 +83,10 @@ bool is_group(const ObjectHeader& header) {
   return header.has(MessageType::link_info) || header.has(MessageType::symbol_table);
 }
 
-Result<LinkPolicy> link_policy(const ObjectHeader& group) {
+Result<StoragePolicy> link_policy(const ObjectHeader& group) {
   SLAB5_TRY_ASSIGN(const MessageStorage& storage, MessageStorage::open(group, StorageKind::links));
-  SLAB5_TRY_ASSIGN(const GroupInfo limits, read_group_info(group));
-  return LinkPolicy{storage.info().track_order, storage.info().index_order, limits.max_compact, limits.min_dense};
+  SLAB5_TRY_ASSIGN(const PhaseChange limits, read_group_info(group));
+  return StoragePolicy{storage.info().track_order, storage.info().index_order, limits};
 }
 
 SLAB5_FLAT Result<std::optional<Link>> find_link(const ObjectHeader& group, std::string_view name) {
@@ -110,10 +110,10 @@ Result<void> walk_links(const ObjectHeader& group, ExtentVisitor visit) {
 namespace {
 
 /// The two messages that make a header an empty group of the newer style. `out` holds their bodies.
-Result<std::array<NewMessage, 2>> encode_group_messages(Encoder& out, const LinkPolicy& policy) {
+Result<std::array<NewMessage, 2>> encode_group_messages(Encoder& out, const StoragePolicy& policy) {
   encode_storage_info(out, {policy.track_order || policy.index_order, policy.index_order}, StorageKind::links);
   const std::size_t split = out.size();
-  encode_group_info(out, {policy.max_compact, policy.min_dense});
+  encode_group_info(out, policy.phase_change);
   SLAB5_TRY_ASSIGN(const Bytes bodies, out.finish());
   return std::array<NewMessage, 2>{{{MessageType::link_info, bodies.first(split)},
                                     {MessageType::group_info, bodies.subspan(split), MessageFlags::constant}}};
@@ -134,11 +134,11 @@ Result<void> convert_symbol_table(ObjectHeader& group) {
 
 }  // namespace
 
-Result<ObjectHeader> create_group(AddressSpace& space, const LinkPolicy& policy, const AttributePolicy& attributes) {
+Result<ObjectHeader> create_group(AddressSpace& space, const StoragePolicy& policy, const StoragePolicy& attributes) {
   // Four links with names of eight letters, as libhdf5 expects.
   constexpr std::uint32_t kRoomForLinks = 88;
   GrowingEncoder out(space.budget(), space.sizes());
-  if (space.format() != Format::earliest || policy != LinkPolicy{}) {
+  if (space.format() != Format::earliest || policy != StoragePolicy{}) {
     SLAB5_TRY_ASSIGN(const auto messages, encode_group_messages(out, policy));
     return ObjectHeader::create(space, messages, {.attributes = attributes, .spare = kRoomForLinks});
   }

@@ -6,18 +6,8 @@
 
 namespace slab5::internal {
 
-/// What a group was created with.
-struct LinkPolicy {
-  bool track_order = false;
-  bool index_order = false;
-  std::uint16_t max_compact = 8;
-  std::uint16_t min_dense = 6;
-
-  bool operator==(const LinkPolicy&) const = default;
-};
-
 bool is_group(const ObjectHeader& header);
-Result<LinkPolicy> link_policy(const ObjectHeader& group);
+Result<StoragePolicy> link_policy(const ObjectHeader& group);
 
 /// LinkIndex states the contracts.
 Result<std::optional<Link>> find_link(const ObjectHeader& group, std::string_view name);
@@ -27,11 +17,11 @@ Result<void> walk_links(const ObjectHeader& group, ExtentVisitor visit);
 
 #if SLAB5_WRITE
 /// An empty group: a symbol table in the earliest format, unless the policy needs more.
-Result<ObjectHeader> create_group(AddressSpace& space, const LinkPolicy& policy = {},
-                                  const AttributePolicy& attributes = {});
+Result<ObjectHeader> create_group(AddressSpace& space, const StoragePolicy& policy = {},
+                                  const StoragePolicy& attributes = {});
 /// One that tracks and indexes the creation order of both its links and its attributes, or of neither.
 inline Result<ObjectHeader> create_group(AddressSpace& space, bool track_order) {
-  return create_group(space, LinkPolicy{track_order, track_order}, {track_order, track_order});
+  return create_group(space, StoragePolicy{track_order, track_order}, {track_order, track_order});
 }
 /// Gives the link the group's next creation order, if that is tracked. A name that is not ASCII is marked UTF-8.
 Result<void> insert_link(ObjectHeader& group, const Link& link);

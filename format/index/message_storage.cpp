@@ -1,14 +1,15 @@
 // Reads an object's link or attribute messages.
 #include "format/index/message_storage.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/header/shared_message.hpp"
 #include "format/index/dense_storage.hpp"
 
 namespace slab5::internal {
 
-Result<GroupInfo> read_group_info(const ObjectHeader& group) {
+Result<PhaseChange> read_group_info(const ObjectHeader& group) {
   const std::optional<Message> message = group.find(MessageType::group_info);
-  if (!message) return GroupInfo{};
+  if (!message) return PhaseChange{};
   Cursor in = group.cursor(*message);
   return decode_group_info(in);
 }
@@ -36,9 +37,9 @@ Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageK
 }
 
 Result<bool> MessageStorage::has_name(const Message& message, std::string_view name) const {
-  if (message.is_shared()) {
-    SLAB5_TRY_ASSIGN(const PinnedMessage shared, read_compact(message));
-    return shared.name == name;
+  if (!kFavoursSpeed || message.is_shared()) {
+    SLAB5_TRY_ASSIGN(const PinnedMessage found, read_compact(message));
+    return found.name == name;
   }
   SLAB5_TRY_ASSIGN(const std::string_view own, decode_name(header_->cursor(message), kind_));
   return own == name;
@@ -82,7 +83,7 @@ Result<void> MessageStorage::for_each_sorted(std::optional<std::string_view> aft
   struct Entry {
     NameKey key;
     const Message* message;
-    bool operator<(const Entry& other) const { return other.key < key; }
+    bool operator<(const Entry& other) const { return key < other.key; }
   };
   Buffer<Entry> entries(header_->space().budget());
   for (const Message& message : header_->messages()) {
@@ -91,15 +92,15 @@ Result<void> MessageStorage::for_each_sorted(std::optional<std::string_view> aft
     const NameKey key(found.name);
     if (after && !(NameKey(*after) < key)) continue;
     SLAB5_TRY(entries.push_back({key, &message}));
-    std::push_heap(entries.begin(), entries.end());
   }
-  for (Step step = Step::proceed; step == Step::proceed && !entries.empty(); entries.pop_back()) {
-    std::pop_heap(entries.begin(), entries.end());
-    SLAB5_TRY_ASSIGN(const PinnedMessage& found, read_compact(*entries.back().message));
-    if (entries.size() > 1 && entries[0].key.name == found.name) {
+  sort_items(entries);
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    SLAB5_TRY_ASSIGN(const PinnedMessage& found, read_compact(*entries[at].message));
+    if (at + 1 < entries.size() && entries[at + 1].key.name == found.name) {
       return found.bytes.cursor().damaged({"it has two links named \"", found.name, "\""});
     }
-    SLAB5_TRY_ASSIGN(step, visit(found));
+    SLAB5_TRY_ASSIGN(const Step step, visit(found));
+    if (step == Step::stop) break;
   }
   return {};
 }

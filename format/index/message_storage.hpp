@@ -7,7 +7,7 @@
 namespace slab5::internal {
 
 /// The defaults, for a group without the message.
-Result<GroupInfo> read_group_info(const ObjectHeader& group);
+Result<PhaseChange> read_group_info(const ObjectHeader& group);
 
 /// Lives for one call, as the header does.
 class MessageStorage {

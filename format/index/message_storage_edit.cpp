@@ -55,20 +55,11 @@ class MessageStorage::Editor {
   }
 
  private:
-  struct PhaseChange {
-    std::uint16_t max_compact = 0;
-    std::uint16_t min_dense = 0;
-  };
-
   /// libhdf5 looks for no Attribute Info message in a version 1 header.
   [[nodiscard]] bool has_info() const { return storage_.holds_links() || header_.version() > 1; }
 
   Result<PhaseChange> phase_change() const {
-    if (!storage_.holds_links()) {
-      return PhaseChange{header_.attribute_policy().max_compact, header_.attribute_policy().min_dense};
-    }
-    SLAB5_TRY_ASSIGN(const GroupInfo group, read_group_info(header_));
-    return PhaseChange{group.max_compact, group.min_dense};
+    return storage_.holds_links() ? read_group_info(header_) : header_.attribute_policy().phase_change;
   }
 
   Result<bool> has_compact_room(const NamedMessage& message) const {
@@ -123,9 +114,7 @@ class MessageStorage::Editor {
       if (is_new) return Step::proceed;
       return message.bytes.cursor().damaged({"it has the name \"", message.name, "\" twice"});
     }));
-    while (const std::optional<Message> message = header_.find(storage_.message_type())) {
-      SLAB5_TRY(header_.remove(*message));
-    }
+    SLAB5_TRY(header_.remove_all(storage_.message_type()));
     info_ = dense.info();
     return header_.shrink();
   }

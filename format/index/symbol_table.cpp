@@ -203,10 +203,6 @@ Result<SymbolTableMessage> SymbolTable::create(AddressSpace& space) {
 }
 
 Result<void> SymbolTable::insert(const Link& link) {
-  if (!can_hold(link) || link.name.empty() || link.name.find('\0') != std::string::npos ||
-      link.target.find('\0') != std::string::npos) {
-    return fail(ErrorCode::invalid_argument, {"a symbol table cannot hold the link \"", link.name, "\""});
-  }
   SLAB5_TRY_ASSIGN(LocalHeap && heap, LocalHeap::open(*space_, message_.heap));
   const SymbolSearch search(heap, link.name);
   SLAB5_TRY_ASSIGN(BTreeV1Editor && tree, BTreeV1Editor::seek(symbol_tree(*space_, message_.btree), search));

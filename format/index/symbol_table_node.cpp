@@ -36,8 +36,7 @@ Result<SymbolTableNode> SymbolTableNode::create(AddressSpace& space) {
 
 Result<MutableBytes> SymbolTableNode::resize(std::size_t count, std::size_t index) {
   const std::size_t end = std::max(count, std::exchange(count_, count));
-  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(block_, kCountOffset, 2));
-  SLAB5_TRY(out.u16(count).status());
+  SLAB5_TRY(space_->store_field(block_, kCountOffset, count, sizeof(std::uint16_t)));
   return space_->modify(block_, entry_offset(index), (end - index) * entry_size());
 }
 

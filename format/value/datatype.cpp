@@ -5,6 +5,7 @@
 #include "format/base/arithmetic.hpp"
 #include "format/base/failure.hpp"
 #include "format/base/speed_or_size.hpp"
+#include "format/value/type_form.hpp"
 #include "format/value/type_node.hpp"
 #include "format/value/type_rules.hpp"
 

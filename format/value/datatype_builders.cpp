@@ -7,6 +7,7 @@
 #include "format/base/failure.hpp"
 #include "format/base/sort.hpp"
 #include "format/value/number_bits.hpp"
+#include "format/value/type_form.hpp"
 #include "format/value/type_rules.hpp"
 
 namespace slab5 {
@@ -121,10 +122,7 @@ Result<Datatype> Datatype::bitfield(const BitLayout& bits) {
 }
 
 Result<Datatype> Datatype::opaque(std::uint32_t size, std::string tag) {
-  constexpr std::size_t kLongestTag = 248;
-  if (tag.size() > kLongestTag || tag.find('\0') != std::string::npos) {
-    return fail(ErrorCode::invalid_argument, {"an opaque type's tag has at most ", kLongestTag, " bytes, and no NUL"});
-  }
+  if (tag.find('\0') != std::string::npos) return fail(ErrorCode::invalid_argument, {"an opaque type's tag has a NUL"});
   return make_type({.type_class = TypeClass::opaque, .bits = {size}}, {.tag = std::move(tag)});
 }
 

@@ -1,15 +1,14 @@
 format_sources += files(
-  'error.cpp',
-  'selection.cpp',
-  'selection_algebra.cpp',
-  'shape.cpp',
-  'structure.cpp',
-)
-format_sources += files(
   'datatype.cpp',
   'datatype_builders.cpp',
   'datatype_ddl.cpp',
   'datatype_text.cpp',
+  'error.cpp',
   'number_bits.cpp',
+  'selection.cpp',
+  'selection_algebra.cpp',
+  'shape.cpp',
+  'structure.cpp',
+  'type_form.cpp',
   'type_rules.cpp',
 )

@@ -97,6 +97,12 @@ Result<void> check_type(const TypeFacts& facts, const TypeParts& parts) {
         return unsound_type({"a complex number's parts must be floats"});
       }
       return check_repeated_base(facts, parts.base, 2);
+    case TypeClass::opaque: {
+      // Its length is rounded up to 8, and stored in a byte.
+      constexpr std::size_t kLongestTag = 248;
+      if (parts.tag.size() <= kLongestTag) return {};
+      return unsound_type({"an opaque type's tag has at most ", kLongestTag, " bytes"});
+    }
     case TypeClass::array: {
       const Shape shape(parts.dimensions);
       if (shape.empty()) return unsound_type({"an array needs a dimension"});

@@ -106,7 +106,7 @@ class StringLoading final : public Conversion {
     }
     SLAB5_TRY_ASSIGN(std::byte * shared, block.context->allocate(shared_size + sizeof(Word)));
     GlobalHeapReader& reader = block.context->reader();
-    GlobalHeapRun run = reader.lend_run();
+    GlobalHeapRun run = kFavoursSpeed ? reader.lend_run() : GlobalHeapRun();
     for (std::size_t i = 0; i < block.count; ++i) {
       const auto [length, id] = load_variable(block.from(i), address_size);
       if (const std::byte* const next = kFavoursSpeed && length <= kShort ? run.take_if_next(id, length) : nullptr)
@@ -115,7 +115,7 @@ class StringLoading final : public Conversion {
       } else {
         reader.take_back(run);
         SLAB5_TRY(find_and_load(*block.context, {length, id}, shared, block.to(i)));
-        run = reader.lend_run();
+        if (kFavoursSpeed) run = reader.lend_run();
       }
       if (length <= kShort) shared += length;
     }

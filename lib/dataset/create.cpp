@@ -4,6 +4,7 @@
 #include "format/header/message/fill_value.hpp"
 #include "format/header/message/filter_pipeline.hpp"
 #include "format/header/shared_message.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunk_choice.hpp"
 #include "lib/dataset/chunked_store.hpp"

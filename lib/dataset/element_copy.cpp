@@ -1,7 +1,7 @@
 #include "lib/dataset/element_copy.hpp"
 
 #include "format/base/sort.hpp"
-#include "format/header/message/datatype.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/batches.hpp"
 #include "lib/dataset/chunk_batch.hpp"

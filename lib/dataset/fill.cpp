@@ -1,6 +1,6 @@
 #include "lib/dataset/fill.hpp"
 
-#include "format/header/message/datatype.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunk_grid.hpp"
 

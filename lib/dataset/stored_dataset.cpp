@@ -1,7 +1,7 @@
 #include "lib/dataset/stored_dataset.hpp"
 
 #include "format/base/count.hpp"
-#include "format/header/message/datatype.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked_store.hpp"
 #include "lib/dataset/contiguous_store.hpp"

@@ -34,7 +34,7 @@ Result<std::vector<VirtualMapping>> VirtualStore::read_mappings(Storage& storage
   SLAB5_TRY_ASSIGN(const GlobalHeapObject object, heap.find(id));
   SLAB5_TRY_ASSIGN(const Buffer<>& bytes, heap.read(id));
   Cursor in(bytes.span(), storage.context(), Structure::global_heap, object.address);
-  return decode_virtual_mappings(in, storage.options().verify_checksums);
+  return decode_virtual_mappings(in);
 }
 
 Result<void> VirtualStore::add_sources(std::vector<VirtualMapping> mappings) {

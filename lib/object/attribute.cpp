@@ -2,7 +2,7 @@
 #include "lib/object/attribute.hpp"
 
 #include "format/base/sort.hpp"
-#include "format/header/message/datatype.hpp"
+#include "format/value/type_form.hpp"
 
 namespace slab5::internal {
 

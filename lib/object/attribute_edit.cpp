@@ -1,6 +1,6 @@
 // Setting, renaming and removing attributes.
 #include "format/header/message/dataspace.hpp"
-#include "format/header/message/datatype.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/object/attribute.hpp"
 #include "lib/object/committed_type.hpp"

@@ -1,11 +1,12 @@
 #include "lib/object/committed_type.hpp"
 
 #include "format/header/message/datatype.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/object/link_count.hpp"
 
 namespace slab5::internal {
 
-Result<Address> create_committed_type(AddressSpace& space, const Datatype& type, const AttributePolicy& policy) {
+Result<Address> create_committed_type(AddressSpace& space, const Datatype& type, const StoragePolicy& policy) {
   SLAB5_TRY_ASSIGN(const Datatype& stored, stored_form(type, space.sizes()));
   GrowingEncoder out(space.budget(), space.sizes());
   encode_datatype(out, stored, space.format());

@@ -2,8 +2,8 @@
 #include "lib/object/copier.hpp"
 
 #include "format/base/sort.hpp"
-#include "format/header/message/datatype.hpp"
 #include "format/index/group_links.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/object/attribute.hpp"
 #include "lib/object/committed_type.hpp"
@@ -133,7 +133,7 @@ Result<void> Copier::create(Pair& pair) {
 }
 
 Result<void> Copier::create_group_for(const ObjectHeader& source, Pair& pair) {
-  SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(source));
+  SLAB5_TRY_ASSIGN(const StoragePolicy policy, link_policy(source));
   SLAB5_TRY_ASSIGN(const ObjectHeader& group, create_group(to_.storage(), policy, source.attribute_policy()));
   pair.to = group.address();
   return open_groups_.push_back(pair);
@@ -147,7 +147,7 @@ Result<void> Copier::create_type_for(const ObjectHeader& source, Pair& pair) {
 
 Result<void> Copier::copy_links(const Pair& group) {
   SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(group.from));
-  SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(source));
+  SLAB5_TRY_ASSIGN(const StoragePolicy policy, link_policy(source));
   Buffer<Link> ordered(to_.budget());
   SLAB5_TRY(for_each_link(source, std::nullopt, [&](const Link& link) -> Result<Step> {
     SLAB5_TRY(policy.track_order ? ordered.push_back(link) : copy_link(group, link));

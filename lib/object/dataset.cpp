@@ -2,7 +2,7 @@
 #include <slab5/dataset.hpp>
 
 #include "format/base/result_limit.hpp"
-#include "format/header/message/datatype.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/dataset/batches.hpp"
 #include "lib/dataset/chunked_store.hpp"
 #include "lib/dataset/virtual_store.hpp"

@@ -18,7 +18,7 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
   return group.read([&]() -> Result<std::vector<Link>> {
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, group.header());
     if (order == Order::creation) {
-      SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header));
+      SLAB5_TRY_ASSIGN(const StoragePolicy policy, link_policy(header));
       if (!policy.track_order) return fail(ErrorCode::unsupported, {"the group does not track the order of creation"});
     }
     std::vector<Link> links;
@@ -41,7 +41,7 @@ Result<std::vector<Link>> Group::links(Order order) const {
   const auto before = [order](const Link& left, const Link& right) {
     return order == Order::name ? left.name < right.name : left.creation_order < right.creation_order;
   };
-  if (!std::is_sorted(links.begin(), links.end(), before)) sort_items(links, before);
+  sort_items(links, before);
   return links;
 }
 

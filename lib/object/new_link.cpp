@@ -15,7 +15,7 @@ namespace {
     }
     return fail(ErrorCode::exists, {"\"", name, "\" is taken, and not by a group"});
   }
-  SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(parent));
+  SLAB5_TRY_ASSIGN(const StoragePolicy policy, link_policy(parent));
   SLAB5_TRY_ASSIGN(ObjectHeader group, create_group(file.storage(), policy.track_order));
   SLAB5_TRY(insert_link(parent, {.name = std::string(name), .address = group.address()}));
   return group;

@@ -46,7 +46,7 @@ Result<ObjectInfo> Object::info() const {
     SLAB5_TRY_ASSIGN(info.attribute_count, count_attributes(header));
     SLAB5_TRY_ASSIGN(info.times, times_of(header));
     if (kind() == ObjectKind::group) {
-      SLAB5_TRY_ASSIGN(const LinkPolicy policy, link_policy(header));
+      SLAB5_TRY_ASSIGN(const StoragePolicy policy, link_policy(header));
       info.tracks_link_order = policy.track_order;
     }
     return info;

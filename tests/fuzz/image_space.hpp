@@ -17,6 +17,7 @@ class ImageSpace final : public test::MemorySpace {
     file = file.subspan(start == std::string_view::npos ? 0 : start);
     image().assign(file.begin(), file.end());
     context_.limits.chunk_size = kMiB;
+    context_.verifies_checksums = false;
     Cursor prefix(image(), context_, Structure::superblock, {0});
     const Result<Superblock> sized = decode_superblock_prefix(prefix);
     if (!sized) return;

@@ -15,6 +15,7 @@
 #include "format/header/message/virtual_mappings.hpp"
 #include "format/header/object_header.hpp"
 #include "format/heap/global_heap.hpp"
+#include "format/value/type_form.hpp"
 #include "tests/fuzz/image_space.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/by_value.hpp"
@@ -62,10 +63,8 @@ void exercise_message(AddressSpace& space, MessageType type, Cursor in) {
   };
   const auto info_kind = type == MessageType::link_info ? StorageKind::links : StorageKind::attributes;
   if (type == kSelection) return round_trip(space, in, decode_selection, in_format(encode_selection));
-  if (type == kVirtualMappings) {
-    const auto decode = [](Cursor& from) { return decode_virtual_mappings(from, false); };
-    return round_trip(space, in, decode, in_format(encode_virtual_mappings));
-  }
+  if (type == kVirtualMappings)
+    return round_trip(space, in, decode_virtual_mappings, in_format(encode_virtual_mappings));
   switch (type) {
     case MessageType::dataspace: return round_trip(space, in, by_value(decode_dataspace), in_format(encode_dataspace));
     case MessageType::datatype: return round_trip(space, in, decode_and_describe_type, in_format(encode_datatype));

@@ -5,7 +5,6 @@ namespace {
 
 enum class SpaceClass : std::uint8_t { scalar = 0, simple = 1, null = 2 };
 constexpr std::uint8_t kHasMaxShape = 0x01;
-constexpr std::size_t kFormatMaxRank = 32;
 /// That of most attributes.
 constexpr std::string_view kScalarMessage("\2\0\0\0", 4);
 
@@ -27,7 +26,9 @@ Result<void> decode_dataspace(Cursor& in, Dataspace& space) {
   }
   for (std::size_t axis = 0; axis < rank && in.ok(); ++axis) space.shape.push_back(in.length("dimension size"));
   for (const std::uint64_t size : space.shape) {
-    const std::uint64_t maximum = (flags & kHasMaxShape) != 0 ? in.length_or_unlimited("maximum size") : size;
+    std::uint64_t maximum = (flags & kHasMaxShape) != 0 ? in.length_or_unlimited("maximum size") : size;
+    // A size that fills a narrow field cannot grow, so there all ones are a bound.
+    if (size == all_ones(in.sizes().length) && maximum == unlimited) maximum = size;
     in.require(size <= maximum, "a dimension is larger than its maximum");
     space.max_shape.push_back(maximum);
   }

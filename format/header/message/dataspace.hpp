@@ -7,6 +7,9 @@
 
 namespace slab5::internal {
 
+/// A build may take fewer; see `max_rank`.
+inline constexpr std::size_t kFormatMaxRank = 32;
+
 /// The result has its maximum shape in full, and its element count fits 64 bits.
 /// `space` must be new. It is large, so it is filled where it lies.
 Result<void> decode_dataspace(Cursor& in, Dataspace& space);

@@ -2,6 +2,7 @@
 
 #include "format/header/message/datatype_fields.hpp"
 #include "format/value/number_bits.hpp"
+#include "format/value/type_form.hpp"
 #include "format/value/type_rules.hpp"
 
 namespace slab5::internal {
@@ -207,37 +208,6 @@ class Decoder {
   return stored_form(*type, in.sizes());
 }
 
-Result<Datatype> changed_form(const Datatype& type, std::uint8_t address_size);
-
-/// As in libhdf5, what follows a member moves by as much as that grows or shrinks, and the gaps stay.
-Result<std::uint64_t> change_members(std::vector<Member>& members, std::uint64_t size, std::uint8_t address_size) {
-  std::uint64_t shift = 0;
-  for (const Member* sorted : members_by_offset(members)) {
-    Member& member = members[sorted - members.data()];
-    member.offset = static_cast<std::uint32_t>(member.offset + shift);
-    shift -= member.type.size();
-    SLAB5_TRY_ASSIGN(member.type, changed_form(member.type, address_size));
-    shift += member.type.size();
-  }
-  return size + shift;
-}
-
-Result<Datatype> changed_form(const Datatype& type, std::uint8_t address_size) {
-  const TypeNode& node = TypeNode::of(type);
-  if (!node.has_variable_parts && !node.has_references) return type;
-  if (type.type_class() == TypeClass::string || type.type_class() == TypeClass::reference) {
-    return make_type(in_form(node.facts, address_size));
-  }
-  TypeParts parts = *node.parts;
-  if (type.type_class() == TypeClass::compound) {
-    SLAB5_TRY_ASSIGN(const std::uint64_t size, change_members(parts.members, type.size(), address_size));
-    return make_type(TypeClass::compound, size, std::move(parts));
-  }
-  SLAB5_TRY_ASSIGN(parts.base, changed_form(parts.base, address_size));
-  if (type.type_class() == TypeClass::array) return array_of(parts.base, std::move(parts.dimensions));
-  return make_type(in_form(node.facts, address_size), std::move(parts));
-}
-
 }  // namespace
 }  // namespace datatype_message
 
@@ -248,12 +218,6 @@ Result<Datatype> decode_datatype(Cursor& in) {
     }
   }
   return datatype_message::decode_any_type(in);
-}
-
-Result<Datatype> memory_form(const Datatype& stored) { return datatype_message::changed_form(stored, 0); }
-
-Result<Datatype> stored_form(const Datatype& memory, Sizes sizes) {
-  return datatype_message::changed_form(memory, sizes.offset);
 }
 
 }  // namespace slab5::internal

@@ -3,6 +3,8 @@
 namespace slab5::internal {
 namespace {
 
+/// Before it each flag has a byte of its own.
+constexpr std::uint8_t kFillVersionWithFlags = 3;
 /// The flags start with two times: that of allocation, then that of filling.
 constexpr unsigned kFillTimeMask = 0x03;
 constexpr unsigned kFillTimeShift = 2;
@@ -19,7 +21,7 @@ Bytes decode_fill_bytes(Cursor& in) {
 
 Result<FillValueMessage> decode_fill_value(Cursor& in) {
   FillValueMessage fill;
-  if (in.version(1, 3) < 3) {
+  if (in.version(1, kFillVersionWithFlags) < kFillVersionWithFlags) {
     fill.allocation_time = AllocationTime{in.u8("space allocation time")};
     fill.fill_time = FillTime{in.u8("fill value write time")};
     fill.undefined = in.u8("fill value defined") == 0;
@@ -50,12 +52,13 @@ void encode_fill_value(Encoder& out, const FillValueMessage& fill, Format format
   const auto allocation_time = static_cast<unsigned>(fill.allocation_time);
   const auto fill_time = static_cast<unsigned>(fill.fill_time);
   if (format == Format::earliest) {
-    out.u8(2).u8(allocation_time).u8(fill_time).u8(fill.undefined ? 0 : 1);
+    out.u8(kFillVersionWithFlags - 1).u8(allocation_time).u8(fill_time).u8(fill.undefined ? 0 : 1);
     if (!fill.undefined) encode_old_fill_value(out, fill.value);
     return;
   }
-  out.u8(3).u8(allocation_time | fill_time << kFillTimeShift | (fill.undefined ? kFillUndefined : 0) |
-               (fill.value.empty() ? 0 : kFillHasValue));
+  out.u8(kFillVersionWithFlags)
+      .u8(allocation_time | fill_time << kFillTimeShift | (fill.undefined ? kFillUndefined : 0) |
+          (fill.value.empty() ? 0 : kFillHasValue));
   if (!fill.value.empty()) encode_old_fill_value(out, fill.value);
 }
 

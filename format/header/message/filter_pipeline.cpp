@@ -3,6 +3,8 @@
 namespace slab5::internal {
 namespace {
 
+/// The numbers below belong to the specification.
+constexpr FilterId kFirstRegisteredFilter{256};
 constexpr std::uint16_t kFilterIsOptional = 0x0001;
 
 /// Version 2 stores no name for the filters that the specification defines.

@@ -9,8 +9,6 @@ namespace slab5::internal {
 
 /// A filter mask has a bit for each.
 inline constexpr std::size_t kMaxFilters = 32;
-/// The numbers below belong to the specification.
-inline constexpr FilterId kFirstRegisteredFilter{256};
 
 Result<std::vector<Filter>> decode_filter_pipeline(Cursor& in);
 

@@ -1,5 +1,6 @@
 #include "format/header/message/selection.hpp"
 
+#include "format/header/message/dataspace.hpp"
 #include "format/value/axis_pattern.hpp"
 
 namespace slab5::internal {
@@ -7,6 +8,11 @@ namespace {
 
 enum class SelectionType : std::uint32_t { none = 0, points = 1, hyperslabs = 2, all = 3 };
 constexpr std::uint8_t kRegularHyperslab = 0x01;
+/// The first version of each type lists numbers of 4 bytes. The last of points and of hyperslabs states its width.
+constexpr std::uint32_t kListVersion = 1;
+constexpr std::uint32_t kSizedPointsVersion = 2;
+constexpr std::uint32_t kRegularHyperslabVersion = 2;
+constexpr std::uint32_t kSizedHyperslabVersion = 3;
 
 /// What stands between a selection's version and its numbers.
 struct SelectionPrefix {
@@ -17,35 +23,31 @@ struct SelectionPrefix {
 
 SelectionPrefix decode_selection_prefix(Cursor& in, SelectionType type, std::uint32_t version) {
   SelectionPrefix prefix;
-  if (version == 1) in.skip(4);
-  if (version > 1 && type == SelectionType::hyperslabs) {
+  if (version == kListVersion) in.skip(4);
+  if (version > kListVersion && type == SelectionType::hyperslabs) {
     const std::uint8_t flags = in.u8("flags");
     in.require((flags & ~kRegularHyperslab) == 0, "a selection has unknown flags");
     prefix.regular = flags != 0;
   }
-  if (version == 1 || (version == 2 && type == SelectionType::hyperslabs)) {
+  if (version == kListVersion || (version == kRegularHyperslabVersion && type == SelectionType::hyperslabs)) {
     in.u32("length");
-    prefix.width = version == 1 ? 4 : 8;
+    prefix.width = version == kListVersion ? 4 : 8;
   } else {
     prefix.width = in.u8("encode size");
     in.require(prefix.width == 2 || prefix.width == 4 || prefix.width == 8, "a selection has a wrong encode size");
   }
   prefix.rank = in.u32("rank");
-  in.require(prefix.rank >= 1 && prefix.rank <= max_rank, "a selection has no dimensions or too many");
+  in.require(prefix.rank >= 1 && prefix.rank <= kFormatMaxRank, "a selection has no dimensions or too many");
   return prefix;
 }
 
 Selection decode_regular_hyperslab(Cursor& in, const SelectionPrefix& prefix) {
-  const auto count_or_unlimited = [&](const char* field) {
-    const std::uint64_t value = in.uint(prefix.width, field);
-    return value == all_ones(prefix.width) ? unlimited : value;
-  };
   Hyperslab slab;
   for (std::size_t axis = 0; axis < prefix.rank && in.ok(); ++axis) {
     slab.start.push_back(in.uint(prefix.width, "start"));
     slab.stride.push_back(in.uint(prefix.width, "stride"));
-    slab.count.push_back(count_or_unlimited("count"));
-    slab.block.push_back(count_or_unlimited("block"));
+    slab.count.push_back(in.uint_or_unlimited(prefix.width, "count"));
+    slab.block.push_back(in.uint_or_unlimited(prefix.width, "block"));
   }
   return slab;
 }
@@ -59,12 +61,15 @@ std::vector<std::uint64_t> decode_coordinate_list(Cursor& in, std::size_t width,
   return coordinates;
 }
 
-Selection decode_selection_body(Cursor& in, SelectionType type, std::uint32_t version) {
+Result<Selection> decode_selection_body(Cursor& in, SelectionType type, std::uint32_t version) {
   if (type == SelectionType::none || type == SelectionType::all) {
     in.skip(8);
     return type == SelectionType::all ? Selection::all() : Selection::none();
   }
   const SelectionPrefix prefix = decode_selection_prefix(in, type, version);
+  if (in.ok() && prefix.rank > max_rank) {
+    return fail(ErrorCode::limit, {"a selection has ", prefix.rank, " dimensions, and this build takes ", max_rank});
+  }
   if (prefix.regular) return decode_regular_hyperslab(in, prefix);
   if (type == SelectionType::points) {
     return Selection::points(prefix.rank, decode_coordinate_list(in, prefix.width, prefix.rank));
@@ -78,10 +83,14 @@ Result<Selection> decode_selection(Cursor& in) {
   const auto type = SelectionType{in.u32("selection type")};
   const std::uint32_t version = in.u32("selection version");
   in.require(type <= SelectionType::all, "unknown selection type");
-  const std::uint32_t newest = type == SelectionType::hyperslabs ? 3 : type == SelectionType::points ? 2 : 1;
-  in.require(version >= 1 && version <= newest, "unknown selection version");
+  const std::uint32_t newest = type == SelectionType::hyperslabs ? kSizedHyperslabVersion
+                               : type == SelectionType::points   ? kSizedPointsVersion
+                                                                 : kListVersion;
   SLAB5_TRY(in.status());
-  Selection selection = decode_selection_body(in, type, version);
+  if (version < kListVersion || version > newest) {
+    return fail(ErrorCode::unsupported, {"a selection has the unknown version ", version});
+  }
+  SLAB5_TRY_ASSIGN(Selection selection, decode_selection_body(in, type, version));
   SLAB5_TRY(in.status());
   const Result<void> sound = selection.check();
   if (sound) return selection;
@@ -133,7 +142,7 @@ void encode_list_length(Encoder& out, std::uint64_t numbers) { out.zeros(4).u32(
 void encode_points(Encoder& out, const Selection& points, const SelectionMeasures& measures, Format format) {
   const bool is_old = format < Format::latest && measures.width() <= 4;
   const std::size_t width = is_old ? 4 : measures.width();
-  encode_selection_type(out, SelectionType::points, is_old ? 1 : 2);
+  encode_selection_type(out, SelectionType::points, is_old ? kListVersion : kSizedPointsVersion);
   if (is_old) {
     encode_list_length(out, points.coordinates().size());
   } else {
@@ -146,26 +155,27 @@ void encode_points(Encoder& out, const Selection& points, const SelectionMeasure
 std::uint32_t hyperslab_version(bool regular, const SelectionMeasures& measures, Format format) {
   // Version 1 lists every block. Before HDF5 1.10 there was no other, so it is kept to for as long as is bearable.
   const std::uint64_t most_listed = format < Format::v110 ? 65536 : 3;
-  if (format == Format::latest) return 3;
-  if (!regular) return measures.width() <= 4 ? 1 : 3;
-  return measures.is_unlimited || measures.width() > 4 || measures.items > most_listed ? 2 : 1;
+  if (format == Format::latest) return kSizedHyperslabVersion;
+  if (!regular) return measures.width() <= 4 ? kListVersion : kSizedHyperslabVersion;
+  return measures.is_unlimited || measures.width() > 4 || measures.items > most_listed ? kRegularHyperslabVersion
+                                                                                       : kListVersion;
 }
 
 void encode_hyperslabs(Encoder& out, const Selection& selection, const SelectionMeasures& measures, Format format) {
   const std::size_t rank = selection.rank();
   const std::uint32_t version = hyperslab_version(selection.kind() == Selection::Kind::hyperslab, measures, format);
-  const bool regular = version > 1 && selection.kind() == Selection::Kind::hyperslab;
-  const std::size_t width = version == 1 ? 4 : version == 2 ? 8 : measures.width();
+  const bool regular = version > kListVersion && selection.kind() == Selection::Kind::hyperslab;
+  const std::size_t width = version == kListVersion ? 4 : version == kRegularHyperslabVersion ? 8 : measures.width();
   encode_selection_type(out, SelectionType::hyperslabs, version);
-  if (version == 1) encode_list_length(out, 2 * rank * measures.items);
-  if (version == 2) out.u8(kRegularHyperslab).u32(4 + 4 * width * rank);
-  if (version == 3) out.u8(regular ? kRegularHyperslab : 0).u8(width);
+  if (version == kListVersion) encode_list_length(out, 2 * rank * measures.items);
+  if (version == kRegularHyperslabVersion) out.u8(kRegularHyperslab).u32(4 + 4 * width * rank);
+  if (version == kSizedHyperslabVersion) out.u8(regular ? kRegularHyperslab : 0).u8(width);
   out.u32(rank);
   if (regular) {
     for (std::size_t axis = 0; axis < rank; ++axis) {
       const AxisPattern pattern = AxisPattern::of(selection, axis).joined();
       for (const std::uint64_t number : {pattern.start, pattern.stride, pattern.count, pattern.block}) {
-        out.uint(number == unlimited ? all_ones(width) : number, width);
+        out.uint_or_unlimited(number, width);
       }
     }
     return;
@@ -183,7 +193,8 @@ void encode_hyperslabs(Encoder& out, const Selection& selection, const Selection
 void encode_selection(Encoder& out, const Selection& selection, Format format) {
   const SelectionMeasures measures = selection.rank() != 0 ? measure_selection(selection) : SelectionMeasures{0};
   if (measures.items == 0) {
-    encode_selection_type(out, selection.kind() == Selection::Kind::all ? SelectionType::all : SelectionType::none, 1);
+    encode_selection_type(out, selection.kind() == Selection::Kind::all ? SelectionType::all : SelectionType::none,
+                          kListVersion);
     out.zeros(8);
   } else if (selection.kind() == Selection::Kind::points) {
     encode_points(out, selection, measures, format);

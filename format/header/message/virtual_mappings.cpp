@@ -36,7 +36,7 @@ Result<VirtualMapping> decode_virtual_mapping(Cursor& in, std::uint8_t version,
 
 }  // namespace
 
-Result<std::vector<VirtualMapping>> decode_virtual_mappings(Cursor& in, bool verifies_checksum) {
+Result<std::vector<VirtualMapping>> decode_virtual_mappings(Cursor& in) {
   // Shared names and overlapping boxes take more room decoded than stored, but never this much in a real file.
   constexpr std::uint64_t kMostGrowth = 256;
   const std::uint64_t most = std::min(in.context().limits.memory, kMostGrowth * in.remaining());
@@ -51,7 +51,8 @@ Result<std::vector<VirtualMapping>> decode_virtual_mappings(Cursor& in, bool ver
     mappings.push_back(std::move(mapping));
   }
   const std::uint32_t computed = lookup3(in.all().first(in.position()));
-  in.require(in.u32("checksum") == computed || !verifies_checksum, "the virtual mappings have a wrong checksum");
+  in.require(in.u32("checksum") == computed || !in.context().verifies_checksums,
+             "the virtual mappings have a wrong checksum");
   SLAB5_TRY(in.status());
   return mappings;
 }

@@ -8,7 +8,7 @@
 namespace slab5::internal {
 
 /// Versions 0 and 1. It does not verify that the mappings suit their dataset.
-Result<std::vector<VirtualMapping>> decode_virtual_mappings(Cursor& in, bool verifies_checksum = true);
+Result<std::vector<VirtualMapping>> decode_virtual_mappings(Cursor& in);
 
 #if SLAB5_WRITE
 /// `out` must be empty, since the checksum covers all of it.

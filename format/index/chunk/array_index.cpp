@@ -37,9 +37,7 @@ std::size_t ArrayIndex::chunks_within(const RecordStretch& stretch, std::size_t 
   return static_cast<std::size_t>(std::min<std::uint64_t>(divide_up(stretch.count, grid_.stride()), wanted));
 }
 
-Result<void> ArrayIndex::find_run(ChunkPosition first, std::span<ChunkRecord> records) const {
-  std::fill(records.begin(), records.end(), ChunkRecord{});
-  if (!layout_.address.defined()) return {};
+Result<void> ArrayIndex::find_written(ChunkPosition first, std::span<ChunkRecord> records) const {
   records = records.first(grid_.run_length(first, records.size()));
   for (std::uint64_t slot = grid_.slot_of(first); !records.empty();) {
     SLAB5_TRY_ASSIGN(const RecordStretch& stretch, locate(slot));
@@ -59,7 +57,6 @@ Result<void> ArrayIndex::find_run(ChunkPosition first, std::span<ChunkRecord> re
 }
 
 Result<void> ArrayIndex::visit_chunks(ChunkVisitor visit) const {
-  if (!layout_.address.defined()) return {};
   VisitedSet visited(space_->budget());
   Shape position = layout_.chunk_shape;
   for (std::uint64_t slot = 0; slot < grid_.size();) {
@@ -182,10 +179,16 @@ Result<void> ArrayIndex::exchange_within(const RecordStretch& stretch, std::span
 }
 
 Result<Block> ArrayIndex::place(const Extent& extent) const {
-  // With the pages of libhdf5 this is the bitmap of 2^33 chunks. A damaged header must not make one take gigabytes.
-  constexpr std::uint64_t kLargestNewArrayBlock = kMiB;
-  if (extent.size <= kLargestNewArrayBlock) return space_->place(extent);
-  return fail(ErrorCode::unsupported, {"cannot add a ", extent.kind, " of ", extent.size, " bytes"});
+  SLAB5_TRY(check_new_block(extent.kind, extent.size));
+  return space_->place(extent);
+}
+
+Result<Encoder> ArrayIndex::create_header(const Extent& shape, const char* signature, Block& header) {
+  SLAB5_TRY_ASSIGN(header, space_->create(shape));
+  layout_.address = header.address();
+  SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header));
+  out.text(signature).u8(0).u8(filtered_ ? 1 : 0).u8(ChunkRecordFormat(layout_, filtered_, space_->sizes()).size());
+  return out;
 }
 
 Result<Encoder> ArrayIndex::place_block(const Extent& extent, const char* signature, const ChunkRecordFormat& format,

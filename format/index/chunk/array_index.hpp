@@ -67,7 +67,7 @@ struct DataBlockShape {
 /// A chunk index over either array.
 class ArrayIndex : public ChunkIndex {
  public:
-  Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const final;
+  Result<void> find_written(ChunkPosition first, std::span<ChunkRecord> records) const final;
   Result<void> visit_chunks(ChunkVisitor visit) const;
 #if SLAB5_WRITE
   Result<void> exchange_run(ChunkPosition first, std::span<ChunkRecord> records) final;
@@ -102,6 +102,8 @@ class ArrayIndex : public ChunkIndex {
   /// Admits the slots up to `slot`, before they are written.
   virtual Result<void> extend_to(std::uint64_t slot) = 0;
 
+  /// For create(): writes a new header as far as its element size. The encoder goes on from there.
+  Result<Encoder> create_header(const Extent& shape, const char* signature, Block& header);
   /// Places a block on allocated space and writes its prefix. The encoder goes on from there, to the checksum.
   Result<Encoder> place_block(const Extent& extent, const char* signature, const ChunkRecordFormat& format,
                               Block& block) const;

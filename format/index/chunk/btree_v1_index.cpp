@@ -19,23 +19,16 @@ class ChunkOffsets {
   }
 
   /// Negative, zero or positive as this chunk comes before the key's, is the same or comes after it.
+  /// It has no early exit, which a search at random would mispredict half the time.
   [[nodiscard]] int compare(Bytes key) const {
-    for (std::size_t axis = 0; axis <= last_; ++axis) {
-      const std::uint64_t other = offset_in(key, axis);
-      if (offsets_[axis] != other) return offsets_[axis] < other ? -1 : 1;
-    }
-    return 0;
-  }
-  /// Whether compare() is not negative, without a branch that a search at random would miss half the time.
-  Result<bool> operator()(Bytes key) const {
-    if (!kFavoursSpeed) return compare(key) >= 0;
-    unsigned is_before = 0;
+    int order = 0;
     for (std::size_t axis = last_ + 1; axis-- > 0;) {
       const std::uint64_t other = offset_in(key, axis);
-      is_before = unsigned{offsets_[axis] < other} | (unsigned{offsets_[axis] == other} & is_before);
+      order = three_way(offsets_[axis], other) | (order & -int{offsets_[axis] == other});
     }
-    return is_before == 0;
+    return order;
   }
+  Result<bool> operator()(Bytes key) const { return compare(key) >= 0; }
 
   /// How many chunks along the last axis come before a later key, up to `most`.
   [[nodiscard]] std::size_t distance(Bytes key, std::size_t most) const {
@@ -73,9 +66,7 @@ class BTreeV1Index final : public ChunkIndex {
  public:
   explicit BTreeV1Index(const ChunkedDataset& dataset) : ChunkIndex(dataset.space, dataset.layout, dataset.filtered) {}
 
-  Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const override {
-    std::fill(records.begin(), records.end(), ChunkRecord{});
-    if (!layout_.address.defined()) return {};
+  Result<void> find_written(ChunkPosition first, std::span<ChunkRecord> records) const override {
     ChunkOffsets target(first, layout_.chunk_shape);
     const auto pass = [&](std::size_t chunks) {
       target.advance(chunks);
@@ -97,7 +88,6 @@ class BTreeV1Index final : public ChunkIndex {
   }
 
   Result<void> visit_chunks(ChunkVisitor visit) const {
-    if (!layout_.address.defined()) return {};
     Shape position = layout_.chunk_shape;
     return tree().for_each([&](const BTreeV1Node& leaf, std::size_t index) -> Result<Step> {
       Cursor in = leaf.entry(index);
@@ -115,7 +105,6 @@ class BTreeV1Index final : public ChunkIndex {
   }
 
   Result<void> visit_extents(ExtentVisitor visit) const {
-    if (!layout_.address.defined()) return {};
     return tree().walk(visit, [](const BTreeV1Node&, std::size_t) -> Result<Step> { return Step::proceed; });
   }
 

@@ -27,11 +27,9 @@ class BTreeV2Index final : public ChunkIndex {
  public:
   explicit BTreeV2Index(const ChunkedDataset& dataset) : ChunkIndex(dataset.space, dataset.layout, dataset.filtered) {}
 
-  Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const override {
-    std::fill(records.begin(), records.end(), ChunkRecord{});
-    if (!layout_.address.defined() || records.empty()) return {};
+  Result<void> find_written(ChunkPosition first, std::span<ChunkRecord> records) const override {
     SLAB5_TRY_ASSIGN(const Tree& tree, open_tree());
-    if (records.size() == 1) return find_one(tree, first, records[0]);
+    if (kFavoursSpeed && records.size() == 1) return find_one(tree, first, records[0]);
     return visit_from(tree, first, [&](ChunkPosition position, const ChunkRecord& record) -> Result<Step> {
       const std::uint64_t index = position.back() - first.back();
       if (!std::equal(first.begin(), first.end() - 1, position.begin()) || index >= records.size()) return Step::stop;
@@ -41,13 +39,11 @@ class BTreeV2Index final : public ChunkIndex {
   }
 
   Result<void> visit_chunks(ChunkVisitor visit) const {
-    if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Tree& tree, open_tree());
     return visit_from(tree, Shape::filled(layout_.chunk_shape.rank(), 0), visit);
   }
 
   Result<void> visit_extents(ExtentVisitor visit) const {
-    if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Tree& tree, open_tree());
     return tree.nodes.walk(visit);
   }

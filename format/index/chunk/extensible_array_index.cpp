@@ -15,7 +15,6 @@ class ExtensibleArrayIndex final : public ArrayIndex {
   explicit ExtensibleArrayIndex(const ChunkedDataset& dataset) : ArrayIndex(dataset) {}
 
   Result<void> visit_extents(ExtentVisitor visit) const {
-    if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Array& array, open_array());
     SLAB5_TRY(visit(array.header.extent()));
     if (!array.index) return {};
@@ -200,12 +199,9 @@ class ExtensibleArrayIndex final : public ArrayIndex {
 
 #if SLAB5_WRITE
   Result<void> create() override {
-    const ChunkRecordFormat format(layout_, filtered_, space_->sizes());
     const ChunkIndexParameters& parameters = layout_.parameters;
-    SLAB5_TRY_ASSIGN(const Block header, space_->create(header_extent({})));
-    layout_.address = header.address();
-    SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header));
-    out.text("EAHD").u8(0).u8(filtered_ ? 1 : 0).u8(format.size());
+    Block header;
+    SLAB5_TRY_ASSIGN(Encoder && out, create_header(header_extent({}), "EAHD", header));
     out.u8(parameters.max_bits).u8(parameters.index_elements);
     out.u8(parameters.min_elements).u8(parameters.min_pointers).u8(parameters.page_bits);
     return out.zeros(kStatistics * space_->sizes().length).address({}).status();
@@ -248,7 +244,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     encode_empty_records(out, array.format, array.parameters.index_elements);
     SLAB5_TRY(encode_empty_pointers(out, extent));
     SLAB5_TRY(raise(array, kSlotsHeld, array.parameters.index_elements));
-    return point(array.header, statistic_offset(kStatistics), extent.address);
+    return space_->store_address(array.header, statistic_offset(kStatistics), extent.address);
   }
 
   Result<void> add_super_block(const Array& array, const Tier& tier, unsigned number) {
@@ -261,7 +257,7 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     SLAB5_TRY(encode_empty_pointers(out, extent));
     SLAB5_TRY(raise(array, kSuperBlocks, 1));
     SLAB5_TRY(raise(array, kSuperBlockBytes, extent.size));
-    return point(array.index, tier_offset(array, number), extent.address);
+    return space_->store_address(array.index, tier_offset(array, number), extent.address);
   }
 
   Result<void> add_data_block(const Array& array, const Tier& tier, unsigned number, std::uint64_t index) {
@@ -275,18 +271,13 @@ class ExtensibleArrayIndex final : public ArrayIndex {
     SLAB5_TRY(raise(array, kDataBlocks, 1));
     SLAB5_TRY(raise(array, kDataBlockBytes, shape.total_size()));
     SLAB5_TRY(raise(array, kSlotsHeld, shape.records));
-    return point(tier.holder, pointer_offset(tier, index), address);
+    return space_->store_address(tier.holder, pointer_offset(tier, index), address);
   }
 
   /// Up to the block's checksum.
   static Result<void> encode_empty_pointers(Encoder& out, const Extent& extent) {
     for (std::uint64_t at = out.size(); at < extent.checksum.offset; at += out.sizes().offset) out.address({});
     return out.status();
-  }
-
-  Result<void> point(const Block& block, std::uint64_t offset, Address target) {
-    SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(block, offset, space_->sizes().offset));
-    return out.address(target).status();
   }
 
   /// A statistic that outgrows a narrow field stays at its greatest value.

@@ -10,7 +10,6 @@ class FixedArrayIndex final : public ArrayIndex {
   explicit FixedArrayIndex(const ChunkedDataset& dataset) : ArrayIndex(dataset) {}
 
   Result<void> visit_extents(ExtentVisitor visit) const {
-    if (!layout_.address.defined()) return {};
     SLAB5_TRY_ASSIGN(const Array& array, open_array());
     SLAB5_TRY(visit(array.header.extent()));
     return array.data ? walk_data_block(array.shape, array.data.address(), bitmap_of(array), visit) : Result<void>();
@@ -65,11 +64,9 @@ class FixedArrayIndex final : public ArrayIndex {
 
 #if SLAB5_WRITE
   Result<void> create() override {
-    const ChunkRecordFormat format(layout_, filtered_, space_->sizes());
-    SLAB5_TRY_ASSIGN(const Block header, space_->create(header_extent({})));
-    layout_.address = header.address();
-    SLAB5_TRY_ASSIGN(Encoder && out, space_->encoder(header));
-    out.text("FAHD").u8(0).u8(filtered_ ? 1 : 0).u8(format.size()).u8(layout_.parameters.page_bits);
+    Block header;
+    SLAB5_TRY_ASSIGN(Encoder && out, create_header(header_extent({}), "FAHD", header));
+    out.u8(layout_.parameters.page_bits);
     return out.length(grid_.size()).address({}).status();
   }
 
@@ -83,8 +80,7 @@ class FixedArrayIndex final : public ArrayIndex {
     SLAB5_TRY_ASSIGN(Encoder && out, place_block(shape.extent(address), "FADB", shape.format, array.data));
     if (shape.pages() == 0) encode_empty_records(out, shape.format, shape.records);
     SLAB5_TRY(out.status());
-    SLAB5_TRY_ASSIGN(out, space_->encoder(array.header, data_address_offset(), space_->sizes().offset));
-    return out.address(address).status();
+    return space_->store_address(array.header, data_address_offset(), address);
   }
 #endif
 };

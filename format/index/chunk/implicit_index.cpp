@@ -12,9 +12,7 @@ class ImplicitIndex final : public ChunkIndex {
         grid_(dataset.max_shape, layout_.chunk_shape),
         chunk_size_(layout_.chunk_size()) {}
 
-  Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const override {
-    std::fill(records.begin(), records.end(), ChunkRecord{});
-    if (!layout_.address.defined()) return {};
+  Result<void> find_written(ChunkPosition first, std::span<ChunkRecord> records) const override {
     SLAB5_TRY(check_bounds());
     const std::uint64_t slot = grid_.slot_of(first);
     for (std::size_t i = 0, count = grid_.run_length(first, records.size()); i < count; ++i) {
@@ -24,7 +22,6 @@ class ImplicitIndex final : public ChunkIndex {
   }
 
   Result<void> visit_chunks(ChunkVisitor visit) const {
-    if (!layout_.address.defined()) return {};
     SLAB5_TRY(check_bounds());
     Shape position = layout_.chunk_shape;
     for (std::uint64_t slot = 0; slot < grid_.size(); ++slot) {

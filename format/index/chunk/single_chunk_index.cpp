@@ -9,14 +9,13 @@ class SingleChunkIndex final : public ChunkIndex {
   explicit SingleChunkIndex(const ChunkedDataset& dataset)
       : ChunkIndex(dataset.space, dataset.layout, dataset.filtered) {}
 
-  Result<void> find_run(ChunkPosition first, std::span<ChunkRecord> records) const override {
-    std::fill(records.begin(), records.end(), ChunkRecord{});
-    if (is_origin(first) && !records.empty()) records[0] = record();
+  Result<void> find_written(ChunkPosition first, std::span<ChunkRecord> records) const override {
+    if (is_origin(first)) records[0] = record();
     return {};
   }
 
   Result<void> visit_chunks(ChunkVisitor visit) const {
-    if (layout_.address.defined()) SLAB5_TRY(visit(Shape::filled(layout_.chunk_shape.rank(), 0), record()));
+    SLAB5_TRY(visit(Shape::filled(layout_.chunk_shape.rank(), 0), record()));
     return {};
   }
 
@@ -43,7 +42,6 @@ class SingleChunkIndex final : public ChunkIndex {
   }
 
   [[nodiscard]] ChunkRecord record() const {
-    if (!layout_.address.defined()) return {};
     return {layout_.address, layout_.filtered_single_chunk ? layout_.size : layout_.chunk_size(), layout_.filter_mask};
   }
 };

@@ -1,3 +1,3 @@
 if can_write
-  suites += {'object_header': files('object_header_test.cpp')}
+  suites += {'object_header': files('message_test.cpp', 'object_header_test.cpp')}
 endif

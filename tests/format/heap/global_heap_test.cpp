@@ -122,5 +122,20 @@ TEST(GlobalHeap, DamageIsAnError) {
   EXPECT_ERROR(GlobalHeapReader(space).find({id.collection + 8, 1}), ErrorCode::damaged, "signature");
 }
 
+TEST(GlobalHeap, CollectionsThatOverlapAreNotEachGoneThrough) {
+  constexpr std::size_t kCollections = 2000;
+  constexpr std::size_t kStep = 32;
+  MemorySpace space;
+  const std::size_t start = space.image().size();
+  space.image().resize(start + kCollections * kStep);
+  Encoder out(MutableBytes(space.image()).subspan(start), {});
+  // Each runs to the file's end, and starts with an empty object.
+  for (std::size_t left = kCollections; left > 0; --left) out.text("GCOL").u32(1).u64(left * kStep).u64(1).u64(0);
+  GlobalHeapReader reader(space);
+  Result<GlobalHeapObject> found = GlobalHeapObject();
+  for (std::size_t at = 0; found && at < kCollections / 4; ++at) found = reader.find({{start + at * kStep}, 1});
+  EXPECT_ERROR(found, ErrorCode::damaged, "overlap");
+}
+
 }  // namespace
 }  // namespace slab5::test

@@ -16,7 +16,7 @@ class MessageStorageTest : public testing::Test {
  protected:
   MessageStorageTest() { space_.memos().set_limit(kMiB); }
 
-  void create(Format format, const LinkPolicy& links = {}, const AttributePolicy& attributes = {}) {
+  void create(Format format, const StoragePolicy& links = {}, const StoragePolicy& attributes = {}) {
     space_.mutable_parameters().format = format;
     address_ = create_group(space_, links, attributes).value().address();
   }

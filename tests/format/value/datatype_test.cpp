@@ -4,6 +4,7 @@
 #include <random>
 
 #include "format/header/message/datatype_fields.hpp"
+#include "format/value/type_form.hpp"
 #include "format/value/type_node.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/hex.hpp"
