@@ -59,17 +59,15 @@ std::string field_value(std::string_view name, std::span<const std::byte> bytes)
 /// A long one is cut short. A nameless one is what lies between the fields.
 Result<void> print_field(const Inspector& file, Structure kind, const Field& field, Output& out) {
   constexpr std::uint64_t kMostShown = 16 * kInspectBytesPerLine;
-  constexpr std::string_view kDigits = "0123456789abcdef";
   std::vector<std::byte> bytes(static_cast<std::size_t>(std::min(field.size, kMostShown)));
   SLAB5_TRY(file.read(kind, field.address, bytes));
   for (std::size_t start = 0; start < bytes.size(); start += kInspectBytesPerLine) {
     const std::span<const std::byte> line =
         std::span(bytes).subspan(start, std::min(kInspectBytesPerLine, bytes.size() - start));
     print_right_aligned(std::to_string(field.address.value + start), out);
-    for (const std::byte& byte : line) {
-      if (&byte != line.data()) out << ' ';
-      out << kDigits[std::to_integer<unsigned>(byte) / 16] << kDigits[std::to_integer<unsigned>(byte) % 16];
-    }
+    std::string digits;
+    append_hex(line, ' ', digits);
+    out << digits;
     if (start == 0 && !field.name.empty()) {
       out << Spaces{3 * (kInspectBytesPerLine - line.size()) + 2} << field.name << field_value(field.name, bytes);
     }

@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "frame/names.hpp"
 #include "values/load.hpp"
 
 namespace slab5::tool {
@@ -80,7 +81,7 @@ TypeMatch match_types(const Datatype& left, const Datatype& right) {
 }
 
 std::string ReferencePaths::of(const Object& holder, const Reference& reference) {
-  const std::string address = reference.file + '#' + std::to_string(reference.address.value);
+  const std::string address = reference.file + address_name(reference.address);
   if (!reference.file.empty()) return address;
   const File file = holder.file();
   const auto [walk, is_new] = walks_.try_emplace(file.name());

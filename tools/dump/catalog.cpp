@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "frame/names.hpp"
+
 namespace slab5::tool {
 
 const Walk& Catalog::in_order(const Object& any) {
@@ -20,7 +22,7 @@ const Walk& Catalog::in_order(const Object& any) {
 
 std::string Catalog::path_of(const Object& any, Address address) {
   if (std::optional<std::string> path = in_order(any).path_of(address)) return *std::move(path);
-  return used_types_.contains(address.value) ? "/#" + std::to_string(address.value) : "";
+  return used_types_.contains(address.value) ? '/' + address_name(address) : "";
 }
 
 std::string Catalog::stored_path_of(const Object& object) {

@@ -41,7 +41,7 @@ void print_contents(DumpSession& session) {
   const File& file = session.file;
   session.line("FILE_CONTENTS {");
   for (const Address type : session.catalog(file).unnamed_types(file)) {
-    print_content_line(session, "datatype", "/#", type.value);
+    print_content_line(session, "datatype", '/', address_name(type));
   }
   print_content_object(session, "/", file);
   Walk walk(session.settings.sorting);

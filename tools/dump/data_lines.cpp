@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "dump/session.hpp"
+#include "values/element_format.hpp"
 
 namespace slab5::tool {
 namespace {

@@ -69,7 +69,7 @@ void print_dataset(DumpSession& session, std::string_view title, const Object& d
 void print_unnamed_types(DumpSession& session, const Group& root) {
   for (const Address address : session.catalog(root).unnamed_types(root)) {
     const Result<Object> type = root.object_at(address);
-    if (session.check(type)) print_committed_type(session, "#" + std::to_string(address.value), *type);
+    if (session.check(type)) print_committed_type(session, address_name(address), *type);
   }
 }
 

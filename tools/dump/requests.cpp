@@ -32,8 +32,8 @@ Result<CommittedType> find_committed_type(DumpSession& session, const std::strin
   Result<CommittedType> named = file.committed_type(path);
   if (named) return named;
   for (const Address address : session.catalog(file).unnamed_types(file)) {
-    const std::string name = "/#" + std::to_string(address.value);
-    if (path != name && path != name.substr(1)) continue;
+    const std::string name = address_name(address);
+    if (path != name && path != '/' + name) continue;
     return file.object_at(address).and_then([](const Object& object) { return object.as_committed_type(); });
   }
   return named;

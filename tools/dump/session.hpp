@@ -17,9 +17,6 @@
 
 namespace slab5::tool {
 
-/// What each level of the DDL is indented by.
-inline constexpr std::size_t kIndentStep = 3;
-
 /// Groups within groups, and references to references. It bounds the recursion; h5dump gives up near 25.
 inline constexpr std::size_t kMaxDumpIndent = 256 * kIndentStep;
 

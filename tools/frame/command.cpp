@@ -103,9 +103,9 @@ const GivenOption* Arguments::find(std::string_view name) const {
   return last == options.rend() ? nullptr : &*last;
 }
 
-std::string Arguments::value(std::string_view name, std::string_view fallback) const {
+std::string Arguments::value(std::string_view name) const {
   const GivenOption* given = find(name);
-  return given != nullptr ? given->value : std::string(fallback);
+  return given != nullptr ? given->value : "";
 }
 
 std::vector<std::string> Arguments::values(std::string_view name) const {

@@ -52,7 +52,7 @@ struct Arguments {
   /// Its last use, or null.
   [[nodiscard]] const GivenOption* find(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
-  [[nodiscard]] std::string value(std::string_view name, std::string_view fallback = {}) const;
+  [[nodiscard]] std::string value(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> values(std::string_view name) const;
   Result<std::uint64_t> number(std::string_view name, std::uint64_t fallback) const;
 };

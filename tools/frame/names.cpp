@@ -13,6 +13,8 @@ std::string absolute_path(std::string_view path) {
   return path.starts_with('/') ? std::string(path) : join_path("/", path);
 }
 
+std::string address_name(Address address) { return '#' + std::to_string(address.value); }
+
 std::string_view kind_name(ObjectKind kind) {
   return kind == ObjectKind::group ? "group" : kind == ObjectKind::dataset ? "dataset" : "datatype";
 }

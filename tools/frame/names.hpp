@@ -13,6 +13,9 @@ std::string join_path(std::string parent, std::string_view name);
 /// `path` from the root, with no slash at its end.
 std::string absolute_path(std::string_view path);
 
+/// "#1400", for an object that has no path.
+std::string address_name(Address address);
+
 /// "group", "dataset" or "datatype".
 std::string_view kind_name(ObjectKind kind);
 

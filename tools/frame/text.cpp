@@ -45,6 +45,15 @@ void append_octal(unsigned code, std::string& text) {
   text.append(digits.data(), end - digits.data());
 }
 
+void append_hex(std::span<const std::byte> bytes, char separator, std::string& text) {
+  constexpr std::string_view kHexadecimal = "0123456789abcdef";
+  for (const std::byte& byte : bytes) {
+    if (&byte != bytes.data()) text += separator;
+    text += kHexadecimal[std::to_integer<unsigned>(byte) >> 4U];
+    text += kHexadecimal[std::to_integer<unsigned>(byte) & 0xFU];
+  }
+}
+
 std::string human_size(std::uint64_t bytes) {
   if (bytes < 1024) return std::to_string(bytes) + " B";
   constexpr std::string_view kPrefixes = "KMGTPE";

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,9 @@ std::string printable(std::string_view text, std::string_view keep = {});
 
 /// Appends a backslash and at least three octal digits.
 void append_octal(unsigned code, std::string& text);
+
+/// Appends two hexadecimal digits for each byte, with `separator` between the bytes.
+void append_hex(std::span<const std::byte> bytes, char separator, std::string& text);
 
 /// "512 B", "1.5 MiB".
 std::string human_size(std::uint64_t bytes);

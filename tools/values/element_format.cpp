@@ -3,14 +3,13 @@
 #include <array>
 #include <charconv>
 
+#include "frame/names.hpp"
 #include "frame/text.hpp"
 #include "values/load.hpp"
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
 namespace {
-
-constexpr std::size_t kNestingIndent = 3;
 
 /// What h5dump puts after a newline or a carriage return inside a string.
 constexpr std::size_t kStringContinuationIndent = 11;
@@ -24,13 +23,8 @@ void append_integer(Integer value, std::string& text) {
 
 /// "0x7f" for one byte, "7f:00" for more.
 void append_bytes(std::span<const std::byte> bytes, std::string& text) {
-  constexpr std::string_view kHexadecimal = "0123456789abcdef";
   if (bytes.size() == 1) text += "0x";
-  for (const std::byte& byte : bytes) {
-    if (&byte != bytes.data()) text += ':';
-    text += kHexadecimal[std::to_integer<unsigned>(byte) >> 4U];
-    text += kHexadecimal[std::to_integer<unsigned>(byte) & 0xFU];
-  }
+  append_hex(bytes, ':', text);
 }
 
 /// The lowest byte comes first, whatever the host.
@@ -79,7 +73,7 @@ const ElementStyle& ElementStyle::for_people() {
 }
 
 std::string brief_reference_text(const Reference& reference, ReferenceFormat /*format*/) {
-  std::string text = reference.file + '#' + std::to_string(reference.address.value);
+  std::string text = reference.file + address_name(reference.address);
   if (reference.kind == Reference::Kind::attribute) text.append("@").append(reference.attribute);
   return reference.kind == Reference::Kind::region ? text + " (region)" : text;
 }
@@ -180,8 +174,8 @@ void ElementFormat::append_compound(const Node& node, const std::byte* element, 
   text += '{';
   for (const Node& member : node.parts) {
     if (&member != node.parts.data()) text += ',';
-    break_line(indent + kNestingIndent, text);
-    append(member, element + member.offset, indent + kNestingIndent, text);
+    break_line(indent + kIndentStep, text);
+    append(member, element + member.offset, indent + kIndentStep, text);
   }
   break_line(indent, text);
   text += '}';
@@ -192,7 +186,7 @@ void ElementFormat::append_items(const Node& node, const std::byte* element, std
   const std::span<const std::byte> items = load_items(node.type, element);
   const Node& item = node.parts[0];
   const std::size_t count = items.size() / item.size;
-  indent += kNestingIndent;
+  indent += kIndentStep;
   text += is_array ? "[ " : "(";
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t arrays_before = arrays_printed_;

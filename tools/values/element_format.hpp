@@ -14,6 +14,9 @@
 
 namespace slab5::tool {
 
+/// What each level of the DDL is indented by.
+inline constexpr std::size_t kIndentStep = 3;
+
 enum class TextStyle : std::uint8_t {
   ddl,          ///< Exactly as h5dump.
   escaped_ddl,  ///< As h5dump -e: quotes, backslashes and white space in strings are escaped.
