@@ -2,12 +2,13 @@
 
 import os
 import random
+import shlex
 import subprocess
 
 import h5py
 import numpy as np
 
-from support import NEW, TOOL, InteropTest, slab5
+from support import NEW, TESTDATA, TOOL, InteropTest, slab5
 
 SEEDS = range(int(os.environ.get("SLAB5_SEEDS", 5)))
 NUMBERS = ["i1", "u1", "<i2", ">u2", "<i4", ">i4", "<u8", ">i8", "<f2", "<f4", ">f4", "<f8", ">f8", "g", "c8", "?"]
@@ -88,6 +89,16 @@ class ToolOutput(InteropTest):
         theirs, ours = self.both("dump", *arguments)
         self.assertEqual((theirs.returncode, ours.returncode), (0, 0), ours.stderr)
         self.assert_same_items(theirs.stdout.split(b"\n"), ours.stdout.split(b"\n"))
+
+    def assert_same_dumps(self, name, *lines):
+        """Each line has options for one of the tool's test files."""
+        for line in lines:
+            with self.subTest(line):
+                self.assert_same_dump(*shlex.split(line), TESTDATA / "tool" / name)
+
+    def test_subsets_of_a_dataset_with_two_names(self):
+        self.assert_same_dumps("links.h5", "-d again[0] -d group/data", "-d again -d group/data -c 2",
+                               "-d again[0] -d again[1]")
 
     def test_dump_of_random_files(self):
         for seed in SEEDS:

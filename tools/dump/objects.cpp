@@ -124,18 +124,13 @@ void print_external_object(DumpSession& session, const Group& group, const Link&
 
 }  // namespace
 
-void print_object(DumpSession& session, std::string_view title, const Object& object) {
+void print_object(DumpSession& session, std::string_view title, const Object& object, const Hyperslab* subset) {
   if (session.catalog(object).is_repeat(object, session.request)) return print_hard_link(session, title, object);
   switch (object.kind()) {
     case ObjectKind::group: return print_group(session, title, *object.as_group());
-    case ObjectKind::dataset: return print_dataset(session, title, object, nullptr);
+    case ObjectKind::dataset: return print_dataset(session, title, object, subset);
     case ObjectKind::datatype: return print_committed_type(session, title, object);
   }
-}
-
-void print_dataset_subset(DumpSession& session, std::string_view title, const Object& dataset,
-                          const Hyperslab& subset) {
-  print_dataset(session, title, dataset, &subset);
 }
 
 void print_attribute(DumpSession& session, const Object& owner, std::string_view name) {

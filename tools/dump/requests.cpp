@@ -68,11 +68,7 @@ void print_matches(DumpSession& session, const std::string& wanted) {
 template <class Handle>
 Result<void> print_found(DumpSession& session, const DumpRequest& request, const Result<Handle>& object) {
   if (!object) return object.error();
-  if (request.subset) {
-    print_dataset_subset(session, request.path, *object, *request.subset);
-  } else {
-    print_object(session, request.path, *object);
-  }
+  print_object(session, request.path, *object, request.subset ? &*request.subset : nullptr);
   return {};
 }
 
