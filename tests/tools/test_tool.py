@@ -108,10 +108,14 @@ class Frame(ToolTest):
             self.assertNotEqual(done.returncode, 0)
 
     def test_a_failed_write_is_an_error(self):
-        with open(self.file("read_only", b""), "rb") as stream:
-            done = slab5("dump values.h5", stdout=stream)
-        self.assertEqual(done.returncode, 1)
-        self.assertRegex(done.stderr, rb"\Aslab5: standard output: .+\n\Z")
+        """The longer dump fails while it prints, and the shorter only at its end."""
+        for line in "dump values.h5", "dump" + " -d cube" * 500 + " values.h5":
+            with open(self.file("read_only", b""), "rb") as stream:
+                done = slab5(line, stdout=stream)
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stderr, rb"\Aslab5: standard output: .+\n\Z")
+            if os.path.exists("/dev/full"):
+                self.refuses("/dev/full", line, "--output=/dev/full")
 
     def on_a_terminal(self, *words):
         ours, theirs = pty.openpty()

@@ -79,7 +79,7 @@ Result<void> print_members(DumpSession& session, const Group& group) {
   }
   SLAB5_TRY_ASSIGN(const std::vector<Link> links, sorted_links(group, session.settings.sorting));
   for (const Link& link : links) {
-    if (!session.out.status() || !session.values.status()) break;
+    if (!session.can_write()) break;
     if (link.kind != LinkKind::hard) {
       print_link(session, link.name, link, &group);
     } else if (const Result<Object> member = group.object(link); session.check(member)) {

@@ -68,10 +68,13 @@ struct DumpSession {
     line('}');
   }
 
-  /// Reports a failure, which does not end the dump, and says whether there was none.
+  [[nodiscard]] bool can_write() const { return out.status() && values.status(); }
+
+  /// Reports a failure, which does not end the dump, and says whether there was none. A failed write comes back from
+  /// every printer, so it is left to the last flush.
   template <class T>
   bool check(const Result<T>& result) {
-    return out.check(result);
+    return result.has_value() || (can_write() && out.check(result));
   }
 };
 
