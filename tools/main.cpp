@@ -30,12 +30,13 @@ void print_version(Output& out) {
 /// Flushes the output, and returns the exit status.
 int finish(const Result<int>& status, int failure_status, Output& out) {
   if (out.check(status)) out.check(out.flush());
+  if (!status && status.error().code() == ErrorCode::invalid_argument) return kUsageStatus;
   return out.has_reported() ? failure_status : *status;
 }
 
 int run_command(const Command& command, std::span<char*> words, Output& out) {
   const Result<Arguments> arguments = parse_arguments(command, words);
-  if (!arguments) return finish(arguments.error(), kUsageStatus, out);
+  if (!arguments) return finish(arguments.error(), command.failure_status, out);
   if (arguments->has("help")) {
     print_help(command, out);
     return finish(0, command.failure_status, out);
@@ -47,19 +48,27 @@ int run_command(const Command& command, std::span<char*> words, Output& out) {
   }
 }
 
+Result<const Command*> find_command(const std::string& name) {
+  for (const Command* command : kCommands) {
+    if (command->name == name) return command;
+  }
+  const std::string problem = name.empty() ? "a command is needed" : "there is no command \"" + name + "\"";
+  return Error(ErrorCode::invalid_argument, problem + "; see 'slab5 --help'");
+}
+
 int run_tool(std::span<char*> words) {
   Output out;
-  const std::string name = words.size() > 1 ? words[1] : "";
-  for (const Command* command : kCommands) {
-    if (command->name == name) return run_command(*command, words.subspan(1), out);
-  }
-  if (name == "--help" || name == "-h" || name == "help") {
-    print_overview(out);
-  } else if (name == "--version" || name == "-V") {
+  const std::string first = words.size() > 1 ? words[1] : "";
+  const bool wants_help = first == "--help" || first == "-h" || first == "help";
+  if (first == "--version" || first == "-V") {
     print_version(out);
+  } else if (wants_help && words.size() == 2) {
+    print_overview(out);
   } else {
-    const std::string problem = name.empty() ? "a command is needed" : "there is no command \"" + name + "\"";
-    return finish(Error(ErrorCode::invalid_argument, problem + "; see 'slab5 --help'"), kUsageStatus, out);
+    const Result<const Command*> command = find_command(wants_help ? words[2] : first);
+    if (!command) return finish(command.error(), 1, out);
+    if (!wants_help) return run_command(**command, words.subspan(1), out);
+    print_help(**command, out);
   }
   return finish(0, 1, out);
 }

@@ -42,7 +42,10 @@ Result<std::optional<std::vector<Filter>>> repack_filters(const Arguments& argum
   std::vector<Filter> filters;
   for (const GivenOption& given : arguments.options) {
     if (given.name != "filter" || given.value == "none") continue;
-    SLAB5_TRY_ASSIGN(filters.emplace_back(), repack_filter(given));
+    Result<Filter> filter = repack_filter(given);
+    // An unknown name is wrong usage too.
+    if (!filter) return Error(ErrorCode::invalid_argument, filter.error().message());
+    filters.push_back(*std::move(filter));
   }
   if (!filters.empty() && filters.size() != arguments.values("filter").size()) {
     return Error(ErrorCode::invalid_argument, "--filter=none cannot go with another filter");

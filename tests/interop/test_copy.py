@@ -53,7 +53,7 @@ class Copying(InteropTest):
 
     def test_repack_refuses_bad_options_and_leaves_nothing(self):
         for option in ("--format=v2", "--filter=rot13", "--filter=deflate=x", "--filter=deflate=77", "--chunks=3x"):
-            self.assertEqual(len(slab5("repack", option, self.source, self.target, status=1).splitlines()), 1)
+            self.assertEqual(len(slab5("repack", option, self.source, self.target, status=2).splitlines()), 1)
         self.assertEqual(list(self.directory.iterdir()), [self.source])
 
     def test_an_attribute_too_large_for_the_earliest_format(self):

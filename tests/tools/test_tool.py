@@ -69,6 +69,7 @@ class Frame(ToolTest):
         self.assertLessEqual({"ls", "dump", "diff"}, set(commands))
         for command in commands:
             self.assertRegex(self.output(f"{command} --help"), rf"(?s)\Ausage: slab5 {command} .*Examples:\n  .*slab5 ")
+            self.assertEqual(self.output(f"help {command}"), self.output(f"{command} --help"))
 
     def test_version_lists_the_codecs(self):
         self.assertRegex(self.output("--version"), r"\Aslab5 \d+\.\d+\.\d+.*\ncodecs:.* shuffle")
@@ -81,7 +82,9 @@ class Frame(ToolTest):
         self.refuses("-x is not supported", "dump -x values.h5", status=2)
         self.refuses("--xml is not supported", "dump --xml values.h5", status=2)
         self.refuses("--depth needs a value", "ls values.h5 -d", status=2)
-        self.refuses("whole number", "ls -d -1 values.h5")
+        self.refuses("whole number", "ls -d -1 values.h5", status=2)
+        self.refuses("not an address", "inspect values.h5 root", status=2)
+        self.refuses('no command "show"', "help show", status=2)
 
     def test_files_that_are_not_hdf5(self):
         cases = [

@@ -71,7 +71,7 @@ Result<Output> create_values_file(const std::string& path, const std::vector<std
   return Output::create(path);
 }
 
-Result<int> run_dump(const Arguments& arguments, Output& out) {
+Result<void> print_files(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const DumpSettings settings, dump_settings(arguments));
   std::optional<Output> values;
   for (const std::string& path : arguments.operands) {
@@ -83,7 +83,12 @@ Result<int> run_dump(const Arguments& arguments, Output& out) {
     DumpSession session{settings, *file, out, values ? *values : out};
     print_file(session, path);
   }
-  if (values) SLAB5_TRY(values->flush());
+  return values ? values->flush() : Result<void>();
+}
+
+Result<int> run_dump(const Arguments& arguments, Output& out) {
+  // Reported and not returned, so that an option's wrong value gives h5dump's status too.
+  out.check(print_files(arguments, out));
   return 0;
 }
 

@@ -72,7 +72,8 @@ struct Command {
   std::string_view notes{};
   /// Whole lines, each indented by two spaces.
   std::string_view examples{};
-  /// The exit status when run() returns an error, which is printed, or has reported one. Wrong usage always gives 2.
+  /// The exit status when run() returns an error, which is printed, or has reported one. Returning
+  /// ErrorCode::invalid_argument means wrong usage, and gives 2.
   int failure_status = 1;
   /// Returns the exit status, unless it fails.
   Result<int> (*run)(const Arguments& arguments, Output& out) = nullptr;
