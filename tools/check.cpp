@@ -66,9 +66,10 @@ Result<int> run_check(const Arguments& arguments, Output& out) {
     CheckReport report = check_one_file(path, file_options(arguments), progress);
     worst = std::max(worst, report.severity());
     std::erase_if(report.findings, [&](const Finding& finding) { return finding.severity < least_shown; });
+    if (report.severity() < least_shown) continue;
     if (arguments.has("json")) {
       write_check_report(path, report, json);
-    } else if (report.severity() >= least_shown) {
+    } else {
       print_check_report(path, report, out);
     }
   }

@@ -335,8 +335,9 @@ class Check(ToolTest):
     def test_text_and_json(self):
         self.assertRegex(self.output("check links.h5"), r"links.h5: valid \(\d+ objects, \d+ structures\)\n\Z")
         damaged = self.file("damaged.h5", (DATA / "troubled.h5").read_bytes().replace(b"to be", b"it is"))
-        good, bad = json.loads(self.output("check -q -j values.h5", damaged, status=1))
-        self.assertEqual((good["verdict"], good["findings"], bad["verdict"]), ("valid", [], "damaged"))
+        good, bad = json.loads(self.output("check -j values.h5", damaged, status=1))
+        self.assertEqual((good["verdict"], bad["verdict"]), ("valid", "damaged"))
+        [bad] = json.loads(self.output("check -q -j values.h5", damaged, status=1))
         self.assertEqual([(each["severity"], each["path"]) for each in bad["findings"]], [("damage", "/b")])
 
 
