@@ -324,6 +324,10 @@ class Diff(ToolTest):
             self.assertIn("not comparable", self.diff(objects, 0))
             self.diff("--strict " + objects, 1)
 
+    def test_two_unwritten_datasets_are_named(self):
+        self.assertEqual(self.output("diff storage.h5 storage.h5 packed"),
+                         "/packed: not comparable: unwritten and unwritten\n")
+
     def test_errors(self):
         self.refuses("nothing", "diff before.h5 after.h5 nothing", status=2)
         self.refuses("not negative", "diff -d -1 before.h5 after.h5", status=2)

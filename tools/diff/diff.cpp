@@ -219,7 +219,7 @@ class Differ {
       note_types(subject, left->type(), right->type());
     } else if (strict_ || (!left_is_unwritten && !right_is_unwritten)) {
       return compare_values(subject, *left, *right);
-    } else if (left_is_unwritten != right_is_unwritten) {
+    } else {
       note_incomparable(subject, left_is_unwritten ? "unwritten" : "written",
                         right_is_unwritten ? "unwritten" : "written");
     }
