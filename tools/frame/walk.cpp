@@ -54,7 +54,10 @@ void Walk::run(const File& file) {
 }
 
 void Walk::enter(const Group& group, const Place& place, Reporter report) {
-  if (levels_.size() >= max_depth_) return;
+  if (levels_.size() >= max_depth_) {
+    has_met_max_depth_ = true;
+    return;
+  }
   Result<std::vector<Link>> links = sorted_links(group, sorting_);
   if (!links) return report(links.error());
   // Groups that share one index would make the walk hold as many copies of its links as it has links.
@@ -83,11 +86,15 @@ void Walk::step(Visitor visit, Reporter report) {
     visit(entry);
     return report(object.error());
   }
-  const auto [place, is_new] = places_.try_emplace(link.address.value, Place{level.place, link.name});
+  const auto [place, is_new] = places_.try_emplace(link.address.value, Place{level.place, link.name, entry.depth});
   entry.object = &*object;
   entry.is_repeat = !is_new;
   visit(entry);
-  if (is_new && object->kind() == ObjectKind::group) enter(*object->as_group(), place->second, report);
+  if (object->kind() != ObjectKind::group) return;
+  if (is_new) return enter(*object->as_group(), place->second, report);
+  if (!has_met_max_depth_ || entry.depth >= place->second.depth) return;
+  place->second.depth = entry.depth;
+  enter(*object->as_group(), later_places_.emplace_back(Place{level.place, link.name}), report);
 }
 
 std::optional<std::string> Walk::path_of(Address address) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <optional>
 #include <slab5/file.hpp>
 #include <string>
@@ -36,7 +37,8 @@ struct WalkEntry {
   bool is_repeat;
 };
 
-/// Goes depth first along hard links, and enters each group once.
+/// Goes depth first along hard links, and enters each group once. Once `max_depth` has kept it out of a group, it
+/// enters any group again that it meets less deep than before, since more of that may then be within reach.
 class Walk {
  public:
   using Visitor = FunctionRef<void(const WalkEntry&)>;
@@ -57,6 +59,8 @@ class Walk {
   struct Place {
     const Place* parent;
     std::string name;
+    /// The least at which the object has been met.
+    std::size_t depth = 0;
   };
   /// A group that the walk is inside.
   struct Level {
@@ -75,6 +79,9 @@ class Walk {
   Sorting sorting_;
   std::uint64_t max_depth_;
   std::unordered_map<std::uint64_t, Place> places_;
+  /// Where groups were entered again.
+  std::deque<Place> later_places_;
+  bool has_met_max_depth_ = false;
   std::vector<Level> levels_;
   std::string path_;
 };
