@@ -11,6 +11,7 @@ tool_sources = files(
   'diff/diff.cpp',
   'diff/element_comparison.cpp',
   'diff/values.cpp',
+  'dump/batches.cpp',
   'dump/binary.cpp',
   'dump/boxes.cpp',
   'dump/catalog.cpp',

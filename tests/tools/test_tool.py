@@ -140,6 +140,23 @@ class Frame(ToolTest):
         self.assertRegex(shown.result(), rb"B checked in [./]+\.\.\.")
         self.assertTrue(shown.result().endswith(ERASE_LINE))
 
+    def progress_after_warnings(self, line, *more):
+        """The warnings are too long for the terminal, so the command waits until they are read."""
+        ours, theirs = pty.openpty()
+        words = [*TOOL, "dump", *["-N", "x" * 3000] * 100, *shlex.split(line), *more]
+        with open(self.directory / "output", "wb") as output:
+            with subprocess.Popen(words, cwd=DATA, stdout=output, stderr=theirs):
+                os.close(theirs)
+                os.read(ours, 1)
+                time.sleep(0.6)
+                return read_terminal(ours)
+
+    def test_a_dump_shows_its_progress_without_text_values(self):
+        self.assertIn(ERASE_LINE + b"/cube", self.progress_after_warnings("-H -d cube values.h5"))
+        # No object begins here, so the line can only come from the bytes.
+        shown = self.progress_after_warnings("-a title values.h5 -b", f"--output={self.directory / 'bytes'}")
+        self.assertIn(ERASE_LINE + b"/ 100%", shown)
+
     def test_names_and_strings_cannot_steer_a_terminal(self):
         for name in "links.h5", "values.h5", "before.h5":
             shutil.copy(DATA / name, self.directory)

@@ -1,5 +1,6 @@
 #include "dump/binary.hpp"
 
+#include "dump/batches.hpp"
 #include "frame/names.hpp"
 #include "values/load.hpp"
 #include "values/native_type.hpp"
@@ -32,16 +33,13 @@ void write_binary_elements(const Datatype& type, std::span<const std::byte> byte
 
 }  // namespace
 
-Result<void> write_binary(const Source& source, const Selection& selection, BinaryForm form, Output& target) {
+Result<void> write_binary(DumpSession& session, const Source& source, const Selection& selection) {
   if (source.type().has_references()) {
     return error_at(source.object(), ErrorCode::wrong_type, "references have no binary form");
   }
-  SLAB5_TRY_ASSIGN(const Datatype type, binary_type(source.type(), form));
-  const auto receive = [&](const Elements& batch) {
-    write_binary_elements(type, batch.bytes, target);
-    return target.status();
-  };
-  return source.read(type, receive, selection);
+  SLAB5_TRY_ASSIGN(const Datatype type, binary_type(source.type(), *session.settings.binary));
+  const auto write = [&](std::span<const std::byte> bytes) { write_binary_elements(type, bytes, session.values); };
+  return print_batches(session, source, selection, type, session.values, write);
 }
 
 }  // namespace slab5::tool

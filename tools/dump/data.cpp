@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dump/batches.hpp"
 #include "dump/binary.hpp"
 #include "dump/boxes.hpp"
 #include "dump/data_lines.hpp"
@@ -34,21 +35,14 @@ class ValuePrinter {
 
   /// `more_follow` says that the selection's last element is not the block's.
   Result<void> print(const Selection& selection, GridPosition position, bool more_follow) {
-    SLAB5_TRY_ASSIGN(const std::uint64_t total, selection.element_count(source_.space()));
     const std::size_t size = format_.memory_type().size();
-    std::uint64_t done = 0;
-    const auto receive = [&](const Elements& batch) {
-      for (std::size_t at = 0; at < batch.bytes.size(); at += size) {
-        print_element(batch.bytes.data() + at, position, more_follow);
+    const auto print_batch = [&](std::span<const std::byte> bytes) {
+      for (std::size_t at = 0; at < bytes.size(); at += size) {
+        print_element(bytes.data() + at, position, more_follow);
         position.advance();
       }
-      done += batch.bytes.size() / size;
-      if (target_.is_file() && session_.progress.is_due()) {
-        session_.progress.update(source_.object().path(), done, total);
-      }
-      return target_.status();
     };
-    return source_.read(format_.memory_type(), receive, selection);
+    return print_batches(session_, source_, selection, format_.memory_type(), target_, print_batch);
   }
 
  private:
@@ -84,7 +78,7 @@ Result<void> print_values(DumpSession& session, const Source& source, const Hype
   const Selection selection = subset != nullptr ? Selection(*subset) : Selection::all();
   warn_of_missing_sources(session, source);
   if (source.type().type_class() == TypeClass::reference) return print_references(session, source, selection);
-  if (session.settings.binary) return write_binary(source, selection, *session.settings.binary, session.values);
+  if (session.settings.binary) return write_binary(session, source, selection);
   if (contains_class(source.type(), TypeClass::time)) {
     session.out.warn(error_at(source.object(), ErrorCode::unsupported, "the DDL has no notation for times").message());
     return {};
@@ -104,7 +98,7 @@ void print_data_block(DumpSession& session, const Source& source, const Hypersla
 }
 
 Result<void> print_region_values(DumpSession& session, const Source& source, const Selection& region) {
-  if (session.settings.binary) return write_binary(source, region, *session.settings.binary, session.values);
+  if (session.settings.binary) return write_binary(session, source, region);
   SLAB5_TRY_ASSIGN(std::uint64_t left, region.element_count(source.space()));
   SLAB5_TRY_ASSIGN(ElementFormat format, element_format(session, source.object(), source.type()));
   ValuePrinter printer(session, source, std::move(format), /*indices=*/false, session.indent + kIndentStep);

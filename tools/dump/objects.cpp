@@ -125,6 +125,7 @@ void print_external_object(DumpSession& session, const Group& group, const Link&
 }  // namespace
 
 void print_object(DumpSession& session, std::string_view title, const Object& object, const Hyperslab* subset) {
+  session.show_progress(session.out, object);
   if (session.catalog(object).is_repeat(object, session.request)) return print_hard_link(session, title, object);
   switch (object.kind()) {
     case ObjectKind::group: return print_group(session, title, *object.as_group());

@@ -68,6 +68,11 @@ struct DumpSession {
     line('}');
   }
 
+  /// Only while `target` is a file, since a terminal or a pager shows the work itself.
+  void show_progress(const Output& target, const Object& object, std::uint64_t done = 0, std::uint64_t total = 0) {
+    if (target.is_file() && progress.is_due()) progress.update(object.path(), done, total);
+  }
+
   [[nodiscard]] bool can_write() const { return out.status() && values.status(); }
 
   /// Reports a failure, which does not end the dump, and says whether there was none. A failed write comes back from

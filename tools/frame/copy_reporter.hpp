@@ -14,8 +14,8 @@ class CopyReporter : public CopyHook {
   explicit CopyReporter(Output& out) : out_(out) {}
   virtual ~CopyReporter() = default;
 
-  Result<void> progress(std::string_view path, std::uint64_t /*bytes*/) noexcept override {
-    progress_.update(path);
+  Result<void> progress(std::string_view path, std::uint64_t bytes) noexcept override {
+    if (progress_.is_due()) progress_.update(human_size(bytes).append(" copied, now at ").append(path));
     return {};
   }
   Result<void> lost_references(std::string_view path) noexcept override {
