@@ -35,7 +35,7 @@ int finish(const Result<int>& status, int failure_status, Output& out) {
 }
 
 int run_command(const Command& command, std::span<char*> words, Output& out) {
-  const Result<Arguments> arguments = parse_arguments(command, words);
+  const Result<Arguments> arguments = parse_arguments(command, words, out);
   if (!arguments) return finish(arguments.error(), command.failure_status, out);
   if (arguments->has("help")) {
     print_help(command, out);

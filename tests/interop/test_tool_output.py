@@ -79,7 +79,8 @@ class ToolOutput(InteropTest):
     maxDiff = 3000
 
     def tearDown(self):
-        slab5("check", *self.directory.glob("*.h5"))
+        for path in self.directory.glob("*.h5"):
+            slab5("check", path)
 
     def both(self, command, *arguments):
         programs = [NEW.prefix / "bin" / f"h5{command}"], [TOOL, command]
@@ -99,6 +100,12 @@ class ToolOutput(InteropTest):
     def test_subsets_of_a_dataset_with_two_names(self):
         self.assert_same_dumps("links.h5", "-d again[0] -d group/data", "-d again -d group/data -c 2",
                                "-d again[0] -d again[1]")
+
+    def test_optional_values(self):
+        self.assert_same_dumps("links.h5", "-o", "-H -o -p", "-o -d again", "-d again --output", "-A -o", "-oname",
+                               "-A0", "-Ap", "-Ap 0", "--onlyattr=0", "-n1", "-nB", "--contents=1")
+        self.assert_same_dumps("references.h5", "-R -o")
+        self.assertEqual(list(self.directory.iterdir()), [])
 
     def test_dump_of_random_files(self):
         for seed in SEEDS:
@@ -130,7 +137,7 @@ class ToolOutput(InteropTest):
         with h5py.File(path, "w") as file:
             for name in "<i2", ">u4", "<f2", ">f2", ">f8":
                 file.create_dataset(name, data=np.arange(40), dtype=name).attrs["note"] = [1, 2]
-        for options in "", "-y -w 30", "-A", "-A 0", "-A 1", "-b LE", "-b BE", "-b FILE":
+        for options in "", "-y -w 30", "-A", "-A 0", "-A 1", "-b LE", "-b BE", "-bBE", "-b FILE":
             with self.subTest(options):
                 theirs = NEW.tool("h5dump", *options.split(), "-o", self.directory / "theirs", path)
                 self.assertEqual(slab5("dump", *options.split(), "-o", self.directory / "ours", path), theirs)

@@ -207,7 +207,9 @@ class Dump(ToolTest):
         self.refuses("floats", "dump -d floats -s 15 -c 2 values.h5")
         self.refuses("must follow --dataset", "dump -s 0 values.h5")
         self.refuses("needs --output", "dump -b LE values.h5")
-        self.refuses("a file's name", "dump --output= values.h5")
+        self.refuses("a file's name", "dump -b -o values.h5")
+        self.refuses("empty value", "dump --output= values.h5", status=2)
+        self.refuses('warning: .*"0" of -A0 is ignored', "dump -A0 values.h5", status=0)
         self.refuses("name or creation_order", "dump -q size values.h5")
         for text in "%s", "%n", "%g%g", "%*g", "%99999g", "g":
             self.refuses("printf format", "dump values.h5 -m", text)

@@ -40,7 +40,8 @@ constexpr std::array kDumpOptions{
     Option{"width", 'w', "N", "fill lines to N columns instead of 80; 0 means 65535"},
     Option{"format", 'm', "FORMAT", "the printf format of floats; one value a line unless -w follows"},
     Option{"lformat", 'L', "FORMAT", "the same for floats of more than 64 bits"},
-    Option{"output", 'o', "FILE", "write the datasets' values to FILE"},
+    Option{"output", 'o', "FILE", "write the datasets' values to FILE, or without it nowhere",
+           Option::Presence::optional},
     Option{"binary", 'b', "FORM", "write them as bytes: NATIVE, FILE, LE or BE", Option::Presence::optional},
     Option{"filedriver", 'f', "NAME", "sec2, stdio, core, family, split or multi"},
     kAllowDirOption,
@@ -62,6 +63,7 @@ void print_file(DumpSession& session, const std::string& path) {
 }
 
 Result<Output> create_values_file(const std::string& path, const std::vector<std::string>& inputs) {
+  if (path.empty()) return Output::nowhere();
   for (const std::string& input : inputs) {
     std::error_code missing;
     if (std::filesystem::equivalent(path, input, missing)) {
@@ -77,8 +79,8 @@ Result<void> print_files(const Arguments& arguments, Output& out) {
   for (const std::string& path : arguments.operands) {
     const Result<File> file = File::open(path, settings.file);
     if (!out.check(file)) continue;
-    if (!values && !settings.output.empty()) {
-      SLAB5_TRY_ASSIGN(values, create_values_file(settings.output, arguments.operands));
+    if (!values && settings.output) {
+      SLAB5_TRY_ASSIGN(values, create_values_file(*settings.output, arguments.operands));
     }
     DumpSession session{settings, *file, out, values ? *values : out};
     print_file(session, path);

@@ -116,7 +116,6 @@ Result<void> apply_values_option(const GivenOption& option, DumpSettings& settin
     SLAB5_TRY_ASSIGN(const std::uint64_t number, option.number());
     if (number == 0) settings.attributes = false;
   } else if (option.name == "output") {
-    if (option.value.empty()) return option.needs("a file's name");
     settings.output = option.value;
     settings.attributes_to_output = settings.attribute_values && !settings.dataset_values;
   }
@@ -174,7 +173,9 @@ Result<DumpSettings> dump_settings(const Arguments& arguments) {
     SLAB5_TRY(apply_values_option(option, settings));
     SLAB5_TRY(apply_choice_option(option, settings));
   }
-  if (settings.binary && settings.output.empty()) return Error(ErrorCode::invalid_argument, "--binary needs --output");
+  if (settings.binary && settings.output.value_or("").empty()) {
+    return Error(ErrorCode::invalid_argument, "--binary needs --output with a file's name");
+  }
   return settings;
 }
 

@@ -46,8 +46,8 @@ struct DumpSettings {
   /// As in h5dump, 0 puts each element on a line of its own.
   std::size_t width = 80;
 
-  /// The file that takes the datasets' values instead of standard output.
-  std::string output{};
+  /// The file that takes the datasets' values instead of standard output. Without a name they are dropped.
+  std::optional<std::string> output{};
   /// It takes those of the attributes too, as h5dump's does after --onlyattr.
   bool attributes_to_output = false;
   std::optional<BinaryForm> binary{};

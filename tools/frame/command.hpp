@@ -18,7 +18,8 @@ struct Option {
   enum class Presence : std::uint8_t {
     required,
     attached,  ///< It may be left out, and must else be in the option's own word, as in "-v2".
-    optional,  ///< As in h5dump, the next word is taken for it too, unless that is an option or the last.
+    /// As in h5dump, it follows the long form's "=", or is the next word unless that is an option or the only operand.
+    optional,
   };
 
   /// The long form, without its dashes.
@@ -80,7 +81,7 @@ struct Command {
 };
 
 /// Parses the words from the subcommand's name on. Every subcommand takes -h and --help.
-Result<Arguments> parse_arguments(const Command& command, std::span<char*> words);
+Result<Arguments> parse_arguments(const Command& command, std::span<char*> words, Output& out);
 
 void print_help(const Command& command, Output& out);
 

@@ -28,11 +28,10 @@ bool is_regular_file(std::FILE* stream) {
 }  // namespace
 
 Output::Output(Stream stream, std::string name)
-    : stream_(std::move(stream)),
-      name_(std::move(name)),
-      is_terminal_(isatty(fileno(stream_.get())) != 0),
-      is_file_(is_regular_file(stream_.get())),
-      buffer_(kOutputBlockSize) {
+    : stream_(std::move(stream)), name_(std::move(name)), buffer_(kOutputBlockSize) {
+  if (stream_ == nullptr) return;
+  is_terminal_ = isatty(fileno(stream_.get())) != 0;
+  is_file_ = is_regular_file(stream_.get());
   std::setvbuf(stream_.get(), nullptr, _IONBF, 0);
 }
 
@@ -56,7 +55,7 @@ Output& Output::write_long(std::string_view text) {
 }
 
 void Output::emit(std::string_view text) {
-  if (!status_ || text.empty()) return;
+  if (!status_ || text.empty() || stream_ == nullptr) return;
   std::string escaped;
   if (is_terminal_) {
     Progress::erase();

@@ -28,6 +28,8 @@ class Output {
   Output() : Output(Stream(stdout, std::fflush), "standard output") {}
   /// Creates the file, or replaces it.
   static Result<Output> create(const std::string& path);
+  /// Drops all that it is given.
+  static Output nowhere() { return {Stream(nullptr, std::fclose), ""}; }
 
   Output& operator<<(std::string_view text) {
     if (text.size() > buffer_.size() - used_) return write_long(text);
@@ -79,8 +81,8 @@ class Output {
 
   Stream stream_;
   std::string name_;
-  bool is_terminal_;
-  bool is_file_;
+  bool is_terminal_ = false;
+  bool is_file_ = false;
   bool has_reported_ = false;
   std::vector<char> buffer_;
   std::size_t used_ = 0;
