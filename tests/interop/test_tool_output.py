@@ -107,6 +107,23 @@ class ToolOutput(InteropTest):
         self.assert_same_dumps("references.h5", "-R -o")
         self.assertEqual(list(self.directory.iterdir()), [])
 
+    def test_numbers_and_formats_in_options(self):
+        starts = "(1,1)", "1x1", "[1, 2, 3]", "1;1", "0,0,010"
+        self.assert_same_dumps("values.h5", *(f"-d cube -s '{start}'" for start in starts), "-d cube[(1,1);;1x2x3]",
+                               "-w -1", "-w +61", "-w 061", "-n 2", "-m %.1f%%", "-m %%%g", '-m "%\'g"')
+
+    def test_a_width_above_that_of_0(self):
+        with h5py.File(self.directory / "long.h5", "w") as file:
+            file["row"] = np.arange(30000)
+        # assertEqual would take minutes to explain such lines.
+        theirs, ours = (list(map(len, done.stdout.split(b"\n"))) for done in self.both("dump", "-w100000", "long.h5"))
+        self.assertEqual(theirs, ours)
+
+    def test_dump_stops_at_a_file_that_does_not_open(self):
+        present = TESTDATA / "tool" / "links.h5"
+        theirs, ours = self.both("dump", present, "absent.h5", present)
+        self.assertEqual((ours.returncode, ours.stdout), (theirs.returncode, theirs.stdout))
+
     def test_dump_of_random_files(self):
         for seed in SEEDS:
             make_file(self.directory / "random.h5", seed)

@@ -205,13 +205,15 @@ class Dump(ToolTest):
     def test_wrong_options(self):
         self.refuses("rank 2.*rank 1", "dump -d floats -s 0,0 values.h5")
         self.refuses("floats", "dump -d floats -s 15 -c 2 values.h5")
+        self.refuses("octal", "dump -d floats -s 08 values.h5")
+        self.refuses("whole number", "dump -n values.h5 links.h5")
         self.refuses("must follow --dataset", "dump -s 0 values.h5")
         self.refuses("needs --output", "dump -b LE values.h5")
         self.refuses("a file's name", "dump -b -o values.h5")
         self.refuses("empty value", "dump --output= values.h5", status=2)
         self.refuses('warning: .*"0" of -A0 is ignored', "dump -A0 values.h5", status=0)
         self.refuses("name or creation_order", "dump -q size values.h5")
-        for text in "%s", "%n", "%g%g", "%*g", "%99999g", "g":
+        for text in "%s", "%n", "%g%g", "%%g", "%g%", "%g%%%n", "%*g", "%99999g", "g":
             self.refuses("printf format", "dump values.h5 -m", text)
 
     def test_blocks_of_a_subset_are_in_row_major_order(self):

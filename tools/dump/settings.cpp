@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cstdlib>
 #include <initializer_list>
+#include <limits>
 #include <slab5/drivers.hpp>
 #include <utility>
 
@@ -11,7 +14,8 @@
 namespace slab5::tool {
 namespace {
 
-constexpr std::size_t kMaxDumpWidth = 65535;
+/// What a width of 0 or less stands for.
+constexpr std::size_t kWideDump = 65535;
 
 /// In the order of the compact form, "[START;STRIDE;COUNT;BLOCK]".
 constexpr std::array<std::pair<std::string_view, Shape Hyperslab::*>, 4> kSubsetParts{{{"start", &Hyperslab::start},
@@ -48,14 +52,28 @@ std::string_view take_field(std::string_view& text, std::string_view separators)
   return field;
 }
 
-Result<Shape> parse_coordinates(const GivenOption& option, std::string_view text) {
+/// h5dump's numbers other than coordinates are decimal, and may have a sign.
+Result<int> parse_integer(const GivenOption& option) {
+  char* end = nullptr;
+  const long long number = std::strtoll(option.value.c_str(), &end, 10);
+  if (option.value.empty() || *end != '\0') return option.needs("a whole number");
+  return static_cast<int>(std::clamp<long long>(number, -1, std::numeric_limits<int>::max()));
+}
+
+/// Removes one part of a subset from `rest`. As in h5dump, whatever is no digit separates the numbers, and a leading 0
+/// makes one octal.
+Result<Shape> take_coordinates(const GivenOption& option, std::string_view& rest) {
+  constexpr std::string_view kDigits = "0123456789";
+  const std::string_view text = take_field(rest, ";]");
   Shape numbers;
-  while (!text.empty()) {
-    const std::string_view field = take_field(text, ", ");
-    if (field.empty()) continue;
-    const std::optional<std::uint64_t> number = parse_number(field);
-    if (!number) return option.needs("whole numbers with commas between them");
-    numbers.push_back(*number);
+  for (std::size_t at = text.find_first_of(kDigits); at < text.size(); at = text.find_first_of(kDigits, at)) {
+    const std::string_view digits = text.substr(at, text.find_first_not_of(kDigits, at) - at);
+    const char* const end = digits.data() + digits.size();
+    std::uint64_t number = 0;
+    const auto [stop, error] = std::from_chars(digits.data(), end, number, digits[0] == '0' ? 8 : 10);
+    if (error != std::errc{} || stop != end) return option.needs("whole numbers, which are octal after a leading 0");
+    numbers.push_back(number);
+    at += digits.size();
   }
   SLAB5_TRY(numbers.check("subset"));
   return numbers;
@@ -68,7 +86,7 @@ Result<void> split_compact_subset(const GivenOption& option, DumpRequest& reques
   std::string_view rest = std::string_view(option.value).substr(bracket + 1);
   Hyperslab& subset = request.subset.emplace();
   for (const auto& [name, part] : kSubsetParts) {
-    SLAB5_TRY_ASSIGN(subset.*part, parse_coordinates(option, take_field(rest, ";]")));
+    SLAB5_TRY_ASSIGN(subset.*part, take_coordinates(option, rest));
   }
   request.path.resize(bracket);
   return {};
@@ -87,15 +105,16 @@ Result<void> apply_request_option(const GivenOption& option, bool compact_subset
     }
     std::optional<Hyperslab>& subset = requests.back().subset;
     if (!subset) subset.emplace();
-    SLAB5_TRY_ASSIGN((*subset).*part, parse_coordinates(option, option.value));
+    std::string_view text = option.value;
+    SLAB5_TRY_ASSIGN((*subset).*part, take_coordinates(option, text));
   }
   return {};
 }
 
 Result<void> apply_layout_option(const GivenOption& option, DumpSettings& settings) {
   if (option.name == "width") {
-    SLAB5_TRY_ASSIGN(const std::uint64_t width, option.number());
-    settings.width = width == 0 || width > kMaxDumpWidth ? kMaxDumpWidth : static_cast<std::size_t>(width);
+    SLAB5_TRY_ASSIGN(const int width, parse_integer(option));
+    settings.width = width > 0 ? static_cast<std::size_t>(width) : kWideDump;
   } else if (option.name == "format" || option.name == "lformat") {
     const std::optional<FloatFormat> format = FloatFormat::parse(option.value);
     if (!format) return option.needs("a printf format for one floating-point number, such as %.17g");
@@ -113,8 +132,11 @@ Result<void> apply_values_option(const GivenOption& option, DumpSettings& settin
     settings.attribute_values = true;
   } else if (option.name == "onlyattr") {
     // As in h5dump, any number but 0 changes nothing.
-    SLAB5_TRY_ASSIGN(const std::uint64_t number, option.number());
+    SLAB5_TRY_ASSIGN(const int number, parse_integer(option));
     if (number == 0) settings.attributes = false;
+  } else if (option.name == "contents" && !option.value.empty()) {
+    SLAB5_TRY_ASSIGN(const int level, parse_integer(option));
+    settings.contents_attributes = level > 0;
   } else if (option.name == "output") {
     settings.output = option.value;
     settings.attributes_to_output = settings.attribute_values && !settings.dataset_values;
@@ -129,9 +151,6 @@ Result<void> apply_choice_option(const GivenOption& option, DumpSettings& settin
   }
   if (option.name == "sort_order") {
     return choose(option, settings.sorting.descending, {{"ascending", false}, {"descending", true}});
-  }
-  if (option.name == "contents") {
-    return choose(option, settings.contents_attributes, {{"", false}, {"0", false}, {"1", true}});
   }
   if (option.name == "filedriver") {
     return choose(option, settings.file.driver,

@@ -17,6 +17,13 @@ std::string_view take_any_of(std::string_view& text, std::string_view set, std::
   return taken;
 }
 
+/// The first "%" that is not part of a "%%".
+std::size_t find_conversion(std::string_view format) {
+  std::size_t at = format.find('%');
+  while (at != std::string_view::npos && format.substr(at).starts_with("%%")) at = format.find('%', at + 2);
+  return at;
+}
+
 std::optional<std::chars_format> notation_of(std::string_view conversion) {
   if (conversion == "g") return std::chars_format::general;
   if (conversion == "e") return std::chars_format::scientific;
@@ -90,12 +97,12 @@ std::to_chars_result write_float(char* out, char* limit, Float value, std::chars
 std::optional<FloatFormat> FloatFormat::parse(std::string_view format) {
   constexpr std::string_view kDigits = "0123456789";
   constexpr std::size_t kMostDigits = 3;
-  const std::size_t percent = format.find('%');
-  if (percent == std::string_view::npos || format.rfind('%') != percent) return std::nullopt;
+  const std::size_t percent = find_conversion(format);
+  if (percent == std::string_view::npos) return std::nullopt;
 
   FloatFormat parsed;
   std::string_view rest = format.substr(percent + 1);
-  take_any_of(rest, "-+ #0", rest.size());
+  take_any_of(rest, "-+ #0'", rest.size());
   take_any_of(rest, kDigits, kMostDigits);
   const bool is_bare = rest.size() + 1 == format.size();
   if (!take_any_of(rest, ".", 1).empty()) {
@@ -106,7 +113,7 @@ std::optional<FloatFormat> FloatFormat::parse(std::string_view format) {
   }
   parsed.head_ = format.substr(0, format.size() - rest.size());
   take_any_of(rest, "lL", 1);
-  if (rest.find_first_of("aAeEfFgG") != 0) return std::nullopt;
+  if (rest.find_first_of("aAeEfFgG") != 0 || find_conversion(rest) != std::string_view::npos) return std::nullopt;
   parsed.tail_ = rest;
   parsed.notation_ = is_bare ? notation_of(rest) : std::nullopt;
   return parsed;
@@ -131,7 +138,7 @@ void FloatFormat::append(Float value, bool with_sign, std::string& text) const {
     }
   }
   std::string format = head_ + (std::is_same_v<Float, long double> ? "L" : "") + tail_;
-  if (with_sign) format.insert(format.find('%') + 1, 1, '+');
+  if (with_sign) format.insert(find_conversion(format) + 1, 1, '+');
   const std::size_t start = text.size();
   const auto size = static_cast<std::size_t>(std::max(std::snprintf(nullptr, 0, format.c_str(), value), 0));
   text.resize(start + size);
