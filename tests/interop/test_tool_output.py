@@ -12,7 +12,8 @@ from support import NEW, TESTDATA, TOOL, InteropTest, slab5
 
 SEEDS = range(int(os.environ.get("SLAB5_SEEDS", 5)))
 NUMBERS = ["i1", "u1", "<i2", ">u2", "<i4", ">i4", "<u8", ">i8", "<f2", "<f4", ">f4", "<f8", ">f8", "g", "c8", "?"]
-OPTIONS = ["", "-y", "-w 61", "-y -w 47", "-w 0", "-e", "-r", "-p -m %.17g", "-m %.3e -w 100", "-m %.9g", "-H -p"]
+OPTIONS = ["", "-y", "-w 61", "-y -w 47", "-w 0", "-y -w 1", "-w 14", "-e", "-r",
+           "-p -m %.17g", "-m %.3e -w 100", "-m %.9g", "-H -p"]
 
 
 def random_type(rng, depth=0):
@@ -110,7 +111,8 @@ class ToolOutput(InteropTest):
     def test_numbers_and_formats_in_options(self):
         starts = "(1,1)", "1x1", "[1, 2, 3]", "1;1", "0,0,010"
         self.assert_same_dumps("values.h5", *(f"-d cube -s '{start}'" for start in starts), "-d cube[(1,1);;1x2x3]",
-                               "-w -1", "-w +61", "-w 061", "-n 2", "-m %.1f%%", "-m %%%g", '-m "%\'g"')
+                               "-d cube -c 1,1,2 -w 1", "-w -1", "-w +61", "-w 061", "-n 2",
+                               "-m %.1f%%", "-m %%%g", '-m "%\'g"')
 
     def test_a_width_above_that_of_0(self):
         with h5py.File(self.directory / "long.h5", "w") as file:

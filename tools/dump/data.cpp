@@ -94,7 +94,7 @@ Result<void> print_values(DumpSession& session, const Source& source, const Hype
 void print_data_block(DumpSession& session, const Source& source, const Hyperslab* subset) {
   session.open("DATA {");
   session.check(print_values(session, source, subset));
-  session.close();
+  session.close_loosely();
 }
 
 Result<void> print_region_values(DumpSession& session, const Source& source, const Selection& region) {
@@ -189,7 +189,7 @@ void print_subset(DumpSession& session, const Source& source, const Hyperslab& s
   session.line("COUNT ( ", join_numbers(slab->count, ", "), " );");
   session.line("BLOCK ( ", join_numbers(slab->block, ", "), " );");
   print_data_block(session, source, &*slab);
-  session.close();
+  session.close_loosely();
 }
 
 void print_region_data(DumpSession& session, const Source& source, const Selection& region) {

@@ -63,7 +63,7 @@ void print_dataset(DumpSession& session, std::string_view title, const Object& d
   const Result<Source> source = Source::of_dataset(dataset);
   if (session.check(source)) print_dataset_content(session, *source, subset);
   if (!session.settings.binary) print_attributes(session, dataset);
-  session.close();
+  session.close_loosely();
 }
 
 void print_unnamed_types(DumpSession& session, const Group& root) {

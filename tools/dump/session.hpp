@@ -17,7 +17,7 @@
 
 namespace slab5::tool {
 
-/// Groups within groups, and references to references. It bounds the recursion; h5dump gives up near 25.
+/// Groups within groups, and references to references. It bounds the recursion.
 inline constexpr std::size_t kMaxDumpIndent = 256 * kIndentStep;
 
 struct DumpSession {
@@ -66,6 +66,13 @@ struct DumpSession {
   void close() {
     indent -= kIndentStep;
     line('}');
+  }
+
+  /// Closes a block before whose brace h5dump leaves a blank line if even that overflows.
+  void close_loosely() {
+    const std::size_t outer = indent - kIndentStep;
+    if (outer != 0 && overflows(outer + 1)) out << Spaces{outer} << '\n';
+    close();
   }
 
   /// Only while `target` is a file, since a terminal or a pager shows the work itself.
