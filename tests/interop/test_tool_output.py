@@ -126,6 +126,15 @@ class ToolOutput(InteropTest):
         theirs, ours = self.both("dump", present, "absent.h5", present)
         self.assertEqual((ours.returncode, ours.stdout), (theirs.returncode, theirs.stdout))
 
+    def test_comments_of_objects_with_two_names(self):
+        with h5py.File(self.directory / "comments.h5", "w") as file:
+            file["dataset"], file["type"] = 1, np.dtype("i2")
+            file.create_group("group")
+            for name in list(file):
+                file.id.set_comment(name.encode(), b"a note")
+                file[name + "_again"] = file[name]
+        self.assert_same_dump("comments.h5")
+
     def test_dump_of_random_files(self):
         for seed in SEEDS:
             make_file(self.directory / "random.h5", seed)

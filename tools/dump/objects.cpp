@@ -106,6 +106,7 @@ void print_hard_link(DumpSession& session, std::string_view title, const Object&
     return;
   }
   session.open(ddl_keyword(object.kind()), " \"", title, "\" {");
+  if (object.kind() == ObjectKind::group) print_comment(session, object);
   session.line("HARDLINK \"", path, '"');
   session.close();
 }
