@@ -165,6 +165,11 @@ class ToolOutput(InteropTest):
         with h5py.File(path, "w") as file:
             for name in "<i2", ">u4", "<f2", ">f2", ">f8":
                 file.create_dataset(name, data=np.arange(40), dtype=name).attrs["note"] = [1, 2]
+            bfloat16 = h5py.h5t.IEEE_F16BE.copy()
+            bfloat16.set_fields(15, 7, 8, 0, 7)
+            bfloat16.set_ebias(127)
+            brain = h5py.h5d.create(file.id, b"bfloat16", bfloat16, h5py.h5s.create_simple((3,)))
+            brain.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([1, -2.5, 1e30]))
         for options in "", "-y -w 30", "-A", "-A 0", "-A 1", "-b LE", "-b BE", "-bBE", "-b FILE":
             with self.subTest(options):
                 theirs = NEW.tool("h5dump", *options.split(), "-o", self.directory / "theirs", path)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <slab5/slab5.hpp>
 #include <vector>
 
@@ -13,13 +14,18 @@ BitLayout native_bits(const Datatype& type, const Datatype& peer, ByteOrder orde
   return {.size = std::bit_ceil(std::min((precision + 7) / 8, 8U)), .order = order};
 }
 
-bool is_half_float(const Datatype& type) {
-  const Result<Datatype> half = Datatype::ieee_float(2, type.bits().order);
-  return half && *half == type;
+/// The binary16 or the bfloat16 in `order`, if `type` is one of those.
+std::optional<Datatype> half_float(const Datatype& type, ByteOrder order) {
+  for (const Result<Datatype>& half : {Datatype::ieee_float(2, order), Datatype::bfloat16(order)}) {
+    if (half && half->float_fields() == type.float_fields()) return *half;
+  }
+  return std::nullopt;
 }
 
 Result<Datatype> native_float(const Datatype& type, std::uint32_t size, NativeForm form) {
-  if (form.keeps_half_floats && size == 2 && is_half_float(type)) return Datatype::ieee_float(2, form.order);
+  if (form.keeps_half_floats && size == 2) {
+    if (const std::optional<Datatype> half = half_float(type, form.order)) return *half;
+  }
   if (size <= sizeof(double)) return Datatype::ieee_float(size <= sizeof(float) ? 4 : 8, form.order);
   const Datatype widest = Datatype::of<long double>();
   BitLayout bits = widest.bits();

@@ -8,7 +8,7 @@ namespace slab5::tool {
 
 struct NativeForm {
   ByteOrder order = native_order;
-  /// IEEE binary16 keeps its two bytes, although C++20 has no such type.
+  /// IEEE binary16 and bfloat16 keep their two bytes, although C++20 has no such types.
   bool keeps_half_floats = false;
 };
 
