@@ -181,17 +181,32 @@ class ToolOutput(InteropTest):
         def rows(shape, value):
             return np.array([(np.full(shape, value),)], [("row", "i4", shape)])
 
+        epsilon = "--use-system-epsilon"
         cases = [
             (100.0, 150.0, "-p 0.4", 1), (100.0, 150.0, "-p 0.6", 0), (0, 1, "-p 3", 1), (1.0, np.nan, "-d 9", 1),
             (1e-20, 2e-20, "-p 0.1", 0), (1e-20, 2e-20, "", 1), (1e-20, 1e-10, "-p 0.1", 1), (1, 2, "-v2", 1),
             (1, 2, "-q -r", 2), (1, 2.0, "", 0), ([1], [1, 2], "", 0), (rows((2, 3), 1), rows((6,), 2), "", 1),
             (h5py.SoftLink("/x"), h5py.SoftLink("/y"), "", 1), (h5py.SoftLink("/x"), 1, "", 0),
+            (1, 1, "-c", 0), (1, 2, "-vc", 1), (1e-17, 2e-17, epsilon, 0), (1.0, 1 + 2**-52, epsilon, 1),
+            (np.float32(0.01), np.float32(0.0100001), epsilon, 0), (0.01, 0.0100001, epsilon, 1), (1, 2, epsilon, 1),
         ]
         for first, second, options, status in cases:
             with self.subTest(first=first, second=second, options=options):
                 with h5py.File(self.directory / "pair.h5", "w") as file:
                     file["a"], file["b"] = first, second
                 theirs, ours = self.both("diff", *options.split(), "pair.h5", "pair.h5", "a", "b")
+                self.assertEqual((theirs.returncode, ours.returncode), (status, status))
+
+    def test_diff_leaves_out_excluded_paths(self):
+        for name, value in ("1.h5", 1), ("2.h5", 2):
+            with h5py.File(self.directory / name, "w") as file:
+                file["g/same"], file["g/inner/value"], file[f"only{value}"] = 0, value, 0
+        cases = [("/g /only1 /only2", "", 0), ("/g/inner/value /only1 /only2", "", 0), ("/g /only1", "", 1),
+                 ("g only1 only2", "", 1), ("/g /only", "", 1), ("/inner", "g", 0), ("/g/inner", "g", 1)]
+        for paths, group, status in cases:
+            with self.subTest(paths=paths, group=group):
+                options = [word for path in paths.split() for word in ("--exclude-path", path)]
+                theirs, ours = self.both("diff", *options, "1.h5", "2.h5", *group.split())
                 self.assertEqual((theirs.returncode, ours.returncode), (status, status))
 
     def test_a_strict_diff_sees_the_tiniest_numbers(self):

@@ -21,11 +21,14 @@ constexpr int kDiffErrorStatus = 2;
 constexpr std::array kDiffOptions{
     Option{"delta", 'd', "D", "numbers differ only if |a - b| > D"},
     Option{"relative", 'p', "R", "numbers differ only if |a - b| / |a| > R"},
+    Option{"use-system-epsilon", 0, "", "floats differ only if |a - b| reaches their type's epsilon"},
+    Option{"exclude-path", 0, "/PATH", "leave out this member of the groups being compared; it may be repeated"},
     Option{"count", 'n', "N", "stop at N differences in each dataset or attribute"},
     Option{"report", 'r', "", "print each value that differs"},
     Option{"verbose", 'v', "LEVEL", "the same, and name what is equal too; all levels print alike",
            Option::Presence::attached},
     Option{"quiet", 'q', "", "print nothing but errors"},
+    Option{"compare", 'c', "", "name what is not comparable, which happens anyway"},
     Option{"strict", 0, "", "count what is not comparable, and apply -p to the tiniest numbers too"},
     kAllowDirOption,
     kRawDirOption,
@@ -73,11 +76,13 @@ class Differ {
         verbose_(arguments.has("verbose")),
         report_(arguments.has("report") || verbose_),
         strict_(arguments.has("strict")),
+        excluded_(arguments.values("exclude-path")),
         values_(values),
         out_(out) {}
 
   /// Says whether anything differs.
   bool run(const DiffPlace& left, const DiffPlace& right) {
+    for (std::string& path : excluded_) path.insert(0, left.path == "/" ? "" : left.path);
     pending_.emplace_back(left, right);
     while (!pending_.empty() && !(quiet_ && differs_)) {
       const auto [one, other] = std::move(pending_.back());
@@ -104,6 +109,15 @@ class Differ {
   }
   void note_incomparable(const std::string& subject, std::string_view left, std::string_view right) {
     note(subject, "not comparable: " + std::string(left) + " and " + std::string(right), strict_);
+  }
+
+  /// The links of a group that is, or is paired with, `left_path` in the first file.
+  Result<std::vector<Link>> included_links(const Group& group, const std::string& left_path) const {
+    SLAB5_TRY_ASSIGN(std::vector<Link> links, group.links());
+    for (const std::string& path : excluded_) {
+      std::erase_if(links, [&](const Link& link) { return join_path(left_path, link.name) == path; });
+    }
+    return links;
   }
 
   static std::string subject_of(const DiffPlace& left, const DiffPlace& right, const std::string& suffix = {}) {
@@ -168,7 +182,7 @@ class Differ {
       if (place->is_operand || place->link.kind != LinkKind::hard) continue;
       SLAB5_TRY_ASSIGN(const Object object, place->parent.object(place->link));
       if (object.kind() != ObjectKind::group) continue;
-      SLAB5_TRY_ASSIGN(const std::vector<Link> links, object.as_group()->links());
+      SLAB5_TRY_ASSIGN(const std::vector<Link> links, included_links(*object.as_group(), left.path));
       for (const Link& link : links) note_unpaired(join_path(place->path, link.name), place == &left);
     }
     return {};
@@ -176,8 +190,8 @@ class Differ {
 
   Result<void> queue_members(const std::string& left_path, const Group& left, const std::string& right_path,
                              const Group& right) {
-    SLAB5_TRY_ASSIGN(const std::vector<Link> left_links, left.links());
-    SLAB5_TRY_ASSIGN(const std::vector<Link> right_links, right.links());
+    SLAB5_TRY_ASSIGN(const std::vector<Link> left_links, included_links(left, left_path));
+    SLAB5_TRY_ASSIGN(const std::vector<Link> right_links, included_links(right, left_path));
     const auto first_queued = static_cast<std::ptrdiff_t>(pending_.size());
     merge_by_name(left_links, right_links, std::mem_fn(&Link::name), [&](const Link* one, const Link* other) {
       if (one == nullptr) return note_unpaired(join_path(right_path, other->name), false);
@@ -242,6 +256,8 @@ class Differ {
   bool verbose_;
   bool report_;
   bool strict_;
+  /// Once run() has begun, they are whole paths in the first file.
+  std::vector<std::string> excluded_;
   ValueComparer& values_;
   Output& out_;
   /// A stack, so that no depth of groups can exhaust the real one.
@@ -259,7 +275,7 @@ Result<double> parse_bound(const GivenOption* option) {
 }
 
 Result<Tolerance> parse_tolerance(const Arguments& arguments) {
-  Tolerance tolerance;
+  Tolerance tolerance{.ignores_epsilon = arguments.has("use-system-epsilon")};
   SLAB5_TRY_ASSIGN(tolerance.absolute, parse_bound(arguments.find("delta")));
   SLAB5_TRY_ASSIGN(tolerance.relative, parse_bound(arguments.find("relative")));
   // h5diff takes what is smaller for 0, to which nothing is relative.
@@ -268,9 +284,7 @@ Result<Tolerance> parse_tolerance(const Arguments& arguments) {
 }
 
 Result<void> check_verbosity(const Arguments& arguments) {
-  const GivenOption* const verbose = arguments.find("verbose");
-  if (verbose != nullptr && !verbose->value.empty()) SLAB5_TRY(verbose->number());
-  if (!arguments.has("quiet") || (verbose == nullptr && !arguments.has("report"))) return {};
+  if (!arguments.has("quiet") || (!arguments.has("verbose") && !arguments.has("report"))) return {};
   return Error(ErrorCode::invalid_argument, "--quiet cannot go with --report or --verbose");
 }
 

@@ -35,6 +35,10 @@ bool numbers_differ(Number one, Number other, Tolerance tolerance) {
 
 template <class Number>
 std::uint64_t count_numbers(std::span<const std::byte> left, std::span<const std::byte> right, Tolerance tolerance) {
+  if (tolerance.ignores_epsilon) {
+    const auto epsilon = static_cast<double>(std::numeric_limits<Number>::epsilon());
+    tolerance.absolute = std::max(tolerance.absolute, std::nextafter(epsilon, 0.0));
+  }
   std::uint64_t count = 0;
   for (std::size_t at = 0; at < left.size(); at += sizeof(Number)) {
     count += numbers_differ(load<Number>(left.data() + at), load<Number>(right.data() + at), tolerance);

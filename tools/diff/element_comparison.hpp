@@ -21,6 +21,8 @@ struct Tolerance {
   double relative = 0;
   /// Two numbers that are both nearer to 0 than this are equal.
   double negligible = 0;
+  /// Two floats that are less than their type's epsilon apart are equal.
+  bool ignores_epsilon = false;
 };
 
 /// In rising order of distance.
