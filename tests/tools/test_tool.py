@@ -58,6 +58,16 @@ class ToolTest(unittest.TestCase):
         self.assertRegex(done.stderr.decode(), rf"\Aslab5: .*{cause}.*\n\Z")
         return done.stdout.decode()
 
+    def after_warnings(self, line, *more):
+        """Returns what a terminal shows of a command whose warnings are too long for it, and hold it up a while."""
+        ours, theirs = pty.openpty()
+        with open(self.directory / "output", "wb") as output:
+            with subprocess.Popen([*TOOL, *shlex.split(line), *more], cwd=DATA, stdout=output, stderr=theirs):
+                os.close(theirs)
+                os.read(ours, 1)
+                time.sleep(0.6)
+                return read_terminal(ours)
+
     def file(self, name, content):
         (self.directory / name).write_bytes(content)
         return self.directory / name
@@ -140,21 +150,11 @@ class Frame(ToolTest):
         self.assertRegex(shown.result(), rb"B checked in [./]+\.\.\.")
         self.assertTrue(shown.result().endswith(ERASE_LINE))
 
-    def progress_after_warnings(self, line, *more):
-        """The warnings are too long for the terminal, so the command waits until they are read."""
-        ours, theirs = pty.openpty()
-        words = [*TOOL, "dump", *["-N", "x" * 3000] * 100, *shlex.split(line), *more]
-        with open(self.directory / "output", "wb") as output:
-            with subprocess.Popen(words, cwd=DATA, stdout=output, stderr=theirs):
-                os.close(theirs)
-                os.read(ours, 1)
-                time.sleep(0.6)
-                return read_terminal(ours)
-
     def test_a_dump_shows_its_progress_without_text_values(self):
-        self.assertIn(ERASE_LINE + b"/cube", self.progress_after_warnings("-H -d cube values.h5"))
+        dump = "dump" + f" -N {'x' * 3000}" * 100
+        self.assertIn(ERASE_LINE + b"/cube", self.after_warnings(dump + " -H -d cube values.h5"))
         # No object begins here, so the line can only come from the bytes.
-        shown = self.progress_after_warnings("-a title values.h5 -b", f"--output={self.directory / 'bytes'}")
+        shown = self.after_warnings(dump + " -a title -b -o", self.directory / "bytes", "values.h5")
         self.assertIn(ERASE_LINE + b"/ 100%", shown)
 
     def test_names_and_strings_cannot_steer_a_terminal(self):
@@ -354,6 +354,66 @@ class Diff(ToolTest):
         self.refuses("not negative", "diff -d -1 before.h5 after.h5", status=2)
         self.refuses("--quiet cannot", "diff -q -v before.h5 after.h5", status=2)
         self.refuses("absent.h5", "diff storage.h5 storage.h5 incomplete", status=2)
+
+
+class Mutate(ToolTest):
+    def test_the_copy_differs_and_its_checksums_hold(self):
+        target = self.directory / "mutated.h5"
+        reports = set()
+        for seed in range(10):
+            self.assertIn("changed", self.output(f"mutate --overwrite --seed {seed} values.h5", target))
+            self.assertNotEqual(target.read_bytes(), (DATA / "values.h5").read_bytes())
+            reports.add(slab5("check", target).stdout)
+        self.assertGreater(len(reports), 1)
+        self.assertNotIn(b"wrong checksum", b"".join(reports))
+
+
+@unittest.skipIf(b"read-only" in slab5("--version").stdout, "the build cannot write")
+class Edits(ToolTest):
+    def setUp(self):
+        super().setUp()
+        self.path = self.directory / "edited.h5"
+
+    def assert_holds(self, original, *paths):
+        self.output("check", self.path)
+        self.assertEqual(self.output("diff --strict", original, self.path, *paths), "")
+
+    def test_repack(self):
+        self.output("repack --format=latest --filter=fletcher32 --chunks=1x2x5 values.h5", self.path)
+        self.assert_holds("values.h5")
+        self.assertIn("chunks (1,2,5)  fletcher32", self.output("ls", self.path, "cube"))
+        self.refuses("exists", "repack values.h5", self.path)
+        self.refuses("earliest, v18", "repack --format=old values.h5", self.path, status=2)
+
+    def test_copy(self):
+        self.output("copy -p -i values.h5 -s / -d /kept/values -o", self.path)
+        self.assert_holds("values.h5", "/", "/kept/values")
+        self.refuses("copy needs -o", "copy -i values.h5", status=2)
+
+    def test_a_copy_shows_the_bytes_so_far(self):
+        name = "x" * 900
+        self.output("copy -i troubled.h5 -s / -d outside -o", self.path)
+        # Each copy of this dataset refers to one outside the group, which gives a warning.
+        self.output(f"copy -p -s outside/doubling/0 -d {name}/first -i", self.path, "-o", self.path)
+        for doubling in range(7):
+            self.output(f"copy -s {name} -d {name}/{doubling} -i", self.path, "-o", self.path)
+        shown = self.after_warnings(f"copy -s {name} -d copy -i", self.path, "-o", self.directory / "new.h5")
+        self.assertRegex(shown, rb"\d+ B copied, now at /x")
+
+    def test_rm(self):
+        shutil.copyfile(DATA / "values.h5", self.path)
+        self.output("copy -i before.h5 -s same -d added -o", self.path)
+        self.refuses("absent", "rm", self.path, "absent", "added")
+        self.assert_holds("values.h5")
+
+    def test_recover(self):
+        self.output("repack --format=earliest values.h5", self.path)
+        image = self.path.read_bytes()
+        # The flags of a version 0 superblock, which has no checksum.
+        self.path.write_bytes(image[:20] + b"\x01" + image[21:])
+        self.assertIn("cleared the write flag", self.output("recover", self.path))
+        self.assertEqual(self.path.read_bytes(), image)
+        self.assert_holds("values.h5")
 
 
 class Check(ToolTest):
