@@ -24,8 +24,9 @@ class CheckTest(InteropTest):
     def test_libhdf5_needs_no_byte_outside_the_map(self):
         """An edit reuses all that the map leaves out."""
         for path in sorted(STRUCTURES.glob("*.h5")):
-            # The image stands in for structures that are not at their own addresses.
-            if path.name == "cache_image.h5":
+            # The image stands in for structures that are not at their own addresses, and libhdf5 cannot open the
+            # extensible arrays that it makes with narrow lengths.
+            if path.name in ("cache_image.h5", "paged_arrays.h5"):
                 continue
             with self.subTest(path.name):
                 image, listing = path.read_bytes(), slab5("inspect", path)
@@ -39,6 +40,7 @@ class CheckTest(InteropTest):
                     (self.directory / "copy.h5").write_bytes(content)
                     dump = NEW.tool("h5dump", "-p", self.directory / "copy.h5", status=None)
                     dumps.append(re.sub(r"\d{13,}", "a memory address", dump))
+                self.assertIn('GROUP "/"', dumps[0])
                 self.assertEqual(*dumps)
 
     def test_groups_that_each_list_all_the_others_end_a_walk(self):
