@@ -1,4 +1,4 @@
-"""A plain model of a file, and random edits that change it and say so in the commands of test_model.py."""
+"""A plain model of a file, and random edits that change it and say so in the commands of editor.py."""
 
 import math
 import random

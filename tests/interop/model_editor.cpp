@@ -1,4 +1,4 @@
-// slab5's side of test_model.py, which describes the commands. It uses the public API alone.
+// slab5's side of editor.py, which describes the commands. It uses the public API alone.
 #include <algorithm>
 #include <fstream>
 #include <iostream>

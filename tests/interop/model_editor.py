@@ -1,4 +1,4 @@
-"""libhdf5's side of test_model.py, which describes the commands. It runs on either version."""
+"""libhdf5's side of editor.py, which describes the commands. It runs on either version."""
 
 import sys
 from typing import Any, Optional

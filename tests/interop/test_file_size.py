@@ -1,20 +1,14 @@
 """The same calls make a file that is at most 3% larger than libhdf5's, whatever the numbers of its parts."""
 
 import random
-from pathlib import Path
 
-from model import word
-from support import NEW, InteropTest, helper, slab5
-from test_model import Editor
+from editor import Editor, dataset
+from support import NEW, InteropTest, slab5
 
 COUNTS = (1, 3, 4, 5, 8, 9, 12, 30, 100, 600)
 ITEMS = 600
 # A file does not end within this many bytes of small elements; see test_libhdf5_faults.py.
 LAST_ZONE = 511
-
-
-def dataset(path, shape=(4,), maximum=(), chunks=()):
-    return ("dataset", path, "f8", shape, maximum or shape, chunks, (), 0)
 
 
 def filled(path):
@@ -40,16 +34,14 @@ def shuffled(count):
 class FileSizeTest(InteropTest):
     def setUp(self):
         super().setUp()
-        script = Path(__file__).with_name("model_editor.py")
-        self.editors = [Editor("slab5", helper("model_editor")), Editor("libhdf5", NEW.interpreter, script)]
+        self.editors = [Editor(), Editor(NEW)]
         for editor in self.editors:
             self.addCleanup(editor.stop)
 
     def size_after(self, editor, file_format, calls):
         path = self.directory / f"{editor.name}.h5"
         path.unlink(missing_ok=True)
-        lines = [("open", path, "create", "sec2", file_format, ()), *calls, ("close",)]
-        editor.run([("\t".join(map(word, line)), "") for line in lines], self.directory / "script.txt")
+        editor.edit(path, "create", file_format, calls)
         return path.stat().st_size
 
     def compare(self, calls, formats=("earliest", "v18"), **case):

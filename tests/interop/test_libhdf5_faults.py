@@ -4,10 +4,8 @@ import random
 
 import h5py
 
-from model import word
-from support import BOTH, InteropTest, helper, slab5
-from test_file_size import dataset
-from test_model import Editor
+from editor import Editor, dataset
+from support import BOTH, InteropTest, slab5
 
 SHORTEST = 512
 # Opens neighbours first, which leaves their old elements in the metadata accumulator, and then changes them.
@@ -35,12 +33,11 @@ class ScriptedTest(InteropTest):
     def setUp(self):
         super().setUp()
         self.path = self.directory / "file.h5"
-        self.editor = Editor("slab5", helper("model_editor"))
+        self.editor = Editor()
         self.addCleanup(self.editor.stop)
 
     def edit(self, mode, file_format, calls):
-        lines = [("open", self.path, mode, "sec2", file_format, ()), *calls, ("close",)]
-        self.editor.run([("\t".join(map(word, line)), "") for line in lines], self.directory / "script.txt")
+        self.editor.edit(self.path, mode, file_format, calls)
 
 
 class RawZonesTest(ScriptedTest):

@@ -2,48 +2,24 @@
 
 For a longer run:  $HDF5_REFERENCE/bin/python tests/interop/test_model.py SEEDS [FIRST_SEED [TURNS]] [-k PATTERN]
 
-Each library is a process that reads the names of scripts and answers each of their lines with "ok ANSWER" or
-"error MESSAGE". A line's words are separated by tabs, and lists by commas. Elements are given as numbers, which
-stand for strings too. The methods of model_editor.py are the commands; slab5 also has `append PATH VALUES`
-and `copy PATH SOURCE`.
+The commands are those of editor.py. About one history in seventy meets a limit or a fault of libhdf5 itself, which
+docs/format-coverage.md lists, so a long run has some failures.
 """
 
 import shutil
-import subprocess
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
+from editor import Editor
 from model import Model
-from support import NEW, OLD, command_line, helper, slab5
+from support import NEW, OLD, slab5
 
 SEEDS, FIRST_SEED, TURNS = 1, 0, 10
 STEPS_A_TURN = 40
 FORMATS = ["earliest", "v18", "v110", "latest"]
 FILE_NAMES = {"family": "model%02d.h5", "split": "model", "multi": "model"}
-
-
-class Editor:
-    def __init__(self, name, *command):
-        self.name = name
-        self.process = subprocess.Popen(command_line(*command), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        encoding="utf-8")
-
-    def run(self, script, path):
-        path.write_text("".join(line + "\n" for line, _ in script), encoding="utf-8")
-        print(path, file=self.process.stdin, flush=True)
-        for number, (line, expected) in enumerate(script, 1):
-            answer = self.process.stdout.readline().rstrip("\n") or f"(exit status {self.process.wait()})"
-            if not (answer.startswith("error ") if expected is None else answer == "ok " + expected):
-                differences = (at for at, pair in enumerate(zip(answer[3:], expected or "")) if pair[0] != pair[1])
-                start = max(0, next(differences, 0) - 40) if answer.startswith("ok ") else 0
-                raise AssertionError(f"{path.name}:{number}: {line[:300]}\n{self.name} says: {answer[start:][:500]}\n"
-                                     f"the model says: {('ok ' + (expected or ''))[start:][:200]}")
-
-    def stop(self):
-        self.process.kill()
-        self.process.communicate()
 
 
 class Game:
@@ -119,9 +95,7 @@ class Game:
 
 class ModelTest(unittest.TestCase):
     def start_editors(self):
-        script = Path(__file__).with_name("model_editor.py")
-        self.editors = [Editor("slab5", helper("model_editor"))]
-        self.editors += [Editor(each.version, each.interpreter, "-X", "utf8", script) for each in (NEW, OLD)]
+        self.editors = [Editor(), Editor(NEW), Editor(OLD)]
 
     def stop_editors(self):
         for editor in self.editors:

@@ -10,8 +10,9 @@ import h5py
 import numpy as np
 from h5py import h5a, h5d, h5f, h5g, h5o, h5p, h5s, h5t
 
+from editor import Editor
 from libhdf5 import call, share_messages, write_cache_image
-from support import NEW, OLD, InteropTest, helper, run, slab5
+from support import NEW, OLD, InteropTest, slab5
 
 EARLIEST, V18, V110, LATEST = h5f.LIBVER_EARLIEST, h5f.LIBVER_V18, h5f.LIBVER_V110, h5f.LIBVER_LATEST
 TEXT = h5py.string_dtype()
@@ -79,6 +80,8 @@ class RareStructureTest(InteropTest):
     def setUp(self):
         super().setUp()
         self.path = self.directory / "file.h5"
+        self.editor = Editor()
+        self.addCleanup(self.editor.stop)
 
     def create(self, low=EARLIEST, configure=lambda creation, access: None):
         creation, access = h5p.create(h5p.FILE_CREATE), h5p.create(h5p.FILE_ACCESS)
@@ -94,11 +97,7 @@ class RareStructureTest(InteropTest):
         self.path.write_bytes(image)
 
     def edit(self, *commands):
-        """Returns slab5's answers to commands of test_model.py."""
-        script = self.directory / "script.txt"
-        lines = [("open", str(self.path), "edit", "sec2", "earliest", ""), *commands, ("close",)]
-        script.write_text("".join("\t".join(line) + "\n" for line in lines))
-        return [line.strip() for line in run(helper("model_editor"), stdin=f"{script}\n").splitlines()[1:-1]]
+        return self.editor.edit(self.path, "edit", "earliest", commands, may_fail=True)
 
     def assert_same_words(self, expected, found):
         self.assert_same_items(words(expected), words(found))
