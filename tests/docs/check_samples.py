@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM_DIRECTORIES = ("docs/examples", "tests/embedded", "tests/fuzz")
+EXAMPLES = ROOT / "docs/examples"
 SAMPLE = re.compile(r"^ *```(?:cpp|c\+\+)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 OMISSION = re.compile(r"^\s*// \.\.\.$", re.MULTILINE)
 
@@ -28,11 +28,11 @@ def is_excerpt(sample: str, program: str) -> bool:
 
 
 def main() -> int:
-    sources = [path for directory in PROGRAM_DIRECTORIES for path in (ROOT / directory).rglob("*.[ch]pp")]
+    sources = list(EXAMPLES.glob("*.cpp"))
     programs = [squeezed(path.read_text(encoding="utf-8")) for path in sources]
-    listed = (ROOT / "docs/examples/meson.build").read_text(encoding="utf-8")
+    listed = (EXAMPLES / "meson.build").read_text(encoding="utf-8")
     faults = [f"{path.relative_to(ROOT)}: docs/examples/meson.build does not build it"
-              for path in (ROOT / "docs/examples").glob("*.cpp") if f"'{path.stem}'" not in listed]
+              for path in sources if f"'{path.stem}'" not in listed]
     count = 0
     for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         text = page.read_text(encoding="utf-8")
