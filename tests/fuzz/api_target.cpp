@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <slab5/inspect.hpp>
 
+#include "format/base/checksum.hpp"
 #include "tests/fuzz/small_copy.hpp"
 #include "tests/fuzz/small_disk.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -188,7 +189,7 @@ void fuzz_api(Input input) { CallPlayer(input).run(); }
 // Any bytes are calls, and a hash of the file gives varied ones.
 void add_api_seeds(Input file, Seeds& seeds) {
   std::vector<std::byte>& seed = seeds.emplace_back(300);
-  auto state = static_cast<std::uint32_t>(file.size());
+  std::uint32_t state = internal::lookup3(file);
   for (std::byte& byte : seed) byte = static_cast<std::byte>((state = state * 1664525 + 1013904223) >> 24U);
 }
 
