@@ -40,6 +40,6 @@ subdir('format')
 subdir('lib')
 subdir('tools')
 subdir('tests')
-if gtest_dep.found() and can_write
+if can_write
   subdir('docs/examples')
 endif

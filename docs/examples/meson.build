@@ -1,4 +1,4 @@
-# The manual's programs. The tests run each in an empty directory.
+# The manual's programs. The tests run each in an empty directory; without the tests they are built only on request.
 examples = [
   'readme',
   'drivers',
@@ -18,8 +18,8 @@ needed_filters = {'demo': 'deflate', 'two_bits': 'nbit'}
 
 foreach name : examples
   program = executable(name, name + '.cpp', dependencies: slab5_dep, cpp_args: warning_args,
-    override_options: quick_to_compile)
-  if name not in needed_filters or optional_codecs[needed_filters[name]].found()
+    build_by_default: gtest_dep.found(), override_options: gtest_dep.found() ? quick_to_compile : [])
+  if gtest_dep.found() and (name not in needed_filters or optional_codecs[needed_filters[name]].found())
     test('example_' + name, in_scratch_directory, args: program, suite: 'examples')
   endif
 endforeach

@@ -1,6 +1,6 @@
-"""Both libhdf5 versions read the file of `tools/bootstrap demo`."""
+"""`tools/bootstrap demo` needs no GoogleTest, and both libhdf5 versions read its file."""
 
-from support import BOTH, InteropTest, example, run, slab5
+from support import BOTH, ROOT, InteropTest, example, run, slab5
 
 CHECK = """
     with h5py.File(sys.argv[1], "r") as file:
@@ -15,6 +15,10 @@ CHECK = """
 
 
 class DemoTest(InteropTest):
+    def test_a_build_without_the_tests_has_it(self):
+        run("meson", "setup", self.directory, ROOT, "-Dtests=disabled")
+        run("ninja", "-C", self.directory, "-n", "docs/examples/demo")
+
     def test_h5py_reads_it(self):
         self.assertEqual(run(example("demo"), cwd=self.directory), "entry\nframes[0][7][7] = 3591\n")
         slab5("check", self.directory / "run.h5")
