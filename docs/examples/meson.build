@@ -13,6 +13,7 @@ examples = [
   'filters',
   'swmr',
   'other_files',
+  'mutator',
 ]
 needed_filters = {'demo': 'deflate', 'two_bits': 'nbit'}
 
