@@ -3,6 +3,7 @@
 import os
 import random
 import shlex
+import shutil
 import subprocess
 
 import h5py
@@ -134,6 +135,11 @@ class ToolOutput(InteropTest):
                 file.id.set_comment(name.encode(), b"a note")
                 file[name + "_again"] = file[name]
         self.assert_same_dump("comments.h5")
+
+    def test_the_brace_after_a_long_reference_to_an_attribute(self):
+        shutil.copyfile(TESTDATA / "structures" / "references.h5", self.directory / "references.h5")
+        for width in range(40, 60):
+            self.assert_same_dump("-w", str(width), "references.h5")
 
     def test_dump_of_random_files(self):
         for seed in SEEDS:

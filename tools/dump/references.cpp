@@ -92,7 +92,8 @@ Result<void> print_region_reference(DumpSession& session, const std::string& tit
 
 void print_attribute_reference(DumpSession& session, const std::string& title, const Object& target,
                                const std::string& name) {
-  session.open(title, " {");
+  constexpr std::string_view kBrace = " {";
+  session.open(title, session.break_if(session.overflows(session.indent + title.size() + kBrace.size())), kBrace);
   const Result<Source> source = Source::of_attribute(target, name);
   if (!source && source.error().code() == ErrorCode::not_found) {
     session.line("NULL");
