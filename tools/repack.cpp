@@ -5,7 +5,6 @@
 
 #include "commands.hpp"
 #include "frame/copy_reporter.hpp"
-#include "frame/file_access.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -43,7 +42,10 @@ Result<std::optional<std::vector<Filter>>> repack_filters(const Arguments& argum
   std::vector<Filter> filters;
   for (const GivenOption& given : arguments.options) {
     if (given.name != "filter" || given.value == "none") continue;
-    SLAB5_TRY_ASSIGN(filters.emplace_back(), repack_filter(given));
+    Result<Filter> filter = repack_filter(given);
+    // An unknown name is wrong usage too.
+    if (!filter) return Error(ErrorCode::invalid_argument, filter.error().message());
+    filters.push_back(*std::move(filter));
   }
   if (!filters.empty() && filters.size() != arguments.values("filter").size()) {
     return Error(ErrorCode::invalid_argument, "--filter=none cannot go with another filter");
@@ -101,7 +103,7 @@ Result<int> run_repack(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const std::optional<Format> format, repack_format(arguments));
   SLAB5_TRY_ASSIGN(auto filters, repack_filters(arguments));
   SLAB5_TRY_ASSIGN(const Shape chunks, repack_chunks(arguments));
-  SLAB5_TRY_ASSIGN(const File source, File::open(arguments.operands[0], file_options(arguments)));
+  SLAB5_TRY_ASSIGN(const File source, File::open(arguments.operands[0]));
   Repacker repacker(out, std::move(filters), chunks);
   const FileOptions creation{.overwrite = arguments.has("overwrite"),
                              .format = format,

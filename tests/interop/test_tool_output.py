@@ -2,16 +2,19 @@
 
 import os
 import random
+import shlex
+import shutil
 import subprocess
 
 import h5py
 import numpy as np
 
-from support import NEW, TOOL, InteropTest, slab5
+from support import NEW, TESTDATA, TOOL, InteropTest, slab5
 
 SEEDS = range(int(os.environ.get("SLAB5_SEEDS", 5)))
 NUMBERS = ["i1", "u1", "<i2", ">u2", "<i4", ">i4", "<u8", ">i8", "<f2", "<f4", ">f4", "<f8", ">f8", "g", "c8", "?"]
-OPTIONS = ["", "-y", "-w 61", "-y -w 47", "-w 0", "-e", "-r", "-p -m %.17g", "-m %.3e -w 100", "-m %.9g", "-H -p"]
+OPTIONS = ["", "-y", "-w 61", "-y -w 47", "-w 0", "-y -w 1", "-w 14", "-e", "-r",
+           "-p -m %.17g", "-m %.3e -w 100", "-m %.9g", "-H -p"]
 
 
 def random_type(rng, depth=0):
@@ -78,7 +81,8 @@ class ToolOutput(InteropTest):
     maxDiff = 3000
 
     def tearDown(self):
-        slab5("check", *self.directory.glob("*.h5"))
+        for path in self.directory.glob("*.h5"):
+            slab5("check", path)
 
     def both(self, command, *arguments):
         programs = [NEW.prefix / "bin" / f"h5{command}"], [TOOL, command]
@@ -88,6 +92,54 @@ class ToolOutput(InteropTest):
         theirs, ours = self.both("dump", *arguments)
         self.assertEqual((theirs.returncode, ours.returncode), (0, 0), ours.stderr)
         self.assert_same_items(theirs.stdout.split(b"\n"), ours.stdout.split(b"\n"))
+
+    def assert_same_dumps(self, name, *lines):
+        """Each line has options for one of the tool's test files."""
+        for line in lines:
+            with self.subTest(line):
+                self.assert_same_dump(*shlex.split(line), TESTDATA / "tool" / name)
+
+    def test_subsets_of_a_dataset_with_two_names(self):
+        self.assert_same_dumps("links.h5", "-d again[0] -d group/data", "-d again -d group/data -c 2",
+                               "-d again[0] -d again[1]")
+
+    def test_optional_values(self):
+        self.assert_same_dumps("links.h5", "-o", "-H -o -p", "-o -d again", "-d again --output", "-A -o", "-oname",
+                               "-A0", "-Ap", "-Ap 0", "--onlyattr=0", "-n1", "-nB", "--contents=1")
+        self.assert_same_dumps("references.h5", "-R -o")
+        self.assertEqual(list(self.directory.iterdir()), [])
+
+    def test_numbers_and_formats_in_options(self):
+        starts = "(1,1)", "1x1", "[1, 2, 3]", "1;1", "0,0,010"
+        self.assert_same_dumps("values.h5", *(f"-d cube -s '{start}'" for start in starts), "-d cube[(1,1);;1x2x3]",
+                               "-d cube -c 1,1,2 -w 1", "-w -1", "-w +61", "-w 061", "-n 2",
+                               "-m %.1f%%", "-m %%%g", '-m "%\'g"')
+
+    def test_a_width_above_that_of_0(self):
+        with h5py.File(self.directory / "long.h5", "w") as file:
+            file["row"] = np.arange(30000)
+        # assertEqual would take minutes to explain such lines.
+        theirs, ours = (list(map(len, done.stdout.split(b"\n"))) for done in self.both("dump", "-w100000", "long.h5"))
+        self.assertEqual(theirs, ours)
+
+    def test_dump_stops_at_a_file_that_does_not_open(self):
+        present = TESTDATA / "tool" / "links.h5"
+        theirs, ours = self.both("dump", present, "absent.h5", present)
+        self.assertEqual((ours.returncode, ours.stdout), (theirs.returncode, theirs.stdout))
+
+    def test_comments_of_objects_with_two_names(self):
+        with h5py.File(self.directory / "comments.h5", "w") as file:
+            file["dataset"], file["type"] = 1, np.dtype("i2")
+            file.create_group("group")
+            for name in list(file):
+                file.id.set_comment(name.encode(), b"a note")
+                file[name + "_again"] = file[name]
+        self.assert_same_dump("comments.h5")
+
+    def test_the_brace_after_a_long_reference_to_an_attribute(self):
+        shutil.copyfile(TESTDATA / "structures" / "references.h5", self.directory / "references.h5")
+        for width in range(40, 60):
+            self.assert_same_dump("-w", str(width), "references.h5")
 
     def test_dump_of_random_files(self):
         for seed in SEEDS:
@@ -119,7 +171,12 @@ class ToolOutput(InteropTest):
         with h5py.File(path, "w") as file:
             for name in "<i2", ">u4", "<f2", ">f2", ">f8":
                 file.create_dataset(name, data=np.arange(40), dtype=name).attrs["note"] = [1, 2]
-        for options in "", "-y -w 30", "-A", "-A 0", "-A 1", "-b LE", "-b BE", "-b FILE":
+            bfloat16 = h5py.h5t.IEEE_F16BE.copy()
+            bfloat16.set_fields(15, 7, 8, 0, 7)
+            bfloat16.set_ebias(127)
+            brain = h5py.h5d.create(file.id, b"bfloat16", bfloat16, h5py.h5s.create_simple((3,)))
+            brain.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([1, -2.5, 1e30]))
+        for options in "", "-y -w 30", "-A", "-A 0", "-A 1", "-b LE", "-b BE", "-bBE", "-b FILE":
             with self.subTest(options):
                 theirs = NEW.tool("h5dump", *options.split(), "-o", self.directory / "theirs", path)
                 self.assertEqual(slab5("dump", *options.split(), "-o", self.directory / "ours", path), theirs)
@@ -130,17 +187,32 @@ class ToolOutput(InteropTest):
         def rows(shape, value):
             return np.array([(np.full(shape, value),)], [("row", "i4", shape)])
 
+        epsilon = "--use-system-epsilon"
         cases = [
             (100.0, 150.0, "-p 0.4", 1), (100.0, 150.0, "-p 0.6", 0), (0, 1, "-p 3", 1), (1.0, np.nan, "-d 9", 1),
             (1e-20, 2e-20, "-p 0.1", 0), (1e-20, 2e-20, "", 1), (1e-20, 1e-10, "-p 0.1", 1), (1, 2, "-v2", 1),
             (1, 2, "-q -r", 2), (1, 2.0, "", 0), ([1], [1, 2], "", 0), (rows((2, 3), 1), rows((6,), 2), "", 1),
             (h5py.SoftLink("/x"), h5py.SoftLink("/y"), "", 1), (h5py.SoftLink("/x"), 1, "", 0),
+            (1, 1, "-c", 0), (1, 2, "-vc", 1), (1e-17, 2e-17, epsilon, 0), (1.0, 1 + 2**-52, epsilon, 1),
+            (np.float32(0.01), np.float32(0.0100001), epsilon, 0), (0.01, 0.0100001, epsilon, 1), (1, 2, epsilon, 1),
         ]
         for first, second, options, status in cases:
             with self.subTest(first=first, second=second, options=options):
                 with h5py.File(self.directory / "pair.h5", "w") as file:
                     file["a"], file["b"] = first, second
                 theirs, ours = self.both("diff", *options.split(), "pair.h5", "pair.h5", "a", "b")
+                self.assertEqual((theirs.returncode, ours.returncode), (status, status))
+
+    def test_diff_leaves_out_excluded_paths(self):
+        for name, value in ("1.h5", 1), ("2.h5", 2):
+            with h5py.File(self.directory / name, "w") as file:
+                file["g/same"], file["g/inner/value"], file[f"only{value}"] = 0, value, 0
+        cases = [("/g /only1 /only2", "", 0), ("/g/inner/value /only1 /only2", "", 0), ("/g /only1", "", 1),
+                 ("g only1 only2", "", 1), ("/g /only", "", 1), ("/inner", "g", 0), ("/g/inner", "g", 1)]
+        for paths, group, status in cases:
+            with self.subTest(paths=paths, group=group):
+                options = [word for path in paths.split() for word in ("--exclude-path", path)]
+                theirs, ours = self.both("diff", *options, "1.h5", "2.h5", *group.split())
                 self.assertEqual((theirs.returncode, ours.returncode), (status, status))
 
     def test_a_strict_diff_sees_the_tiniest_numbers(self):

@@ -58,6 +58,16 @@ class ToolTest(unittest.TestCase):
         self.assertRegex(done.stderr.decode(), rf"\Aslab5: .*{cause}.*\n\Z")
         return done.stdout.decode()
 
+    def after_warnings(self, line, *more):
+        """Returns what a terminal shows of a command whose warnings are too long for it, and hold it up a while."""
+        ours, theirs = pty.openpty()
+        with open(self.directory / "output", "wb") as output:
+            with subprocess.Popen([*TOOL, *shlex.split(line), *more], cwd=DATA, stdout=output, stderr=theirs):
+                os.close(theirs)
+                os.read(ours, 1)
+                time.sleep(0.6)
+                return read_terminal(ours)
+
     def file(self, name, content):
         (self.directory / name).write_bytes(content)
         return self.directory / name
@@ -69,6 +79,7 @@ class Frame(ToolTest):
         self.assertLessEqual({"ls", "dump", "diff"}, set(commands))
         for command in commands:
             self.assertRegex(self.output(f"{command} --help"), rf"(?s)\Ausage: slab5 {command} .*Examples:\n  .*slab5 ")
+            self.assertEqual(self.output(f"help {command}"), self.output(f"{command} --help"))
 
     def test_version_lists_the_codecs(self):
         self.assertRegex(self.output("--version"), r"\Aslab5 \d+\.\d+\.\d+.*\ncodecs:.* shuffle")
@@ -81,7 +92,9 @@ class Frame(ToolTest):
         self.refuses("-x is not supported", "dump -x values.h5", status=2)
         self.refuses("--xml is not supported", "dump --xml values.h5", status=2)
         self.refuses("--depth needs a value", "ls values.h5 -d", status=2)
-        self.refuses("whole number", "ls -d -1 values.h5")
+        self.refuses("whole number", "ls -d -1 values.h5", status=2)
+        self.refuses("not an address", "inspect values.h5 root", status=2)
+        self.refuses('no command "show"', "help show", status=2)
 
     def test_files_that_are_not_hdf5(self):
         cases = [
@@ -108,10 +121,14 @@ class Frame(ToolTest):
             self.assertNotEqual(done.returncode, 0)
 
     def test_a_failed_write_is_an_error(self):
-        with open(self.file("read_only", b""), "rb") as stream:
-            done = slab5("dump values.h5", stdout=stream)
-        self.assertEqual(done.returncode, 1)
-        self.assertRegex(done.stderr, rb"\Aslab5: standard output: .+\n\Z")
+        """The longer dump fails while it prints, and the shorter only at its end."""
+        for line in "dump values.h5", "dump" + " -d cube" * 500 + " values.h5":
+            with open(self.file("read_only", b""), "rb") as stream:
+                done = slab5(line, stdout=stream)
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stderr, rb"\Aslab5: standard output: .+\n\Z")
+            if os.path.exists("/dev/full"):
+                self.refuses("/dev/full", line, "--output=/dev/full")
 
     def on_a_terminal(self, *words):
         ours, theirs = pty.openpty()
@@ -132,6 +149,13 @@ class Frame(ToolTest):
                 self.assertNotIn(ERASE_LINE, process.stdout.read())
         self.assertRegex(shown.result(), rb"B checked in [./]+\.\.\.")
         self.assertTrue(shown.result().endswith(ERASE_LINE))
+
+    def test_a_dump_shows_its_progress_without_text_values(self):
+        dump = "dump" + f" -N {'x' * 3000}" * 100
+        self.assertIn(ERASE_LINE + b"/cube", self.after_warnings(dump + " -H -d cube values.h5"))
+        # No object begins here, so the line can only come from the bytes.
+        shown = self.after_warnings(dump + " -a title -b -o", self.directory / "bytes", "values.h5")
+        self.assertIn(ERASE_LINE + b"/ 100%", shown)
 
     def test_names_and_strings_cannot_steer_a_terminal(self):
         for name in "links.h5", "values.h5", "before.h5":
@@ -181,11 +205,15 @@ class Dump(ToolTest):
     def test_wrong_options(self):
         self.refuses("rank 2.*rank 1", "dump -d floats -s 0,0 values.h5")
         self.refuses("floats", "dump -d floats -s 15 -c 2 values.h5")
+        self.refuses("octal", "dump -d floats -s 08 values.h5")
+        self.refuses("whole number", "dump -n values.h5 links.h5")
         self.refuses("must follow --dataset", "dump -s 0 values.h5")
         self.refuses("needs --output", "dump -b LE values.h5")
-        self.refuses("a file's name", "dump --output= values.h5")
+        self.refuses("a file's name", "dump -b -o values.h5")
+        self.refuses("empty value", "dump --output= values.h5", status=2)
+        self.refuses('warning: .*"0" of -A0 is ignored', "dump -A0 values.h5", status=0)
         self.refuses("name or creation_order", "dump -q size values.h5")
-        for text in "%s", "%n", "%g%g", "%*g", "%99999g", "g":
+        for text in "%s", "%n", "%g%g", "%%g", "%g%", "%g%%%n", "%*g", "%99999g", "g":
             self.refuses("printf format", "dump values.h5 -m", text)
 
     def test_blocks_of_a_subset_are_in_row_major_order(self):
@@ -317,6 +345,10 @@ class Diff(ToolTest):
             self.assertIn("not comparable", self.diff(objects, 0))
             self.diff("--strict " + objects, 1)
 
+    def test_two_unwritten_datasets_are_named(self):
+        self.assertEqual(self.output("diff storage.h5 storage.h5 packed"),
+                         "/packed: not comparable: unwritten and unwritten\n")
+
     def test_errors(self):
         self.refuses("nothing", "diff before.h5 after.h5 nothing", status=2)
         self.refuses("not negative", "diff -d -1 before.h5 after.h5", status=2)
@@ -324,12 +356,73 @@ class Diff(ToolTest):
         self.refuses("absent.h5", "diff storage.h5 storage.h5 incomplete", status=2)
 
 
+class Mutate(ToolTest):
+    def test_the_copy_differs_and_its_checksums_hold(self):
+        target = self.directory / "mutated.h5"
+        reports = set()
+        for seed in range(10):
+            self.assertIn("changed", self.output(f"mutate --overwrite --seed {seed} values.h5", target))
+            self.assertNotEqual(target.read_bytes(), (DATA / "values.h5").read_bytes())
+            reports.add(slab5("check", target).stdout)
+        self.assertGreater(len(reports), 1)
+        self.assertNotIn(b"wrong checksum", b"".join(reports))
+
+
+@unittest.skipIf(b"read-only" in slab5("--version").stdout, "the build cannot write")
+class Edits(ToolTest):
+    def setUp(self):
+        super().setUp()
+        self.path = self.directory / "edited.h5"
+
+    def assert_holds(self, original, *paths):
+        self.output("check", self.path)
+        self.assertEqual(self.output("diff --strict", original, self.path, *paths), "")
+
+    def test_repack(self):
+        self.output("repack --format=latest --filter=fletcher32 --chunks=1x2x5 values.h5", self.path)
+        self.assert_holds("values.h5")
+        self.assertIn("chunks (1,2,5)  fletcher32", self.output("ls", self.path, "cube"))
+        self.refuses("exists", "repack values.h5", self.path)
+        self.refuses("earliest, v18", "repack --format=old values.h5", self.path, status=2)
+
+    def test_copy(self):
+        self.output("copy -p -i values.h5 -s / -d /kept/values -o", self.path)
+        self.assert_holds("values.h5", "/", "/kept/values")
+        self.refuses("copy needs -o", "copy -i values.h5", status=2)
+
+    def test_a_copy_shows_the_bytes_so_far(self):
+        name = "x" * 900
+        self.output("copy -i troubled.h5 -s / -d outside -o", self.path)
+        # Each copy of this dataset refers to one outside the group, which gives a warning.
+        self.output(f"copy -p -s outside/doubling/0 -d {name}/first -i", self.path, "-o", self.path)
+        for doubling in range(7):
+            self.output(f"copy -s {name} -d {name}/{doubling} -i", self.path, "-o", self.path)
+        shown = self.after_warnings(f"copy -s {name} -d copy -i", self.path, "-o", self.directory / "new.h5")
+        self.assertRegex(shown, rb"\d+ B copied, now at /x")
+
+    def test_rm(self):
+        shutil.copyfile(DATA / "values.h5", self.path)
+        self.output("copy -i before.h5 -s same -d added -o", self.path)
+        self.refuses("absent", "rm", self.path, "absent", "added")
+        self.assert_holds("values.h5")
+
+    def test_recover(self):
+        self.output("repack --format=earliest values.h5", self.path)
+        image = self.path.read_bytes()
+        # The flags of a version 0 superblock, which has no checksum.
+        self.path.write_bytes(image[:20] + b"\x01" + image[21:])
+        self.assertIn("cleared the write flag", self.output("recover", self.path))
+        self.assertEqual(self.path.read_bytes(), image)
+        self.assert_holds("values.h5")
+
+
 class Check(ToolTest):
     def test_text_and_json(self):
         self.assertRegex(self.output("check links.h5"), r"links.h5: valid \(\d+ objects, \d+ structures\)\n\Z")
         damaged = self.file("damaged.h5", (DATA / "troubled.h5").read_bytes().replace(b"to be", b"it is"))
-        good, bad = json.loads(self.output("check -q -j values.h5", damaged, status=1))
-        self.assertEqual((good["verdict"], good["findings"], bad["verdict"]), ("valid", [], "damaged"))
+        good, bad = json.loads(self.output("check -j values.h5", damaged, status=1))
+        self.assertEqual((good["verdict"], bad["verdict"]), ("valid", "damaged"))
+        [bad] = json.loads(self.output("check -q -j values.h5", damaged, status=1))
         self.assertEqual([(each["severity"], each["path"]) for each in bad["findings"]], [("damage", "/b")])
 
 

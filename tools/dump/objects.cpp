@@ -63,13 +63,13 @@ void print_dataset(DumpSession& session, std::string_view title, const Object& d
   const Result<Source> source = Source::of_dataset(dataset);
   if (session.check(source)) print_dataset_content(session, *source, subset);
   if (!session.settings.binary) print_attributes(session, dataset);
-  session.close();
+  session.close_loosely();
 }
 
 void print_unnamed_types(DumpSession& session, const Group& root) {
   for (const Address address : session.catalog(root).unnamed_types(root)) {
     const Result<Object> type = root.object_at(address);
-    if (session.check(type)) print_committed_type(session, "#" + std::to_string(address.value), *type);
+    if (session.check(type)) print_committed_type(session, address_name(address), *type);
   }
 }
 
@@ -79,7 +79,7 @@ Result<void> print_members(DumpSession& session, const Group& group) {
   }
   SLAB5_TRY_ASSIGN(const std::vector<Link> links, sorted_links(group, session.settings.sorting));
   for (const Link& link : links) {
-    if (!session.out.status() || !session.values.status()) break;
+    if (!session.can_write()) break;
     if (link.kind != LinkKind::hard) {
       print_link(session, link.name, link, &group);
     } else if (const Result<Object> member = group.object(link); session.check(member)) {
@@ -106,6 +106,7 @@ void print_hard_link(DumpSession& session, std::string_view title, const Object&
     return;
   }
   session.open(ddl_keyword(object.kind()), " \"", title, "\" {");
+  if (object.kind() == ObjectKind::group) print_comment(session, object);
   session.line("HARDLINK \"", path, '"');
   session.close();
 }
@@ -124,18 +125,14 @@ void print_external_object(DumpSession& session, const Group& group, const Link&
 
 }  // namespace
 
-void print_object(DumpSession& session, std::string_view title, const Object& object) {
+void print_object(DumpSession& session, std::string_view title, const Object& object, const Hyperslab* subset) {
+  session.show_progress(session.out, object);
   if (session.catalog(object).is_repeat(object, session.request)) return print_hard_link(session, title, object);
   switch (object.kind()) {
     case ObjectKind::group: return print_group(session, title, *object.as_group());
-    case ObjectKind::dataset: return print_dataset(session, title, object, nullptr);
+    case ObjectKind::dataset: return print_dataset(session, title, object, subset);
     case ObjectKind::datatype: return print_committed_type(session, title, object);
   }
-}
-
-void print_dataset_subset(DumpSession& session, std::string_view title, const Object& dataset,
-                          const Hyperslab& subset) {
-  print_dataset(session, title, dataset, &subset);
 }
 
 void print_attribute(DumpSession& session, const Object& owner, std::string_view name) {

@@ -32,8 +32,8 @@ Result<CommittedType> find_committed_type(DumpSession& session, const std::strin
   Result<CommittedType> named = file.committed_type(path);
   if (named) return named;
   for (const Address address : session.catalog(file).unnamed_types(file)) {
-    const std::string name = "/#" + std::to_string(address.value);
-    if (path != name && path != name.substr(1)) continue;
+    const std::string name = address_name(address);
+    if (path != name && path != '/' + name) continue;
     return file.object_at(address).and_then([](const Object& object) { return object.as_committed_type(); });
   }
   return named;
@@ -68,11 +68,7 @@ void print_matches(DumpSession& session, const std::string& wanted) {
 template <class Handle>
 Result<void> print_found(DumpSession& session, const DumpRequest& request, const Result<Handle>& object) {
   if (!object) return object.error();
-  if (request.subset) {
-    print_dataset_subset(session, request.path, *object, *request.subset);
-  } else {
-    print_object(session, request.path, *object);
-  }
+  print_object(session, request.path, *object, request.subset ? &*request.subset : nullptr);
   return {};
 }
 

@@ -17,10 +17,7 @@
 
 namespace slab5::tool {
 
-/// What each level of the DDL is indented by.
-inline constexpr std::size_t kIndentStep = 3;
-
-/// Groups within groups, and references to references. It bounds the recursion; h5dump gives up near 25.
+/// Groups within groups, and references to references. It bounds the recursion.
 inline constexpr std::size_t kMaxDumpIndent = 256 * kIndentStep;
 
 struct DumpSession {
@@ -71,10 +68,25 @@ struct DumpSession {
     line('}');
   }
 
-  /// Reports a failure, which does not end the dump, and says whether there was none.
+  /// Closes a block before whose brace h5dump leaves a blank line if even that overflows.
+  void close_loosely() {
+    const std::size_t outer = indent - kIndentStep;
+    if (outer != 0 && overflows(outer + 1)) out << Spaces{outer} << '\n';
+    close();
+  }
+
+  /// Only while `target` is a file, since a terminal or a pager shows the work itself.
+  void show_progress(const Output& target, const Object& object, std::uint64_t done = 0, std::uint64_t total = 0) {
+    if (target.is_file() && progress.is_due()) progress.update(object.path(), done, total);
+  }
+
+  [[nodiscard]] bool can_write() const { return out.status() && values.status(); }
+
+  /// Reports a failure, which does not end the dump, and says whether there was none. A failed write comes back from
+  /// every printer, so it is left to the last flush.
   template <class T>
   bool check(const Result<T>& result) {
-    return out.check(result);
+    return result.has_value() || (can_write() && out.check(result));
   }
 };
 

@@ -18,7 +18,8 @@ struct Option {
   enum class Presence : std::uint8_t {
     required,
     attached,  ///< It may be left out, and must else be in the option's own word, as in "-v2".
-    optional,  ///< As in h5dump, the next word is taken for it too, unless that is an option or the last.
+    /// As in h5dump, it follows the long form's "=", or is the next word unless that is an option or the only operand.
+    optional,
   };
 
   /// The long form, without its dashes.
@@ -52,7 +53,7 @@ struct Arguments {
   /// Its last use, or null.
   [[nodiscard]] const GivenOption* find(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
-  [[nodiscard]] std::string value(std::string_view name, std::string_view fallback = {}) const;
+  [[nodiscard]] std::string value(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> values(std::string_view name) const;
   Result<std::uint64_t> number(std::string_view name, std::uint64_t fallback) const;
 };
@@ -72,14 +73,15 @@ struct Command {
   std::string_view notes{};
   /// Whole lines, each indented by two spaces.
   std::string_view examples{};
-  /// The exit status when run() returns an error, which is printed, or has reported one. Wrong usage always gives 2.
+  /// The exit status when run() returns an error, which is printed, or has reported one. Returning
+  /// ErrorCode::invalid_argument means wrong usage, and gives 2.
   int failure_status = 1;
   /// Returns the exit status, unless it fails.
   Result<int> (*run)(const Arguments& arguments, Output& out) = nullptr;
 };
 
 /// Parses the words from the subcommand's name on. Every subcommand takes -h and --help.
-Result<Arguments> parse_arguments(const Command& command, std::span<char*> words);
+Result<Arguments> parse_arguments(const Command& command, std::span<char*> words, Output& out);
 
 void print_help(const Command& command, Output& out);
 
