@@ -55,11 +55,8 @@ class AddressSpace {
 
   /// Bytes of the file, or of all the members of a set.
   [[nodiscard]] virtual std::uint64_t size() const = 0;
-  /// Whether one pass may meet this many bytes of things that a sound file stores side by side. A hostile one can
-  /// make them overlap. The margin leaves room for compressed heaps, and for writers that store equal values once.
   [[nodiscard]] bool could_hold(std::uint64_t bytes) const {
-    constexpr std::uint64_t kMargin = 16;
-    return bytes <= kMargin * kMiB || bytes / kMargin <= size();
+    return slab5::could_hold(0, bytes) || slab5::could_hold(size(), bytes);
   }
   /// An error unless the extent lies within the file. Call it before a length from the file sizes a buffer.
   virtual Result<void> check_bounds(const Extent& extent) = 0;

@@ -1,6 +1,4 @@
 // The calls of Group that list its links.
-#include "lib/object/listing.hpp"
-
 #include "format/base/result_limit.hpp"
 #include "format/base/sort.hpp"
 #include "format/index/group_links.hpp"
@@ -25,7 +23,7 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     std::uint64_t bytes = 0;
     const std::uint64_t limit = largest_result(header.space().limits());
     SLAB5_TRY(for_each_link(header, after, [&](const Link& link) -> Result<Step> {
-      bytes += listed_size(link);
+      bytes += link.memory_size();
       if (bytes > limit) return result_too_large({"the list of links"}, bytes, limit);
       links.push_back(link);
       return links.size() < most ? Step::proceed : Step::stop;

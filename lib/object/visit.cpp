@@ -1,7 +1,6 @@
 // Visits the objects below a group.
 #include "format/index/group_links.hpp"
 #include "lib/object/handle.hpp"
-#include "lib/object/listing.hpp"
 
 namespace slab5 {
 
@@ -47,7 +46,7 @@ class ObjectVisit {
   Result<void> descend(const Group& group) {
     SLAB5_TRY_ASSIGN(auto&& links, group.links());
     std::uint64_t held = levels_.empty() ? 0 : levels_.back().held;
-    for (const Link& link : links) held += listed_size(link);
+    for (const Link& link : links) held += link.memory_size();
     // Groups that share one index would make a visit hold as many copies of its links as it has links.
     SLAB5_TRY(Handles::of(group).read([&]() -> Result<void> {
       if (top_.file->storage().could_hold(held)) return {};

@@ -46,7 +46,7 @@ class CheckTest(InteropTest):
     def test_groups_that_each_list_all_the_others_end_a_walk(self):
         path = self.directory / "groups.h5"
         with h5py.File(path, "w", libver="earliest") as file:
-            groups = [file, *(file.create_group(f"{number}{'n' * 900}") for number in range(100))]
+            groups = [file, *(file.create_group(f"{number}{'n' * 900}") for number in range(160))]
             # In a version 1 header, after the prefix and the first message's own.
             root, *others = (h5py.h5o.get_info(group.id).addr + 24 for group in groups)
         image = bytearray(path.read_bytes())

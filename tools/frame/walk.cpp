@@ -61,12 +61,9 @@ void Walk::enter(const Group& group, const Place& place, Reporter report) {
   Result<std::vector<Link>> links = sorted_links(group, sorting_);
   if (!links) return report(links.error());
   // Groups that share one index would make the walk hold as many copies of its links as it has links.
-  constexpr std::uint64_t kSpareBytes = std::uint64_t{1} << 20U;
-  constexpr std::uint64_t kMostOverlap = 16;
-  constexpr std::uint64_t kLeastLinkSize = 8;
   std::uint64_t held = levels_.empty() ? 0 : levels_.back().held;
-  for (const Link& link : *links) held += kLeastLinkSize + link.name.size() + link.target.size() + link.file.size();
-  if (held > kSpareBytes && held / kMostOverlap > group.file().file_info().value_or(FileInfo()).size) {
+  for (const Link& link : *links) held += link.memory_size();
+  if (!could_hold(group.file().file_info().value_or(FileInfo()).size, held)) {
     const Error excess(ErrorCode::limit, "it and the groups above it list more links than the file could hold");
     return report(excess.within(path_).within(group.file().name()));
   }

@@ -7,8 +7,8 @@ namespace slab5 {
 
 /// Past any of these a call fails with ErrorCode::limit and the file stays usable.
 struct Limits {
-  /// Bytes that the file's caches and buffers may take together. They size themselves to it, down to 64 KiB,
-  /// and take far less than the default unless one chunk or one value needs it.
+  /// Bytes that the file's caches and buffers may take together. They size themselves to it, and take far less
+  /// than the default unless one chunk or one value needs it. Under 64 KiB only some files fit.
   std::uint64_t memory = std::uint64_t{32} << 30U;
   /// Datatypes within datatypes, and virtual datasets within virtual datasets.
   std::uint32_t nesting = 64;
@@ -27,5 +27,12 @@ enum class Format : std::uint8_t {
   v110,      ///< Superblock 3 and the chunk indexes of HDF5 1.10.
   latest,    ///< Those of HDF5 2.0.
 };
+
+/// Whether one pass over a file may meet this many bytes of things that a sound file stores side by side. A hostile one
+/// can make them overlap. The margin leaves room for compressed heaps, and for writers that store equal values once.
+constexpr bool could_hold(std::uint64_t file_size, std::uint64_t bytes) noexcept {
+  constexpr std::uint64_t kMargin = 16;
+  return bytes <= kMargin << 20U || bytes / kMargin <= file_size;
+}
 
 }  // namespace slab5

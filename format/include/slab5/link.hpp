@@ -23,6 +23,10 @@ struct Link {
   /// Present if the group tracks it.
   std::optional<std::int64_t> creation_order{};
 
+  /// What it counts toward Limits::result_size in a list.
+  [[nodiscard]] std::uint64_t memory_size() const noexcept {
+    return sizeof(Link) + name.size() + target.size() + file.size();
+  }
   bool operator==(const Link&) const = default;
 };
 
