@@ -29,6 +29,7 @@ install_for() {
 # usage: configure NAME [MESON_OPTION...]
 configure() {
   [[ -f $out/$1/build.ninja ]] || meson setup "$out/$1" --unity=on -Dwerror=true -Dbuildtype=plain "${@:2}"
+  ninja -C "$out/$1" build.ninja
 }
 
 # LLD links a program with sanitizers several times as fast as the default linker.

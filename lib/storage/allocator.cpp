@@ -16,14 +16,13 @@ Allocator::Allocator(Device& device, Budget& budget, std::uint64_t page_size)
     : device_(device),
       page_size_(device.members().size() == 1 ? page_size : 0),
       raw_zones_(budget),
-      opened_end_(device.members()[0].end),
       new_holes_(budget),
       fresh_holes_(budget),
       released_fresh_(budget),
       released_committed_(budget),
       free_after_commit_(budget) {
   for (const DeviceMember& member : device.members()) {
-    spaces_.push_back({RangeSet(budget, RangeSet::Index::also_by_size), member.end, member.end});
+    spaces_.push_back({RangeSet(budget, RangeSet::Index::also_by_size), member.end, member.end, member.end});
   }
 }
 
@@ -201,6 +200,17 @@ bool Allocator::is_fresh(Range range) const {
   return range.start >= committed_end || fresh_holes_.contains(range.overlap({0, committed_end}));
 }
 
+bool Allocator::can_spare_holes() const {
+  constexpr std::uint64_t kShare = 64;
+  std::uint64_t holes = released_committed_.bytes() + free_after_commit_.bytes();
+  std::uint64_t growth = 0;
+  for (const Space& space : spaces_) {
+    holes += space.free.bytes();
+    growth += Range::between(space.opened_end, space.committed_end).size;
+  }
+  return holes < growth / kShare;
+}
+
 void Allocator::begin() {
   raw_zones_.forget_idle([&](Range zone) {
     return !spaces_[0].free.first_in(zone).empty() || !free_after_commit_.first_in(zone).empty() ||
@@ -237,7 +247,7 @@ void Allocator::forget_call() {
 /// A log that is opened for each small chunk goes on with the stretch that it left, and must not pay for a new one.
 std::uint64_t Allocator::safe_end(std::uint64_t end) const {
   const Range stretch = raw_zones_.last_stretch(end);
-  return stretch.start == opened_end_ && !made_header_ ? end : stretch.end();
+  return stretch.start == spaces_[0].opened_end && !made_header_ ? end : stretch.end();
 }
 
 /// Gives the tail back, as far as the last commit does not reach.
@@ -273,7 +283,6 @@ void Allocator::plan_commit() {
 void Allocator::finish_commit(bool protects) {
   free_after_commit_.for_each([&](Range range) { spaces_[device_.member_index(range.start)].free.add(range); });
   free_after_commit_.clear();
-  given_up_at_commit_ = given_up_;
   for (std::size_t index = 0; index < spaces_.size(); ++index) {
     Space& space = spaces_[index];
     device_.members()[index].end = space.planned_end;

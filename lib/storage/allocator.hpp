@@ -31,11 +31,10 @@ class Allocator {
   [[nodiscard]] std::uint64_t requested() const { return requested_; }
   /// Committed bytes released since then.
   [[nodiscard]] std::uint64_t given_up() const { return given_up_; }
-  /// Whether the holes that the next commit leaves are slight beside what the file has grown since it was opened.
-  [[nodiscard]] bool can_spare_holes() const {
-    constexpr std::uint64_t kShare = 128;
-    return given_up_ - given_up_at_commit_ < Range::between(opened_end_, spaces_[0].committed_end).size / kShare;
-  }
+  /// Whether the file's holes, with those that the next commit leaves, are slight beside what it has grown since it was
+  /// opened.
+  [[nodiscard]] bool can_spare_holes() const;
+  [[nodiscard]] std::uint64_t alignment() const { return std::max<std::uint64_t>(page_size_, 1); }
 
   void begin();
   void roll_back();
@@ -67,6 +66,7 @@ class Allocator {
   /// One member's.
   struct Space {
     RangeSet free;
+    std::uint64_t opened_end = 0;
     std::uint64_t committed_end = 0;
     std::uint64_t end_at_begin = 0;
     std::uint64_t planned_end = 0;
@@ -75,7 +75,6 @@ class Allocator {
   /// What a hole is wanted for, in a file where metadata and elements mingle.
   enum class Use : std::uint8_t { anything, metadata, small_array };
 
-  [[nodiscard]] std::uint64_t alignment() const { return std::max<std::uint64_t>(page_size_, 1); }
   [[nodiscard]] bool mingles() const { return page_size_ == 0 && spaces_.size() == 1; }
   /// An undefined address if none fits.
   Address take_hole(std::size_t member, std::uint64_t size, Use use);
@@ -104,7 +103,6 @@ class Allocator {
   std::array<Range, 2> arenas_at_begin_{};
   std::array<std::uint64_t, 2> asked_of_arena_{};
   RawZones raw_zones_;
-  std::uint64_t opened_end_;
   /// The holes that were taken in this call, and since the last commit.
   RangeSet new_holes_;
   RangeSet fresh_holes_;
@@ -113,7 +111,6 @@ class Allocator {
   RangeSet free_after_commit_;
   std::uint64_t requested_ = 0;
   std::uint64_t given_up_ = 0;
-  std::uint64_t given_up_at_commit_ = 0;
   bool made_header_ = false;
   bool reuses_committed_ = true;
 };

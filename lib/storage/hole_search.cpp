@@ -33,8 +33,9 @@ void Storage::find_holes_with(StructureWalk whole_file) {
   const bool may_replace = kind == Structure::object_header || kind == Structure::raw_data || kind == Structure::chunk;
   const std::uint64_t expected =
       std::max(size, may_replace ? Range::between(allocator.requested(), allocator.given_up()).size : 0);
-  find_holes(bytes_toward_hole_walk(checked_add(allocator.requested(), expected), allocator.committed_end(member),
-                                    checked_add(parts_->device.members()[member].end, expected)));
+  find_holes(bytes_toward_hole_walk(
+      checked_add(allocator.requested(), expected), allocator.committed_end(member),
+      checked_add(parts_->device.members()[member].end, round_up(expected, allocator.alignment()))));
 }
 
 Address Storage::next_old_collection(std::uint64_t size) {

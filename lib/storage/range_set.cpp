@@ -49,14 +49,17 @@ Range RangeSet::best_fit(std::uint64_t size, std::uint64_t from) const {
 void RangeSet::clear() {
   ranges_.clear();
   sizes_.clear();
+  bytes_ = 0;
 }
 
 bool RangeSet::insert(Range range) {
+  bytes_ += range.size;
   if (ranges_.size() >= capacity()) {
     // Slivers that nothing fits must not crowd out the ranges that are worth keeping.
     const Range smallest = best_fit(0);
     if (smallest.empty() || smallest.size >= range.size) return false;
     erase(smallest);
+    bytes_ += smallest.size;
   }
   if (!ranges_.insert(range)) return false;
   index_size(range);
@@ -64,11 +67,13 @@ bool RangeSet::insert(Range range) {
 }
 
 void RangeSet::erase(Range range) {
+  bytes_ -= range.size;
   ranges_.erase(range);
   sizes_.erase(size_first(range));
 }
 
 void RangeSet::replace(Range& entry, Range replacement) {
+  bytes_ += replacement.size - entry.size;
   sizes_.erase(size_first(std::exchange(entry, replacement)));
   index_size(replacement);
 }

@@ -13,6 +13,8 @@ class RangeSet {
   explicit RangeSet(Budget& budget, Index index = Index::by_address) : ranges_(budget), sizes_(budget), index_(index) {}
 
   [[nodiscard]] bool empty() const { return ranges_.empty(); }
+  /// The addresses in it, and those that it has had no room for.
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
   /// The most ranges that it takes.
   [[nodiscard]] std::size_t capacity() const {
     constexpr std::size_t kBudgetParts = 32;
@@ -49,6 +51,7 @@ class RangeSet {
   /// The same with start and size swapped. One that is missing here for lack of memory is only never chosen.
   SortedRanges<Range> sizes_;
   Index index_;
+  std::uint64_t bytes_ = 0;
 };
 
 }  // namespace slab5::internal

@@ -157,6 +157,7 @@ Result<void> Storage::read_file_wide_messages() {
 Result<void> Storage::set_ends(Purpose purpose) {
   const std::span<DeviceMember> members = parts_->device.members();
   const std::vector<MultiMember>& stated = parts_->extension.driver.members;
+  parts_->truncation = {};
   const bool is_multi = stated.size() == members.size();
   // A writer that is at work, or that died, has not stored the true end.
   const bool end_is_stale = parts_->superblock.flags != 0 || mode_ == Mode::swmr_read;

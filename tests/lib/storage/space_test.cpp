@@ -3,6 +3,8 @@
 
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/read_file.hpp"
+#include "tests/support/testdata.hpp"
 
 namespace slab5::test {
 namespace {
@@ -15,6 +17,40 @@ TEST(Space, SmallArraysWasteLittleInASmallBudget) {
     ASSERT_OK(file.flush());
   }
   EXPECT_LT(file.file_info()->size, kArrays * 750);
+}
+
+/// A new file, or one that libhdf5 has made with paged allocation.
+std::shared_ptr<MemoryDriver> plain_or_paged_file(bool is_paged) {
+  auto driver = std::make_shared<MemoryDriver>();
+  (is_paged ? driver->write(0, read_file(testdata("structures/free_space.h5"))) : File::create(driver)->close())
+      .value();
+  EXPECT_EQ(File::open(driver)->file_info()->space_strategy == 1, is_paged);
+  return driver;
+}
+
+TEST(Space, FlushingOftenCostsAGrowingGroupLittle) {
+  for (const bool is_paged : {false, true}) {
+    std::vector<std::uint64_t> sizes;
+    for (const bool flushes : {false, true}) {
+      const File file = File::open(plain_or_paged_file(is_paged), {.mode = Mode::read_write}).value();
+      for (int number = 0; number < 4000; ++number) {
+        ASSERT_OK(file.create_group("many/" + std::to_string(number)));
+        if (flushes) file.flush().value();
+      }
+      sizes.push_back(file.file_info()->size);
+    }
+    EXPECT_LT(sizes[1], sizes[0] * 103 / 100) << is_paged;
+  }
+}
+
+TEST(Space, APagedFileThatIsOpenedForEachSmallEditStaysSmall) {
+  const auto driver = plain_or_paged_file(true);
+  const auto edited = [&] { return File::open(driver, {.mode = Mode::read_write}).value(); };
+  ASSERT_OK(edited().write("checked", std::vector<int>(10), {.filters = {fletcher32()}}));
+  const std::size_t start = driver->view().size();
+  for (int round = 0; round < 300; ++round) ASSERT_OK(edited().dataset("checked")->write(std::vector<int>(10, round)));
+  EXPECT_LT(driver->view().size(), start + 100000);
+  EXPECT_SOUND(driver->view());
 }
 
 TEST(Space, ReplacingSmallDatasetsDoesNotGrowTheFile) {
