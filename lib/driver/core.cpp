@@ -2,7 +2,7 @@
 #include <slab5/drivers.hpp>
 
 #include "format/base/bytes.hpp"
-#include "lib/driver/system.hpp"
+#include "lib/driver/system_factory.hpp"
 
 namespace slab5 {
 namespace internal {
@@ -54,7 +54,7 @@ class CoreDriver final : public Driver {
   bool loaded_ = false;
 };
 
-class CoreFactory final : public DriverFactory {
+class CoreFactory final : public SystemFactory {
  public:
   explicit CoreFactory(const CoreOptions& options) : backed_(options.backing_file) {}
 

@@ -95,6 +95,7 @@ class FamilyDriver final : public FileSet {
   }
 
   Result<void> lock(Lock kind) override {
+    lock_ = kind;
     for (const auto& member : members_) SLAB5_TRY(member->lock(kind));
     return {};
   }
@@ -143,23 +144,33 @@ class FamilyDriver final : public FileSet {
   /// Makes the members up to `index`, and notes that it is about to change.
   Result<void> reach(std::uint64_t index) {
     while (members_.size() <= index) {
+      const std::string name = pattern_.name(members_.size());
       SLAB5_TRY(clear_name(pattern_.name(members_.size() + 1)));
       unsynced_.back() = 1;
       SLAB5_TRY(members_.back()->truncate(member_size()));
-      SLAB5_TRY(add_member(Access::open_or_create));
-      SLAB5_TRY(members_.back()->truncate(0));
+      SLAB5_TRY_ASSIGN(auto member, take_over(name, Access::open_or_create));
+      SLAB5_TRY(member->truncate(0));
+      add(std::move(member));
     }
     unsynced_[static_cast<std::size_t>(index)] = 1;
     return {};
   }
 
-  /// A file that follows a new member would join the family. An empty one is a member that a power cut brought back.
+  /// A file that follows a new member would join the family.
   Result<void> clear_name(const std::string& name) {
-    const Result<std::uint64_t> size =
-        factory_->open(name, Access::read).and_then([](auto file) { return file->size(); });
-    if (!size) return size.error().code() == ErrorCode::not_found ? Result<void>() : size.error().within(name);
-    if (*size == 0 || overwrites_) return factory_->remove(name);
-    return fail(ErrorCode::exists, {"the family cannot grow, since ", name, " exists"});
+    const Result<std::unique_ptr<Driver>> file = take_over(name, Access::read);
+    if (file) return factory_->remove(name);
+    return file.error().code() == ErrorCode::not_found ? Result<void>() : file.error();
+  }
+
+  /// Opens and locks a file whose content may go. An empty one is a member that a power cut has brought back.
+  Result<std::unique_ptr<Driver>> take_over(const std::string& name, Access access) {
+    SLAB5_TRY_ASSIGN(auto file, open_member(name, access));
+    const Result<void> locked = lock_ == Lock::none ? Result<void>() : file->lock(lock_);
+    if (!locked && locked.error().code() != ErrorCode::unsupported) return locked.error().within(name);
+    SLAB5_TRY_ASSIGN(const std::uint64_t size, file->size());
+    if (size == 0 || overwrites_) return file;
+    return fail(ErrorCode::exists, {"the family cannot grow, since ", name, " exists; a power cut may have left it"});
   }
 
   bool was_synced_ = false;
@@ -172,12 +183,18 @@ class FamilyDriver final : public FileSet {
     return static_cast<std::size_t>(std::min<std::uint64_t>(size, member_size() - offset % member_size()));
   }
 
-  Result<void> add_member(Access access) {
-    const std::string name = pattern_.name(members_.size());
+  Result<std::unique_ptr<Driver>> open_member(const std::string& name, Access access) const {
     auto member = factory_->open(name, access);
     if (!member) return member.error().within(name);
-    members_.push_back(*std::move(member));
+    return member;
+  }
+  void add(std::unique_ptr<Driver> member) {
+    members_.push_back(std::move(member));
     unsynced_.push_back(1);
+  }
+  Result<void> add_member(Access access) {
+    SLAB5_TRY_ASSIGN(auto member, open_member(pattern_.name(members_.size()), access));
+    add(std::move(member));
     return {};
   }
 
@@ -194,6 +211,7 @@ class FamilyDriver final : public FileSet {
   DriverInformation layout_;
   std::vector<std::unique_ptr<Driver>> members_;
   std::vector<std::uint8_t> unsynced_;
+  Lock lock_ = Lock::none;
   bool overwrites_ = false;
 };
 
@@ -211,6 +229,7 @@ class FamilyFactory final : public DriverFactory {
       return fail(ErrorCode::invalid_argument,
                   {"a family's members need at least ", kSmallestMember, " bytes, not ", options_.member_size});
     }
+    SLAB5_TRY_ASSIGN(pattern->before, options_.members->lasting_name(pattern->before));
     auto driver = std::make_unique<FamilyDriver>(*std::move(pattern), options_);
     SLAB5_TRY(driver->open(access));
     return driver;

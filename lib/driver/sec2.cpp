@@ -1,17 +1,16 @@
 // The sec2 driver: the operating system's file as it is.
 #include <slab5/drivers.hpp>
 
-#include "lib/driver/system.hpp"
+#include "lib/driver/system_factory.hpp"
 
 namespace slab5 {
 namespace {
 
-class Sec2Factory final : public DriverFactory {
+class Sec2Factory final : public internal::SystemFactory {
  public:
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
     return internal::open_system_file(path, access);
   }
-  Result<void> remove(std::string_view path) const override { return internal::remove_file(path); }
 };
 
 }  // namespace

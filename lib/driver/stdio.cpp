@@ -4,7 +4,7 @@
 
 #include "format/base/bytes.hpp"
 #include "lib/driver/errno_error.hpp"
-#include "lib/driver/system.hpp"
+#include "lib/driver/system_factory.hpp"
 
 namespace slab5 {
 namespace internal {
@@ -46,7 +46,7 @@ class StdioDriver final : public Driver {
   std::unique_ptr<Driver> file_;
 };
 
-class StdioFactory final : public DriverFactory {
+class StdioFactory final : public SystemFactory {
  public:
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
     SLAB5_TRY_ASSIGN(SystemStream opened, open_system_stream(path, access));
@@ -54,7 +54,6 @@ class StdioFactory final : public DriverFactory {
     std::setvbuf(opened.stream, nullptr, _IONBF, 0);
     return std::make_unique<StdioDriver>(std::move(opened));
   }
-  Result<void> remove(std::string_view path) const override { return remove_file(path); }
 };
 
 }  // namespace

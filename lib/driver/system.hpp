@@ -26,6 +26,8 @@ std::optional<std::string> environment_variable(const char* name);
 /// Renames in one step, over any file at `to`, and returns once the new name would survive a power cut.
 /// Windows promises neither if the file at `to` is open.
 Result<void> replace_file(std::string_view from, std::string_view to);
+/// On Windows a new file has those of its directory, and keeps them.
+Result<void> copy_permissions(std::string_view from, std::string_view to);
 /// A file that is not there is no error.
 Result<void> remove_file(std::string_view path);
 

@@ -60,7 +60,11 @@ class PosixFile final : public Driver {
       : descriptor_(descriptor), unsynced_path_(std::move(unsynced_path)) {}
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;
-  ~PosixFile() override { ::close(descriptor_); }
+  ~PosixFile() override {
+    // A child process shares the lock. It must neither keep it alive, nor end it when it lets go of its copy.
+    if (locker_ != 0 && locker_ == ::getpid()) ::flock(descriptor_, LOCK_UN);
+    ::close(descriptor_);
+  }
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] bool reads_concurrently() const override { return true; }
@@ -87,6 +91,7 @@ class PosixFile final : public Driver {
   }
 
   Result<void> lock(Lock kind) override {
+    locker_ = ::getpid();
     const int operation = kind == Lock::none ? LOCK_UN : kind == Lock::shared ? LOCK_SH : LOCK_EX;
     if (uninterrupted([&] { return ::flock(descriptor_, operation | LOCK_NB); }) == 0) return {};
     if (errno == EWOULDBLOCK) return lock_refusal(kind);
@@ -139,6 +144,7 @@ class PosixFile final : public Driver {
 
  private:
   int descriptor_;
+  pid_t locker_ = 0;
   /// Until the first sync. An existing file's name may be as new as its creator's last close.
   std::string unsynced_path_;
 };
@@ -190,6 +196,14 @@ std::optional<std::string> environment_variable(const char* name) {
 Result<void> replace_file(std::string_view from, std::string_view to) {
   if (::rename(system_name(from).c_str(), system_name(to).c_str()) != 0) return errno_error("rename it");
   return sync_directory_of(to);
+}
+
+Result<void> copy_permissions(std::string_view from, std::string_view to) {
+  struct stat status {};
+  const bool done = ::stat(system_name(from).c_str(), &status) == 0 &&
+                    ::chmod(system_name(to).c_str(), status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO)) == 0;
+  // A file system without owners, such as FAT, refuses.
+  return done || errno == EPERM ? Result<void>() : errno_error("keep its permissions");
 }
 
 Result<void> remove_file(std::string_view path) {

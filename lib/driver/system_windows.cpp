@@ -212,6 +212,8 @@ Result<void> replace_file(std::string_view from, std::string_view to) {
   return windows_error("rename it");
 }
 
+Result<void> copy_permissions(std::string_view /*from*/, std::string_view /*to*/) { return {}; }
+
 Result<void> remove_file(std::string_view path) {
   const std::wstring name = wide_name(path);
   return DeleteFileW(name.c_str()) || means_not_found(GetLastError()) ? Result<void>() : windows_error("remove it");

@@ -30,4 +30,5 @@ lib_editing_sources += files(
   'open_file_edit.cpp',
   'reachable.cpp',
   'recover.cpp',
+  'repack.cpp',
 )

@@ -32,10 +32,11 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open(std::string_view name, std::str
 
 Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, const std::string& path) {
   auto file = std::make_shared<OpenFile>(path, holder.set_, true);
-  auto storage = Storage::open(path, file->options(), file->budget_);
-  if (!storage && &file->options() != &holder.set().reading_options()) {
-    storage = Storage::open(path, holder.set().reading_options(), file->budget_);
-  }
+  // A SWMR writer would leave its flag in a file that it merely reads.
+  const FileOptions& reading = holder.set().reading_options();
+  const FileOptions& first = file->options().mode == Mode::read_write ? file->options() : reading;
+  auto storage = Storage::open(path, first, file->budget_);
+  if (!storage && &first != &reading) storage = Storage::open(path, reading, file->budget_);
   return file->attach(std::move(storage));
 }
 

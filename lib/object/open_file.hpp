@@ -20,7 +20,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// A file of the caller's. `path` is empty if it has none; `name` is for errors.
   static Result<std::shared_ptr<OpenFile>> open(std::string_view name, std::string_view path,
                                                 const FileOptions& options, StorageOpener open_storage);
-  /// A file that `holder` leads to: in the same mode, or else read-only.
+  /// A file that `holder` leads to: for editing if that is, and can be, and else for reading.
   static Result<std::shared_ptr<OpenFile>> open_linked(const OpenFile& holder, const std::string& path);
 
   OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool is_linked);

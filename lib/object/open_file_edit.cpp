@@ -103,14 +103,19 @@ Result<void> OpenFile::settle() {
 }
 
 Result<void> OpenFile::flush() {
-  const auto flush_alone = [this]() -> Result<void> {
+  std::vector<Mount> mounts;
+  const auto flush_alone = [&]() -> Result<void> {
     const FileLock lock(*this, FileLock::Kind::between_calls);
     SLAB5_TRY(lock.status());
+    mounts = mounts_;
     if (!storage_->writable()) return {};
     SLAB5_TRY(settle_datasets(Settle::everything));
     return storage_->flush();
   };
   if (const Result<void> flushed = flush_alone(); !flushed) return flushed.error().within(name_);
+  for (const Mount& mount : mounts) {
+    if (!mount.child->is_closed()) SLAB5_TRY(mount.child->flush());
+  }
   if (is_linked_) return {};
   for (const auto& linked : set_->linked_files()) {
     if (!linked->is_closed()) SLAB5_TRY(linked->flush());

@@ -42,6 +42,8 @@ void Storage::observe(FieldObserver* observer) {
 
 Address Storage::root() const { return parts_->superblock.root.header; }
 
+bool Storage::has_swmr_writer() const { return parts_->superblock.has_flag(Superblock::kSwmrWriting); }
+
 FileInfo Storage::info() const {
   const FileSpaceInfo& space = parts_->extension.file_space;
   FileInfo info{.superblock_version = parts_->superblock.version,

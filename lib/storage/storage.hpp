@@ -38,6 +38,8 @@ class Storage final : public AddressSpace {
   [[nodiscard]] bool writable() const { return mode_ == Mode::read_write || mode_ == Mode::swmr_write; }
   [[nodiscard]] const FileOptions& options() const { return options_; }
   [[nodiscard]] Mode mode() const { return mode_; }
+  /// Whether the superblock says so. The writer may have died.
+  [[nodiscard]] bool has_swmr_writer() const;
   [[nodiscard]] Codecs& codecs() const;
   Result<void> read_user_block(MutableBytes target);
   /// Raw bytes with no copy, if the file is read-only and its driver has them in memory; else an empty span.

@@ -7,6 +7,7 @@
 
 #if SLAB5_THREADS
 #include <pthread.h>
+#include <unistd.h>
 
 #include <condition_variable>
 #include <thread>
@@ -59,6 +60,8 @@ class SharedLoop {
 /// The threads, and the queue of loops that want more of them.
 class ThreadPool::Crew {
  public:
+  const pid_t process = ::getpid();
+
   ~Crew() {
     {
       const Guard guard(mutex_);
@@ -128,7 +131,10 @@ class ThreadPool::Crew {
   std::vector<pthread_t> threads_;
 };
 
-ThreadPool::~ThreadPool() { delete crew_.load(); }
+ThreadPool::~ThreadPool() {
+  // A forked child has none of the threads to wait for.
+  if (const Crew* const crew = crew_; crew != nullptr && crew->process == ::getpid()) delete crew;
+}
 
 unsigned ThreadPool::workers() const {
   if (threads_ != 0) return threads_;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <slab5/result.hpp>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace slab5 {
@@ -65,6 +66,8 @@ class SLAB5_API DriverFactory {
   virtual ~DriverFactory() = default;
   /// ErrorCode::not_found if there is no such file and `access` does not create it.
   virtual Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const = 0;
+  /// A name for the same file that outlasts a change of the working directory, for members that a family adds later.
+  virtual Result<std::string> lasting_name(std::string_view path) const { return std::string(path); }
   /// Deletes a member that a family no longer needs. By default it stays, empty.
   virtual Result<void> remove(std::string_view /*path*/) const { return {}; }
 };

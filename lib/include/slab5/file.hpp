@@ -73,7 +73,7 @@ class SLAB5_API File : public Group {
   Result<void> write_user_block(std::span<const std::byte> bytes) const;
 
   /// Commits: once it returns, a kill, a power cut or a full disk loses nothing that was written before.
-  /// It covers the files that external links have opened, and does nothing to a file that is only read.
+  /// It covers mounted files and those that external links have opened, and does nothing to a file that is only read.
   Result<void> flush() const;
   /// Commits, and closes every handle of the file. Without it the last handle does that, and errors go unseen.
   /// A second call gives the result of the first. A new file that was never flushed is not synced.

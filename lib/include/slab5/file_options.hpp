@@ -46,7 +46,7 @@ struct ExternalAccess {
 struct FileOptions {
   /// For open().
   Mode mode = Mode::read_only;
-  /// For create(): replaces an existing file, unless anyone has it open, in this process too.
+  /// For create(): replaces an existing file, unless anyone holds its lock, in this process too.
   bool overwrite = false;
   /// Format::v18 for a new file; an existing one keeps its own.
   std::optional<Format> format{};

@@ -220,6 +220,20 @@ TEST_F(Copy, AHookCannotChangeAFillValueThatHoldsReferences) {
   EXPECT_ERROR(copy_members(from_, to_, {.hook = &hook}), ErrorCode::unsupported, "fill value");
 }
 
+#ifndef _WIN32
+TEST_F(Copy, RepackKeepsPermissionsAndSymbolicLinks) {
+  namespace fs = std::filesystem;
+  const fs::perms only_owner = fs::perms::owner_read | fs::perms::owner_write;
+  ASSERT_OK(File::create(scratch_ / "old.h5"));
+  fs::permissions(scratch_ / "old.h5", only_owner);
+  fs::create_symlink("old.h5", scratch_ / "link.h5");
+  ASSERT_OK(from_.write("new", 1));
+  ASSERT_OK(repack(from_, scratch_ / "link.h5", {.overwrite = true}));
+  EXPECT_TRUE(File::open(scratch_ / "old.h5")->contains("new").value());
+  EXPECT_EQ(fs::status(scratch_ / "old.h5").permissions(), only_owner);
+}
+#endif
+
 TEST_F(Copy, RepackLeavesAWholeFileOrNone) {
   ASSERT_OK(from_.write("data", CopiedNumbers{1, 2, 3}, {.chunks = {2}}));
   ASSERT_OK(from_.set_attribute("large", CopiedNumbers(20000, 4)));

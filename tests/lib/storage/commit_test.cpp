@@ -71,5 +71,15 @@ TEST(Commit, LeavesAGrowingGroupWholeAfterEachWriteWithoutItsJournal) {
   EXPECT_SOUND(disk->files().at("f"));
 }
 
+TEST(Commit, CoversMountedFiles) {
+  const auto disk = std::make_shared<RecordingDisk>();
+  const File parent = File::create("parent", {.driver = disk}).value();
+  ASSERT_OK(parent.create_group("m"));
+  ASSERT_OK(parent.mount("m", File::create("child", {.driver = disk}).value()));
+  ASSERT_OK(parent.write("m/x", 1));
+  ASSERT_OK(parent.flush());
+  EXPECT_EQ(File::open_image(disk->files().at("child")).value().read<int>("x").value(), 1);
+}
+
 }  // namespace
 }  // namespace slab5::test

@@ -4,6 +4,13 @@
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_directory.hpp"
 
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#endif
+
 namespace slab5::test {
 namespace {
 
@@ -43,6 +50,50 @@ TEST(Locks, AreOptionalWhereTheFileSystemHasNone) {
   EXPECT_ERROR(File::open(std::make_shared<Lockless>(), {.locking = Locking::required}), ErrorCode::unsupported,
                "no locks");
 }
+
+TEST(Locks, AFamilyGrowsOverNoFileThatIsInUse) {
+  for (const char* other : {"run1.h5", "run2.h5"}) {
+    const ScratchDirectory directory;
+    const FileOptions options{.overwrite = true, .driver = family({.member_size = 1024}), .locking = Locking::required};
+    const File set = File::create(directory / "run%d.h5", options).value();
+    const File single = File::create(directory / other, {.locking = Locking::required}).value();
+    ASSERT_OK(set.write("a", std::vector<int>(200)));
+    EXPECT_ERROR(set.close(), ErrorCode::locked, other);
+    ASSERT_OK(single.close());
+    EXPECT_SOUND(directory / other);
+  }
+}
+
+TEST(Locks, KeepRepackFromReplacingTheFileOfASwmrWriter) {
+  const ScratchDirectory directory;
+  const std::string path = directory / "live.h5";
+  ASSERT_OK(File::create(path, {.format = Format::v110}));
+  const File writer = File::open(path, {.mode = Mode::swmr_write}).value();
+  const Image image = small_image();
+  EXPECT_ERROR(repack(File::open_image(image).value(), path, {.overwrite = true}), ErrorCode::locked, "SWMR");
+}
+
+#ifndef _WIN32
+TEST(Locks, StayWithTheProcessThatTookThem) {
+  const ScratchDirectory directory;
+  const std::string path = directory / "f.h5";
+  const FileOptions writing{.mode = Mode::read_write, .locking = Locking::required};
+  ASSERT_OK(File::create(path));
+  std::optional<File> reader = File::open(path, {.locking = Locking::required}).value();
+  const auto in_child = [](auto work) {
+    const pid_t child = ::fork();
+    if (child == 0) work(), ::_exit(0);
+    return child;
+  };
+  ::waitpid(in_child([&] { reader.reset(); }), nullptr, 0);
+  EXPECT_ERROR(File::open(path, writing), ErrorCode::locked);
+  const pid_t sleeper = in_child(::pause);
+  reader.reset();
+  EXPECT_OK(File::open(path, writing));
+  ::kill(sleeper, SIGKILL);
+  ::waitpid(sleeper, nullptr, 0);
+}
+#endif
 
 }  // namespace
 }  // namespace slab5::test

@@ -157,5 +157,19 @@ TEST(Open, ASetThatCannotBeCreatedLeavesNoMember) {
   }
 }
 
+TEST(Open, AFamilyStaysInItsDirectory) {
+  const ScratchDirectory home;
+  const ScratchDirectory elsewhere;
+  const std::filesystem::path start = std::filesystem::current_path();
+  std::filesystem::current_path(home.path());
+  const File file = File::create("run%d.h5", {.driver = family({.member_size = 1024})}).value();
+  std::filesystem::current_path(elsewhere.path());
+  EXPECT_OK(file.write("a", std::vector<int>(1000)));
+  EXPECT_OK(file.close());
+  std::filesystem::current_path(start);
+  EXPECT_TRUE(std::filesystem::is_empty(elsewhere.path()));
+  EXPECT_SOUND(home / "run%d.h5");
+}
+
 }  // namespace
 }  // namespace slab5::test

@@ -3,7 +3,9 @@
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_edits.hpp"
+#include "tests/support/read_file.hpp"
 #include "tests/support/recording_disk.hpp"
+#include "tests/support/scratch_directory.hpp"
 
 namespace slab5::test {
 namespace {
@@ -61,6 +63,18 @@ TEST(Swmr, ADeadWritersFlagStopsOnlyWriters) {
   const Image old = small_image();
   EXPECT_ERROR(File::open(std::make_shared<MemoryDriver>(old), {.mode = Mode::swmr_write}), ErrorCode::invalid_argument,
                "v110");
+}
+
+TEST(Swmr, AWriterOnlyReadsTheFilesThatItsLinksLeadTo) {
+  const ScratchDirectory directory;
+  ASSERT_OK(File::create(directory / "gain.h5", {.format = Format::v110})->write("gain", 2));
+  ASSERT_OK(
+      File::create(directory / "run.h5", {.format = Format::v110})->create_external_link("gain", "gain.h5", "gain"));
+  const Image before = read_file(directory / "gain.h5");
+  const Dataset gain = File::open(directory / "run.h5", {.mode = Mode::swmr_write})->dataset("gain").value();
+  EXPECT_EQ(gain.read<int>().value(), 2);
+  EXPECT_ERROR(gain.write(3), ErrorCode::read_only);
+  EXPECT_EQ(read_file(directory / "gain.h5"), before);
 }
 
 }  // namespace
