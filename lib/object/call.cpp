@@ -20,6 +20,7 @@ FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchang
     return;
   }
   mutex_ = &mutex;
+  if (outer_ == nullptr) mutex.give_way();
   kind == Kind::shared ? mutex.lock_shared() : mutex.lock();
 }
 

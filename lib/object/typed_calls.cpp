@@ -108,6 +108,13 @@ bool read_one_number(const Object& object, std::string_view name, const Elements
   return found && done;
 }
 
+ReadingTurn::ReadingTurn(const Object& object) noexcept {
+  static_assert(sizeof(FileLock) <= sizeof lock_);
+  ::new (lock_.data()) FileLock(*Handles::of(object).file, FileLock::Kind::shared);
+}
+
+ReadingTurn::~ReadingTurn() { std::destroy_at(std::launder(reinterpret_cast<FileLock*>(lock_.data()))); }
+
 Error Reading::locate(const Error& error) const {
   if (dataset_ != nullptr) return detail::locate(*dataset_, error);
   return detail::locate(attribute_->owner(), about_attribute(error, attribute_->name()));
@@ -121,7 +128,7 @@ bool Reading::suits_batches() const noexcept {
 }
 
 Result<void> Reading::look() {
-  const Handle& handle = Handles::of(dataset_ != nullptr ? *dataset_ : attribute_->owner());
+  const Handle& handle = Handles::of(object());
   size_limit_ = largest_result(handle.file->options().limits);
   if (dataset_ == nullptr) {
     const Dataspace& space = attribute_->dataspace();
@@ -185,21 +192,14 @@ Result<void> Reading::read_attribute(const Reading& reading, const Elements& ele
   return reading.attribute_->read_elements(elements, reading.overflow_);
 }
 
-Result<void> Reading::read_batches(std::size_t element_size,
-                                   FunctionRef<Result<void>(std::span<const std::byte>)> receive) const {
-  std::uint64_t left = checked_multiply(shape_.element_count(), element_size);
+Result<void> Reading::read_batches(FunctionRef<Result<void>(std::span<const std::byte>)> receive) const {
   std::uint64_t parts = 0;
-  // Another thread may have resized the dataset since the target was made.
-  const auto changed = [&] { return locate(fail(ErrorCode::out_of_range, {"its shape changed while it was read"})); };
   const auto pass_on = [&](const Elements& batch) -> Result<void> {
-    if (batch.bytes.size() > left) return changed();
-    left -= batch.bytes.size();
     parts += batch.arena->size();
     if (parts <= size_limit_) return receive(batch.bytes);
     return locate(result_too_large({"the elements' variable parts"}, parts, size_limit_));
   };
-  SLAB5_TRY(dataset_->read_batches(memory_type_, pass_on, *selection_, overflow_));
-  return left == 0 ? Result<void>() : changed();
+  return dataset_->read_batches(memory_type_, pass_on, *selection_, overflow_);
 }
 
 #if SLAB5_WRITE

@@ -2,6 +2,7 @@
 #pragma once
 
 #if SLAB5_THREADS
+#include <atomic>
 #include <mutex>
 #include <shared_mutex>
 #endif
@@ -10,12 +11,37 @@ namespace slab5::internal {
 
 #if SLAB5_THREADS
 using Mutex = std::mutex;
-using SharedMutex = std::shared_mutex;
+
+/// std::shared_mutex may let readers that overlap each other keep a writer out for ever.
+class SharedMutex {
+ public:
+  void lock() {
+    if (mutex_.try_lock()) return;
+    const std::lock_guard guard(gate_);
+    is_awaited_ = true;
+    mutex_.lock();
+    is_awaited_ = false;
+  }
+  void unlock() { mutex_.unlock(); }
+  /// Before lock_shared(), for a thread that holds no other lock.
+  void give_way() {
+    if (!is_awaited_.load(std::memory_order_relaxed)) return;
+    const std::lock_guard guard(gate_);
+  }
+  void lock_shared() { mutex_.lock_shared(); }
+  void unlock_shared() { mutex_.unlock_shared(); }
+
+ private:
+  std::shared_mutex mutex_;
+  std::mutex gate_;
+  std::atomic<bool> is_awaited_ = false;
+};
 #else
 struct Mutex {
   void lock() {}
   static bool try_lock() { return true; }
   void unlock() {}
+  void give_way() {}
   void lock_shared() {}
   void unlock_shared() {}
 };

@@ -41,7 +41,7 @@ class SLAB5_API Group : public Object {
   Result<void> for_each_link(Visitor&& visit) const;
   /// Calls `visit(std::string_view path, const Object&)`, as for_each_link() would, once for each object that hard
   /// links lead to below this group: depth first, by name. Paths are relative to this group. It passes over
-  /// links that are removed or moved while it runs.
+  /// links that are removed or moved while it runs, and may miss objects that are made meanwhile.
   template <class Visitor>
   Result<void> visit(Visitor&& visit) const;
 

@@ -104,5 +104,30 @@ TEST(SharedFile, CanBeClosedUnderItsReaders) {
   });
 }
 
+TEST(SharedFile, ATypedReadSeesOneWriteWhole) {
+  using Strings = std::vector<std::string>;
+  const File file = File::create(std::make_shared<MemoryDriver>(), {.limits = {.memory = 256 << 10}}).value();
+  const Dataset growing = file.create_dataset<int>("growing", {.shape = {0}, .max_shape = {unlimited}}).value();
+  const Dataset texts = file.write("texts", Strings(3000, "0")).value();
+  ASSERT_OK(file.set_attribute("list", counting(1)));
+  std::atomic<bool> done = false;
+  on_sharing_threads([&](int index) {
+    for (int round = 0; index == 0 && round < 20; ++round) {
+      EXPECT_OK(growing.append(round));
+      EXPECT_OK(texts.write(Strings(3000, std::to_string(round))));
+      EXPECT_OK(file.set_attribute("list", counting(round + 2)));
+      EXPECT_OK(round % 2 == 0 ? file.create_soft_link("group/link", "/") : file.remove("group"));
+    }
+    if (index == 0) done = true;
+    while (!done) {
+      EXPECT_OK(growing.read<std::vector<int>>());
+      EXPECT_OK(file.attribute<std::vector<int>>("list"));
+      EXPECT_OK(file.visit([](std::string_view /*path*/, const Object& /*object*/) {}));
+      const Strings found = texts.read<Strings>().value();
+      EXPECT_EQ(found.front(), found.back());
+    }
+  });
+}
+
 }  // namespace
 }  // namespace slab5::test

@@ -33,6 +33,18 @@ inline bool may_be_a_misfit(const Error& error) {
   return error.code() == ErrorCode::wrong_type || error.code() == ErrorCode::invalid_argument;
 }
 
+/// Keeps other threads' changes out of a read that takes several steps.
+class SLAB5_API ReadingTurn {
+ public:
+  explicit ReadingTurn(const Object& object) noexcept;
+  ReadingTurn(const ReadingTurn&) = delete;
+  ReadingTurn& operator=(const ReadingTurn&) = delete;
+  ~ReadingTurn();
+
+ private:
+  alignas(void*) std::array<std::byte, 5 * sizeof(void*)> lock_;
+};
+
 /// A dataset's selection or an attribute, about to be read.
 class SLAB5_API Reading {
  public:
@@ -48,6 +60,8 @@ class SLAB5_API Reading {
   Reading(const Attribute& attribute, Overflow overflow) noexcept
       : attribute_(&attribute), overflow_(overflow), read_(&read_attribute) {}
 
+  /// The dataset, or the owner of the attribute.
+  [[nodiscard]] const Object& object() const noexcept { return dataset_ != nullptr ? *dataset_ : attribute_->owner(); }
   /// Finds the type and the shape of what is there.
   Result<void> look();
   [[nodiscard]] bool finds_sequences() const noexcept { return found_type_.type_class() == TypeClass::sequence; }
@@ -68,8 +82,7 @@ class SLAB5_API Reading {
   Result<void> read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const {
     return read_(*this, {memory_type_, bytes, arena}, target);
   }
-  Result<void> read_batches(std::size_t element_size,
-                            FunctionRef<Result<void>(std::span<const std::byte>)> receive) const;
+  Result<void> read_batches(FunctionRef<Result<void>(std::span<const std::byte>)> receive) const;
   [[nodiscard, gnu::cold]] Error locate(const Error& error) const;
 
  private:
@@ -92,9 +105,9 @@ class SLAB5_API Reading {
 
 /// `take(from)` gets each element, and moves `from` past it.
 template <class Take>
-Result<void> read_in_batches(const Reading& reading, std::size_t element_size, Take take) {
+Result<void> read_in_batches(const Reading& reading, Take take) {
   ExceptionGuard guard;
-  return guard.finish(reading.read_batches(element_size, [&](std::span<const std::byte> bytes) {
+  return guard.finish(reading.read_batches([&](std::span<const std::byte> bytes) {
     return guard.run([&] {
       for (const std::byte* from = bytes.data(); from != bytes.data() + bytes.size();) take(from);
       return Result<void>();
@@ -106,7 +119,7 @@ Result<void> read_in_batches(const Reading& reading, std::size_t element_size, T
 template <class Strings>
 Result<void> append_strings(const Reading& reading, Strings& target) {
   target.reserve(static_cast<std::size_t>(reading.shape().element_count()));
-  return read_in_batches(reading, sizeof(VariableValue), [&](const std::byte*& from) {
+  return read_in_batches(reading, [&](const std::byte*& from) {
     const std::string_view text = text_in(std::exchange(from, from + sizeof(VariableValue)));
     target.emplace_back(text.data(), text.size());
   });
@@ -120,7 +133,7 @@ Result<void> read_staged(const Reading& reading, T& target, const Shape& shape) 
         Levels::Inner::get(*item, from);
         ++item;
       };
-      if (reading.suits_batches()) return read_in_batches(reading, Levels::Each::size, take);
+      if (reading.suits_batches()) return read_in_batches(reading, take);
     }
   }
   Staging staging;
@@ -159,6 +172,7 @@ Result<void> read_leaves(Reading& reading, T& target) {
 template <bool Resizes, class T>
 Result<void> read_value(Reading& reading, T& target) {
   using Levels = Nest<T>;
+  const ReadingTurn turn(reading.object());
   SLAB5_TRY(reading.look());
   if constexpr (Resizes && form_of<T>() == Form::text) {
     if (reading.finds_empty_string()) return {};

@@ -136,6 +136,7 @@ Result<T> Object::attribute(std::string_view name) const {
         detail::read_one_number(*this, name, {Datatype::of<T>(), std::as_writable_bytes(std::span(&number, 1))}))
       return number;
   }
+  const detail::ReadingTurn turn(*this);
   SLAB5_TRY_ASSIGN(const Attribute opened, open_attribute(name));
   return opened.read<T>();
 }
