@@ -21,9 +21,9 @@ extern const Command kRmCommand;
 
 /// In the order of the help.
 inline constexpr std::array kCommands {
-  &kLsCommand, &kDumpCommand, &kDiffCommand, &kCheckCommand, &kInspectCommand, &kMutateCommand,
+  &kLsCommand, &kDumpCommand, &kDiffCommand, &kCheckCommand, &kInspectCommand,
 #if SLAB5_WRITE
-      &kRepackCommand, &kCopyCommand, &kRmCommand, &kRecoverCommand,
+      &kMutateCommand, &kRepackCommand, &kCopyCommand, &kRmCommand, &kRecoverCommand,
 #endif
 };
 

@@ -34,7 +34,6 @@ tool_sources = files(
   'inspect.cpp',
   'ls.cpp',
   'main.cpp',
-  'mutate.cpp',
   'values/element_format.cpp',
   'values/element_json.cpp',
   'values/float_format.cpp',
@@ -46,6 +45,7 @@ tool_sources = files(
 # These are left out with -Dwrite=false.
 tool_editing_sources = files(
   'copy.cpp',
+  'mutate.cpp',
   'recover.cpp',
   'repack.cpp',
   'rm.cpp',

@@ -30,6 +30,8 @@ std::optional<std::size_t> heap_id_offset(const Datatype& part, const std::byte*
 Result<Reference> load_reference(const Datatype& stored, const std::byte* element, ConversionContext& context);
 
 std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element);
+/// The same, but of a null-padded one only the NULs at the end are padding: NumPy keeps any bytes in such strings.
+std::string_view without_padding(const TypeFacts& type, const std::byte* element);
 
 /// The characters of a string that is fixed or in memory form: up to a NUL, and without the padding.
 /// They are null for a null string.
@@ -43,8 +45,9 @@ inline std::string_view string_in(const TypeFacts& type, const std::byte* elemen
 
 [[gnu::cold]] Error nul_after(std::string_view text);
 
-/// For a string in memory form, which no reader would take past a NUL.
-inline Result<void> check_has_no_nul(const std::byte* element, std::string_view text) {
+/// An error if string_in() has left out more than padding.
+inline Result<void> check_has_no_nul(const TypeFacts& type, const std::byte* element, std::string_view text) {
+  if (!type.is_variable) return without_padding(type, element).size() == text.size() ? Result<void>() : nul_after(text);
   const std::size_t size = load_native<VariableValue>(element).size;
   if (text.data() == nullptr || size == text.size() || size == detail::kUpToNul) return {};
   return nul_after(text);

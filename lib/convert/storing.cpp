@@ -68,7 +68,7 @@ class StringStoring final : public Conversion {
       : Conversion({.needs_context = true}),
         source_(facts_of(task.source)),
         size_(task.target.size()),
-        refuses_nul_(source_.is_variable && task.overflow == Overflow::error) {}
+        refuses_nul_(task.overflow == Overflow::error) {}
 
   Result<void> convert(const ConversionRun& run) const override {
     HeapBatch batch(*run.context);
@@ -78,7 +78,7 @@ class StringStoring final : public Conversion {
       prefetch(run, i + kLookAhead);
       const std::string_view text = string_in(source_, run.from(i));
       if (text.data() == nullptr) continue;
-      if (refuses_nul_) SLAB5_TRY(check_has_no_nul(run.from(i), text));
+      if (refuses_nul_) SLAB5_TRY(check_has_no_nul(source_, run.from(i), text));
       SLAB5_TRY(check_stored_length(text.size()));
       if (batch.add(as_bytes(text), store_length(run.to(i), text.size()))) SLAB5_TRY(batch.flush());
     }

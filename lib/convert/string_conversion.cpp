@@ -1,4 +1,5 @@
 // Strings, fixed and variable, to fixed ones and to those in memory.
+#include "format/base/count.hpp"
 #include "lib/convert/stored_values.hpp"
 
 namespace slab5::internal {
@@ -10,9 +11,11 @@ std::string string_excerpt(std::string_view text) {
       {"\"", std::string_view(text.data(), std::min(text.size(), kShown)), text.size() > kShown ? "...\"" : "\""});
 }
 
-/// A string always fits its own type, even if it leaves no room for the terminator.
+/// A string always fits its own type, even if it leaves no room for the terminator. So does one character where
+/// that is all the room, as in netCDF's `char`.
 bool needs_terminator(const ConversionTask& task) {
-  return task.target.padding() == StringPadding::null_terminated && task.source != task.target;
+  return task.target.padding() == StringPadding::null_terminated && task.source != task.target &&
+         task.target.size() > 1;
 }
 
 class FixedStringConversion final : public Conversion {
@@ -23,14 +26,19 @@ class FixedStringConversion final : public Conversion {
         capacity_(size_ - (needs_terminator(task) ? 1 : 0)),
         padding_(task.target.padding() == StringPadding::space_padded ? ' ' : '\0') {
     traits_.needs_context = source_.address_size != 0;
-    traits_.can_overflow = task.overflow == Overflow::error && (source_.is_variable || source_.bits.size > capacity_);
+    const bool may_hold_nuls = !source_.is_variable && source_.padding == StringPadding::null_padded;
+    keeps_nuls_ = may_hold_nuls && task.target.padding() == StringPadding::null_padded;
+    refuses_nul_ =
+        task.overflow == Overflow::error && (source_.is_variable || (may_hold_nuls && !keeps_nuls_ && task.writing));
+    traits_.can_overflow = refuses_nul_ || (task.overflow == Overflow::error && source_.bits.size > capacity_);
   }
 
   Result<void> convert(const ConversionRun& run) const override {
     if (!traits_.needs_context) {
       for (std::size_t i = 0; i < run.count; ++i) {
-        const std::string_view text = string_in(source_, run.from(i));
-        if (source_.is_variable && traits_.can_overflow) SLAB5_TRY(check_has_no_nul(run.from(i), text));
+        const std::string_view text =
+            keeps_nuls_ ? without_padding(source_, run.from(i)) : string_in(source_, run.from(i));
+        if (refuses_nul_) SLAB5_TRY(check_has_no_nul(source_, run.from(i), text));
         SLAB5_TRY(put(text, run.to(i)));
       }
       return {};
@@ -47,8 +55,8 @@ class FixedStringConversion final : public Conversion {
  private:
   Result<void> put(std::string_view text, std::byte* to) const {
     if (text.size() > capacity_ && traits_.can_overflow) {
-      return fail(ErrorCode::out_of_range, {"the string ", string_excerpt(text), " has ", text.size(),
-                                            " bytes, and there is room for ", capacity_});
+      return fail(ErrorCode::out_of_range, {"the string ", string_excerpt(text), " has ", Count{text.size(), "byte"},
+                                            ", and there is room for ", capacity_});
     }
     if (to == nullptr) return {};
     const std::size_t kept = std::min(text.size(), capacity_);
@@ -61,6 +69,8 @@ class FixedStringConversion final : public Conversion {
   std::size_t size_;
   std::size_t capacity_;
   char padding_;
+  bool keeps_nuls_ = false;
+  bool refuses_nul_ = false;
 };
 
 using Word = std::uint64_t;
@@ -140,16 +150,9 @@ class StringLoading final : public Conversion {
     return {};
   }
 
-  /// Only the NULs at the end are padding: NumPy keeps any bytes in such strings.
-  [[nodiscard]] std::string_view without_padding(const std::byte* element) const {
-    if (source_.padding != StringPadding::null_padded) return string_in(source_, element);
-    const std::string_view text = as_text({element, source_.bits.size});
-    return {text.data(), text.find_last_not_of('\0') + 1};
-  }
-
   Result<void> load_fixed(const ConversionRun& block) const {
     for (std::size_t i = 0; i < block.count; ++i) {
-      const std::string_view text = without_padding(block.from(i));
+      const std::string_view text = without_padding(source_, block.from(i));
       SLAB5_TRY_ASSIGN(std::byte* const characters, block.context->allocate(text.size()));
       copy_bytes(as_bytes(text), characters);
       store_native(block.to(i), VariableValue{characters, text.size()});
@@ -165,6 +168,12 @@ class StringLoading final : public Conversion {
 std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element) {
   const std::string_view text = before_nul(as_text({element, type.bits.size}));
   return {text.data(), type.padding == StringPadding::space_padded ? text.find_last_not_of(' ') + 1 : text.size()};
+}
+
+std::string_view without_padding(const TypeFacts& type, const std::byte* element) {
+  if (type.padding != StringPadding::null_padded) return fixed_string_in(type, element);
+  const std::string_view text = as_text({element, type.bits.size});
+  return {text.data(), text.find_last_not_of('\0') + 1};
 }
 
 Error nul_after(std::string_view text) {

@@ -241,8 +241,8 @@ Result<void> Copier::redirect(const Arena& arena) {
       continue;
     }
     if (!options_.null_outside_references) {
-      return fail(ErrorCode::not_found,
-                  {"it refers to the object at address ", reference->address, ", which is not part of the copy"});
+      return fail(ErrorCode::not_found, {"it refers to the object at address ", reference->address,
+                                         ", which is not part of the copy; see null_outside_references"});
     }
     *reference = {};
     lost_references_ = true;

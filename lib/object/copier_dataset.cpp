@@ -12,6 +12,13 @@ bool has_same_fill_value(const DatasetOptions& left, const DatasetOptions& right
   return left.fill.elements().bytes.data() == right.fill.elements().bytes.data();
 }
 
+bool has_enumerations(const Datatype& type) {
+  if (type.type_class() == TypeClass::enumeration) return true;
+  if (type.type_class() == TypeClass::array) return has_enumerations(type.base());
+  return std::any_of(type.members().begin(), type.members().end(),
+                     [](const Member& member) { return has_enumerations(member.type); });
+}
+
 /// About what the source's attributes and comment take in a header, so that the copy's needs one chunk and no more.
 std::uint32_t room_for_annotations(const ObjectHeader& source, Format format) {
   constexpr std::uint64_t kMessagePrefix = 8;
@@ -55,7 +62,10 @@ Result<void> Copier::create_dataset_for(const ObjectHeader& header, Pair& pair) 
 
   const Datatype& type = *original.datatype;
   const bool keeps_type = options.datatype.value_or(type) == type && options.committed_type == nullptr;
-  const bool keeps_fill = has_same_fill_value(options, original) && options.fill_time == original.fill_time;
+  // Without a fill value gaps read as zeros, which another enumeration may give to another name.
+  const bool keeps_zeros = keeps_type || !has_enumerations(type) || !stored.fill().empty();
+  const bool keeps_fill =
+      has_same_fill_value(options, original) && options.fill_time == original.fill_time && keeps_zeros;
   const CopyTraits traits{
       .keeps_chunks = keeps_type && (keeps_fill || is_late) && options.chunks == original.chunks &&
                       options.filters == original.filters && !options.chunks.empty() &&

@@ -123,6 +123,13 @@ bool names_object(const Reference* reference, const Object& object) {
   return reference != nullptr && reference->file.empty() && reference->address == object.address();
 }
 
+/// libhdf5 and netCDF fail on a list with such an entry.
+bool leads_nowhere(const Reference* reference, const Object& holder) {
+  if (reference == nullptr) return true;
+  const Result<Object> target = holder.follow(*reference);
+  return target ? target->kind() != ObjectKind::dataset : target.error().code() == ErrorCode::not_found;
+}
+
 /// An empty list is no attribute at all, as libhdf5 expects.
 template <class Element>
 Result<void> write_scale_list(const Object& object, std::string_view name, const Datatype& type,
@@ -169,23 +176,30 @@ Result<void> set_attached(const Dataset& dataset, std::size_t axis, const Datase
   AxisScales list;
   SLAB5_TRY(list.read(dataset, axis));
   const auto is_this_scale = [&](const Reference* reference) { return names_object(reference, scale); };
-  if (std::any_of(list.scales.begin(), list.scales.end(), is_this_scale) == attached) {
-    return attached ? Result<void>() : fail(ErrorCode::not_found, {scale.path(), " is not attached to axis ", axis});
-  }
+  const bool has_scale = std::any_of(list.scales.begin(), list.scales.end(), is_this_scale);
+  if (!attached && !has_scale) return fail(ErrorCode::not_found, {scale.path(), " is not attached to axis ", axis});
   SLAB5_TRY_ASSIGN(const Datatype& number, Datatype::unsigned_integer({}));
   SLAB5_TRY_ASSIGN(const Datatype& user_type,
                    Datatype::compound({{"dataset", Datatype::reference(), offsetof(ScaleUser, dataset)},
                                        {"dimension", number, offsetof(ScaleUser, dimension)}},
                                       sizeof(ScaleUser)));
   SLAB5_TRY_ASSIGN(auto users, read_scale_list<ScaleUser>(scale, kScaleUsersAttribute, user_type, list.arena));
-  std::erase_if(users, [&](ScaleUser user) { return user.dimension == axis && names_object(user.dataset, dataset); });
-  std::erase_if(list.scales, is_this_scale);
+  const auto is_this_user = [&](ScaleUser user) {
+    return user.dimension == axis && names_object(user.dataset, dataset);
+  };
   const Reference to_dataset = dataset.reference();
   const Reference to_scale = scale.reference();
-  if (attached) {
-    users.push_back({&to_dataset, static_cast<std::uint32_t>(axis)});
-    list.scales.push_back(&to_scale);
+  if (!attached) {
+    std::erase_if(users, is_this_user);
+    std::erase_if(list.scales, is_this_scale);
+  } else {
+    // A copy or a removal can leave either side without the other.
+    if (std::none_of(users.begin(), users.end(), is_this_user))
+      users.push_back({&to_dataset, static_cast<std::uint32_t>(axis)});
+    if (!has_scale) list.scales.push_back(&to_scale);
   }
+  std::erase_if(users, [](ScaleUser user) { return user.dataset == nullptr; });
+  std::erase_if(list.scales, [&](const Reference* reference) { return leads_nowhere(reference, dataset); });
   list.axes[axis] = {list.scales.data(), list.scales.size()};
   SLAB5_TRY(write_scale_list(scale, kScaleUsersAttribute, user_type, users));
   return write_axis_list(dataset, kAxisScalesAttribute, list.type, list.axes);

@@ -78,7 +78,9 @@ Result<void> check_not_below(const Handle& destination, Address moved) {
 Result<Group> Group::create_group(std::string_view path, const GroupOptions& options) const {
   SLAB5_TRY_ASSIGN(const NewLink& place, NewLink::find(*this, path));
   return place.edit([&]() -> Result<Group> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader& header, internal::create_group(place.file().storage(), options.track_order));
+    SLAB5_TRY_ASSIGN(const StoragePolicy above, place.ancestor().header().and_then(link_policy));
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header,
+                     internal::create_group(place.file().storage(), options.track_order.value_or(above.track_order)));
     return place.adopt<Group>(header.address(), ObjectKind::group);
   });
 }

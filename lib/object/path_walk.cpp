@@ -22,7 +22,8 @@ SplitPath split_path(std::string_view path) {
 
 Result<SplitPath> split_link_path(const Handle& start, std::string_view path) {
   const SplitPath split = split_path(path);
-  if (!split.name.empty()) return split;
+  // "g/." is the group itself, and not the link to it.
+  if (!split.name.empty() && !path.ends_with("/.")) return split;
   return start.locate(fail(ErrorCode::invalid_argument, {"the path \"", path, "\" names no link"}));
 }
 

@@ -60,6 +60,24 @@ bool shapes_agree(const Shape& value, const Shape& wanted) {
   return value.rank() == wanted.rank() && std::equal(value.begin(), end == value.end() ? end : end + 1, wanted.begin());
 }
 
+/// Against a selection, axes of length 1 do not count.
+bool shapes_agree_loosely(const Shape& value, const Shape& wanted) {
+  const auto without_ones = [](const Shape& shape) {
+    Shape kept;
+    for (const std::uint64_t length : shape) {
+      if (length != 1) kept.push_back(length);
+    }
+    return kept;
+  };
+  return value.rank() <= wanted.rank() && shapes_agree(without_ones(value), without_ones(wanted));
+}
+
+/// Nested containers are axes, unless the caller says otherwise.
+Error with_sequence_hint(const Error& error, const Datatype& stored) {
+  if (stored.type_class() != TypeClass::sequence) return error;
+  return fail(error.code(), {error.message(), "; its elements are sequences, for which there is slab5::Sequence"});
+}
+
 Error shape_mismatch(const char* role, const Shape& own, const char* other, const Shape& wanted) {
   if (own.rank() > 1) {
     return fail(ErrorCode::invalid_argument, {role, " has the shape ", own, ", but ", other, " has ", wanted});
@@ -137,6 +155,7 @@ Result<void> Reading::look() {
     return {};
   }
   return handle.read([&]() -> Result<void> {
+    SLAB5_TRY(handle.dataset().store().status());
     found_type_ = column_type(handle.dataset().description().type, column_);
     SLAB5_TRY_ASSIGN(shape_, selection_->shape(handle.dataset().dataspace()));
     if (fills_part() && !options_->memory_shape.empty()) shape_ = options_->memory_shape;
@@ -157,8 +176,9 @@ Result<void> Reading::aim(const Datatype& element, std::size_t rank) {
 
 Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_size) const {
   if (rank != any_rank && rank != 0 && rank != shape_.rank()) {
-    return locate(fail(ErrorCode::invalid_argument, {"the target has ", Count{rank, "dimension"}, ", but the shape ",
-                                                     shape_, " has ", shape_.rank()}));
+    const Error error = fail(ErrorCode::invalid_argument, {"the target has ", Count{rank, "dimension"},
+                                                           ", but the shape ", shape_, " has ", shape_.rank()});
+    return locate(with_sequence_hint(error, found_type_));
   }
   // Rows take room even where they are empty.
   const bool has_only_rows = shape_.element_count() == 0;
@@ -175,10 +195,8 @@ Result<void> Reading::check_target(const Shape& target) const {
   // A selection in memory is checked against the target when it is used.
   if (fills_part() || shapes_agree(target, shape_)) return {};
   if (target.rank() <= 1 && target.element_count() == shape_.element_count()) return {};
-  if (Shape squeezed = shape_; selection_ != nullptr && selection_->kind() != Selection::Kind::all) {
-    squeeze(squeezed, target.rank());
-    if (shapes_agree(target, squeezed)) return {};
-  }
+  if (selection_ != nullptr && selection_->kind() != Selection::Kind::all && shapes_agree_loosely(target, shape_))
+    return {};
   return locate(shape_mismatch("the target", target, dataset_ != nullptr ? "the selection" : "the attribute", shape_));
 }
 
@@ -207,15 +225,16 @@ Result<void> Reading::read_batches(FunctionRef<Result<void>(std::span<const std:
 namespace {
 
 /// For something new whose type in the file is given: takes the axes of an array type off the end of `shape`.
-Result<void> fold_arrays(std::optional<Datatype> stored, const CommittedType* committed, Shape& shape,
-                         ConstElements& elements) {
+/// A flat value takes the shape that is `given`, if one is.
+Result<void> fold_arrays(std::optional<Datatype> stored, const CommittedType* committed, const Shape& given,
+                         Shape& shape, ConstElements& elements) {
   if (committed != nullptr) {
     SLAB5_TRY_ASSIGN(stored, committed->datatype());
   }
   if (!stored) return {};
   Shape inner;
   SLAB5_TRY_ASSIGN(elements.type, unfold_arrays(*stored, elements.type, inner));
-  if (inner.empty()) return {};
+  if (inner.empty() || (shape.rank() == 1 && !given.empty())) return {};
   if (shape.rank() >= inner.rank() && std::equal(inner.begin(), inner.end(), shape.end() - inner.rank())) {
     shape = Shape(std::span(shape.begin(), shape.rank() - inner.rank()));
     return {};
@@ -231,15 +250,15 @@ Result<void> fit_value(const Dataset& dataset, const Shape& shape, Shape wanted,
   SLAB5_TRY_ASSIGN(const Datatype& type, unfold_arrays(column_type(stored, column), elements.type, wanted));
   SLAB5_TRY_ASSIGN(elements.type, as_column(type, column));
   if (shape.rank() <= 1) return {};
-  if (may_squeeze) squeeze(wanted, shape.rank());
-  return shapes_agree(shape, wanted) ? Result<void>() : shape_mismatch("the value", shape, "its place", wanted);
+  if (shapes_agree(shape, wanted) || (may_squeeze && shapes_agree_loosely(shape, wanted))) return {};
+  return with_sequence_hint(shape_mismatch("the value", shape, "its place", wanted), column_type(stored, column));
 }
 
 }  // namespace
 
 Result<Dataset> write_new(const Group& group, std::string_view path, Shape shape, ConstElements elements,
                           const DatasetOptions& options) {
-  Result<void> fitted = fold_arrays(options.datatype, options.committed_type, shape, elements);
+  Result<void> fitted = fold_arrays(options.datatype, options.committed_type, options.shape, shape, elements);
   if (fitted && shape.rank() > 1 && !options.shape.empty() && !shapes_agree(shape, options.shape)) {
     fitted = shape_mismatch("the value", shape, "the dataset", options.shape);
   }
@@ -249,7 +268,7 @@ Result<Dataset> write_new(const Group& group, std::string_view path, Shape shape
 
 Result<void> write_attribute(const Object& object, std::string_view name, Shape shape, ConstElements elements,
                              const AttributeOptions& options) {
-  if (const Result<void> fitted = fold_arrays(options.datatype, options.committed_type, shape, elements); !fitted) {
+  if (const Result<void> fitted = fold_arrays(options.datatype, options.committed_type, {}, shape, elements); !fitted) {
     return locate(object, about_attribute(fitted.error(), name));
   }
   Dataspace space;

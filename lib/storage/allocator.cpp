@@ -147,6 +147,9 @@ Address Allocator::take_hole(std::size_t member, std::uint64_t size, Use use) {
 }
 
 Range Allocator::part_for(Range hole, std::uint64_t size, Use use) {
+  // What copied B-tree nodes have left waits for the next copies. Smaller things would make slivers of it.
+  constexpr std::uint64_t kNodeSize = 512;
+  if (hole.size % kNodeSize == 0 && size % kNodeSize != 0 && use == Use::metadata && can_spare_holes()) return {};
   if (use == Use::metadata) return raw_zones_.place_metadata(hole, size);
   if (use == Use::small_array) return raw_zones_.place_small_array(hole, size);
   const Range part{round_up(hole.start, alignment()), size};

@@ -356,6 +356,7 @@ class Diff(ToolTest):
         self.refuses("absent.h5", "diff storage.h5 storage.h5 incomplete", status=2)
 
 
+@unittest.skipIf(b"read-only" in slab5("--version").stdout, "the build cannot write")
 class Mutate(ToolTest):
     def test_the_copy_differs_and_its_checksums_hold(self):
         target = self.directory / "mutated.h5"

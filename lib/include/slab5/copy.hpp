@@ -37,7 +37,8 @@ struct CopyOptions {
 /// what is copied name the copies. Within a file other references, and committed datatypes that are not copied, stay
 /// as they are; between files such datatypes are copied without a name. A dangling reference stays so.
 /// Other links, virtual mappings and the names of external storage are copied as they stand.
-/// Chunks whose shape and filters do not change are not decoded, so no codec is needed for them.
+/// Chunks whose shape and filters do not change are not decoded, so no codec is needed for them, unless they hold
+/// variable-length values or references.
 SLAB5_API Result<Object> copy_object(const Object& source, const Group& destination, std::string_view path,
                                      const CopyOptions& options = {});
 

@@ -16,7 +16,8 @@ SLAB5_API Result<std::string> axis_label(const Dataset& dataset, std::size_t axi
 
 /// Marks a dataset as a scale, or gives a scale another name. It must have no scales of its own.
 SLAB5_API Result<void> make_scale(const Dataset& scale, std::string_view name = {});
-/// Attaches a dataset of the same file, and makes it a scale if it is none yet. Attaching it again changes nothing.
+/// Attaches a dataset of the same file, and makes it a scale if it is none yet. It is never attached twice.
+/// This and detach_scale() clear the axis of the null and dangling entries that a copy or a removal has left.
 /// The lengths need not agree: in netCDF a variable may be shorter than its unlimited dimension.
 SLAB5_API Result<void> attach_scale(const Dataset& dataset, std::size_t axis, const Dataset& scale);
 /// ErrorCode::not_found if it is not attached. Detach before removing either dataset: each holds a reference to the

@@ -7,8 +7,9 @@
 namespace slab5 {
 
 struct GroupOptions {
-  /// Its links and attributes can be listed in the order of their creation.
-  bool track_order = false;
+  /// Its links and attributes can be listed in the order of their creation. By default as in the group above it,
+  /// since netCDF edits only a file whose groups all do.
+  std::optional<bool> track_order{};
 };
 
 /// Paths are relative to the group, or start with "/" at the root. Soft and external links on the way are followed.

@@ -330,5 +330,38 @@ TEST_F(DatasetTest, AValueFoldsIntoACommittedArrayType) {
   EXPECT_EQ(dataset.attribute<Rows>("a").value(), rows);
 }
 
+TEST_F(DatasetTest, OneCharacterFitsNetcdfsChar) {
+  using Strings = std::vector<std::string>;
+  const Datatype type = Datatype::fixed_string(1, StringPadding::null_terminated).value();
+  const Dataset dataset = file.write("d", Strings{"O", ""}, {.datatype = type}).value();
+  EXPECT_EQ(dataset.read<Strings>().value(), (Strings{"O", ""}));
+  EXPECT_ERROR(dataset.write(Strings{"OK", ""}), ErrorCode::out_of_range, "2 bytes");
+}
+
+TEST_F(DatasetTest, BytesAfterANulInAPaddedStringAreKeptOrRefused) {
+  const std::string_view text("ab\0cd", 5);
+  const ConstElements elements{*Datatype::fixed_string(5, StringPadding::null_padded), std::as_bytes(std::span(text))};
+  const auto write = [&](const Datatype& type) { return file.write_elements("d", {}, elements, {.datatype = type}); };
+  EXPECT_ERROR(write(Datatype::variable_string()), ErrorCode::out_of_range, "NUL");
+  EXPECT_ERROR(write(*Datatype::fixed_string(8, StringPadding::space_padded)), ErrorCode::out_of_range, "NUL");
+  EXPECT_EQ(write(*Datatype::fixed_string(8, StringPadding::null_padded))->read<std::string>().value(), text);
+}
+
+TEST_F(DatasetTest, NoElementsReadAsAnyType) {
+  const Dataset dataset = file.write("d", std::vector<double>()).value();
+  ASSERT_OK(dataset.set_attribute("a", std::vector<double>()));
+  EXPECT_TRUE(dataset.read<std::vector<std::string>>().value().empty());
+  EXPECT_TRUE(dataset.attribute<std::vector<std::string>>("a").value().empty());
+}
+
+TEST_F(DatasetTest, AValueNeedNotSpellOutEveryAxis) {
+  const Dataset cube = make({.shape = {2, 3, 2}});
+  ASSERT_OK(cube.write(std::vector<Numbers>{{1, 2, 3}}, Hyperslab{.count = {1, 3, 1}}));
+  EXPECT_EQ(cube.read<Numbers>(Hyperslab{.count = {1, 3, 1}}).value(), counting(3, 1));
+  const DatasetOptions rows{.shape = {2}, .datatype = *Datatype::array(Datatype::of<std::int32_t>(), {3})};
+  EXPECT_ERROR(file.write("rows", counting(9), rows), ErrorCode::invalid_argument);
+  EXPECT_EQ(file.write("rows", counting(6), rows)->read<Numbers>().value(), counting(6));
+}
+
 }  // namespace
 }  // namespace slab5

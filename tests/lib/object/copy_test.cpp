@@ -209,6 +209,19 @@ TEST_F(Copy, AHookCannotCommitHalfOfItOrCloseItsFiles) {
   EXPECT_TRUE(to_.links().value().empty());
 }
 
+TEST_F(Copy, AnotherEnumerationKeepsTheNamesOfUnwrittenElements) {
+  struct Swapper final : CopyHook {
+    Result<void> adjust(const Dataset& /*source*/, DatasetOptions& options) noexcept override {
+      options.datatype = *Datatype::enumeration(Datatype::of<int>(), {{"b", 0}, {"a", 1}});
+      return {};
+    }
+  } hook;
+  ASSERT_OK(
+      from_.create_dataset("d", *Datatype::enumeration(Datatype::of<int>(), {{"a", 0}, {"b", 1}}), {.shape = {2}}));
+  ASSERT_OK(copy_members(from_, to_, {.hook = &hook}));
+  EXPECT_EQ(to_.read<CopiedNumbers>("d").value(), (CopiedNumbers{1, 1}));
+}
+
 TEST_F(Copy, AHookCannotChangeAFillValueThatHoldsReferences) {
   struct Refiller final : CopyHook {
     Result<void> adjust(const Dataset& /*source*/, DatasetOptions& options) noexcept override {

@@ -41,5 +41,30 @@ TEST(DimensionScales, AttachDetachAndSurviveACopy) {
   EXPECT_SOUND(memory->view());
 }
 
+TEST(DimensionScales, AttachingMendsWhatACopyOrARemovalHasLeft) {
+  const File from = File::create(std::make_shared<MemoryDriver>()).value();
+  const File to = File::create(std::make_shared<MemoryDriver>()).value();
+  const Dataset data = from.write("data", std::vector{1, 2}).value();
+  const Dataset x = from.write("x", std::vector{3, 4}).value();
+  ASSERT_OK(attach_scale(data, 0, x));
+  const auto entries = [](const Dataset& dataset) {
+    return dataset.attribute<std::vector<std::vector<Reference>>>("DIMENSION_LIST").value().at(0).size();
+  };
+
+  const Dataset twin = copy_object(data, from, "twin")->as_dataset().value();
+  ASSERT_OK(attach_scale(twin, 0, x));
+  EXPECT_EQ(entries(twin), 1U);
+  EXPECT_EQ(x.open_attribute("REFERENCE_LIST")->dataspace().element_count(), 2U);
+
+  const Dataset far = copy_object(data, to, "far", {.null_outside_references = true})->as_dataset().value();
+  ASSERT_OK(attach_scale(far, 0, to.write("x", std::vector{3, 4}).value()));
+  EXPECT_EQ(entries(far), 1U);
+
+  const Dataset y = from.write("y", std::vector{5, 6}).value();
+  ASSERT_OK(from.remove("x"));
+  ASSERT_OK(attach_scale(data, 0, y));
+  EXPECT_EQ(attached_scales(data, 0).value(), std::vector{y});
+}
+
 }  // namespace
 }  // namespace slab5::test

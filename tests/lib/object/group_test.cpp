@@ -295,5 +295,12 @@ TEST(Visit, PassesOverWhatTheVisitorHasRemoved) {
   EXPECT_EQ(visited, "a c c/one d ");
 }
 
+TEST(NewGroup, TracksTheOrderThatTheGroupAboveItDoes) {
+  const File file = File::create(std::make_shared<MemoryDriver>(), {.track_order = true}).value();
+  EXPECT_TRUE(file.create_group("a/b")->info()->tracks_link_order);
+  EXPECT_FALSE(file.create_group("c", {.track_order = false})->create_group("d")->info()->tracks_link_order);
+  EXPECT_ERROR(file.remove("a/."), ErrorCode::invalid_argument, "names no link");
+}
+
 }  // namespace
 }  // namespace slab5
