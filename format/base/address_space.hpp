@@ -50,6 +50,8 @@ class AddressSpace {
   [[nodiscard]] const FileParameters& parameters() const { return parameters_; }
   [[nodiscard]] Format format() const { return parameters_.format; }
   [[nodiscard]] Budget& budget() const { return *budget_; }
+  /// Whether one process reads the file while another writes it.
+  [[nodiscard]] bool is_swmr() const { return is_swmr_; }
   /// They keep nothing unless the space gives them a limit, for which it must count its blocks' revisions.
   [[nodiscard]] Memos& memos() { return memos_; }
 
@@ -140,6 +142,7 @@ class AddressSpace {
 
   DecodeContext context_;
   FileParameters parameters_;
+  bool is_swmr_ = false;
 
  private:
   Budget* budget_;

@@ -64,7 +64,8 @@ Result<void> GlobalHeapReader::enter(Address address) {
   // Having gone through most of one collection in order suggests that the next will be needed only once too.
   const bool streams =
       known == nullptr && collection_.size != 0 && !table_.built && next_offset_ > collection_.size / 2;
-  SLAB5_TRY_ASSIGN(auto opened, collection_layout::open_collection(*space_, address, streams));
+  // A cached collection would lack what a SWMR writer has added for other datasets.
+  SLAB5_TRY_ASSIGN(auto opened, collection_layout::open_collection(*space_, address, streams || space_->is_swmr()));
   if (known == nullptr) entered_ = checked_add(entered_, opened.extent.size);
   if (!space_->could_hold(entered_)) return damaged(Structure::global_heap, address, {"the collections overlap"});
   collection_ = opened.extent;

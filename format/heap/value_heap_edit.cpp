@@ -231,6 +231,7 @@ Result<void> ValueHeap::remove(std::span<const GlobalHeapId> ids) {
 }
 
 Result<void> ValueHeap::release(std::span<GlobalHeapId> ids) {
+  if (space_->is_swmr()) return {};  // Readers may still have the old ids.
   sort_items(ids);
   for (std::size_t at = 0; at < ids.size();) {
     const Address collection = ids[at].collection;

@@ -17,7 +17,8 @@ std::size_t ChunkBatch::wave_size(const ChunkedStore& store) {
   // a wave should keep many threads busy.
   constexpr std::uint64_t kFewestFiltered = 16;
   const bool filtered = store.is_filtered();
-  const std::uint64_t cost = checked_add(store.chunk_size_, filtered ? kKiB : 128);
+  // A codec's bound on its output adds kilobytes to the smallest chunk.
+  const std::uint64_t cost = checked_add(store.chunk_size_, filtered ? 3 * kKiB : 128);
   const std::uint64_t wanted = filtered ? std::max(kFewestFiltered, 8 * kMiB / cost) : 2 * kMiB / cost;
   const std::uint64_t affordable = store.context_.budget().share(16, 256 * kMiB) / cost;
   return static_cast<std::size_t>(std::max<std::uint64_t>(1, std::min(wanted, affordable)));

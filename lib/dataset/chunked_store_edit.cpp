@@ -1,4 +1,5 @@
 // Writes to a chunked dataset, and brings its dirty chunks to the file.
+#include "format/base/sort.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked_writer.hpp"
 #include "lib/dataset/fill.hpp"
@@ -74,6 +75,11 @@ Result<void> ChunkedStore::settle(Settle which) {
   for (CachedChunk* chunk = shelf_.dirty.first(); chunk != nullptr; chunk = ChunkQueue::next(*chunk)) {
     if (which == Settle::everything || chunk->changes.unwritten == 0) SLAB5_TRY(settled.push_back(chunk));
   }
+  // In order they share the blocks of the index, so that fewer of those are changed at a time.
+  sort_items(settled, [](const CachedChunk* left, const CachedChunk* right) {
+    const ChunkPosition one = left->position();
+    return std::lexicographical_compare(one.begin(), one.end(), right->position().begin(), right->position().end());
+  });
   const auto cached_bytes = [&](ChunkPosition, const ChunkBatch::Order& order, MutableBytes, Buffer<>&) {
     return Result<Bytes>(settled[static_cast<std::size_t>(order.tag)]->bytes());
   };

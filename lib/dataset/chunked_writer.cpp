@@ -32,9 +32,17 @@ bool ChunkedStore::Writer::wants_to_keep(const Region& part, ChunkPosition posit
 }
 
 bool ChunkedStore::Writer::has_room() {
+  // A chunk that waited and then could not be encoded would keep the whole file from being committed.
+  if (store_.is_filtered()) {
+    const Pipeline& pipeline = store_.pipeline_;
+    if (store_.chunk_size_ > context_.budget().limit() / 2 / pipeline.buffers()) return false;
+    if (!store_.description_.layout.address.defined() && pipeline.may_refuse()) return false;
+  }
   const std::uint64_t ceiling = ChunkCache::ceiling(context_.budget());
   const std::uint64_t limit = store_.is_filtered() ? ceiling : std::min(ceiling, 64 * kMiB);
-  if (fits_within(context_.cache().dirty_bytes(), store_.chunk_size_, limit)) return true;
+  // Storing many chunks changes many blocks, which need their part of a small budget at the same time.
+  const std::size_t dirty = context_.cache().dirty_bytes();
+  if (dirty <= context_.budget().limit() / 8 && fits_within(dirty, store_.chunk_size_, limit)) return true;
   if (store_.chunk_size_ <= limit) context_.note_full();
   return false;
 }

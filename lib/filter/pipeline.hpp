@@ -58,6 +58,13 @@ class Pipeline {
   Result<void> decode(Bytes stored, std::uint32_t filter_mask, MutableBytes plain) const;
 
 #if SLAB5_WRITE
+  /// How many buffers of a chunk's size encode() may need.
+  [[nodiscard]] std::size_t buffers() const { return std::min<std::size_t>(filters_.size(), 3) + 1; }
+  /// Whether a filter that cannot be skipped gets the output of another, which it may refuse whatever the values.
+  [[nodiscard]] bool may_refuse() const {
+    return std::any_of(filters_.begin() + 1, filters_.end(),
+                       [](const Filter& filter) { return !filter.optional && filter.id != FilterId::fletcher32; });
+  }
   /// Replaces the content of `stored`, whose capacity is worth keeping for the next chunk. Returns the filter mask:
   /// the optional filters that failed or would have enlarged the chunk.
   Result<std::uint32_t> encode(Bytes plain, Buffer<>& stored) const;

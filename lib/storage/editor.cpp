@@ -16,6 +16,7 @@ Editor::Editor(Device& device, BlockCache& cache, Overlay& held, Budget& budget,
       undo_(budget),
       batch_(budget.share(16, kMiB)),
       most_held_(budget.share(8, 16 * kMiB)),
+      most_patches_(budget.limit() / 3),
       next_relief_(batch_),
       protected_(protected_from_start) {}
 
@@ -61,7 +62,12 @@ Result<void> Editor::settle() {
   }
   SLAB5_TRY(erased);
   if (held_by_call_.memory() > 0) {
-    SLAB5_TRY(held_by_call_.for_each([&](const Patch& patch) { return settle(patch); }));
+    // Each goes as it is passed on, since the budget may have no room for all of them twice.
+    while (const Patch* const first = held_by_call_.first_in({0, kOverflow})) {
+      const Patch patch = *first;
+      SLAB5_TRY(settle(patch));
+      SLAB5_TRY(held_by_call_.erase(patch));
+    }
     held_by_call_.clear();
   }
   allocator_.settle();
@@ -206,6 +212,10 @@ Result<void> Editor::write_held(Structure kind, std::uint64_t address, Bytes byt
   if (done) return {};
   if (fits_within(held_by_call_.memory(), bytes.size(), most_held_ / 2))
     return held_by_call_.put(address, bytes, stage);
+  // Their list takes up to twice that, and the commit must still find room.
+  if (held_by_call_.memory() > most_patches_) {
+    return fail(ErrorCode::limit, {"it changes more places in one call than the memory limit can keep track of"});
+  }
   uses_scratch_ = true;
   SLAB5_TRY_ASSIGN(const Address scratch, allocator_.allocate_scratch(bytes.size()));
   SLAB5_TRY(write_fresh(scratch.value, bytes));

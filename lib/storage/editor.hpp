@@ -96,6 +96,8 @@ class Editor {
   /// Bytes of changed blocks that are written out together, and bytes that may wait for a commit.
   std::size_t batch_;
   std::size_t most_held_;
+  /// Bytes of a call's held bytes and of their list.
+  std::size_t most_patches_;
   std::size_t next_relief_;
   std::uint64_t call_ = 0;
   Result<void> failure_;

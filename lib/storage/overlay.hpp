@@ -5,9 +5,12 @@
 
 namespace slab5::internal {
 
-/// When a commit applies a change: a structure's kind, so that children come before their parents.
+/// When a commit applies a change: a structure's kind, so that children come before their parents. Elements
+/// point into the global heap.
 using Stage = std::uint8_t;
-constexpr Stage stage_of(Structure kind) { return static_cast<Stage>(kind); }
+constexpr Stage stage_of(Structure kind) {
+  return kind == Structure::global_heap ? Stage{0} : static_cast<Stage>(static_cast<Stage>(kind) + 1);
+}
 /// For wiping what the other stages have made unreachable.
 inline constexpr Stage kLastStage = stage_of(Structure::superblock) + 1;
 

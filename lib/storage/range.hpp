@@ -82,7 +82,9 @@ class SortedRanges {
     Buffer<T>& leaf = leaves_[leaf_for(entry)];
     const T* const after = std::upper_bound(leaf.begin(), leaf.end(), entry, std::less<Range>());
     const auto index = static_cast<std::size_t>(after - leaf.begin());
-    SLAB5_TRY(leaf.push_back(entry));
+    // A buffer's own growth would go far past what a leaf ever holds.
+    if (leaf.size() == leaf.capacity()) SLAB5_TRY(leaf.reserve(std::min(leaf.size() * 3 / 2 + 4, kLeafSize)));
+    leaf.emplace_in_room(entry);
     std::copy_backward(leaf.begin() + index, leaf.end() - 1, leaf.end());
     leaf[index] = entry;
     ++size_;

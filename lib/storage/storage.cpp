@@ -21,6 +21,7 @@ Storage::Storage(std::shared_ptr<Driver> driver, const FileOptions& options, Bud
       options_(options),
       mode_(mode),
       parts_(std::make_unique<Parts>(std::move(driver), options, budget, context_)) {
+  is_swmr_ = mode == Mode::swmr_read || mode == Mode::swmr_write;
   context_.verifies_checksums = options.verify_checksums;
   observe(nullptr);
 }

@@ -42,8 +42,10 @@ def random_float(rng):
 
 def random_string(rng):
     made = h5t.C_S1.copy()
-    made.set_size(rng.randint(1, 9))
-    made.set_strpad(rng.choice([h5t.STR_NULLTERM, h5t.STR_NULLPAD, h5t.STR_SPACEPAD]))
+    padding = rng.choice([h5t.STR_NULLTERM, h5t.STR_NULLPAD, h5t.STR_SPACEPAD])
+    # libhdf5 converts anything to nothing in netCDF's char, whose one byte it keeps for the terminator.
+    made.set_size(rng.randint(2 if padding == h5t.STR_NULLTERM else 1, 9))
+    made.set_strpad(padding)
     return made
 
 
@@ -251,10 +253,19 @@ class References(InteropTest):
         for name in "H5Fopen H5Dopen2 H5Ropen_object H5Ropen_region H5Ropen_attr H5Sget_select_npoints".split():
             getattr(library, name).restype = Identifier
         default = Identifier(0)
-        for file_format in (0, 1, 3):
-            path = self.directory / f"references{file_format}.h5"
+        for file_format, offset_size in ((0, 8), (1, 8), (1, 4), (3, 8)):
+            path = self.directory / f"references{file_format}{offset_size}.h5"
+            creation = h5py.h5p.create(h5py.h5p.FILE_CREATE)
+            creation.set_sizes(offset_size, 8)
+            access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
+            access.set_libver_bounds(h5py.h5f.LIBVER_EARLIEST, h5py.h5f.LIBVER_LATEST)
+            h5py.h5f.create(bytes(path), fcpl=creation, fapl=access).close()
             run(helper("write_references"), path, file_format)
             slab5("check", path)
+            with h5py.File(path) as file:
+                self.assertEqual([file[it].name for it in file["sequences"][0]], ["/data", "/"])
+            if offset_size < 8:
+                continue  # Outside sequences, h5py cannot read even its own references there.
             for reader in BOTH[:1 if file_format == 3 else 2]:
                 reader.python("""
                     with h5py.File(sys.argv[1]) as file:

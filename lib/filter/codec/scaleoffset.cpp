@@ -76,6 +76,7 @@ struct IntegerScale {
   [[nodiscard]] Bits code(Bits bits, Bits minimum) const { return static_cast<Bits>(bits - minimum); }
   [[nodiscard]] Key key(Bits bits) const { return static_cast<Key>(bits ^ sign); }
   [[nodiscard]] Bits bits(Key key) const { return static_cast<Bits>(key ^ sign); }
+  [[nodiscard]] Key origin(Key low) const { return low; }
   [[nodiscard]] bool can_code(Key /*low*/, Key /*high*/) const { return true; }
   /// The header's minimum is sign-extended.
   [[nodiscard]] std::uint64_t widened(Bits bits) const { return std::uint64_t{key(bits)} - sign; }
@@ -103,6 +104,8 @@ struct DecimalScale {
     return std::isnan(number) ? std::numeric_limits<Float>::infinity() : number;
   }
   [[nodiscard]] Bits bits(Key key) const { return std::bit_cast<Bits>(key); }
+  /// What codes count from. Were it the lowest number itself, each new one would round all the others again.
+  [[nodiscard]] Key origin(Key low) const { return std::min(low, std::floor(low * unit) / unit); }
   /// Over a wider range, the rounding of the arithmetic would reach the decimal places that are to be kept.
   [[nodiscard]] bool can_code(Key low, Key high) const {
     constexpr int kGuardBits = 3;
@@ -201,7 +204,8 @@ template <class Scale>
 ScaleHeader code_numbers(Scale scale, ScaledNumbers numbers, Bytes plain, std::byte* codes) {
   using Bits = typename Scale::Bits;
   constexpr ScaleHeader kWhole{8 * sizeof(Bits), 0};
-  const auto [low, high] = range_of_keys(scale, numbers, plain);
+  const auto [lowest, high] = range_of_keys(scale, numbers, plain);
+  const auto low = scale.origin(lowest);
   if (!scale.can_code(low, high)) return kWhole;
   const Bits minimum = scale.bits(low);
   const std::uint64_t highest_code = checked_add(scale.code(scale.bits(high), minimum), numbers.has_fill ? 1 : 0);

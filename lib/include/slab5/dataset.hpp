@@ -139,7 +139,8 @@ class SLAB5_API Dataset : public Object {
   /// ErrorCode::not_found if it has not been written.
   Result<RawChunk> read_chunk(const Shape& offset) const;
   /// Stores bytes that have been through the filters already, but for those in `filter_mask`. Without filters they
-  /// are exactly a chunk's. ErrorCode::wrong_type for variable-length values and references.
+  /// are exactly a chunk's. Elements past the extent should hold the fill value, since growing may show them.
+  /// ErrorCode::wrong_type for variable-length values and references.
   Result<void> write_chunk(const Shape& offset, std::span<const std::byte> bytes, std::uint32_t filter_mask = 0) const;
 
   /// A reference to some of its elements.

@@ -363,5 +363,57 @@ TEST_F(DatasetTest, AValueNeedNotSpellOutEveryAxis) {
   EXPECT_EQ(file.write("rows", counting(6), rows)->read<Numbers>().value(), counting(6));
 }
 
+TEST_F(DatasetTest, ACallThatChangesManyPlacesFailsOrLeavesRoomToCommit) {
+  options.limits.memory = 256 << 10;
+  for (const std::uint64_t chunks : {1000, 1500, 2000, 3000}) {
+    const std::string name = std::to_string(chunks);
+    ASSERT_OK(file.write(name, counting(chunks * 400), {.shape = {chunks * 100, 4}, .chunks = {100, 4}}));
+    reopen();
+    const bool shrank = file.dataset(name)->resize({chunks * 100, 3}).has_value();
+    ASSERT_OK(file.flush());
+    EXPECT_EQ(file.dataset(name)->shape().value()[1], shrank ? 3U : 4U);
+    EXPECT_TRUE(shrank || chunks > 1000);
+  }
+}
+
+TEST_F(DatasetTest, AChunkThatCannotBeEncodedDoesNotWaitForTheCommit) {
+  Filter decimal = scaleoffset_decimal(2);
+  if (!make_filter("scaleoffset")) GTEST_SKIP();
+  decimal.optional = false;
+  const DatasetOptions refusing{.shape = {0}, .max_shape = {unlimited}, .filters = {shuffle(), decimal}};
+  EXPECT_ERROR(file.create_dataset<float>("refusing", refusing)->append(1.5F), ErrorCode::invalid_argument);
+  options.limits.memory = 256 << 10;
+  reopen();
+  const Dataset large = make({.shape = {0},
+                              .max_shape = {unlimited},
+                              .chunks = {16000},
+                              .filters = {scaleoffset_integer(), shuffle(), fletcher32()}});
+  const Numbers values{INT32_MIN, INT32_MAX};
+  const bool appended = large.append(values).has_value();
+  ASSERT_OK(file.flush());
+  EXPECT_EQ(large.read<Numbers>().value(), appended ? values : Numbers());
+}
+
+TEST_F(DatasetTest, ScatteredWritesToTinyDeflatedChunksFitASmallBudget) {
+  if (!make_filter("deflate")) GTEST_SKIP();
+  constexpr std::uint64_t kCount = 60000;
+  ASSERT_OK(file.write("d", std::vector<std::string>(kCount, "old"), {.chunks = {10}, .filters = {deflate(1)}}));
+  options.limits.memory = 256 << 10;
+  const Dataset dataset = again();
+  std::mt19937 random(1);
+  for (int step = 0; step < 3000; ++step)
+    ASSERT_OK(dataset.write(std::to_string(step), Hyperslab{.start = {random() % kCount}}));
+}
+
+TEST_F(DatasetTest, DecimalsDoNotDriftWhenTheirChunkIsWrittenAgain) {
+  if (!make_filter("scaleoffset")) GTEST_SKIP();
+  const DatasetOptions rounded{
+      .shape = {0}, .max_shape = {unlimited}, .chunks = {64}, .filters = {scaleoffset_decimal(1)}};
+  ASSERT_OK(file.create_dataset<double>("d", rounded));
+  for (int step = 0; step < 50; ++step) ASSERT_OK(again().append(-0.03 * step));
+  const std::vector<double> values = again().read<std::vector<double>>().value();
+  for (int step = 0; step < 50; ++step) EXPECT_NEAR(values[step], -0.03 * step, 0.0501);
+}
+
 }  // namespace
 }  // namespace slab5

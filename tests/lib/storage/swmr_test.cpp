@@ -50,6 +50,29 @@ TEST(Swmr, AReaderFollowsEveryWriteOfTheWriter) {
   EXPECT_SOUND(seen->view());
 }
 
+TEST(Swmr, AReaderFindsTheStringsThatItsElementsName) {
+  using Strings = std::vector<std::string>;
+  const auto disk = std::make_shared<RecordingDisk>();
+  File writer = File::create("f", {.format = Format::v110, .driver = disk}).value();
+  for (const char* name : {"a", "b"})
+    ASSERT_OK(writer.create_dataset<std::string>(name, {.shape = {0}, .max_shape = {unlimited}, .chunks = {4}}));
+  ASSERT_OK(writer.close());
+  writer = File::open("f", {.mode = Mode::swmr_write, .driver = disk}).value();
+  const File reader = File::open("f", {.mode = Mode::swmr_read, .driver = disk}).value();
+  const Dataset written = writer.dataset("a").value();
+  ASSERT_OK(written.append(Strings{"anna", "bert"}));
+  ASSERT_OK(written.write("Bert", Hyperslab{.start = {1}}));
+  ASSERT_OK(writer.flush());
+  const Dataset seen = reader.dataset("a").value();
+  EXPECT_EQ(seen.read<Strings>().value(), (Strings{"anna", "Bert"}));
+  ASSERT_OK(written.write(Strings{"ANNA", "BERT"}));
+  ASSERT_OK(writer.dataset("b")->append("dora"));
+  ASSERT_OK(writer.flush());
+  const std::string first = seen.read<std::string>(Hyperslab{.start = {0}}).value();
+  EXPECT_TRUE(first == "anna" || first == "ANNA") << first;
+  EXPECT_EQ(reader.read<Strings>("b").value(), Strings{"dora"});
+}
+
 TEST(Swmr, ADeadWritersFlagStopsOnlyWriters) {
   const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image({.format = Format::v110})}});
   const File writer = File::open("f", {.mode = Mode::swmr_write, .driver = disk}).value();
