@@ -133,6 +133,9 @@ Result<void> walk_extension(AddressSpace& space, Address address, ExtentVisitor 
 
 #if SLAB5_WRITE
 
+namespace {
+
+/// Makes the extension if `address` is undefined, and returns its address.
 Result<Address> set_driver_information_message(AddressSpace& space, Address address, const DriverInformation& driver) {
   GrowingEncoder out(space.budget(), space.sizes());
   encode_driver_information_message(out, driver);
@@ -143,6 +146,8 @@ Result<Address> set_driver_information_message(AddressSpace& space, Address addr
   if (address.defined()) SLAB5_TRY(header.set(message));
   return header.address();
 }
+
+}  // namespace
 
 Result<void> drop_stale_extension_parts(AddressSpace& space, Address address) {
   SLAB5_TRY_ASSIGN(ObjectHeader header, ObjectHeader::open(space, address));
@@ -159,6 +164,22 @@ Result<void> drop_stale_extension_parts(AddressSpace& space, Address address) {
                                 file_space.addresses_end - file_space.addresses_start));
   std::fill(addresses.begin(), addresses.end(), std::byte{0xFF});
   return {};
+}
+
+Result<void> store_driver_information(AddressSpace& space, Superblock& superblock, const DriverInformation& driver) {
+  if (superblock.format() > Format::earliest) {
+    SLAB5_TRY_ASSIGN(superblock.extension, set_driver_information_message(space, superblock.extension, driver));
+    return {};
+  }
+  GrowingEncoder content(space.budget(), space.sizes());
+  encode_driver_information_block(content, driver);
+  SLAB5_TRY_ASSIGN(const Bytes bytes, content.finish());
+  SLAB5_TRY_ASSIGN(const Block block, superblock.driver_information.defined()
+                                          ? load_driver_information_block(space, superblock.driver_information)
+                                          : space.create(Structure::driver_information, bytes.size()));
+  superblock.driver_information = block.address();
+  SLAB5_TRY_ASSIGN(Encoder && out, space.encoder(block));
+  return out.bytes(bytes).status();
 }
 
 #endif

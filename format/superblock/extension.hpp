@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/superblock/driver_information.hpp"
+#include "format/superblock/superblock.hpp"
 
 namespace slab5::internal {
 
@@ -29,8 +30,8 @@ Result<SuperblockExtension> read_extension(AddressSpace& space, Address address,
 Result<void> walk_extension(AddressSpace& space, Address address, ExtentVisitor visit);
 
 #if SLAB5_WRITE
-/// Makes the extension if `address` is undefined, and returns its address.
-Result<Address> set_driver_information_message(AddressSpace& space, Address address, const DriverInformation& driver);
+/// In its block or in the extension, as the superblock's version has it. The superblock gets the address.
+Result<void> store_driver_information(AddressSpace& space, Superblock& superblock, const DriverInformation& driver);
 
 /// Frees the cache image and the persistent free-space managers, which any edit would leave wrong. The file keeps its
 /// strategy, so libhdf5 starts new managers.

@@ -97,7 +97,9 @@ class SortedRanges {
     const T* const found = std::lower_bound(leaf.begin(), leaf.end(), key, std::less<Range>());
     if (found == leaf.end() || key < *found) return;
     leaf.erase(static_cast<std::size_t>(found - leaf.begin()));
-    if (leaf.empty()) leaves_.erase(index);
+    // Leaves that erasures have thinned would otherwise keep their memory for a few entries each.
+    const bool is_thin = index > 0 && leaf.size() + leaves_[index - 1].size() <= kLeafSize / 2;
+    if (leaf.empty() || (is_thin && leaves_[index - 1].append(leaf.span()))) leaves_.erase(index);
     --size_;
   }
   void clear() {

@@ -154,21 +154,8 @@ Result<void> Storage::write_superblock() {
 
 Result<void> Storage::write_driver_information() {
   const DriverInformation& driver = parts_->extension.driver;
-  Superblock& superblock = parts_->superblock;
   if (!driver.describes_set()) return {};
-  if (superblock.format() > Format::earliest) {
-    SLAB5_TRY_ASSIGN(superblock.extension, set_driver_information_message(*this, superblock.extension, driver));
-    return {};
-  }
-  GrowingEncoder content(budget(), sizes());
-  encode_driver_information_block(content, driver);
-  SLAB5_TRY_ASSIGN(const Bytes bytes, content.finish());
-  SLAB5_TRY_ASSIGN(const Block block, superblock.driver_information.defined()
-                                          ? load_driver_information_block(*this, superblock.driver_information)
-                                          : create(Structure::driver_information, bytes.size()));
-  superblock.driver_information = block.address();
-  SLAB5_TRY_ASSIGN(Encoder && out, encoder(block));
-  return out.bytes(bytes).status();
+  return parts_->device.driver()->file_set()->store_layout(*this, parts_->superblock, driver);
 }
 
 }  // namespace slab5::internal
