@@ -18,8 +18,7 @@ Result<Message> needed_message(const ObjectHeader& header, MessageType type) {
 }
 
 /// Runs `decode(cursor)` on a message, and returns the committed datatype that holds it, if one does.
-template <class Decode>
-Result<Address> decode_needed(const ObjectHeader& header, MessageType type, Decode decode) {
+Result<Address> decode_needed(const ObjectHeader& header, MessageType type, FunctionRef<Result<void>(Cursor&)> decode) {
   SLAB5_TRY_ASSIGN(const Message message, needed_message(header, type));
   MessageCursor body(header, message);
   SLAB5_TRY_ASSIGN(Cursor* const in, body.get());

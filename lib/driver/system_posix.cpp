@@ -61,8 +61,8 @@ class PosixFile final : public Driver {
   PosixFile(const PosixFile&) = delete;
   PosixFile& operator=(const PosixFile&) = delete;
   ~PosixFile() override {
-    // A child process shares the lock. It must neither keep it alive, nor end it when it lets go of its copy.
-    if (locker_ != 0 && locker_ == ::getpid()) ::flock(descriptor_, LOCK_UN);
+    // A child process shares the lock. It must neither keep a writer's alive, nor end it when it closes its copy.
+    if (writer_ != 0 && writer_ == ::getpid()) ::flock(descriptor_, LOCK_UN);
     ::close(descriptor_);
   }
 
@@ -91,7 +91,7 @@ class PosixFile final : public Driver {
   }
 
   Result<void> lock(Lock kind) override {
-    locker_ = ::getpid();
+    if (kind == Lock::exclusive) writer_ = ::getpid();
     const int operation = kind == Lock::none ? LOCK_UN : kind == Lock::shared ? LOCK_SH : LOCK_EX;
     if (uninterrupted([&] { return ::flock(descriptor_, operation | LOCK_NB); }) == 0) return {};
     if (errno == EWOULDBLOCK) return lock_refusal(kind);
@@ -144,7 +144,7 @@ class PosixFile final : public Driver {
 
  private:
   int descriptor_;
-  pid_t locker_ = 0;
+  pid_t writer_ = 0;
   /// Until the first sync. An existing file's name may be as new as its creator's last close.
   std::string unsynced_path_;
 };

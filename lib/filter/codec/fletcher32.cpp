@@ -18,9 +18,13 @@ class FletcherSums {
   /// As many as cannot overflow a lane's 32-bit sums.
   static constexpr std::size_t kMostRows = 360;
 
-  void add_word(std::uint64_t word) {
-    words_ += word;
-    prefixes_ += words_;
+  /// At most kMostRows rows.
+  void add_words(Bytes bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += 2) {
+      words_ += load_uint(bytes.data() + at, std::min<std::size_t>(2, bytes.size() - at));
+      prefixes_ += words_;
+    }
+    fold();
   }
 
   /// Each lane keeps sums of its own, so that no word waits for the one before.
@@ -38,16 +42,16 @@ class FletcherSums {
       words_ += words[lane];
       prefixes_ += std::uint64_t{prefixes[lane]} * kLanes - std::uint64_t{words[lane]} * lane;
     }
-    words_ = folded(words_);
-    prefixes_ = folded(prefixes_);
+    fold();
   }
 
-  [[nodiscard]] std::uint32_t value() const { return folded(prefixes_) << 16U | folded(words_); }
+  [[nodiscard]] std::uint32_t value() const { return static_cast<std::uint32_t>(prefixes_ << 16U | words_); }
 
  private:
-  static std::uint32_t folded(std::uint64_t sum) {
-    while (sum > 0xffff) sum = (sum & 0xffffU) + (sum >> 16U);
-    return static_cast<std::uint32_t>(sum);
+  void fold() {
+    for (std::uint64_t* const sum : {&words_, &prefixes_}) {
+      while (*sum > 0xffff) *sum = (*sum & 0xffffU) + (*sum >> 16U);
+    }
   }
 
   std::uint64_t words_ = 0;
@@ -58,12 +62,11 @@ std::uint32_t fletcher_of_little_endian_words(Bytes bytes) {
   return vectorized([rest = bytes]() mutable {
     FletcherSums sums;
     while (const std::size_t rows = std::min(rest.size() / FletcherSums::kRowSize, FletcherSums::kMostRows)) {
-      sums.add_rows(rest.data(), rows);
-      rest = rest.subspan(rows * FletcherSums::kRowSize);
+      const Bytes part = rest.first(rows * FletcherSums::kRowSize);
+      kFavoursSpeed ? sums.add_rows(part.data(), rows) : sums.add_words(part);
+      rest = rest.subspan(part.size());
     }
-    for (std::size_t at = 0; at < rest.size(); at += 2) {
-      sums.add_word(load_uint(rest.data() + at, std::min<std::size_t>(2, rest.size() - at)));
-    }
+    sums.add_words(rest);
     return sums.value();
   });
 }

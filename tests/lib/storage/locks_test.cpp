@@ -74,24 +74,16 @@ TEST(Locks, KeepRepackFromReplacingTheFileOfASwmrWriter) {
 }
 
 #ifndef _WIN32
-TEST(Locks, StayWithTheProcessThatTookThem) {
+TEST(Locks, OfAWriterEndWithItsCloseThoughAChildLives) {
   const ScratchDirectory directory;
   const std::string path = directory / "f.h5";
-  const FileOptions writing{.mode = Mode::read_write, .locking = Locking::required};
-  ASSERT_OK(File::create(path));
-  std::optional<File> reader = File::open(path, {.locking = Locking::required}).value();
-  const auto in_child = [](auto work) {
-    const pid_t child = ::fork();
-    if (child == 0) work(), ::_exit(0);
-    return child;
-  };
-  ::waitpid(in_child([&] { reader.reset(); }), nullptr, 0);
-  EXPECT_ERROR(File::open(path, writing), ErrorCode::locked);
-  const pid_t sleeper = in_child(::pause);
-  reader.reset();
-  EXPECT_OK(File::open(path, writing));
-  ::kill(sleeper, SIGKILL);
-  ::waitpid(sleeper, nullptr, 0);
+  const File writer = File::create(path, {.locking = Locking::required}).value();
+  const pid_t child = ::fork();
+  if (child == 0) ::_exit(::pause());
+  EXPECT_OK(writer.close());
+  EXPECT_OK(File::open(path, {.locking = Locking::required}));
+  ::kill(child, SIGKILL);
+  ::waitpid(child, nullptr, 0);
 }
 #endif
 
