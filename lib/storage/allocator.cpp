@@ -208,7 +208,8 @@ bool Allocator::can_spare_holes() const {
   std::uint64_t holes = released_committed_.bytes() + free_after_commit_.bytes();
   std::uint64_t growth = 0;
   for (const Space& space : spaces_) {
-    holes += space.free.bytes();
+    // The largest is mostly the rest of an arena, which the next commits use up.
+    holes += space.free.bytes() - space.free.largest();
     growth += Range::between(space.opened_end, space.committed_end).size;
   }
   return holes < growth / kShare;

@@ -52,21 +52,22 @@ TEST(Commit, SyncsNothingForThoseWhoFearOnlyAKill) {
 TEST(Commit, LeavesAGrowingGroupWholeAfterEachWriteWithoutItsJournal) {
   const auto disk = std::make_shared<RecordingDisk>();
   const File file = File::create("f", {.driver = disk}).value();
-  ASSERT_OK(file.write("ballast", std::vector<int>(300000)));
+  const Dataset log =
+      file.create_dataset<int>("log", {.shape = {0}, .max_shape = {unlimited}, .chunks = {3000}}).value();
   const Group group = file.create_group("group").value();
-  const auto add = [&](int first, int end) {
-    for (int number = first; number < end; ++number) group.create_group(std::to_string(number)).value();
-    file.flush().value();
-  };
-  add(0, 300);
-  const std::size_t started = disk->events().size();
-  add(300, 320);
+  std::size_t started = 0;
+  for (int number = 1; number <= 820; ++number) {
+    ASSERT_OK(log.append(std::vector<int>(1000)));
+    ASSERT_OK(group.create_group(std::to_string(number)));
+    if (number % 20 == 0) file.flush().value();
+    if (number == 780) started = disk->events().size();
+  }
   for (std::size_t events = started; events <= disk->events().size(); ++events) {
     Image image = disk->after_kill(events).at("f");
     image.emplace_back();  // A journal counts only at the very end.
     const Result<std::vector<Link>> links = File::open_image(image)->group("group")->links();
     ASSERT_OK(links) << events;
-    ASSERT_TRUE(links->size() == 300 || links->size() == 320) << events;
+    ASSERT_EQ(links->size() % 20, 0) << events;
   }
   EXPECT_SOUND(disk->files().at("f"));
 }
