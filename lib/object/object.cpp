@@ -4,6 +4,7 @@
 #include "format/header/message/modification_time.hpp"
 #include "format/index/group_links.hpp"
 #include "format/index/object_attributes.hpp"
+#include "format/value/type_form.hpp"
 #include "lib/object/handle.hpp"
 
 namespace slab5 {

@@ -1,6 +1,7 @@
 // Repairs what a writer's death leaves in a file.
 #include <slab5/recover.hpp>
 
+#include "lib/object/handle.hpp"
 #include "lib/object/reachable.hpp"
 
 namespace slab5 {

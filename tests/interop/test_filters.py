@@ -167,15 +167,28 @@ class FilterTest(InteropTest):
         self.write_samples(INTEGERS, scaleoffset=0, fillvalue=7)
         self.both_ways("scaleoffset", is_exact=True)
 
-    def test_decimal_scaleoffset(self):
-        values = np.random.default_rng(2).uniform(1, 50, SHAPE)
+    def round_in_both(self, values):
         for path, options in ((self.plain, {}), (self.theirs, dict(scaleoffset=3))):
             with h5py.File(path, "w") as file:
                 for dtype in ("<f4", ">f4", "<f8", ">f8"):
                     file.create_dataset(dtype, data=values.astype(dtype), chunks=CHUNKS, **options)
         self.repack(self.plain, self.ours, "--filter=scaleoffset=3")
-        self.assert_same_values(self.theirs, self.ours)
+
+    def test_decimal_scaleoffset_rounds_to_the_decimal_places(self):
+        values = np.random.default_rng(2).uniform(1, 50, SHAPE)
+        self.round_in_both(values)
+        with h5py.File(self.ours) as file:
+            for name, dataset in file.items():
+                found, slack = dataset[...].astype(float), 2 * np.spacing(dataset.dtype.type(50))
+                self.assertLessEqual(abs(found - values).max(), 0.0005 + slack, name)
+                self.assertLessEqual(abs(found - found.round(3)).max(), slack, name)
         self.repack(self.theirs, self.ours, "--filter=none")
+        self.assert_same_values(self.theirs, self.ours)
+
+    def test_decimal_scaleoffset_rounds_as_libhdf5_from_a_round_minimum(self):
+        values = np.random.default_rng(2).uniform(1, 50, SHAPE)
+        values[::CHUNKS[0], ::CHUNKS[1]] = 1
+        self.round_in_both(values)
         self.assert_same_values(self.theirs, self.ours)
 
     def test_unusual_orders_in_both_versions(self):

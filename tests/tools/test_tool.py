@@ -172,8 +172,8 @@ class Frame(ToolTest):
         commands += [(command, "damaged.h5") for command in ("dump", "ls", "check", "inspect")]
         if "repack" in self.output("--help"):
             commands += [("repack", "damaged.h5", "new.h5"), ("rm", "damaged.h5", red), ("recover", "\x1b[31m.h5"),
-                         ("copy", "-i", "damaged.h5", "-o", "new.h5", "-s", "/", "-d", "copy")]
-        commands.append(("mutate", "--seed", "1", "links.h5", "\x1b[31m.h5"))
+                         ("copy", "-i", "damaged.h5", "-o", "new.h5", "-s", "/", "-d", "copy"),
+                         ("mutate", "--seed", "1", "links.h5", "\x1b[31m.h5")]
         for command in commands:
             with self.subTest(command):
                 shown = self.on_a_terminal(*command)

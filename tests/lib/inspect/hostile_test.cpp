@@ -7,6 +7,7 @@
 
 #include "tests/lib/inspect/specimen.hpp"
 #include "tests/support/check_file.hpp"
+#include "tests/support/scratch_directory.hpp"
 
 namespace slab5::test {
 namespace {

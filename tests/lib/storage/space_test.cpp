@@ -1,5 +1,7 @@
 // How much space edits waste, within one opening of a file and over many.
 #include <random>
+#include <slab5/drivers.hpp>
+#include <slab5/slab5.hpp>
 
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
