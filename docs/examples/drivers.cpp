@@ -9,7 +9,7 @@ class VectorDriver final : public slab5::Driver {
  public:
   slab5::Result<std::uint64_t> size() override { return bytes.size(); }
   slab5::Result<void> read(std::uint64_t offset, std::span<std::byte> target) override {
-    const auto rest = std::span(bytes).subspan(std::min<std::uint64_t>(offset, bytes.size()));
+    const auto rest = std::span(bytes).subspan(offset < bytes.size() ? static_cast<std::size_t>(offset) : bytes.size());
     const auto end = std::copy_n(rest.begin(), std::min(rest.size(), target.size()), target.begin());
     std::fill(end, target.end(), std::byte{0});
     return {};

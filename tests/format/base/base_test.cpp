@@ -95,9 +95,9 @@ TEST(Error, EscapesControlCharacters) {
 TEST(Pieces, PrintEveryKindAtItsLimits) {
   const std::string text = "text";
   EXPECT_EQ(join({}), "");
-  EXPECT_EQ(join({0U, " ", UINT64_MAX, " ", INT64_MIN, text, std::uint8_t{7}, Structure::chunk, Address{8}, Shape{9}}),
+  EXPECT_EQ(join({0U, " ", UINT64_MAX, " ", INT64_MIN, text, std::uint8_t{7}, Structure::chunk, Address{8}, "(9)"}),
             "0 18446744073709551615 -9223372036854775808text7chunk8(9)");
-  EXPECT_EQ(join({Count{1, "element"}, " of ", Count{21, "byte"}}), "1 element of 21 bytes");
+  EXPECT_EQ(join({Count{1, "element"}, " of ", Count{21, "byte"}, Shape{9}}), "1 element of 21 bytes(9)");
 }
 
 TEST(Result, TheTryMacrosDestroyEachValueOnce) {
