@@ -4,6 +4,7 @@
 
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/recording_disk.hpp"
 #include "tests/support/scratch_directory.hpp"
 
 namespace slab5::test {
@@ -189,6 +190,22 @@ TEST_F(Copy, StreamsWithinASmallBudgetAndDoesNotRecurse) {
   EXPECT_EQ(copy.read<CopiedNumbers>("plain").value(), values);
   EXPECT_EQ(copy.read<std::vector<std::string>>("texts").value(), texts);
   EXPECT_SOUND(scratch_ / "packed.h5");
+}
+
+TEST_F(Copy, ThatFailsInItsLastCallsToTheDiskLeavesNothing) {
+  const File original = File::create(std::make_shared<MemoryDriver>()).value();
+  for (int number = 0; number < 300; ++number) ASSERT_OK(original.create_group("top/0/" + std::to_string(number)));
+  const auto calls_of_copy = [&](std::size_t failing_call) {
+    const auto disk = std::make_shared<RecordingDisk>();
+    const File file = File::create("f", {.driver = disk, .limits = {.memory = 64 << 10}}).value();
+    disk->fail_calls(failing_call);
+    const bool is_copied = copy_object(original.group("top").value(), file, "copy").has_value();
+    const std::size_t calls = disk->calls();
+    EXPECT_EQ(disk->without_failures([&] { return file.contains("copy").value(); }), is_copied) << failing_call;
+    return calls;
+  };
+  const std::size_t calls = calls_of_copy(SIZE_MAX);
+  for (std::size_t back = 1; back <= 10; ++back) calls_of_copy(calls - back);
 }
 
 TEST_F(Copy, AHookCannotCommitHalfOfItOrCloseItsFiles) {
