@@ -38,6 +38,7 @@ endif
 # Internal headers are named from the project's root, as "format/base/cursor.hpp".
 internal_includes = include_directories('.')
 
+subdir('config')
 subdir('format')
 subdir('lib')
 subdir('capi')

@@ -1,18 +1,13 @@
 public_includes = [format_includes, include_directories('include')]
 
-# Each directory adds to these. The editing sources are left out with -Dwrite=false.
-lib_sources = []
-lib_editing_sources = []
-lib_dependencies = []
-feature_args = []
-foreach directory : ['thread', 'driver', 'io', 'filter', 'storage', 'convert', 'select', 'dataset', 'file', 'object',
-                     'copy', 'inspect']
-  subdir(directory)
-endforeach
+# Only old C libraries keep pthread_atfork() apart.
+if has['file_system'] and not has['windows'] and not cpp.has_function('pthread_atfork')
+  lib_dependencies += dependency('threads')
+endif
 
 # The sources are compiled once. The tests of the library's parts link this archive, whatever is installed.
 library_kind = get_option('default_library')
-slab5_archive = static_library('slab5', lib_sources, can_write ? lib_editing_sources : [],
+slab5_archive = static_library('slab5', files(sources['lib']),
   include_directories: [internal_includes, public_includes],
   cpp_args: library_args + feature_args,
   dependencies: lib_dependencies,

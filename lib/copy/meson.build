@@ -1,8 +1,0 @@
-lib_editing_sources += files(
-  'copier.cpp',
-  'copier_dataset.cpp',
-  'copier_references.cpp',
-  'copy.cpp',
-  'element_copy.cpp',
-  'repack.cpp',
-)
