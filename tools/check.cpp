@@ -20,7 +20,7 @@ CheckReport check_one_file(const std::string& path, const FileOptions& options, 
   const auto show = [&](std::uint64_t bytes) {
     if (progress.is_due()) progress.update(human_size(bytes) + " checked in " + path);
   };
-  const auto report = Inspector::open(path, options).and_then([&](const Inspector& file) { return file.check(show); });
+  const auto report = inspect_input(path, options).and_then([&](const Inspector& file) { return file.check(show); });
   if (report) return *report;
   const Error& error = report.error();
   const bool is_damage = error.code() == ErrorCode::damaged || error.code() == ErrorCode::not_hdf5;

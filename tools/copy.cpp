@@ -73,7 +73,7 @@ Result<int> run_copy(const Arguments& arguments, Output& out) {
   const bool is_one_file = std::filesystem::equivalent(from, to, ignored);
   FileOptions writing = file_options(arguments);
   writing.mode = Mode::read_write;
-  SLAB5_TRY_ASSIGN(const File input, File::open(from, is_one_file ? writing : file_options(arguments)));
+  SLAB5_TRY_ASSIGN(const File input, open_input(from, is_one_file ? writing : file_options(arguments)));
   Result<File> output = is_one_file ? input : File::open(to, writing);
   const bool is_new = !output && output.error().code() == ErrorCode::not_found;
   if (is_new) output = File::create(to, writing);

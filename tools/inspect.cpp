@@ -3,6 +3,7 @@
 #include <slab5/inspect.hpp>
 
 #include "commands.hpp"
+#include "frame/file_access.hpp"
 #include "frame/text.hpp"
 
 namespace slab5::tool {
@@ -112,7 +113,7 @@ Result<void> print_structure_at(const Inspector& file, const StructureMap& map, 
 
 Result<int> run_inspect(const Arguments& arguments, Output& out) {
   const std::string& path = arguments.operands[0];
-  SLAB5_TRY_ASSIGN(const Inspector file, Inspector::open(path, {.verify_checksums = false}));
+  SLAB5_TRY_ASSIGN(const Inspector file, inspect_input(path, {.verify_checksums = false}));
   SLAB5_TRY_ASSIGN(const StructureMap map, file.map());
   if (map.base != 0) out << "Addresses count from byte " << map.base << " of the file.\n";
   if (arguments.operands.size() > 1) {

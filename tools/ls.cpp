@@ -261,7 +261,7 @@ class JsonLister final : public Lister {
 
 Result<int> run_ls(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const std::uint64_t depth, arguments.number("depth", unlimited));
-  SLAB5_TRY_ASSIGN(const File file, File::open(arguments.operands[0], file_options(arguments)));
+  SLAB5_TRY_ASSIGN(const File file, open_input(arguments.operands[0], file_options(arguments)));
   const std::string path = absolute_path(arguments.operands.size() > 1 ? arguments.operands[1] : "/");
   const Result<Object> found = file.object(path);
   if (std::error_code unknown; !found && found.error().code() == ErrorCode::not_found &&

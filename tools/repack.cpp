@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "frame/copy_reporter.hpp"
+#include "frame/file_access.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -104,7 +105,7 @@ Result<int> run_repack(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(auto filters, repack_filters(arguments));
   SLAB5_TRY_ASSIGN(const Shape chunks, repack_chunks(arguments));
   const DeferredInterruption interruption;
-  SLAB5_TRY_ASSIGN(const File source, File::open(arguments.operands[0]));
+  SLAB5_TRY_ASSIGN(const File source, open_input(arguments.operands[0]));
   Repacker repacker(out, std::move(filters), chunks);
   const FileOptions creation{.overwrite = arguments.has("overwrite"),
                              .format = format,

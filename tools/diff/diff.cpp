@@ -347,7 +347,7 @@ Result<void> check_verbosity(const Arguments& arguments) {
 
 /// The link at `path` is not followed, but those before it are.
 Result<DiffPlace> open_place(const std::string& file_name, const std::string& path, const FileOptions& options) {
-  SLAB5_TRY_ASSIGN(const File file, File::open(file_name, options));
+  SLAB5_TRY_ASSIGN(const File file, open_input(file_name, options));
   if (path == "/") return DiffPlace{file, {.address = file.address()}, path};
   SLAB5_TRY_ASSIGN(Group parent, file.group(path.substr(0, path.rfind('/') + 1)));
   SLAB5_TRY_ASSIGN(Link link, file.link(path));

@@ -82,7 +82,7 @@ Result<void> print_files(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(const DumpSettings settings, dump_settings(arguments));
   std::optional<Output> values;
   for (const std::string& path : arguments.operands) {
-    const Result<File> file = File::open(path, settings.file);
+    const Result<File> file = open_input(path, settings.file);
     if (!out.check(file)) break;
     if (!values && settings.output) {
       SLAB5_TRY_ASSIGN(values, create_values_file(*settings.output, arguments.operands));

@@ -1,7 +1,9 @@
-// The options that say which other files a file may lead to.
+// How commands open the files that they read, and which other files those may lead to.
 #pragma once
 
-#include <slab5/file_options.hpp>
+#include <slab5/file.hpp>
+#include <slab5/inspect.hpp>
+#include <string>
 
 #include "frame/command.hpp"
 
@@ -15,6 +17,15 @@ inline constexpr Option kRawDirOption{"raw-dir", 0, "DIR", "permit external raw 
 inline FileOptions file_options(const Arguments& arguments) {
   return {.external = {.directories = arguments.values(kAllowDirOption.name),
                        .raw_directory = arguments.value(kRawDirOption.name)}};
+}
+
+/// Every command opens the files that it reads through one of these two, so that all take the same kinds of name.
+inline Result<File> open_input(const std::string& name, const FileOptions& options = {}) {
+  return File::open(name, options);
+}
+
+inline Result<Inspector> inspect_input(const std::string& name, const FileOptions& options = {}) {
+  return Inspector::open(name, options);
 }
 
 }  // namespace slab5::tool
