@@ -128,11 +128,18 @@ Result<void> Copier::copy_dataset_elements(const Pair& pair, const StoredDataset
                                            bool keeps_fill) {
   // Values that come from a fill value or from other datasets are rightly more than the file holds.
   const DatasetDescription& from = source.description();
-  const bool is_counted = from.fill().empty() && from.layout.layout != Layout::virtual_dataset;
+  const bool is_counted = from.layout.layout != Layout::virtual_dataset;
+  std::uint64_t fill_bytes = 0;
+  if (points_elsewhere(from.type) && !from.fill().empty()) {
+    SLAB5_TRY_ASSIGN(const LoadedElements& fill, LoadedElements::load(*from_, from.type, from.fill()));
+    fill_bytes = variable_bytes(fill.arena);
+  }
   const auto prepare = [&](const Elements& batch) -> Result<void> {
     // Even an empty value may take a byte of the arena.
     const std::uint64_t bytes = variable_bytes(*batch.arena);
-    if (is_counted && bytes > batch.bytes.size()) SLAB5_TRY(count_stored(bytes - batch.bytes.size()));
+    const std::uint64_t count = batch.bytes.size() / batch.type.size();
+    const std::uint64_t unstored = checked_add(batch.bytes.size(), checked_multiply(count, fill_bytes));
+    if (is_counted && bytes > unstored) SLAB5_TRY(count_stored(bytes - unstored));
     return redirect(*batch.arena);
   };
   SLAB5_TRY(

@@ -216,10 +216,12 @@ class OtherWriters(InteropTest):
             for number in range(1, 50):
                 file.create_dataset(f"g/{number}", (size,), "u1")
         share(struct.pack("<QQ", offset, size), [b"\xff" * 8 + struct.pack("<Q", size)])
-        with self.create() as file:
-            offset = file.create_dataset("g/texts", data=["x" * size] + ["y"] * 50).id.get_offset()
-        elements = self.source.read_bytes()[offset:offset + 51 * 16]
-        share(elements[:16], [elements[at:at + 16] for at in range(16, len(elements), 16)])
+        for fill in (None, "fill"):
+            with self.create() as file:
+                texts = file.create_dataset("g/texts", data=["x" * size] + ["y"] * 50, fillvalue=fill)
+                offset = texts.id.get_offset()
+            elements = self.source.read_bytes()[offset:offset + 51 * 16]
+            share(elements[:16], [elements[at:at + 16] for at in range(16, len(elements), 16)])
 
     def test_a_region_reference_may_be_repeated(self) -> None:
         with self.create() as file:
