@@ -105,6 +105,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// dirty. If an earlier write-back has dropped changes of the dataset, it reports that instead.
   Result<void> edit_dataset(const std::shared_ptr<OpenObject>& object, std::string_view path,
                             FunctionRef<Result<void>(StoredDataset&)> work);
+  /// Whether the disk has refused the last write-back. Elements then go to the disk in the call that writes them.
+  [[nodiscard]] bool is_write_back_failing() const { return write_back_retry_.has_value(); }
 #endif
 
  private:

@@ -77,6 +77,11 @@ Result<void> OpenFile::edit_dataset(const std::shared_ptr<OpenObject>& object, s
   SLAB5_TRY(log_changes(object));
   if (!object->loss) return std::exchange(object->loss, {});
   SLAB5_TRY(work(*object->dataset));
+  // The cache must not accept what the disk is known to refuse.
+  if (is_write_back_failing() && object->dataset->is_dirty()) {
+    SLAB5_TRY(object->dataset->write_back());
+    write_back_retry_ = generation_;
+  }
   if (object->self == nullptr && object->dataset->is_dirty()) {
     object->path = path;
     if (dirty_.size() > budget_.share(share::kDirtyDatasets) / kOpenDatasetSize + 1) {
@@ -170,11 +175,13 @@ bool OpenFile::should_close_datasets() {
 Result<void> OpenFile::keep_to_budget() {
   expect_growth(0);
   if (unnamed_ != nullptr) unnamed_->sweep(UnnamedObjects::Sweep::before_edit);
-  // While the disk takes no write-back, calls go on with what memory there is, and nothing is committed.
+  // While the disk takes no write-back, the calls that it has room for go on, and nothing is committed.
   if (write_back_retry_ && generation_ < *write_back_retry_) return {};
-  if (storage_->editor().needs_commit() || should_close_datasets()) datasets_->request_write_back(WriteBack::all);
+  if (is_write_back_failing() || storage_->editor().needs_commit() || should_close_datasets()) {
+    datasets_->request_write_back(WriteBack::all);
+  }
   while (const std::optional<WriteBack> due = datasets_->due_write_back()) {
-    const bool was_reported = write_back_retry_.has_value();
+    const bool was_reported = is_write_back_failing();
     if (Result<void> written = write_back_datasets(*due, OnIoError::keep); !written) {
       return was_reported ? Result<void>() : written;
     }

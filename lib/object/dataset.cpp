@@ -188,7 +188,7 @@ Result<void> Dataset::append_elements(const ConstElements& source, Overflow over
   const Handle& handle = Handles::of(*this);
   if (const FileLock lock(*handle.file, FileLock::Kind::exclusive);
       handle.check(lock.status()) && !handle.file->is_in_edit() && handle.file->check_editable() &&
-      handle.object->dataset->append_in_cache(source, overflow)) {
+      !handle.file->is_write_back_failing() && handle.object->dataset->append_in_cache(source, overflow)) {
     return {};
   }
   return handle.edit_dataset([&](StoredDataset& stored) {

@@ -94,6 +94,27 @@ TEST(Commit, KeepsWhatFitsOfManyLogsOnADiskThatStaysFull) {
   EXPECT_SOUND(disk->files().at("f"));
 }
 
+TEST(Commit, AcceptsNoAppendThatADiskKnownToBeFullWouldLose) {
+  const auto disk = std::make_shared<RecordingDisk>();
+  const File file = File::create("f", {.driver = disk}).value();
+  const DatasetOptions options{.shape = {0}, .max_shape = {unlimited}, .chunks = {100000}};
+  const Dataset log = file.create_dataset<int>("log", options).value();
+  ASSERT_OK(file.flush());
+  disk->set_capacity(disk->files().at("f").size() + 200000);
+  ASSERT_OK(log.append(std::vector<int>(90000, 7)));
+  EXPECT_ERROR(file.flush(), ErrorCode::io, "full");
+  for (int call = 0; call < 3; ++call) EXPECT_ERROR(log.append(std::vector{8}), ErrorCode::io, "full");
+  ASSERT_OK(file.write("small", 1));
+
+  disk->set_capacity(10000000);
+  for (int call = 0; call < 3; ++call) ASSERT_OK(log.append(std::vector{9}));
+  ASSERT_OK(file.close());
+  std::vector<int> expected(90000, 7);
+  expected.resize(90003, 9);
+  EXPECT_EQ(File::open_image(disk->files().at("f"))->read<std::vector<int>>("log").value(), expected);
+  EXPECT_SOUND(disk->files().at("f"));
+}
+
 /// A file in memory that is sparse, on a disk that has room for only so many of its blocks.
 class SparseDisk final : public Driver {
  public:
