@@ -42,6 +42,9 @@ class CoreDriver final : public Driver {
     SLAB5_TRY(memory_.truncate(0));
     return true;
   }
+  Result<void> prepare_to_publish(OldContent old) override {
+    return writes_through_ ? file_->prepare_to_publish(old) : Result<void>();
+  }
   Result<void> publish() override { return writes_through_ ? file_->publish() : Result<void>(); }
   Result<void> lock(Lock kind) override {
     return file_->lock(kind == Lock::exclusive && !writes_through_ ? Lock::shared : kind);

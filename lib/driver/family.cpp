@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lib/driver/file_set.hpp"
+#include "lib/driver/file_set_overwrite.hpp"
 #include "lib/driver/path.hpp"
 
 namespace slab5 {
@@ -54,6 +55,8 @@ class FamilyDriver final : public FileSet {
 
   Result<void> open(Access access) {
     overwrites_ = access == Access::open_or_create;
+    const auto paths = [&](std::size_t index) { return std::optional(pattern_.name(index)); };
+    SLAB5_TRY_ASSIGN(factory_, after_interrupted_overwrite(factory_, paths, access));
     if (access != Access::read) hold_directory();
     SLAB5_TRY(add_member(access));
     Result<void> added;
@@ -151,15 +154,16 @@ class FamilyDriver final : public FileSet {
     return is_staged_;
   }
 
-  /// The first member, which has the superblock, comes last.
   Result<void> publish() override {
-    for (auto member = members_.rbegin(); member != members_.rend(); ++member) SLAB5_TRY((*member)->publish());
-    if (!is_staged_) return {};
-    std::fill(unsynced_.begin(), unsynced_.end(), 1);
-    for (; !spare_.empty(); spare_.erase(spare_.begin())) {
-      SLAB5_TRY(remove_member(members_.size() + spare_.size() - 1));
-    }
-    is_staged_ = false;
+    std::vector<Driver*> members(members_.size());
+    std::transform(members_.begin(), members_.end(), members.begin(), [](const auto& member) { return member.get(); });
+    SLAB5_TRY(publish_together(members, [&]() -> Result<void> {
+      for (; !spare_.empty(); spare_.erase(spare_.begin())) {
+        SLAB5_TRY(remove_member(members_.size() + spare_.size() - 1));
+      }
+      return {};
+    }));
+    if (std::exchange(is_staged_, false)) std::fill(unsynced_.begin(), unsynced_.end(), 1);
     return {};
   }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "lib/driver/file_set.hpp"
+#include "lib/driver/file_set_overwrite.hpp"
 #include "lib/driver/path.hpp"
 #include "lib/driver/system.hpp"
 
@@ -83,13 +84,16 @@ class MultiDriver final : public FileSet {
     }
     return is_staged;
   }
-  /// The superblock's member comes last.
+#if SLAB5_WRITE
   Result<void> publish() override {
-    for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
-      if (*file) SLAB5_TRY((*file)->publish());
+    std::array<Driver*, kSpaceTypes> members{};
+    std::size_t count = 0;
+    for (const auto& file : files_) {
+      if (file) members[count++] = file.get();
     }
-    return {};
+    return publish_together(std::span(members).first(count), [] { return Result<void>(); });
   }
+#endif
   Result<void> lock(Lock kind) override {
     for (const auto& file : files_) {
       if (file) SLAB5_TRY(file->lock(kind));
@@ -145,7 +149,13 @@ class MultiFactory final : public DriverFactory {
       : layout_(std::move(layout)), members_(members ? members : sec2()) {}
 
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
-    auto driver = std::make_unique<MultiDriver>(path, members_, access);
+    const auto paths = [&](std::size_t index) -> std::optional<std::string> {
+      if (index >= layout_.members.size()) return std::nullopt;
+      Result<std::string> name = multi_member_name(path, layout_.members[index].name_pattern);
+      return name ? std::optional(*std::move(name)) : std::nullopt;
+    };
+    SLAB5_TRY_ASSIGN(DriverChoice members, after_interrupted_overwrite(members_, paths, access));
+    auto driver = std::make_unique<MultiDriver>(path, std::move(members), access);
     const Result<void> adopted = driver->adopt(layout_);
     if (adopted) return driver;
     if (access == Access::create_new) driver->abandon(layout_);

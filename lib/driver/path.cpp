@@ -44,4 +44,9 @@ std::string staged_name(std::string_view name, unsigned number) {
   return join({stem, ".slab5-partial", number});
 }
 
+std::string staged_path(std::string_view path) {
+  const std::string_view name = last_component(path);
+  return join({path.substr(0, path.size() - name.size()), staged_name(name, 0)});
+}
+
 }  // namespace slab5::internal

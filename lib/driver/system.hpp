@@ -82,6 +82,8 @@ class NativeFile {
   /// Takes the name that it was staged for in one step, and is an ordinary file from then on. ErrorCode::exists if
   /// any file but `old`, which may be null, has the name. False if the system does not let a rename replace `old`.
   virtual Result<bool> take_name(NativeFile* old) = 0;
+  /// Takes that name from `old`, and leaves it free. False if the system does not allow that.
+  virtual bool free_name(NativeFile& /*old*/) { return false; }
   /// Whether the file outlives its close, under a temporary name. Returns that name.
   virtual Result<std::string> set_kept(bool is_kept) = 0;
 #endif
@@ -91,6 +93,10 @@ Result<std::unique_ptr<NativeFile>> open_native_file(const Location& location, A
 #if SLAB5_WRITE
 /// Makes a staged file for a name that no file has yet.
 Result<std::unique_ptr<NativeFile>> stage_new_file(std::string_view path);
+/// Replaces a file that has the new name, in the same directory.
+Result<void> rename_durably(std::string_view from, std::string_view to);
+/// Whether any process has the file open for writing, with or without a lock. False where the system does not tell.
+bool is_open_for_writing(std::string_view path);
 #endif
 
 /// fseek with 64 bits.

@@ -92,12 +92,27 @@ Result<bool> SystemDriver::stage() {
   return true;
 }
 
+Result<void> SystemDriver::prepare_to_publish(OldContent old) {
+  if (old_file_ == nullptr) return {};
+  const bool can_be_renamed = file_->inherit_attributes(*old_file_);
+  SLAB5_TRY(file_->set_kept(true));
+  SLAB5_TRY(sync_if_synced(*file_));
+  is_prepared_ = true;
+  if (old == OldContent::stays) return {};
+  if (can_be_renamed && file_->free_name(*old_file_)) return sync_if_synced(*file_);
+  // Copying over it would start with this, too.
+  SLAB5_TRY(old_file_->truncate(0));
+  return sync_if_synced(*old_file_);
+}
+
 Result<void> SystemDriver::publish() {
   if (old_file_ != nullptr) {
     SLAB5_TRY_ASSIGN(const bool renamed,
                      file_->inherit_attributes(*old_file_) ? file_->take_name(old_file_.get()) : Result<bool>(false));
     if (!renamed) SLAB5_TRY(copy_over_old_file());
     old_file_.reset();
+    // A set's members get their names in order, also after a power cut.
+    if (std::exchange(is_prepared_, false)) SLAB5_TRY(sync_if_synced(*file_));
   }
   SLAB5_TRY(size());
   if (!file_->was_deleted()) return {};
@@ -130,7 +145,7 @@ Result<void> copy_whole_file(NativeFile& from, NativeFile& to, bool syncs) {
 Result<void> SystemDriver::copy_over_old_file() {
   // The copy is not atomic, so the staged file must outlast a crash during it.
   SLAB5_TRY_BIND(const std::string& kept_name, file_->set_kept(true));
-  if (was_synced_) SLAB5_TRY(file_->sync());
+  SLAB5_TRY(sync_if_synced(*file_));
   if (const Result<void> copied = copy_whole_file(*file_, *old_file_, was_synced_); !copied) {
     return fail(copied.error().code(), {copied.error().message(), "; the new content is in ", kept_name});
   }

@@ -27,6 +27,7 @@ class SystemDriver : public Driver {
   Result<void> sync() final;
   void start_sync() final { file_->start_sync(); }
   Result<bool> stage() final;
+  Result<void> prepare_to_publish(OldContent old) final;
   Result<void> publish() override;
 #endif
 
@@ -45,11 +46,13 @@ class SystemDriver : public Driver {
  private:
   /// For an old file that no rename can replace, or not without changing its owner or attributes.
   Result<void> copy_over_old_file();
+  Result<void> sync_if_synced(NativeFile& file) const { return was_synced_ ? file.sync() : Result<void>(); }
 
   /// The file that the staged one will replace.
   std::unique_ptr<NativeFile> old_file_;
   /// A staged file that has been synced is published so that it survives a power cut.
   bool was_synced_ = false;
+  bool is_prepared_ = false;
 #endif
 
  private:

@@ -18,6 +18,8 @@ Result<std::unique_ptr<NativeFile>> open_native_file(const Location& /*location*
 }
 #if SLAB5_WRITE
 Result<std::unique_ptr<NativeFile>> stage_new_file(std::string_view /*path*/) { return no_file_system(); }
+Result<void> rename_durably(std::string_view /*from*/, std::string_view /*to*/) { return no_file_system(); }
+bool is_open_for_writing(std::string_view /*path*/) { return false; }
 #endif
 Result<void> seek_stream(std::FILE* /*stream*/, std::uint64_t /*offset*/) { return no_file_system(); }
 

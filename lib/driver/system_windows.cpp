@@ -387,6 +387,16 @@ Result<void> remove_file(const Location& location) {
   return DeleteFileW(name.c_str()) || means_not_found(GetLastError()) ? Result<void>() : windows_error("remove it");
 }
 
+#if SLAB5_WRITE
+Result<void> rename_durably(std::string_view from, std::string_view to) {
+  constexpr DWORD kFlags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
+  const bool is_moved = MoveFileExW(wide_name(from).c_str(), wide_name(to).c_str(), kFlags) != 0;
+  return is_moved ? Result<void>() : windows_error("rename it");
+}
+
+bool is_open_for_writing(std::string_view /*path*/) { return false; }
+#endif
+
 std::size_t descriptor_limit() { return SIZE_MAX; }
 
 void sleep_microseconds(std::uint32_t count) { Sleep(static_cast<DWORD>(divide_up(count, 1000))); }

@@ -74,8 +74,7 @@ FileLock::~FileLock() {
 
 Error FileLock::refusal() const {
   if (!refused_) return {ErrorCode::closed, "the file is closed"};
-  if (timed_out_)
-    return {ErrorCode::locked, "another thread is using the file, and may be waiting for this one"};
+  if (timed_out_) return {ErrorCode::locked, "another thread is using the file, and may be waiting for this one"};
   return {ErrorCode::locked,
           kind_ == Kind::between_calls
               ? "the file cannot be flushed, closed or mounted from within a call or a transaction on it"

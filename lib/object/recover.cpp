@@ -1,6 +1,7 @@
 // Repairs what a writer's death leaves in a file.
 #include <slab5/recover.hpp>
 
+#include "lib/driver/system.hpp"
 #include "lib/object/open_root.hpp"
 #include "lib/object/reachable.hpp"
 
@@ -29,6 +30,10 @@ Result<void> remove_uncommitted_values(const File& file) {
 
 Result<Recovery> recover(std::string_view path, const FileOptions& options) {
   using namespace internal;
+  // libhdf5 writes without a lock in SWMR mode, or if told to. What it has not flushed would look like leftovers.
+  if (options.driver == nullptr && is_open_for_writing(path)) {
+    return Error(ErrorCode::locked, "a program still has it open for writing").within(path);
+  }
   FileOptions writing = options;
   writing.mode = Mode::read_write;
   const auto open_storage = [&](const FileOptions& kept, Budget& budget) {

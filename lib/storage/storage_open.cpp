@@ -3,6 +3,7 @@
 #include "format/superblock/cache_image.hpp"
 #include "lib/driver/file_set.hpp"
 #include "lib/driver/locking.hpp"
+#include "lib/driver/path.hpp"
 #include "lib/storage/journal.hpp"
 #include "lib/storage/storage_parts.hpp"
 
@@ -23,6 +24,13 @@ Error needs_other_driver(const DriverInformation& driver) {
                               : "it is one member of a split or multi file: name that without the member's suffix"});
 }
 
+/// An overwrite that has to copy over the old file empties it first, and writes the signature last.
+Error with_hint_at_staged_file(const Error& error, std::string_view path) {
+  if (!kHasFileSystem || error.code() != ErrorCode::not_hdf5 || !name_exists(staged_path(path))) return error;
+  return fail(error.code(),
+              {error.message(), "; an overwrite was interrupted, and the new content is in ", staged_path(path)});
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Storage>> Storage::open(std::string_view path, const FileOptions& options, Budget& budget,
@@ -32,7 +40,8 @@ Result<std::unique_ptr<Storage>> Storage::open(std::string_view path, const File
   for (unsigned attempt = 1;; ++attempt) {
     SLAB5_TRY_ASSIGN(auto driver, options.driver ? options.driver->open(path, access) : open_by_name(path, access));
     auto storage = open(std::move(driver), options, budget, purpose);
-    if (storage || !should_open_again(storage.error(), attempt)) return storage;
+    if (storage) return storage;
+    if (!should_open_again(storage.error(), attempt)) return with_hint_at_staged_file(storage.error(), path);
   }
 }
 

@@ -132,6 +132,20 @@ bool fsync_covers_name([[maybe_unused]] int descriptor) {
 #endif
 }
 
+bool is_on_network([[maybe_unused]] int descriptor) {
+#ifdef __linux__
+  // Linux's headers have these two only since 5.17.
+  constexpr std::uint32_t kCifs = 0xFF534D42;
+  constexpr std::uint32_t kSmb2 = 0xFE534D42;
+  struct statfs volume {};
+  if (::fstatfs(descriptor, &volume) != 0) return false;
+  const auto type = static_cast<std::uint32_t>(volume.f_type);
+  return type == NFS_SUPER_MAGIC || type == kCifs || type == kSmb2;
+#else
+  return false;
+#endif
+}
+
 std::string path_of_descriptor(int descriptor) { return join({"/proc/self/fd/", descriptor}); }
 
 bool leads_to(int directory, const std::string& path, int descriptor) {

@@ -169,7 +169,7 @@ class PosixFile final : public NativeFile {
     std::optional<DirectoryEntry> entry = find_entry();
     if (!entry && (errno == EMFILE || errno == ENFILE)) return errno_error("open its directory");
     if (!entry) return nullptr;
-    auto staging = std::make_unique<Staging>(*std::move(entry), lock_.kind() == Lock::exclusive);
+    auto staging = std::make_unique<Staging>(*std::move(entry), is_writable_);
     Result<Descriptor> created = staging->create(kOnlyTheOwner);
     // The file can be written though its directory cannot, and so the staged one can be copied over it.
     if (!created && is_writable_ && ::faccessat(staging->target().parent(), ".", W_OK, AT_EACCESS) != 0) {
@@ -188,6 +188,11 @@ class PosixFile final : public NativeFile {
     had_name_ = has_name(number());
     is_name_synced_ = false;
     return true;
+  }
+
+  bool free_name(NativeFile& old) override {
+    is_name_synced_ = false;
+    return staging_->free_name(number_of(old));
   }
 
   Result<std::string> set_kept(bool is_kept) override {

@@ -69,6 +69,7 @@ Result<bool> Staging::take_name(int old) {
   const int directory = target_.parent();
   if (old < 0 || !leads_to(directory, target_.name, old)) {
     SLAB5_TRY(take_free_name());
+    is_kept_ = false;
     return true;
   }
   // No call links a file over another, so an unnamed file needs a temporary name for a moment.
@@ -80,6 +81,12 @@ Result<bool> Staging::take_name(int old) {
   // The old file is a mount point, as a container's often is, or the directory is sticky.
   if (errno == EBUSY || errno == EXDEV || errno == EPERM || errno == EACCES) return false;
   return errno_error("rename it");
+}
+
+bool Staging::free_name(int old) {
+  const int directory = target_.parent();
+  return elsewhere_.empty() && leads_to(directory, target_.name, old) &&
+         ::unlinkat(directory, target_.name.c_str(), 0) == 0;
 }
 
 Result<void> Staging::take_free_name() {

@@ -22,6 +22,7 @@ class Staging {
 
   /// `old` is the descriptor of the file that may be replaced, or -1.
   Result<bool> take_name(int old);
+  bool free_name(int old);
   Result<std::string> set_kept(bool is_kept);
 
   [[nodiscard]] const DirectoryEntry& target() const { return target_; }

@@ -5,10 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 
 #include "lib/driver/errno_error.hpp"
+#include "lib/driver/path.hpp"
 #include "lib/driver/posix/descriptor.hpp"
 
 namespace slab5::internal {
@@ -61,6 +64,26 @@ Result<void> remove_file(const Location& location) {
   const int removed = ::unlinkat(Directory::descriptor_of(location.base), system_name(location.path).c_str(), 0);
   return removed == 0 || errno == ENOENT ? Result<void>() : errno_error("remove it");
 }
+
+#if SLAB5_WRITE
+Result<void> rename_durably(std::string_view from, std::string_view to) {
+  if (::rename(system_name(from).c_str(), system_name(to).c_str()) != 0) return errno_error("rename it");
+  const Descriptor directory = open_descriptor(AT_FDCWD, system_name(directory_of(to)), O_RDONLY);
+  return directory && sync_descriptor(directory.get()) == 0 ? Result<void>() : errno_error("sync its directory");
+}
+
+bool is_open_for_writing([[maybe_unused]] std::string_view path) {
+#ifdef __linux__
+  // Linux refuses a read lease on such a file. A network file system refuses one for other reasons too.
+  const Descriptor file = open_descriptor(AT_FDCWD, system_name(path), O_RDONLY | O_NONBLOCK);
+  if (!file || is_on_network(file.get())) return false;
+  // A writer that came during the lease would raise SIGIO, which ends a process. SIGURG is ignored by default.
+  return ::fcntl(file.get(), F_SETSIG, SIGURG) == 0 && ::fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+#else
+  return false;
+#endif
+}
+#endif
 
 Result<void> seek_stream(std::FILE* stream, std::uint64_t offset) {
   return ::fseeko(stream, static_cast<off_t>(offset), SEEK_SET) == 0 ? Result<void>() : errno_error("seek");

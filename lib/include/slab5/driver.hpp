@@ -90,6 +90,10 @@ class SLAB5_API Driver {
   /// For FileOptions::overwrite: from now on the driver holds an empty file, and the old content stays under its name,
   /// whole and locked, until publish(). False if the driver cannot do that; the old content is then truncated.
   virtual Result<bool> stage() { return false; }
+  enum class OldContent : std::uint8_t { stays, goes };
+  /// Comes before publish() for each staged member of a family, split or multi file, and last for the first member,
+  /// whose old content goes. It makes the new content outlast a crash, so that the set is never a mix of old and new.
+  virtual Result<void> prepare_to_publish(OldContent /*old*/) { return {}; }
   /// Follows each flush or close that had changes. After stage() it puts the new content in place of the old, in one
   /// step. It fails if nobody could open the committed file, as when that has been deleted.
   virtual Result<void> publish() { return {}; }

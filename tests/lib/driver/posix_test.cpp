@@ -10,9 +10,11 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <filesystem>
 #include <random>
+#include <slab5/recover.hpp>
 #include <slab5/slab5.hpp>
 
 #include "tests/support/expect.hpp"
@@ -128,6 +130,86 @@ TEST_F(Posix, AFileThatCannotBeRenamedOverIsCopiedOver) {
   }
 }
 
+TEST_F(Posix, AnInterruptedCopyOverAFileSaysWhereItsContentIs) {
+  std::filesystem::copy_file(path_, path_ + ".slab5-partial0");
+  std::filesystem::resize_file(path_, 0);
+  EXPECT_ERROR(File::open(path_), ErrorCode::not_hdf5, "f.h5.slab5-partial0");
+}
+
+/// sec2, in a process that dies before a given step of replacing a set's members.
+class DiesWhilePublishing final : public DriverFactory {
+ public:
+  explicit DiesWhilePublishing(int steps) : steps_(steps) {}
+
+  Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
+    SLAB5_TRY_ASSIGN(auto file, sec2()->open(path, access));
+    return std::make_unique<Member>(*this, std::move(file));
+  }
+  Result<void> remove(std::string_view path) const override { return step(), sec2()->remove(path); }
+
+ private:
+  class Member final : public Driver {
+   public:
+    Member(const DiesWhilePublishing& set, std::unique_ptr<Driver> file) : set_(set), file_(std::move(file)) {}
+
+    Result<void> read(std::uint64_t at, std::span<std::byte> target) override { return file_->read(at, target); }
+    Result<std::uint64_t> size() override { return file_->size(); }
+    Result<void> write(std::uint64_t at, std::span<const std::byte> bytes) override { return file_->write(at, bytes); }
+    Result<void> truncate(std::uint64_t size) override { return file_->truncate(size); }
+    Result<bool> stage() override { return file_->stage(); }
+    Result<void> prepare_to_publish(OldContent old) override { return set_.step(), file_->prepare_to_publish(old); }
+    Result<void> publish() override { return set_.step(), file_->publish(); }
+
+   private:
+    const DiesWhilePublishing& set_;
+    std::unique_ptr<Driver> file_;
+  };
+
+  void step() const {
+    if (steps_-- == 0) ::_exit(0);
+  }
+
+  mutable int steps_;
+};
+
+TEST_F(Posix, ACrashWhileASetIsReplacedLeavesTheOldSetOrTheNew) {
+  using Values = std::vector<int>;
+  using Set = DriverChoice (*)(DriverChoice members);
+  const std::array<std::pair<const char*, Set>, 3> sets{{
+      {"f%d", [](DriverChoice members) { return family({.member_size = 20000, .members = std::move(members)}); }},
+      {"f", [](DriverChoice members) { return split({.members = std::move(members)}); }},
+      {"f", [](DriverChoice members) { return multi({.members = std::move(members)}); }},
+  }};
+  const Values old_values(12000, 1);
+  for (const auto& set : sets) {
+    for (const Values& new_values : {Values(6000, 2), Values(20000, 3)}) {
+      bool has_seen_new = false;
+      // No set has more steps, so the last child ends as usual.
+      for (int steps = 0; steps <= 12; ++steps) {
+        const ScratchDirectory directory;
+        const std::string path = directory / set.first;
+        const auto replace = [&](const Values& values, DriverChoice members) {
+          const FileOptions options{.overwrite = true, .driver = set.second(std::move(members))};
+          const File file = File::create(path, options).value();
+          return file.write("values", values) && file.close();
+        };
+        ASSERT_TRUE(replace(old_values, sec2()));
+        ASSERT_TRUE(in_child([&] { return replace(new_values, std::make_shared<DiesWhilePublishing>(steps)); }));
+
+        const Values found = File::open(path).value().read<Values>("values").value();
+        has_seen_new = has_seen_new || found == new_values;
+        ASSERT_EQ(found, has_seen_new ? new_values : old_values) << steps;
+        ASSERT_OK(File::open(path, {.mode = Mode::read_write}).value().write("later", 1));
+        EXPECT_EQ(File::open(path).value().read<Values>("values").value(), found) << steps;
+        for (const auto& entry : std::filesystem::directory_iterator(directory.path())) {
+          EXPECT_FALSE(has_seen_new && entry.path().extension() == ".slab5-partial0") << steps;
+        }
+      }
+      EXPECT_TRUE(has_seen_new);
+    }
+  }
+}
+
 TEST_F(Posix, ALongNameCanBeOverwritten) {
   const std::string path = directory_ / std::string(255, 'n');
   ASSERT_OK(store(path, 1));
@@ -237,6 +319,21 @@ TEST_F(Posix, AFileWithNoNameCanBeOverwrittenThroughItsDescriptor) {
   EXPECT_OK(store(path, 2));
   EXPECT_EQ(stored(path), 2);
   ::close(descriptor);
+}
+
+TEST_F(Posix, RecoverLeavesAFileToAWriterWithoutALock) {
+  const int reader = ::open(path_.c_str(), O_RDONLY);
+  const bool has_leases = ::fcntl(reader, F_SETLEASE, F_RDLCK) == 0;
+  ::close(reader);
+  if (!has_leases) GTEST_SKIP() << "the file system has no leases";
+  const int writer = ::open(path_.c_str(), O_WRONLY | O_APPEND);
+  ASSERT_EQ(::write(writer, "unflushed", 9), 9);
+  const off_t size = status_of(path_).st_size;
+  EXPECT_ERROR(recover(path_), ErrorCode::locked, "open for writing");
+  EXPECT_EQ(status_of(path_).st_size, size);
+  ::close(writer);
+  ASSERT_OK(recover(path_));
+  EXPECT_EQ(status_of(path_).st_size, size - 9);
 }
 
 TEST_F(Posix, ALeaseDelaysAnOpenAndDoesNotFailIt) {
