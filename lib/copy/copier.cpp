@@ -39,15 +39,15 @@ Copier::Copier(std::shared_ptr<OpenFile> from, OpenFile& to, const CopyOptions& 
       replaced_(to.budget()),
       source_size_(from_->storage().size()) {}
 
-Result<Address> Copier::copy_object(const Handle& source) {
-  SLAB5_TRY(list_originals(source.address()));
+Result<Address> Copier::copy_object(const Handle& source, std::string new_path) {
+  SLAB5_TRY(start(source, std::move(new_path)));
   SLAB5_TRY_ASSIGN(const Address copy, acquire(source.address(), source.path));
   SLAB5_TRY(finish());
   return copy;
 }
 
 Result<void> Copier::copy_members(const Handle& source, const Group& destination) {
-  SLAB5_TRY(list_originals(source.address()));
+  SLAB5_TRY(start(source, Handles::of(destination).path));
   Handles::of(destination).object->links = {};
   Handles::of(destination).object->attributes = {};
   const Pair top{source.address(), destination.address(), source.path};
@@ -69,9 +69,11 @@ Result<void> Copier::copy_members(const Handle& source, const Group& destination
   return {};
 }
 
-Result<void> Copier::list_originals(Address top) {
-  top_ = top;
-  return is_within_one_file() ? add_reachable(to_, top, originals_) : Result<void>();
+Result<void> Copier::start(const Handle& top, std::string new_path) {
+  top_ = top.address();
+  top_path_ = top.path;
+  new_top_path_ = std::move(new_path);
+  return is_within_one_file() ? add_reachable(to_, top_, originals_) : Result<void>();
 }
 
 Result<void> Copier::finish() {

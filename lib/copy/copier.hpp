@@ -21,7 +21,7 @@ class Copier {
   Copier(std::shared_ptr<OpenFile> from, OpenFile& to, const CopyOptions& options);
 
   /// The copy's header, with a link count that includes the link which the caller adds.
-  Result<Address> copy_object(const Handle& source);
+  Result<Address> copy_object(const Handle& source, std::string new_path);
   Result<void> copy_members(const Handle& source, const Group& destination);
 
  private:
@@ -50,7 +50,7 @@ class Copier {
   };
 
   // copier.cpp
-  Result<void> list_originals(Address top);
+  Result<void> start(const Handle& top, std::string new_path);
   Result<void> finish();
   Result<void> drain(Buffer<Pair>& list, Result<void> (Copier::*step)(const Pair&));
   /// Runs a step on one object, and puts its path in an error.
@@ -91,6 +91,8 @@ class Copier {
 
   // copier_dataset.cpp
   Result<void> create_dataset_for(const ObjectHeader& header, Pair& pair);
+  /// Between files, makes the mappings from a virtual dataset's own file name the copies of their sources.
+  Result<void> redirect_mappings(DatasetOptions& options) const;
   Result<void> copy_deferred_elements(const Pair& pair);
   Result<void> copy_dataset_elements(const Pair& pair, const StoredDataset& source, StoredDataset& target,
                                      bool keeps_fill);
@@ -100,8 +102,10 @@ class Copier {
   std::shared_ptr<OpenFile> from_;
   OpenFile& to_;
   const CopyOptions& options_;
-  /// The object that the caller has named.
+  /// The object that the caller has named, its path, and that of its copy.
   Address top_;
+  std::string top_path_;
+  std::string new_top_path_;
   AddressMap<Copy> copies_;
   /// Within one file: the objects that will be copied.
   AddressMap<bool> originals_;

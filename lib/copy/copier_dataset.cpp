@@ -4,6 +4,7 @@
 #include "lib/copy/copier.hpp"
 #include "lib/copy/element_copy.hpp"
 #include "lib/object/committed_type.hpp"
+#include "lib/object/path_walk.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -62,7 +63,42 @@ Result<void> store_fill_value(ObjectHeader& header, const DatasetDescription& da
   return header.set({MessageType::fill_value, body, MessageFlags::constant});
 }
 
+/// A path as a mapping spells it, where "%b" would stand for a number.
+std::string escape_percent_signs(std::string_view path) {
+  std::string escaped;
+  for (const char letter : path) escaped.append(letter == '%' ? 2 : 1, letter);
+  return escaped;
+}
+
+/// What is left of `path` below `top`, or nothing if it does not lead through that. Both count from the root.
+std::optional<std::string_view> path_below(std::string_view top, std::string_view path) {
+  for (std::string_view name; !(name = take_name(top)).empty();) {
+    if (take_name(path) != name) return std::nullopt;
+  }
+  return path.substr(std::min(path.find_first_not_of('/'), path.size()));
+}
+
 }  // namespace
+
+Result<void> Copier::redirect_mappings(DatasetOptions& options) const {
+  if (is_within_one_file() || options.layout != Layout::virtual_dataset) return {};
+  // An object that was opened by its address has no path.
+  const bool has_paths = top_path_.starts_with('/') && new_top_path_.starts_with('/');
+  const std::string top = escape_percent_signs(top_path_);
+  for (VirtualMapping& mapping : options.virtual_mappings) {
+    if (mapping.file != ".") continue;
+    const std::optional<std::string_view> below = has_paths ? path_below(top, mapping.dataset) : std::nullopt;
+    if (!below && !options_.null_outside_references) {
+      return fail(ErrorCode::unsupported, {"it maps \"", mapping.dataset,
+                                           "\" of its own file, which is not copied; see null_outside_references"});
+    }
+    if (!below || top_path_ == new_top_path_) continue;
+    std::string path = escape_percent_signs(new_top_path_);
+    extend_path(path, *below);
+    mapping.dataset = std::move(path);
+  }
+  return {};
+}
 
 Result<void> Copier::create_dataset_for(const ObjectHeader& header, Pair& pair) {
   SLAB5_TRY_ASSIGN(const auto object, from_->open_object(pair.from));
@@ -74,6 +110,7 @@ Result<void> Copier::create_dataset_for(const ObjectHeader& header, Pair& pair) 
   if (options_.hook != nullptr) {
     SLAB5_TRY(options_.hook->adjust(Handles::make<Dataset>(from_, object, pair.path), options));
   }
+  SLAB5_TRY(redirect_mappings(options));
   if (options.shape != original.shape || options.is_null != original.is_null) {
     return fail(ErrorCode::invalid_argument, {"a copy cannot have the shape ", options.shape, " for ", original.shape});
   }

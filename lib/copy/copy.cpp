@@ -35,7 +35,7 @@ Result<Object> copy_object(const Object& source, const Group& destination, std::
   if (is_taken) return Handles::of(destination).locate({ErrorCode::exists, "the name is taken"}, path);
   const Handle& from = Handles::of(source);
   const auto work = [&]() -> Result<Object> {
-    SLAB5_TRY_ASSIGN(const Address header, Copier(from.file, place.file(), options).copy_object(from));
+    SLAB5_TRY_ASSIGN(const Address header, Copier(from.file, place.file(), options).copy_object(from, place.path()));
     SLAB5_TRY(place.insert({.address = header}, options.replace));
     return Handles::open(place.ancestor().file, header, place.path());
   };

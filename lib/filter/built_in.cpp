@@ -81,6 +81,10 @@ Result<void> check_parameter(const Filter& filter, std::size_t index, const char
   return fail(ErrorCode::invalid_argument, {"the ", name, " must be ", lowest, " to ", highest, ", not ", value});
 }
 
+Error lossy_for_a_copy() {
+  return fail(ErrorCode::wrong_type, {"it is lossy, and would change the values again in other chunks"});
+}
+
 Result<void> check_level(const Filter& filter, std::size_t index, const ChunkDescription& chunk) {
   constexpr std::int32_t kFastestZstd = -131072;
   constexpr std::int32_t kStrongestZstd = 22;

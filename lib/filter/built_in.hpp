@@ -69,6 +69,8 @@ Result<void> check_parameter(const Filter& filter, std::size_t index, const char
 /// An error unless parameter `index` is one of the filter's compression levels. Other writers store any level that they
 /// are given, and the encoders take the nearest valid one, so a filter from a file passes. Only such a one has a name.
 Result<void> check_level(const Filter& filter, std::size_t index, const ChunkDescription& chunk);
+/// What a lossy filter answers to ChunkDescription::has_stored_filters.
+Error lossy_for_a_copy();
 /// The size of an element or, for an array type, of its items.
 inline std::uint32_t chunk_item_size(const ChunkDescription& chunk) {
   return chunk.datatype.type_class() == TypeClass::array ? chunk.datatype.base().size() : chunk.element_size;

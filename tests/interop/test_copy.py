@@ -200,6 +200,32 @@ class OtherWriters(InteropTest):
             self.assertEqual((file["t"].dims[0].keys(), len(file["y"].attrs["REFERENCE_LIST"])), (["y"], 1))
             file["t"].dims[0].detach_scale(file["y"])
 
+    def test_a_mapping_of_its_own_file_follows_its_source(self) -> None:
+        with self.create() as file:
+            file["g/source"] = [1, 2]
+            layout = h5py.VirtualLayout((2,), "i8")
+            layout[:] = h5py.VirtualSource(".", "g/source", (2,))
+            file["g"].create_virtual_dataset("view", layout)
+        with h5py.File(self.target, "w") as file:
+            file["g/source"] = [8, 9]
+        options = ("copy", "-i", self.source, "-o", self.target)
+        self.assertIn("not copied", slab5(*options, "-s", "g/view", "-d", "alone", status=1))
+        slab5(*options, "-s", "g", "-d", "100%b")
+        with h5py.File(self.target) as file:
+            self.assertEqual(list(file["100%b/view"]), [1, 2])
+
+    def test_other_chunks_do_not_lose_digits_again(self) -> None:
+        values = np.random.default_rng(1).random(100)
+        with self.create() as file:
+            file.create_dataset("decimal", data=values, chunks=(10,), scaleoffset=2, compression="gzip")
+            file.create_dataset("integer", data=np.arange(100), chunks=(10,), scaleoffset=0)
+        slab5("repack", "--filter=zfp-precision=9", "--chunks=16", self.source, zfp := self.directory / "zfp.h5")
+        for source in (zfp, self.source):
+            slab5("repack", "--overwrite", "--chunks=7", source, self.target)
+            slab5("diff", source, self.target)
+        with h5py.File(self.target) as file:
+            self.assertEqual((file["decimal"].compression, file["integer"].scaleoffset), ("gzip", 0))
+
     def test_shared_storage_is_not_multiplied(self) -> None:
         def share(first: bytes, others: list[bytes]) -> None:
             image = self.source.read_bytes()

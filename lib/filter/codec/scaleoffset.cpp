@@ -279,6 +279,7 @@ Result<void> configure_scaleoffset(Filter& filter, const ChunkDescription& chunk
   parameters.resize(P::kCount);
   SLAB5_TRY(check_scalable(chunk.datatype, parameters[P::kind]));
   const bool is_float = chunk.datatype.type_class() == TypeClass::floating_point;
+  if (is_float && chunk.has_stored_filters) return lossy_for_a_copy();
   const bool is_big_endian = chunk.datatype.bits().order == ByteOrder::big;
   if (!is_float) {
     if (std::exchange(parameters[P::kind], P::kIntegerKind) != P::kIntegerKind) parameters[P::factor] = 0;

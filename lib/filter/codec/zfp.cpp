@@ -290,6 +290,7 @@ class ZfpCodec final : public Codec {
     SLAB5_TRY(describe_zfp_field(description, *chunk.field()));
     if (ZfpChunk::has_header(filter.parameters)) {
       SLAB5_TRY(keep_zfp_mode(filter.parameters, chunk));
+      if (description.has_stored_filters && !chunk.is_lossless()) return lossy_for_a_copy();
     } else {
       SLAB5_TRY(set_zfp_mode(filter, chunk));
       SLAB5_TRY(check_new_zfp_mode(chunk, description.datatype));

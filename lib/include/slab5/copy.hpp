@@ -30,9 +30,11 @@ struct CopyOptions {
   /// It is borrowed for the call.
   CopyHook* hook = nullptr;
   /// Between files, a reference that cannot be kept is an error, or with this becomes null. That is one to a named
-  /// group or dataset outside the copy, or to what is left of an object that libhdf5 has deleted.
+  /// group or dataset outside the copy, or to what is left of an object that libhdf5 has deleted. A virtual
+  /// dataset that maps its own file outside the copy is an error too, or with this keeps the mapping as it stands.
   bool null_outside_references = false;
-  /// A filter from the hook that does not suit a dataset's type or chunks is an error, or with this is left out.
+  /// A filter from the hook that does not suit a dataset's type or chunks is an error, or with this is left out. So is
+  /// the source's own lossy filter if the hook changes the chunks, since it would change the values again.
   bool skip_unsuitable_filters = false;
   /// A name that is taken is an error, or with this its link is removed in the same step.
   bool replace = false;
@@ -49,12 +51,13 @@ struct CopyOptions {
 /// transaction, and streams within the memory budget.
 ///
 /// The copy has the same sharing and cycles, attributes, comments, times, creation order and storage options.
-/// References to what is copied name the copies, and a dangling one stays so. Within a file other references and
-/// committed datatypes stay as they are, and the copy is attached to the same dimension scales. Between files,
-/// committed datatypes and the objects that only references lead to are copied without a name, and scales outside the
-/// copy are detached. A source whose objects share their storage many times over is refused as damaged. Other links,
-/// virtual mappings and the names of external storage are copied as they stand. Chunks whose shape and filters do not
-/// change are not decoded, so no codec is needed for them, unless they hold variable-length values or references.
+/// References to what is copied name the copies, as do a file's mappings of itself between files, and a dangling one
+/// stays so. Within a file other references and committed datatypes stay as they are, and the copy is attached to the
+/// same dimension scales. Between files, committed datatypes and the objects that only references lead to are copied
+/// without a name, and scales outside the copy are detached. A source whose objects share their storage many times over
+/// is refused as damaged. Other links, mappings and the names of external storage are copied as they stand. Chunks
+/// whose shape and filters do not change are not decoded, so no codec is needed for them, unless they hold
+/// variable-length values or references.
 SLAB5_API Result<Object> copy_object(const Object& source, const Group& destination, std::string_view path,
                                      const CopyOptions& options = {});
 
