@@ -55,6 +55,7 @@ endif
 
 in_scratch_directory = find_program('support/in_scratch_directory')
 if can_write
+  subdir('device')
   subdir('interop')
   subdir('fuzz')
 endif

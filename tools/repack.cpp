@@ -14,6 +14,7 @@ constexpr std::array kRepackOptions{
     Option{"format", 0, "F", "the oldest structures to write: earliest, v18, v110 or latest"},
     Option{"filter", 0, "NAME[=LEVEL]", "replace the filters; repeat it for a pipeline, or give none"},
     Option{"chunks", 0, "AxB", "the chunk shape for datasets of that rank"},
+    Option{kRawDirOption.name, 0, "DIR", "move external raw storage, which lies in DIR, into OUT"},
     Option{"overwrite", 0, "", "replace OUT if it exists; it may then be IN"},
     Option{"no-sync", 0, "", "do not wait for the disk; a power cut may then leave OUT damaged"},
 };
@@ -70,12 +71,17 @@ Result<Shape> repack_chunks(const Arguments& arguments) {
 
 class Repacker final : public CopyReporter {
  public:
-  Repacker(Output& out, std::optional<std::vector<Filter>> filters, const Shape& chunks)
-      : CopyReporter(out), filters_(std::move(filters)), chunks_(chunks) {}
+  Repacker(Output& out, std::optional<std::vector<Filter>> filters, const Shape& chunks, bool gathers_raw_files)
+      : CopyReporter(out), filters_(std::move(filters)), chunks_(chunks), gathers_raw_files_(gathers_raw_files) {}
 
   [[nodiscard]] bool chunks_went_unused() const { return !chunks_.empty() && !has_used_chunks_; }
 
   Result<void> adjust(const Dataset& /*source*/, DatasetOptions& options) noexcept override {
+    if (gathers_raw_files_ && !options.external_files.empty()) {
+      options.external_files.clear();
+      options.layout.reset();
+      options.allocation_time.reset();
+    }
     // Scalars can have no chunks, and elements that lie in other files stay there.
     if (options.max_shape.empty() || options.max_shape.element_count() == 0) return {};
     if (options.layout == Layout::virtual_dataset || !options.external_files.empty()) return {};
@@ -97,6 +103,7 @@ class Repacker final : public CopyReporter {
  private:
   std::optional<std::vector<Filter>> filters_;
   Shape chunks_;
+  bool gathers_raw_files_;
   bool has_used_chunks_ = false;
 };
 
@@ -105,8 +112,8 @@ Result<int> run_repack(const Arguments& arguments, Output& out) {
   SLAB5_TRY_ASSIGN(auto filters, repack_filters(arguments));
   SLAB5_TRY_ASSIGN(const Shape chunks, repack_chunks(arguments));
   const DeferredInterruption interruption;
-  SLAB5_TRY_ASSIGN(const File source, open_input(arguments.operands[0]));
-  Repacker repacker(out, std::move(filters), chunks);
+  SLAB5_TRY_ASSIGN(const File source, open_input(arguments.operands[0], file_options(arguments)));
+  Repacker repacker(out, std::move(filters), chunks, arguments.has(kRawDirOption.name));
   const FileOptions creation{.overwrite = arguments.has("overwrite"),
                              .format = format,
                              .durability = arguments.has("no-sync") ? Durability::kill : Durability::power_cut};
@@ -131,7 +138,7 @@ const Command kRepackCommand{
         "The filters are deflate, shuffle, fletcher32, nbit, scaleoffset, szip, lzf, lz4, zstd, bitshuffle, blosc,\n"
         "blosc2, bzip2, vbz, zfp and the lossy zfp-rate=BITS, zfp-precision=BITS and zfp-accuracy=DIGITS;\n"
         "slab5 --version lists those of this build. A filter is left out where it does not suit a dataset's\n"
-        "type. Scalars, virtual datasets and external storage get neither filters nor chunks.\n",
+        "type. Scalars, virtual datasets and external storage that stays outside get neither filters nor chunks.\n",
     .examples =
         "  slab5 repack run.h5 small.h5 --filter=shuffle --filter=deflate=6\n"
         "  slab5 repack --format=earliest --filter=none run.h5 plain.h5\n"

@@ -1,8 +1,7 @@
 #include "format/base/buffer.hpp"
 
-#include <cstdlib>
-
 #include "format/base/failure.hpp"
+#include "format/base/memory.hpp"
 
 namespace slab5::internal {
 
@@ -13,15 +12,24 @@ Result<void*> Budget::grow(void* memory, std::size_t size, std::uint64_t new_siz
                 {"needs ", new_size, " bytes, which the memory limit of ", limit_, " does not leave"});
   }
   const std::size_t total = std::max<std::size_t>(size + extra, 1);
-  void* const grown = memory == nullptr ? std::malloc(total) : std::realloc(memory, total);
+  void* grown = Memory::resize(memory, size, total);
+  // The caller's block may run out before the limit is reached.
+  if (grown == nullptr && Memory::is_block()) {
+    reclaim_all();
+    grown = Memory::resize(memory, size, total);
+  }
   if (grown != nullptr) return grown;
   used_.fetch_sub(extra, std::memory_order_relaxed);
   return fail(ErrorCode::limit, {"out of memory for ", new_size, " bytes"});
 }
 
 void Budget::deallocate(void* memory, std::size_t size) {
-  std::free(memory);
+  Memory::release(memory);
   used_.fetch_sub(size, std::memory_order_relaxed);
+}
+
+void Budget::reclaim_all() {
+  for (Reclaimer* cache = reclaimers_; cache != nullptr; cache = cache->next_) cache->reclaim(limit_);
 }
 
 bool Budget::charge(std::size_t bytes) {

@@ -49,6 +49,8 @@ class Budget {
   Result<void*> grow(void* memory, std::size_t size, std::uint64_t new_size);
   Result<void*> allocate(std::uint64_t size) { return grow(nullptr, 0, size); }
   void deallocate(void* memory, std::size_t size);
+  /// Has the caches give back all that they can.
+  void reclaim_all();
 
   /// These two must not run beside an allocation.
   void add(Reclaimer& reclaimer);

@@ -6,11 +6,13 @@
 #include <slab5/limits.hpp>
 
 #include "format/base/failure.hpp"
+#include "format/base/memory.hpp"
 
 namespace slab5::internal {
 
 inline std::uint64_t largest_result(const Limits& limits) {
-  return std::min<std::uint64_t>(limits.result_size, PTRDIFF_MAX);
+  // A vector that grows holds its old elements beside twice the room.
+  return std::min<std::uint64_t>(limits.result_size, Memory::is_block() ? Memory::spare() / 3 : PTRDIFF_MAX);
 }
 
 [[gnu::cold]] inline Error result_too_large(Wording what, std::uint64_t bytes, std::uint64_t limit) {

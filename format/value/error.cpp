@@ -1,7 +1,7 @@
 #include <atomic>
-#include <cstdlib>
 #include <new>
 #include <slab5/error.hpp>
+#include <slab5/memory_block.hpp>
 
 namespace slab5 {
 
@@ -56,7 +56,7 @@ std::uintptr_t Error::Record::make(ErrorCode code, std::string_view context, std
   const std::initializer_list<std::string_view> parts{context, context.empty() ? "" : ": ", message};
   std::size_t size = 0;
   for (const std::string_view part : parts) size += escape_controls(part, nullptr);
-  void* const memory = std::malloc(sizeof(Record) + size + 1);
+  void* const memory = MemoryBlock::allocate(sizeof(Record) + size + 1);
   if (memory == nullptr) return reinterpret_cast<std::uintptr_t>(&kOutOfMemory);
 
   char* const text = static_cast<char*>(memory) + sizeof(Record);
@@ -72,7 +72,7 @@ void Error::add_owner(std::uintptr_t record) noexcept {
 
 void Error::drop_owner(std::uintptr_t record) noexcept {
   const Record& shared = Record::at(record);
-  if (shared.owners != 0 && --shared.owners == 0) std::free(const_cast<Record*>(&shared));
+  if (shared.owners != 0 && --shared.owners == 0) MemoryBlock::release(const_cast<Record*>(&shared));
 }
 
 Error::Error(ErrorCode code, std::string_view message) noexcept : state_(Record::make(code, {}, message, 0)) {}

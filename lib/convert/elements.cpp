@@ -1,7 +1,7 @@
 // Arena and Value.
-#include <cstdlib>
 #include <slab5/elements.hpp>
 
+#include "format/base/memory.hpp"
 #include "lib/convert/converter.hpp"
 
 namespace slab5 {
@@ -26,7 +26,7 @@ struct Arena::State {
   }
 
   static void free_pages(Page* page) {
-    while (page != nullptr) std::free(std::exchange(page, page->older));
+    while (page != nullptr) internal::Memory::release(std::exchange(page, page->older));
   }
   void end_references() {
     for (Reference* const reference : references) reference->~Reference();
@@ -35,8 +35,9 @@ struct Arena::State {
   Result<void> add_page(std::uint64_t needed) {
     // Pages grow with what has been handed out, so that a few small values take little.
     const std::uint64_t size = std::max(needed, std::clamp<std::uint64_t>(handed_out, 256, internal::kMiB));
-    void* const memory =
-        size < PTRDIFF_MAX - sizeof(Page) ? std::malloc(sizeof(Page) + static_cast<std::size_t>(size)) : nullptr;
+    void* const memory = size < PTRDIFF_MAX - sizeof(Page)
+                             ? internal::Memory::allocate(sizeof(Page) + static_cast<std::size_t>(size))
+                             : nullptr;
     if (memory == nullptr) return fail(ErrorCode::limit, {"out of memory for ", size, " bytes"});
     newest = ::new (memory) Page{newest, static_cast<std::size_t>(size)};
     used = 0;

@@ -216,8 +216,11 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const NewDat
     encode_filter_pipeline(draft.add(MessageType::filter_pipeline, kConstant), description.filters, format);
   }
   if (!options.external_files.empty()) {
-    SLAB5_TRY(encode_external_storage(draft.add(MessageType::external_files, kConstant), context.storage(), description,
-                                      options.external_files));
+    const RawFileChoice& chosen = context.options().external.raw_files;
+    if (!kHasFileSystem && !chosen) return no_file_system();
+    const auto encode = kHasFileSystem ? encode_external_storage : chosen->encode;
+    SLAB5_TRY(encode(draft.add(MessageType::external_files, kConstant), context.storage(), description,
+                     options.external_files));
   }
   Buffer<> compact(context.budget());
   if (description.layout.layout == Layout::compact) {

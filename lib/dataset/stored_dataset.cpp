@@ -60,6 +60,8 @@ Result<void> StoredDataset::open_store(const ObjectHeader& header, bool refreshe
       case Layout::contiguous: break;
     }
     if (!header.has(MessageType::external_files)) return open_contiguous_store(context_, description_);
+    if (const RawFileChoice& chosen = context_.options().external.raw_files)
+      return chosen->open_store(context_, description_, header);
     return kHasFileSystem ? open_external_store(context_, description_, header) : no_file_system();
   };
   SLAB5_TRY_ASSIGN(store_, open_layout());

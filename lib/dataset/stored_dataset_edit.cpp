@@ -186,6 +186,7 @@ Result<void> StoredDataset::write_back(WriteBack which) {
   if (!needs_write_back(which)) return {};
   if (chunks_ != nullptr) SLAB5_TRY(chunks_->write_back(which));
   if (which != WriteBack::all || !std::exchange(shape_change_, {}).is_dirty) return {};
+  SLAB5_TRY(store_->sync());
   return description_.store_dataspace(context_.storage());
 }
 

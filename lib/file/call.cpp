@@ -1,5 +1,6 @@
 #include "lib/file/call.hpp"
 
+#include "format/base/memory.hpp"
 #include "lib/driver/system.hpp"
 
 #if SLAB5_WRITE
@@ -37,6 +38,12 @@ bool lock_with_timeout(CallMutex& mutex, FileLock::Kind kind) {
   return false;
 }
 
+/// Whether a MemoryBlock has its reserve free, if need be after the file's caches have given up their memory.
+bool has_reserve(Budget& budget) {
+  if (!Memory::has_reserve()) budget.reclaim_all();
+  return Memory::has_reserve();
+}
+
 }  // namespace
 
 FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchange(innermost_lock, this)), kind_(kind) {
@@ -60,6 +67,9 @@ FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchang
     }
     if (&mutex.current() == &mutex) {
       mutex_ = &mutex;
+      // A flush or a close may go on with less, so that what has been written can still be saved.
+      if (Memory::is_block() && outer_ == nullptr && kind != Kind::between_calls)
+        refused_ = lacks_memory_ = !has_reserve(file.budget());
       return;
     }
     // A mount has merged the mutex into another while this thread waited for it.
@@ -74,6 +84,7 @@ FileLock::~FileLock() {
 
 Error FileLock::refusal() const {
   if (!refused_) return {ErrorCode::closed, "the file is closed"};
+  if (lacks_memory_) return {ErrorCode::limit, "out of memory"};
   if (timed_out_) return {ErrorCode::locked, "another thread is using the file, and may be waiting for this one"};
   return {ErrorCode::locked,
           kind_ == Kind::between_calls
@@ -107,7 +118,10 @@ Result<void> Edit::begin(Change change) {
       file_.options().restrict_swmr_writer) {
     return fail(ErrorCode::unsupported, {"a SWMR writer may only write and append to existing datasets"});
   }
-  if (file_.edit_ == nullptr) SLAB5_TRY(file_.keep_to_budget());
+  if (file_.edit_ == nullptr) {
+    file_.storage().editor().avoid_syncs(change == Change::elements);
+    SLAB5_TRY(file_.keep_to_budget());
+  }
   is_requested_ = true;
   return start();
 }
@@ -131,7 +145,9 @@ Result<void> Edit::finish() {
   }
   running_ = false;
   ++file_.generation_;
-  if (file_.edit_ == this) file_.end_edit(true);
+  if (file_.edit_ != this) return {};
+  file_.end_edit(true);
+  if (is_requested_) file_.storage().editor().avoid_syncs(false);
   return {};
 }
 

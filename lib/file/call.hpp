@@ -23,7 +23,8 @@ class FileLock {
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
 
-  /// An error if the file is closed, or if this kind cannot nest in the lock that the thread has.
+  /// An error if the file is closed, if this kind cannot nest in the lock that the thread has, or if the caller's
+  /// MemoryBlock is too full to start a call.
   Result<void> status() const { return !refused_ && !file_.is_closed() ? Result<void>() : refusal(); }
 
  private:
@@ -36,6 +37,7 @@ class FileLock {
   CallMutex* mutex_ = nullptr;
   bool refused_ = false;
   bool timed_out_ = false;
+  bool lacks_memory_ = false;
 };
 
 /// Locks two files in an order in which no two threads wait for each other. They may share their mutex, and it is then

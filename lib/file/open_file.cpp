@@ -1,5 +1,6 @@
 #include "lib/file/open_file.hpp"
 
+#include "format/base/memory.hpp"
 #include "lib/driver/system.hpp"
 #include "lib/file/call.hpp"
 
@@ -8,7 +9,7 @@ namespace slab5::internal {
 OpenFile::OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool is_linked)
     : name_(name),
       set_(std::move(set)),
-      budget_(set_->options().limits.memory),
+      budget_(std::min<std::uint64_t>(set_->options().limits.memory, Memory::capacity())),
       objects_(budget_),
       is_linked_(is_linked) {}
 
@@ -29,6 +30,9 @@ OpenFile::~OpenFile() {
 Result<std::shared_ptr<OpenFile>> OpenFile::open(std::string_view name, std::string_view path,
                                                  const FileOptions& options, StorageOpener open_storage,
                                                  OtherFilesMaker make_other_files) {
+  // About what the parts of an open file take.
+  constexpr std::size_t kOpenFileSize = 3 * kKiB + 512 * sizeof(void*);
+  if (const Result<void> room = Memory::require(kOpenFileSize); !room) return room.error().within(name);
   auto file = std::make_shared<OpenFile>(name, std::make_shared<LinkedFiles>(path, options, make_other_files), false);
   file->set_->set_origin(file);
   return file->attach(open_storage(file->options(), file->budget_));
@@ -129,7 +133,7 @@ Result<void> OpenFile::close_alone() {
   // The caller may keep the driver, and open the image that it holds after the commit.
   const bool is_kept = storage_->writable() && storage_->driver().use_count() > 1;
   const std::shared_ptr<Driver> edited = is_kept ? storage_->driver() : nullptr;
-  if (result) result = storage_->close();
+  if (result && root_ != nullptr) result = storage_->close();
   origin_->close(edited.get());
   if (result) result = losses;
   storage_.reset();

@@ -140,8 +140,9 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   [[nodiscard]] bool should_close_datasets();
   /// What becomes of changes that the disk does not take. Those that cannot be encoded are always dropped.
   enum class OnIoError : std::uint8_t { keep, drop };
-  /// Writes back each dirty dataset in an Edit of its own, unless one is running.
-  Result<void> write_back_datasets(WriteBack which, OnIoError on_error);
+  /// Writes back each dirty dataset in an Edit of its own, unless one is running. If they take turns, only the first
+  /// that needs it.
+  Result<void> write_back_datasets(WriteBack which, OnIoError on_error, bool takes_turns = false);
   Result<void> write_back_dataset(const std::shared_ptr<OpenObject>& object, WriteBack which, OnIoError on_error);
   /// An error if write-backs have dropped changes that no call has reported.
   Result<void> take_losses();

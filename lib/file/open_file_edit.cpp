@@ -84,7 +84,10 @@ Result<void> OpenFile::edit_dataset(const std::shared_ptr<OpenObject>& object, s
   }
   if (object->self == nullptr && object->dataset->is_dirty()) {
     object->path = path;
-    if (dirty_.size() > budget_.share(share::kDirtyDatasets) / kOpenDatasetSize + 1) {
+    // The few datasets that a small program holds anyway take no more memory for being dirty.
+    constexpr std::size_t kFewDatasets = 16;
+    const std::size_t most = budget_.share(share::kDirtyDatasets) / kOpenDatasetSize + 1;
+    if (dirty_.size() > most && (dirty_.size() > kFewDatasets || dirty_.count_unheld() > most)) {
       datasets_->note_write_through();
       SLAB5_TRY(object->dataset->write_back());
     }
@@ -130,12 +133,14 @@ Result<void> OpenFile::write_back_dataset(const std::shared_ptr<OpenObject>& obj
   return {};
 }
 
-Result<void> OpenFile::write_back_datasets(WriteBack which, OnIoError on_error) {
+Result<void> OpenFile::write_back_datasets(WriteBack which, OnIoError on_error, bool takes_turns) {
   // A disk that is full is likely to stay so for a while.
   constexpr std::uint64_t kCallsBeforeRetry = 1024;
   datasets_->start_write_back(which);
+  bool has_stopped = false;
   Result<void> result = dirty_.for_each([&](const std::shared_ptr<OpenObject>& object) -> Result<void> {
-    if (object->dataset->needs_write_back(which)) {
+    if (!has_stopped && object->dataset->needs_write_back(which)) {
+      has_stopped = takes_turns;
       if (const Result<void> written = write_back_dataset(object, which, on_error); !written) {
         return written.error().within(object->path);
       }
@@ -182,11 +187,13 @@ Result<void> OpenFile::keep_to_budget() {
   }
   while (const std::optional<WriteBack> due = datasets_->due_write_back()) {
     const bool was_reported = is_write_back_failing();
-    if (Result<void> written = write_back_datasets(*due, OnIoError::keep); !written) {
+    // A call that must not take long makes room by one dataset.
+    const bool takes_turns = storage_->editor().avoids_syncs() && !storage_->editor().needs_commit() && !was_reported;
+    if (Result<void> written = write_back_datasets(*due, OnIoError::keep, takes_turns); !written) {
       return was_reported ? Result<void>() : written;
     }
     if (!storage_->editor().needs_commit()) break;
-    if (*due == WriteBack::all) return storage_->commit();
+    if (*due == WriteBack::all && !takes_turns) return storage_->commit();
     datasets_->request_write_back(WriteBack::all);
   }
   return {};

@@ -1,6 +1,7 @@
 // A driver's bytes by address.
 #include "lib/io/device.hpp"
 
+#include "format/base/memory.hpp"
 #include "lib/driver/file_set.hpp"
 
 namespace slab5::internal {
@@ -42,6 +43,8 @@ Result<void> Device::load_members(std::uint64_t base) {
   }
   driver_is_concurrent_ = driver_->reads_concurrently();
   costs_ = driver_->costs();
+  // Firmware has better uses for its memory, and its file system has a buffer.
+  if (Memory::is_block() && is_small()) reads_ahead_ = false;
   return {};
 }
 

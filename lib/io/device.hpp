@@ -55,6 +55,12 @@ class Device {
   /// As Driver::read_batch(), by address. `arrived` may read too.
   Result<void> read_batch(std::span<const ReadRequest> requests, Driver::Arrival arrived);
   [[nodiscard]] const DriverCosts& costs() const { return costs_; }
+  /// Whether it is likely to be a memory card, on which each byte of a gap must be written, under a program that cannot
+  /// wait long. Files then grow in small steps, and writing elements avoids syncs.
+  [[nodiscard]] bool is_small() const {
+    constexpr std::size_t kSmallMemory = 256 * kKiB;
+    return costs_.sector_size != 0 || write_buffer_.budget().limit() < kSmallMemory;
+  }
   /// By the driver's own offset, for the user block.
   Result<void> read_at_offset(std::uint64_t offset, MutableBytes target);
 
@@ -62,7 +68,9 @@ class Device {
   /// Writes reach the driver in their order. A small one may stay in the write buffer, and a later call then reports
   /// its failure.
   Result<void> write(std::uint64_t address, Bytes bytes);
-  /// The same, but these bytes never stay in the buffer.
+  /// The same for a block. On a small device it leaves out the sectors that the file has already.
+  Result<void> write_changes(std::uint64_t address, Bytes bytes);
+  /// As write(), but these bytes never stay in the buffer.
   Result<void> write_unbuffered(std::uint64_t address, Bytes bytes);
   [[nodiscard]] bool would_buffer(std::size_t size) const { return size <= largest_buffered(); }
   /// It leaves what lies past the stored bytes unwritten.
@@ -89,7 +97,8 @@ class Device {
   /// Drops the buffered bytes from this address on, if they lie in its member.
   void forget_writes_from(std::uint64_t address);
 
-  [[nodiscard]] bool syncs() const { return durability_ == Durability::power_cut; }
+  /// Without a sync, a driver that is atomic keeps nothing.
+  [[nodiscard]] bool syncs() const { return durability_ == Durability::power_cut || costs_.syncs_atomically; }
   /// Nothing that is written after this can reach the disk before all that was written before it.
   Result<void> sync();
   /// From now on notes which ranges are written after each sync, as long as they have at most `limit` bytes.
@@ -148,7 +157,14 @@ class Device {
   bool resize_buffer(std::size_t size);
   void note_write(Range range);
   void note_unsynced(Range range);
+  Bytes without_known_zeros(std::uint64_t address, Bytes bytes);
 
+  // In device_sectors.cpp. These go by the driver's own offsets.
+  Result<void> write_to_driver(std::uint64_t offset, Bytes bytes);
+  Result<void> rewrite_sector(std::uint64_t offset, Bytes bytes);
+  Result<void> grow_by_sectors(std::uint64_t end);
+
+  Buffer<> sector_{write_buffer_.budget()};
   std::size_t write_buffer_limit_ = write_buffer_.budget().share(share::kWriteBuffer);
   std::optional<RangeSet> unsynced_;
   std::uint64_t unsynced_limit_ = 0;

@@ -5,6 +5,7 @@
 namespace slab5::internal {
 
 Result<void> Device::write(std::uint64_t address, Bytes bytes) {
+  if (is_small()) bytes = without_known_zeros(address, bytes);
   if (bytes.empty()) return {};
   const DeviceMember& member = member_at(address);
   if (write_buffer_.size() > costs_.bytes_per_request && buffered().end() == member.stored)
@@ -15,6 +16,35 @@ Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (is_small && add_to_buffer(address, bytes)) return {};
   SLAB5_TRY(flush());
   return is_small && add_to_buffer(address, bytes) ? Result<void>() : write_through(address, bytes);
+}
+
+Result<void> Device::write_changes(std::uint64_t address, Bytes bytes) {
+  if (!is_small() || bytes.size() <= kPieceSize) return write(address, bytes);
+  for (bytes = without_known_zeros(address, bytes); !bytes.empty();) {
+    const Bytes part = bytes.first(std::min<std::size_t>(bytes.size(), kPieceSize - address % kPieceSize));
+    std::array<std::byte, kPieceSize> buffer{};
+    const MutableBytes stored(buffer.data(), part.size());
+    SLAB5_TRY(read(address, stored, Locality::scattered));
+    if (as_text(stored) != as_text(part)) {
+      SLAB5_TRY(write(address, part));
+    } else if (unsynced_) {
+      // A power cut may bring back other bytes that were there.
+      note_unsynced({address, part.size()});
+    }
+    address += part.size();
+    bytes = bytes.subspan(part.size());
+  }
+  return {};
+}
+
+/// The gap before a journal was synced as zeros, and those are most of a new chunk or node.
+Bytes Device::without_known_zeros(std::uint64_t address, Bytes bytes) {
+  DeviceMember& file = members_[0];
+  if (file.journal == kOverflow || !Range::between(file.stored, file.journal).contains({address, bytes.size()}))
+    return bytes;
+  file.stored = address + bytes.size();
+  while (!bytes.empty() && bytes.back() == std::byte{0}) bytes = bytes.first(bytes.size() - 1);
+  return bytes;
 }
 
 Result<void> Device::write_unbuffered(std::uint64_t address, Bytes bytes) {
@@ -101,7 +131,7 @@ bool Device::add_to_buffer(std::uint64_t address, Bytes bytes) {
 
 Result<void> Device::write_through(std::uint64_t address, Bytes bytes) {
   written_ = true;
-  Result<void> result = driver_->write(base_ + address, bytes);
+  Result<void> result = write_to_driver(base_ + address, bytes);
   if (result) {
     windows_.update(address, bytes);
   } else {
@@ -113,7 +143,7 @@ Result<void> Device::write_through(std::uint64_t address, Bytes bytes) {
 Result<void> Device::write_at_offset(std::uint64_t offset, Bytes bytes) {
   written_ = true;
   unsynced_.reset();
-  return driver_->write(offset, bytes);
+  return write_to_driver(offset, bytes);
 }
 
 Result<void> Device::copy(Range from, std::uint64_t to) {
@@ -168,13 +198,13 @@ Result<void> Device::cut(DeviceMember& member, std::uint64_t end) {
 Result<void> Device::extend(DeviceMember& member, std::uint64_t end) {
   if (end <= reserved_end_) return {};
   SLAB5_TRY_ASSIGN(const std::uint64_t size, driver_end(member));
-  if (size < end) SLAB5_TRY(driver_->truncate(base_ + end));
+  if (size < end) SLAB5_TRY(costs_.sector_size != 0 ? grow_by_sectors(base_ + end) : driver_->truncate(base_ + end));
   member.stored = std::max(member.stored, end);
   return {};
 }
 
 Result<void> Device::reserve(Range range) {
-  Result<void> result = driver_->reserve(base_ + range.start, range.size);
+  Result<void> result = costs_.sector_size != 0 ? grow_by_sectors(base_ + range.end()) : reserve_within(range);
   if (result) {
     reserved_end_ = range.end();
   } else {

@@ -50,6 +50,14 @@ Result<Address> Allocator::allocate_scratch(std::uint64_t size) {
   return address;
 }
 
+void Allocator::skip(Range range) {
+  std::uint64_t& end = device_.members()[0].end;
+  call_has_changes_ = true;
+  spaces_[0].free.add(Range::between(round_up(end, alignment()), range.start / alignment() * alignment()));
+  if (page_size_ == 0) call_.scratch.add(range);
+  end = round_up(range.end(), alignment());
+}
+
 Result<Address> Allocator::allocate_fresh(Structure kind, std::uint64_t size) {
   const SpaceType type = space_type(kind);
   const std::size_t member = device_.member_index(type);
@@ -206,13 +214,14 @@ Result<Address> Allocator::allocate_aligned(std::size_t member, std::uint64_t si
 
 /// How much more than `size` an aggregator takes. That grows with what it has been asked for, and stays a small part
 /// of the file, since it may never be used. A small file takes none: it is read and written in one piece anyway.
+/// Nor does a small device, which would have to write it as zeros.
 std::uint64_t Allocator::spare_for(std::size_t sort, std::uint64_t size) const {
   constexpr std::uint64_t kSmallFile = 512 * kKiB;
   constexpr std::uint64_t kMostSpare = kMiB;
   constexpr std::array<std::uint64_t, 2> kPartOfFile{64, 128};
   constexpr std::uint64_t kPartOfAsked = 4;
   const DeviceMember& file = device_.members()[0];
-  if (file.end < kSmallFile) return 0;
+  if (file.end < kSmallFile || device_.is_small()) return 0;
   const Range room = Range::between(checked_add(file.end, size), std::min(file.limit, file.journal));
   return std::min({file.end / kPartOfFile[sort], asked_of_aggregator_[sort] / kPartOfAsked, kMostSpare, room.size});
 }

@@ -28,7 +28,9 @@ class Allocator {
   void release(Structure kind, Range range);
   /// Fresh space for deferred writes that do not fit in memory. The next commit frees it.
   Result<Address> allocate_scratch(std::uint64_t size);
-  /// Frees it sooner, between two calls. Other space stays as it is.
+  /// Moves the file's end past a range that lies beyond it, and that the next commit frees.
+  void skip(Range range);
+  /// Frees scratch space sooner, between two calls. Other space stays as it is.
   void release_scratch(Range range);
 
   [[nodiscard]] bool is_new(Range range) const;

@@ -27,7 +27,12 @@ Editor::Editor(Device& device, BlockCache& cache, Overlay& deferred, Budget& bud
 
 Result<void> Editor::begin() {
   SLAB5_TRY(merge_last_call());
-  if (in_savepoint()) SLAB5_TRY(limit_savepoint_(*this));
+  if (in_savepoint()) {
+    SLAB5_TRY(limit_savepoint_(*this));
+  } else if (avoids_syncs_ && deferred_memory() > most_deferred_) {
+    SLAB5_TRY(spill_deferred(most_deferred_ -
+                             std::min(most_deferred_, for_commit_.memory() - for_commit_.bytes_in_memory())));
+  }
   allocator_.begin_call();
   ++call_;
   return {};
@@ -87,7 +92,10 @@ Result<void> Editor::merge_last_call() {
 void Editor::release_scratch_of(Range range) {
   for (Range rest = range; const Patch* const older = deferred().first_in(rest);) {
     const Range replaced = rest.overlap(*older);
-    if (!older->in_memory) allocator_.release_scratch({older->source + (replaced.start - older->start), replaced.size});
+    if (!older->in_memory) {
+      allocator_.release_scratch({older->source + (replaced.start - older->start), replaced.size});
+      if (!is_values(older->stage)) metadata_in_scratch_ -= std::min(metadata_in_scratch_, replaced.size);
+    }
     rest = Range::between(replaced.end(), rest.end());
   }
 }
@@ -140,17 +148,20 @@ void Editor::roll_back_savepoint() {
 }
 
 Result<void> Editor::keep_savepoint_within(std::size_t memory) {
-  if (cache_.weight(State::deferred) + deferred().bytes_in_memory() > memory) SLAB5_TRY(spill_savepoint());
+  if (cache_.weight(State::deferred) + deferred().bytes_in_memory() > memory) {
+    cache_.sort(State::deferred);
+    SLAB5_TRY(spill_deferred(0));
+  }
   if (deferred_memory() <= budget_.share(share::kDeferredPlaces)) return {};
   return fail(ErrorCode::limit, {"the transaction changes more places than the memory limit can keep track of"});
 }
 
-/// No commit may empty a savepoint's overlay, so its bytes move to scratch space. No step changes what a read sees.
-Result<void> Editor::spill_savepoint() {
+/// Where no commit may empty the overlay, its bytes move to scratch space. No step changes what a read sees.
+Result<void> Editor::spill_deferred(std::size_t kept) {
   allocator_.begin_call();
   SLAB5_TRY(move_to_scratch(deferred()));
-  cache_.sort(State::deferred);
   SLAB5_TRY(cache_.for_each(State::deferred, [&](CachedBlock& block) -> Result<void> {
+    if (cache_.weight(State::deferred) <= kept) return {};
     seal(block.extent.checksum, block.bytes());
     SLAB5_TRY_ASSIGN(const Patch patch,
                      write_to_scratch(block.extent.address.value, block.bytes(), stage_of(block.extent.kind)));
@@ -180,7 +191,12 @@ std::size_t Editor::deferred_memory() const {
   return memory;
 }
 
-bool Editor::needs_commit() const { return !in_savepoint() && (uses_scratch_ || deferred_memory() > most_deferred_); }
+bool Editor::needs_commit() const {
+  if (in_savepoint()) return false;
+  // Only the list of the changed places cannot move to scratch space.
+  if (avoids_syncs_) return for_commit_.memory() - for_commit_.bytes_in_memory() > most_deferred_ / 2;
+  return uses_scratch_ || deferred_memory() > most_deferred_;
+}
 
 Result<void> Editor::show_changes(std::uint64_t address, MutableBytes target) const {
   for (const Savepoint& savepoint : savepoints_) SLAB5_TRY(savepoint.deferred.cover(address, target));

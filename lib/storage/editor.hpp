@@ -40,6 +40,10 @@ class Editor {
   [[nodiscard]] Allocator& allocator() { return allocator_; }
   [[nodiscard]] const Allocator& allocator() const { return allocator_; }
 
+  /// For the calls that write elements, and the write-backs before them. On a small device these move deferred blocks
+  /// to scratch space rather than ask for a commit, and bury the journal rather than remove it.
+  void avoid_syncs(bool avoids) { avoids_syncs_ = avoids && device_.is_small(); }
+  [[nodiscard]] bool avoids_syncs() const { return avoids_syncs_; }
   /// Starts a call. It costs a few stores, as does finish().
   Result<void> begin();
   /// The last step of a call. Its dirty blocks and small writes reach the disk later, and if that were full by then no
@@ -90,6 +94,8 @@ class Editor {
   Result<void> commit(CommitOccasion occasion, FunctionRef<Result<void>()> record_ends);
   /// Before the file is closed: cuts off the journal, reserved space, and what a commit that failed has left.
   Result<void> cut_to_last_commit();
+  /// Empties a new file on a small device if it could not be committed, so that firmware can start it again.
+  void discard_if_unfinished();
 
  private:
   using State = CachedBlock::State;
@@ -116,7 +122,8 @@ class Editor {
   /// Frees the scratch space that the patches in this range of deferred() have, before they are erased or replaced.
   void release_scratch_of(Range range);
   Result<void> keep_savepoint_within(std::size_t memory);
-  Result<void> spill_savepoint();
+  /// Leaves deferred blocks that take about `kept` bytes in memory.
+  Result<void> spill_deferred(std::size_t kept);
   Result<void> move_to_scratch(Overlay& overlay);
 
   // Blocks, in editor_blocks.cpp.
@@ -148,7 +155,8 @@ class Editor {
   /// The patch that stands for the bytes, once they lie in scratch space.
   Result<Patch> write_to_scratch(std::uint64_t address, Bytes bytes, Stage stage);
   Result<void> write_fresh(std::uint64_t address, Bytes bytes);
-  /// After each allocation.
+  /// These two come before and after each allocation.
+  void skip_journal_for(std::uint64_t size);
   Result<void> keep_clear_of_journal();
   Result<void> reserve_up_to(std::uint64_t needed);
   /// What the next commit may need past the file's end.
@@ -164,6 +172,9 @@ class Editor {
   /// After a roll-back.
   void give_back_room();
 
+  // In editor_atomic.cpp.
+  Result<void> write_deferred_in_place();
+
   // The commit, in editor_commit.cpp.
   Result<void> write_fresh_blocks();
   Result<void> write_through_journal(CommitOccasion occasion, bool is_retry = false);
@@ -172,6 +183,7 @@ class Editor {
   Result<void> add_stage(JournalWriter& writer, Stage stage, bool follows_sync);
   [[nodiscard]] std::uint64_t journal_gap() const;
   [[nodiscard]] bool may_keep_journal(CommitOccasion occasion) const;
+  [[nodiscard]] bool suits_buriable_journal() const;
   Result<void> cut_to_planned_ends();
   void track_unsynced();
 
@@ -196,24 +208,27 @@ class Editor {
   /// The last range below that address that has been reserved, and the last write of values.
   Range reserved_values_;
   Range last_values_;
+  /// The raw data that has been allocated since a request last reserved room.
+  std::uint64_t new_values_ = 0;
   /// As last given to reserve_room().
   std::uint64_t buffered_ = 0;
   std::uint64_t metadata_in_scratch_ = 0;
   /// The most that is reserved ahead of need, so that few calls have to ask the driver. It falls as the disk fills up.
-  std::uint64_t reserve_step_ = budget_.share(share::kJournalGap);
+  std::uint64_t reserve_step_ = device_.is_small() ? 0 : budget_.share(share::kJournalGap);
   /// The size that the file was opened with, until the first commit. It is not cut shorter than that before then.
   std::uint64_t opened_size_;
   /// The number of the running call.
   std::uint64_t call_ = 0;
   bool protected_;
-  /// Set for a protected file that is neither a set of files nor in memory. Only such a file reserves room on the disk,
-  /// and keeps its journal between commits.
+  /// Set for a protected file that needs a journal, and is neither a set of files nor in memory. Only such a file
+  /// reserves room on the disk, and keeps its journal between commits.
   bool is_on_one_disk_ = false;
   bool is_as_opened_ = protected_;
   bool changed_ = false;
   bool call_changed_ = false;
   bool spilling_ = false;
   bool uses_scratch_ = false;
+  bool avoids_syncs_ = false;
 };
 
 }  // namespace slab5::internal

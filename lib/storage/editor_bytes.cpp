@@ -6,8 +6,10 @@ namespace slab5::internal {
 
 Result<Address> Editor::allocate(Structure kind, std::uint64_t size) {
   call_changed_ = true;
+  skip_journal_for(size);
   SLAB5_TRY_ASSIGN(const Address address, allocator_.allocate(kind, size));
   SLAB5_TRY(keep_clear_of_journal());
+  if (is_values(stage_of(kind))) new_values_ += size;
   // A larger array may never be written in full, so it is left sparse.
   constexpr std::uint64_t kLargestReserved = 16 * kMiB;
   const std::uint64_t end = device_.members()[0].end;
@@ -17,6 +19,18 @@ Result<Address> Editor::allocate(Structure kind, std::uint64_t size) {
   return address;
 }
 
+void Editor::skip_journal_for(std::uint64_t size) {
+  // The allocator may pad the last zone of raw data, and start another.
+  constexpr std::uint64_t kPadding = 3 * RawDataZones::kShortest;
+  DeviceMember& file = device_.members()[0];
+  if (!avoids_syncs_ || fits_within(file.end + kPadding, size, file.journal)) return;
+  const Range journal = journal_.bury(allocator_.committed_end(0));
+  if (journal.empty() || file.end > journal.start) return;
+  allocator_.skip(journal);
+  file.stored = std::max(file.stored, journal.end());
+  file.journal = kOverflow;
+}
+
 Result<void> Editor::keep_clear_of_journal() {
   const DeviceMember& file = device_.members()[0];
   return file.end <= file.journal ? Result<void>() : journal_.remove(file.journal);
@@ -24,11 +38,16 @@ Result<void> Editor::keep_clear_of_journal() {
 
 Result<void> Editor::reserve_room(std::uint64_t buffered, Cause cause) {
   const std::uint64_t earlier = std::exchange(buffered_, buffered);
-  if (!is_on_one_disk_ || (!call_changed_ && buffered <= earlier)) return {};
+  if (!is_on_one_disk_ || (!call_changed_ && buffered <= earlier && !(avoids_syncs_ && new_values_ > 0))) return {};
   const std::uint64_t end = device_.members()[0].end;
-  const std::uint64_t needed = checked_add(end, journal_room());
+  // Reserving may write zeros, so calls that must not take long catch up in steps: with their values, and a bit more.
+  constexpr std::uint64_t kCatchingUp = kKiB;
+  const std::uint64_t step = cause == Cause::request ? std::exchange(new_values_, 0) + kCatchingUp : 0;
+  const std::uint64_t most =
+      avoids_syncs_ ? std::max(end, std::max(device_.reserved_end(), allocator_.committed_end(0)) + step) : kOverflow;
+  const std::uint64_t needed = std::min(checked_add(end, journal_room()), most);
   // A little more lets a file that has filled the disk go on with calls that leave its end alone.
-  const Result<void> reserved = reserve_up_to(checked_add(needed, budget_.share(share::kJournalSlot)));
+  const Result<void> reserved = reserve_up_to(std::min(checked_add(needed, budget_.share(share::kJournalSlot)), most));
   if (reserved || !device_.status()) return device_.status();
   if (!allocator_.is_new({end - 1, 1})) {
     const bool makes_room = allocator_.released_by_call() > for_call_.memory();
@@ -41,8 +60,9 @@ Result<void> Editor::reserve_room(std::uint64_t buffered, Cause cause) {
 
 Result<void> Editor::reserve_up_to(std::uint64_t needed) {
   if (needed <= device_.reserved_end()) return {};
-  // The journal must end the file, so it has to go before the file can be made longer.
-  if (journal_.is_in_use()) SLAB5_TRY(journal_.remove(device_.members()[0].journal));
+  // Unless it is buried, the journal must end the file, so it has to go before the file can be made longer.
+  if (avoids_syncs_) journal_.bury(allocator_.committed_end(0));
+  if (journal_.is_in_use() && !journal_.is_buried()) SLAB5_TRY(journal_.remove(device_.members()[0].journal));
   const std::uint64_t start = std::max(device_.reserved_end(), reserved_from_);
   if (const std::uint64_t step = std::min(allocator_.growth(), reserve_step_); step > 0) {
     if (device_.reserve(Range::between(start, checked_add(needed, step)))) return {};
@@ -94,6 +114,9 @@ void Editor::forget_room_past_end() {
 /// A write that has failed on a full disk must not leave it full.
 void Editor::give_back_room() {
   forget_room_past_end();
+  if (DeviceMember& file = device_.members()[0]; journal_.is_buried() && file.end <= journal_.place().start) {
+    file.journal = journal_.place().start;
+  }
   for (DeviceMember& member : device_.members()) {
     device_.forget_writes_from(member.end);
     if (journal_.is_in_use()) continue;
@@ -167,9 +190,10 @@ Result<void> Editor::defer(std::uint64_t address, Bytes bytes, Stage stage) {
 Result<Patch> Editor::write_to_scratch(std::uint64_t address, Bytes bytes, Stage stage) {
   uses_scratch_ = true;
   if (!is_values(stage)) metadata_in_scratch_ += bytes.size();
+  skip_journal_for(bytes.size());
   SLAB5_TRY_ASSIGN(const Address scratch, allocator_.allocate_scratch(bytes.size()));
   SLAB5_TRY(keep_clear_of_journal());
-  SLAB5_TRY(device_.write(scratch.value, bytes));
+  SLAB5_TRY(device_.write_changes(scratch.value, bytes));
   return Patch{{address, bytes.size()}, scratch.value, false, stage};
 }
 
@@ -178,7 +202,7 @@ Result<void> Editor::write_fresh(std::uint64_t address, Bytes bytes) {
   // Writing a short gap again costs less than another call.
   const Range gap = device_.short_gap_before(address);
   if (!gap.empty() && allocator_.is_fresh(gap)) device_.fill_gap(gap);
-  return device_.write(address, bytes);
+  return device_.write_changes(address, bytes);
 }
 
 }  // namespace slab5::internal

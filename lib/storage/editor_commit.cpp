@@ -17,11 +17,15 @@ Stage stage_of_block(CachedBlock& block) {
   return stage_of(is_chunk_node ? Structure::extensible_array_header : block.extent.kind);
 }
 
+/// The gap before a journal on a small device, where it has to be written as zeros.
+constexpr std::uint64_t kSmallDeviceGap = 16 * kKiB;
+
 }  // namespace
 
 Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()> record_ends) {
-  is_as_opened_ = false;
+  is_as_opened_ = avoids_syncs_ = false;
   SLAB5_TRY(merge_last_call());
+  if (journal_.is_buried()) SLAB5_TRY(journal_.remove(device_.members()[0].journal));
   allocator_.plan_commit();
   SLAB5_TRY(begin());
   next_write_back_ = SIZE_MAX;  // Spilling would allocate.
@@ -34,9 +38,13 @@ Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()>
   finish();
 
   SLAB5_TRY(write_fresh_blocks());
-  if (protected_) SLAB5_TRY(write_through_journal(occasion));
+  const bool is_atomic = device_.costs().syncs_atomically;
+  if (protected_)
+    SLAB5_TRY(is_atomic ? device_.stop_on_error(write_deferred_in_place()) : write_through_journal(occasion));
   if (!journal_.has_slots() || !may_keep_journal(occasion)) SLAB5_TRY(device_.stop_on_error(cut_to_planned_ends()));
-  if (occasion == CommitOccasion::flush && !protected_) SLAB5_TRY(device_.sync());
+  const bool is_asked_for = occasion != CommitOccasion::automatic;
+  if (is_atomic ? protected_ || is_asked_for : !protected_ && occasion == CommitOccasion::flush)
+    SLAB5_TRY(device_.sync());
 
   SLAB5_TRY(cache_.for_each(State::deferred, [&](CachedBlock& block) -> Result<void> {
     cache_.set_state(block, State::clean);
@@ -50,14 +58,15 @@ Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()>
   device_.mark_committed();
   if (protected_) track_unsynced();
   forget_room_past_end();
-  opened_size_ = metadata_in_scratch_ = buffered_ = 0;
+  opened_size_ = metadata_in_scratch_ = buffered_ = new_values_ = 0;
   changed_ = uses_scratch_ = false;
   return {};
 }
 
 void Editor::track_unsynced() {
-  is_on_one_disk_ = device_.driver()->file_set() == nullptr && device_.driver()->view().empty();
-  if (is_on_one_disk_) device_.track_unsynced(budget_.share(share::kJournalCopies));
+  is_on_one_disk_ =
+      device_.driver()->file_set() == nullptr && device_.driver()->view().empty() && !device_.costs().syncs_atomically;
+  if (is_on_one_disk_) device_.track_unsynced(budget_.share(share::kJournalCopies) * (device_.is_small() ? 2 : 1));
 }
 
 /// Also makes each member long enough for all that is allocated, whether it was written or not.
@@ -173,6 +182,7 @@ Result<void> Editor::add_stage(JournalWriter& writer, Stage stage, bool follows_
 /// A file that has grown much is likely to go on, so moving the journal out of its way becomes rare.
 std::uint64_t Editor::journal_gap() const {
   constexpr std::uint64_t kSmallestGap = 256 * kKiB;
+  if (device_.is_small()) return kSmallDeviceGap + journal_room();
   // With the room for another commit like this one, since reserving that would remove the journal too.
   return std::min<std::uint64_t>(std::max(kSmallestGap, allocator_.growth()), budget_.share(share::kJournalGap)) +
          journal_room();
@@ -181,7 +191,17 @@ std::uint64_t Editor::journal_gap() const {
 bool Editor::may_keep_journal(CommitOccasion occasion) const {
   // A record may refer to scratch space, which is free after the commit. And a large tail that was freed is given back.
   const Range freed_tail = Range::between(allocator_.planned_end(0), device_.members()[0].stored);
-  return is_on_one_disk_ && occasion != CommitOccasion::close && !uses_scratch_ && freed_tail.size <= journal_gap();
+  return is_on_one_disk_ && occasion != CommitOccasion::close && !uses_scratch_ && freed_tail.size <= journal_gap() &&
+         (!device_.is_small() || suits_buriable_journal());
+}
+
+/// A buried journal leaves a hole, so none is kept that the file would soon reach at the present pace.
+bool Editor::suits_buriable_journal() const {
+  const std::uint64_t before = allocator_.committed_end(0);
+  const std::uint64_t after = allocator_.planned_end(0);
+  const std::uint64_t gap = journal_.has_slots() ? Range::between(after, journal_.place().start).size : kSmallDeviceGap;
+  return journal_format::page_start(before) == journal_format::page_start(after) &&
+         Range::between(before, after).size <= gap / 2;
 }
 
 Result<void> Editor::cut_to_planned_ends() {
@@ -190,6 +210,11 @@ Result<void> Editor::cut_to_planned_ends() {
     SLAB5_TRY(device_.cut(device_.members()[index], allocator_.planned_end(index)));
   }
   return {};
+}
+
+void Editor::discard_if_unfinished() {
+  if (protected_ || !has_changes() || !device_.is_small() || device_.members().size() > 1) return;
+  static_cast<void>(device_.cut(device_.members()[0], 0));
 }
 
 Result<void> Editor::cut_to_last_commit() {

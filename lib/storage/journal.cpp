@@ -7,10 +7,20 @@ namespace slab5::internal {
 
 using journal_format::EntryKind;
 
-Result<std::optional<Journal>> Journal::find(Device& device, Budget& budget) {
+Result<std::optional<Journal>> Journal::find(Device& device, Budget& budget, std::uint64_t lowest) {
+  using namespace journal_format;
+  for (std::uint64_t end = device.members()[0].stored;;) {
+    Result<std::optional<Journal>> journal = find_before(device, budget, end);
+    if (!journal || *journal || end <= lowest) return journal;
+    end = std::min(end - 1, checked_add(page_start(lowest), kReach));
+    end -= std::min(end, (device.base() + end) % kBlockSize);
+    if (end <= lowest) return journal;
+  }
+}
+
+Result<std::optional<Journal>> Journal::find_before(Device& device, Budget& budget, std::uint64_t end) {
   using namespace journal_format;
   const std::optional<Journal> none;
-  const std::uint64_t end = device.members()[0].stored;
   if (end < kTrailerSize) return none;
   std::array<std::byte, kTrailerSize> trailer{};
   SLAB5_TRY(device.read(end - kTrailerSize, trailer, Locality::scattered));
@@ -21,13 +31,15 @@ Result<std::optional<Journal>> Journal::find(Device& device, Budget& budget) {
   const Range place{in.u64("address of the journal"), in.u64("size of the journal")};
   const Bytes summed = in.all().first(in.position());
   if (!in.ok() || checked_add(place.start, place.size) != end - kTrailerSize) return none;
+  // Any other may be what is left of a journal that was cut off, without a sync.
+  if (end != device.members()[0].stored && version != kBuriableVersion) return none;
 
   const JournalRecord whole = JournalRecord::of_version_1(device, place);
   SLAB5_TRY_ASSIGN(const std::uint32_t seed, version == 1 ? whole.checksum() : 0);
   if (in.u32("checksum") != lookup3(summed, seed)) return none;
-  if (version != 1 && version != kVersion) {
+  if (version == 0 || version > kBuriableVersion) {
     return fail(ErrorCode::unsupported,
-                {"it has an unfinished commit with a journal of version ", version, ", not 1 or ", kVersion});
+                {"it has an unfinished commit with a journal of version ", version, ", not 1 to ", kBuriableVersion});
   }
   SLAB5_TRY_ASSIGN(const std::optional<Journal> journal,
                    version == 1 ? std::optional(Journal(device, place, whole)) : read_slots(device, place));

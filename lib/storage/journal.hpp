@@ -10,7 +10,8 @@ namespace slab5::internal {
 class Journal {
  public:
   /// The journal that ends the superblock's member, if it has a whole record that fits the bytes it would change.
-  static Result<std::optional<Journal>> find(Device& device, Budget& budget);
+  /// Or else the last such journal that is buried past the address `lowest`, which may be kOverflow.
+  static Result<std::optional<Journal>> find(Device& device, Budget& budget, std::uint64_t lowest);
 
   /// Whether the file lacks any of its changes.
   Result<bool> is_unfinished() const;
@@ -25,6 +26,8 @@ class Journal {
  private:
   Journal(Device& device, Range place, const JournalRecord& last) : device_(&device), place_(place), last_(last) {}
 
+  /// The one whose trailer ends at that address.
+  static Result<std::optional<Journal>> find_before(Device& device, Budget& budget, std::uint64_t end);
   static Result<std::optional<Journal>> read_slots(Device& device, Range place);
   /// The entries of both records, the older first.
   Result<void> for_each(JournalRecord::Visitor visit) const;

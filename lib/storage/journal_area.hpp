@@ -11,6 +11,9 @@ namespace slab5::internal {
 /// - Two slots, beyond a gap that the file can grow into. They stay from one commit to the next, so the sync of each
 ///   record also serves for the changes of the one before, and the file's size does not change.
 /// - One record of any size, right after the file's end, which is removed as soon as it has been applied.
+///
+/// Removing it takes a sync. So on a small device, where writing elements must not wait for one, the file may instead
+/// grow past the slots. They are then *buried* until the next commit.
 class JournalArea {
  public:
   JournalArea(Device& device, Budget& budget) : device_(device), budget_(budget) {}
@@ -32,13 +35,19 @@ class JournalArea {
   /// After the record's last byte. `needs_file` says that it refers to bytes outside the journal.
   Result<void> finish_record(std::uint64_t end, std::uint32_t checksum, bool needs_file);
 
-  /// Syncs the changes, which must have been applied, and cuts the file to `end`.
+  /// Lets the file grow past it, if it would still be found from the end address `committed_end`. Returns all that it
+  /// takes of the file, or else nothing.
+  Range bury(std::uint64_t committed_end);
+  [[nodiscard]] bool is_buried() const { return is_buried_; }
+
+  /// Syncs the changes, which must have been applied, and cuts the file to `end`. That may lie past a buried journal.
   Result<void> remove(std::uint64_t end);
   /// Makes sure that a record which could not be written whole will never count.
   Result<void> discard_record();
 
  private:
   Result<bool> make_slots(std::uint64_t record_size, std::uint64_t gap);
+  [[nodiscard]] bool is_buriable() const { return has_slots_ && device_.is_small(); }
   Result<void> write_trailer();
   Result<void> cut(std::uint64_t end);
 
@@ -49,6 +58,7 @@ class JournalArea {
   std::uint32_t last_checksum_ = 0;
   bool has_slots_ = false;
   bool needs_file_ = false;
+  bool is_buried_ = false;
 };
 
 }  // namespace slab5::internal

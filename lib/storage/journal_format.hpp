@@ -12,6 +12,15 @@ namespace slab5::internal::journal_format {
 inline constexpr std::string_view kSignature = "SLAB5JNL";
 inline constexpr std::uint32_t kVersion = 2;
 inline constexpr std::size_t kTrailerSize = 32;
+
+/// The same as version 2, but the file may have grown past it: it may be *buried*. Its trailer then ends at an offset
+/// that is a multiple of kBlockSize, within kReach of the start of the page that has the superblock's end address.
+inline constexpr std::uint32_t kBuriableVersion = 3;
+inline constexpr std::uint64_t kBlockSize = 4 * kKiB;
+inline constexpr std::uint64_t kReach = 192 * kKiB;
+/// A torn write of an end address that stays within its page can only garble the bits that this drops.
+constexpr std::uint64_t page_start(std::uint64_t address) { return address & ~(64 * kKiB - 1); }
+
 /// A record's checksum is chained over pieces of this size.
 inline constexpr std::size_t kChecksumPiece = 512;
 

@@ -19,8 +19,10 @@ Result<void> JournalWriter::add_values(Range range, Source source) {
 }
 
 Result<void> JournalWriter::add_metadata(Range range, Source source) {
-  // Changes this close share an entry, so that a block and its checksum mostly change in one write.
+  // Changes this close share an entry, so that a block and its checksum mostly change in one write. On a small
+  // device it matters more that the record fits a sector.
   constexpr std::uint64_t kLongestGap = 16 * kKiB;
+  const std::uint64_t longest_gap = device_.is_small() ? journal_format::kEntryPrefixSize : kLongestGap;
   Range changed;
   SLAB5_TRY(for_each_piece(range.size, [&](std::uint64_t offset, MutableBytes before) -> Result<void> {
     const std::uint64_t address = range.start + offset;
@@ -29,11 +31,12 @@ Result<void> JournalWriter::add_metadata(Range range, Source source) {
     SLAB5_TRY(device_.read(address, before, Locality::clustered));
     SLAB5_TRY(source(address, after));
     if (as_text(before) == as_text(after)) return {};
-    if (!changed.empty() && address - changed.end() > kLongestGap)
-      SLAB5_TRY(add_metadata_entry(std::exchange(changed, {}), source));
-    const auto same_start = std::mismatch(before.begin(), before.end(), after.begin()).first - before.begin();
-    const auto up_to_last = before.rend() - std::mismatch(before.rbegin(), before.rend(), after.rbegin()).first;
-    changed = Range::between(changed.empty() ? address + same_start : changed.start, address + up_to_last);
+    for (std::size_t at = 0; at < before.size(); ++at) {
+      if (before[at] == after[at]) continue;
+      if (!changed.empty() && address + at - changed.end() > longest_gap)
+        SLAB5_TRY(add_metadata_entry(std::exchange(changed, {}), source));
+      changed = Range::between(changed.empty() ? address + at : changed.start, address + at + 1);
+    }
     return {};
   }));
   return changed.empty() ? Result<void>() : add_metadata_entry(changed, source);
@@ -114,7 +117,9 @@ Result<void> JournalWriter::end_piece() {
 }
 
 Result<void> JournalWriter::store(Bytes bytes) {
-  const std::size_t room = std::max(image_.capacity(), image_.budget().share(share::kJournalRecord));
+  // On a small device a record that changes a few datasets would otherwise cost two more syncs.
+  const std::size_t allowed = image_.budget().share(share::kJournalRecord) * (device_.is_small() ? 3 : 1);
+  const std::size_t room = std::max(image_.capacity(), allowed);
   const bool fits = !is_streaming_ && fits_within(image_.size(), bytes.size(), room) && image_.append(bytes);
   if (!fits) {
     SLAB5_TRY(start_streaming());

@@ -29,6 +29,9 @@ Storage::Storage(std::shared_ptr<Driver> driver, const FileOptions& options, Bud
 Storage::~Storage() { let_go(); }
 
 void Storage::let_go() {
+#if SLAB5_WRITE
+  if (parts_->editor && parts_->device.is_open()) parts_->editor->discard_if_unfinished();
+#endif
   // A driver that the caller holds too will not be closed yet.
   const std::shared_ptr<Driver>& driver = parts_->device.driver();
   if (parts_->is_locked && driver.use_count() > 1) static_cast<void>(driver->lock(Lock::none));

@@ -137,8 +137,10 @@ class Storage final : public AddressSpace {
   void adopt_parameters(Format format);
   Result<void> read_file_wide_messages();
   Result<void> set_ends(Purpose purpose);
+  /// The address past which a journal may be buried, or kOverflow. The superblock is torn unless it `is_described`.
+  std::uint64_t lowest_journal(bool is_described);
   /// False if there is no journal.
-  Result<bool> finish_interrupted_commit();
+  Result<bool> finish_interrupted_commit(std::uint64_t lowest);
 
   /// An error, unless a SWMR writer has moved the end.
   Result<void> check_past_end(const Extent& extent);

@@ -62,6 +62,15 @@ Superblock new_superblock(const FileOptions& options, Format format) {
   return superblock;
 }
 
+/// With the usual K a node of a chunk index has 2 KiB, and an append to a long log may hold six of them.
+std::uint16_t chunk_k_within(const Budget& budget, const Superblock& superblock) {
+  constexpr std::size_t kLittleMemory = 64 * kKiB;
+  constexpr std::uint16_t kSmallK = 8;
+  const bool is_usual = superblock.chunk_internal_k == SuperblockOptions().chunk_internal_k;
+  return is_usual && budget.limit() < kLittleMemory && superblock.format() == Format::v18 ? kSmallK
+                                                                                          : superblock.chunk_internal_k;
+}
+
 FileSpaceInfo new_file_space(const FileOptions& options) {
   const FreeSpaceOptions& chosen = options.free_space;
   if (options.page_size > 0)
@@ -130,6 +139,8 @@ Result<void> Storage::start_new_file() {
   return run_call([&]() -> Result<void> {
     const Extent extent = superblock.extent();
     SLAB5_TRY(create(extent.kind, extent.size, extent.checksum));
+    // Only the extension can state this K, so a build that writes none must keep the usual one.
+    superblock.chunk_internal_k = parameters_.chunk_internal_k = chunk_k_within(budget(), superblock);
     SLAB5_TRY_ASSIGN(superblock.extension, create_extension(*this, superblock, parts_->extension.file_space));
     return write_driver_information();
   });

@@ -80,7 +80,7 @@ Result<void> Storage::open_existing(Purpose purpose) {
 #endif
   const bool may_have_journal = !described || device.members()[0].stored != parts_->superblock.end;
   if (may_have_journal && mode_ != Mode::swmr_read && purpose != Purpose::snapshot) {
-    SLAB5_TRY_ASSIGN(parts_->had_journal, finish_interrupted_commit());
+    SLAB5_TRY_ASSIGN(parts_->had_journal, finish_interrupted_commit(lowest_journal(described.has_value())));
     if (parts_->had_journal) described = read_superblock(purpose);
   }
   SLAB5_TRY(described);
@@ -193,9 +193,20 @@ Result<void> Storage::set_ends(Purpose purpose) {
   return {};
 }
 
-Result<bool> Storage::finish_interrupted_commit() {
+std::uint64_t Storage::lowest_journal(bool is_described) {
+  if (parts_->device.driver()->file_set() != nullptr) return kOverflow;
+  if (is_described && parts_->superblock.format() > Format::earliest) return parts_->superblock.end;
+  // Without a checksum that holds, only the upper bytes of the end address are sure.
+  std::array<std::byte, kPieceSize> bytes{};
+  if (!parts_->device.read(0, bytes, Locality::clustered)) return kOverflow;
+  Cursor in(bytes, context_, Structure::superblock, {0});
+  const Result<Superblock> torn = decode_superblock(in);
+  return torn ? journal_format::page_start(torn->end) : kOverflow;
+}
+
+Result<bool> Storage::finish_interrupted_commit(std::uint64_t lowest) {
   Device& device = parts_->device;
-  SLAB5_TRY_BIND(const std::optional<Journal>& journal, Journal::find(device, budget()));
+  SLAB5_TRY_BIND(const std::optional<Journal>& journal, Journal::find(device, budget(), lowest));
   if (!journal) return false;
   SLAB5_TRY_ASSIGN(parts_->recovery.finished_commit, journal->is_unfinished());
   parts_->cache.clear();

@@ -29,7 +29,7 @@ def is_excerpt(sample: str, program: str) -> bool:
 
 def main() -> int:
     sources = list(EXAMPLES.glob("*.cpp"))
-    programs = [squeezed(path.read_text(encoding="utf-8")) for path in sources]
+    programs = [squeezed(path.read_text(encoding="utf-8")) for path in [*sources, *EXAMPLES.glob("firmware/*.hpp")]]
     listed = (EXAMPLES / "meson.build").read_text(encoding="utf-8")
     faults = [f"{path.relative_to(ROOT)}: docs/examples/meson.build does not build it"
               for path in sources if f"'{path.stem}'" not in listed]

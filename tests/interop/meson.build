@@ -14,3 +14,5 @@ interop_helpers = [
 foreach name : interop_helpers
   executable(name, name + '.cpp', dependencies: slab5_dep, cpp_args: test_args, override_options: quick_to_compile)
 endforeach
+executable('device_logs', 'device_logs.cpp', include_directories: [device_models, internal_includes],
+  dependencies: slab5_dep, cpp_args: test_args, override_options: quick_to_compile)

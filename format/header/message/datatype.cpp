@@ -1,5 +1,6 @@
 #include "format/header/message/datatype.hpp"
 
+#include "format/base/memory.hpp"
 #include "format/header/message/datatype_fields.hpp"
 #include "format/value/number_bits.hpp"
 #include "format/value/type_form.hpp"
@@ -115,7 +116,10 @@ class Decoder {
     if (facts.type_class == TypeClass::opaque) {
       parts.tag = in_.text(kTagLengthField.of(prefix.flags), "tag");
     } else if (facts.type_class == TypeClass::compound) {
-      for (std::uint32_t i = 0; i < prefix.member_count(); ++i) SLAB5_TRY(member(prefix, parts.members.emplace_back()));
+      for (std::uint32_t i = 0; i < prefix.member_count(); ++i) {
+        SLAB5_TRY(Memory::require(2 * sizeof(Member) * i));
+        SLAB5_TRY(member(prefix, parts.members.emplace_back()));
+      }
     } else {
       if (facts.type_class == TypeClass::array) parts.dimensions = array_dimensions(prefix);
       SLAB5_TRY_ASSIGN(parts.base, inner_type());
@@ -182,6 +186,7 @@ class Decoder {
   Result<void> enumerators(const Prefix& prefix, TypeParts& parts) {
     in_.require(parts.base.type_class() == TypeClass::integer, "an enumeration's base is not an integer");
     for (std::uint32_t i = 0; i < prefix.member_count() && in_.ok(); ++i) {
+      SLAB5_TRY(Memory::require(2 * sizeof(Enumerator) * i));
       parts.enumerators.emplace_back().name = name(prefix);
     }
     for (Enumerator& enumerator : parts.enumerators) {

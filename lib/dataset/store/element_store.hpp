@@ -49,6 +49,8 @@ class ElementStore {
   /// Follows the description's shape, which was `old_shape`. `overwritten` says that a write of all that it exposes
   /// comes next.
   virtual Result<void> resize(const Shape& old_shape, bool overwritten);
+  /// Before the header gets a new shape: makes the elements durable that no commit covers.
+  virtual Result<void> sync() { return {}; }
   /// Frees what the dataset takes besides its header and its elements' heap objects: by default, what walk() reports.
   virtual Result<void> destroy();
 

@@ -1,5 +1,6 @@
 #include "lib/dataset/store/external_store.hpp"
 
+#include "format/base/pieces.hpp"
 #include "format/header/message/external_files.hpp"
 #include "format/heap/local_heap.hpp"
 #include "lib/dataset/store/other_files.hpp"
@@ -16,7 +17,18 @@ std::uint64_t external_capacity(std::span<const ExternalFile> files) {
   return capacity;
 }
 
-/// The rangees of the files as one array, for one transfer. It holds one file open at a time.
+Result<std::unique_ptr<Driver>> open_chosen(const RawFiles& chosen, std::string_view name, Access access) {
+  if (chosen.files == nullptr) return fail(ErrorCode::invalid_argument, {"the driver of the raw files is null"});
+  if (name == ".." || name.find_first_of("/\\:") != std::string_view::npos) {
+    return fail(ErrorCode::denied, {"the name of the external file \"", name, "\" has a directory"});
+  }
+  const std::string path = join({chosen.prefix, name});
+  Result<std::unique_ptr<Driver>> driver = chosen.files->open(path, access);
+  if (!driver) return driver.error().within(path);
+  return driver;
+}
+
+/// The ranges of the files as one array, for one transfer or for many appends. It holds one file open at a time.
 ///
 /// libhdf5 leaves a file short if its tail was never written, and that tail reads as zeros. A file has instead lost
 /// bytes if it was longer earlier, if it ends within an element, or if the dataset's allocation time is early, for
@@ -45,7 +57,7 @@ class ExternalBytes final : public ByteStore {
   Result<void> write(std::uint64_t offset, Bytes bytes, bool /*deferred*/) const override {
     return for_each_piece(offset, bytes.size(), [&](const Piece& piece) -> Result<void> {
       // A hole would put zeros in the place of what a file has lost.
-      SLAB5_TRY(piece.at > size_ ? reach_past_end(piece) : extend_if_unwritten(piece));
+      SLAB5_TRY(piece.at > size_ ? reach_past_end(piece) : extend_if_unwritten(piece, true));
       SLAB5_TRY(driver_->write(piece.at, piece.of(bytes)));
       return note_size(std::max(size_, piece.at + piece.size));
     });
@@ -69,10 +81,11 @@ class ExternalBytes final : public ByteStore {
 #endif
 
   /// No commit knows of these files, so what has been written is made durable here.
-  Result<void> close() const {
-    const std::unique_ptr<Driver> driver = std::move(driver_);
-    if (driver == nullptr || access_ == Access::read || context_.options().durability == Durability::kill) return {};
-    return about(driver->sync(), *open_);
+  Result<void> sync() const {
+    // A sync is never repeated, since the system may have dropped what it could not write.
+    if (driver_ == nullptr || access_ == Access::read || !synced_) return synced_;
+    if (context_.options().durability == Durability::kill && !driver_->costs().syncs_atomically) return {};
+    return synced_ = about(driver_->sync(), *open_);
   }
 
  private:
@@ -117,7 +130,7 @@ class ExternalBytes final : public ByteStore {
     if (size_ < largest_size_) {
       return fail(ErrorCode::damaged, {"it was truncated while in use, from ", largest_size_, " to ", size_, " bytes"});
     }
-    if (access_ != Access::read) SLAB5_TRY(extend_if_unwritten(piece));
+    if (access_ != Access::read) SLAB5_TRY(extend_if_unwritten(piece, false));
     if (checked_add(piece.at, piece.size) <= size_ || context_.options().external.fill_missing_sources) return {};
     return keeps_files_whole() || ends_within_element(piece) ? too_short(piece) : Result<void>();
   }
@@ -134,9 +147,11 @@ class ExternalBytes final : public ByteStore {
     return used;
   }
 
-  Result<void> extend_if_unwritten(const Piece& piece) const {
+  Result<void> extend_if_unwritten(const Piece& piece, bool is_written) const {
     if (!keeps_files_whole() || size_ > piece.file.offset) return {};
-    return size_ <= used_in(piece.file.name, description_.byte_size()).start ? extend(piece.file) : Result<void>();
+    const UsedBytes used = used_in(piece.file.name, description_.byte_size());
+    const bool writes_all = is_written && piece.at <= size_ && piece.at + piece.size >= used.end;
+    return size_ <= used.start && !writes_all ? extend(piece.file) : Result<void>();
   }
 
   /// Gives the open file its whole length, unless that would hide a truncation.
@@ -148,25 +163,31 @@ class ExternalBytes final : public ByteStore {
   }
 
   Result<void> note_size(std::uint64_t size) const {
-    SLAB5_TRY_ASSIGN(OtherFiles* const others, context_.other_files());
+    const Result<OtherFiles*> others = context_.other_files();
     size_ = size;
-    largest_size_ = others->note_raw_size(open_->name, size);
+    largest_size_ = others ? (*others)->note_raw_size(open_->name, size) : size;
     return {};
   }
 
   Result<void> open(const ExternalFile& file) const {
     if (driver_ != nullptr && open_->name == file.name) return {};
-    SLAB5_TRY(close());
-    SLAB5_TRY_ASSIGN(OtherFiles* const others, context_.other_files());
-    SLAB5_TRY_ASSIGN(driver_, others->open_raw(file.name, access_));
+    SLAB5_TRY(sync());
+    driver_.reset();
+    const RawFileChoice& chosen = context_.options().external.raw_files;
+    const auto open_permitted = [&](OtherFiles* others) { return others->open_raw(file.name, access_); };
+    SLAB5_TRY_ASSIGN(std::unique_ptr<Driver> driver, chosen ? open_chosen(*chosen, file.name, access_)
+                                                            : context_.other_files().and_then(open_permitted));
+    const Result<std::uint64_t> size = driver->size();
+    if (!size) return about(size.error(), file);
+    driver_ = std::move(driver);
     open_ = &file;
-    const Result<std::uint64_t> size = driver_->size();
-    return size ? note_size(*size) : about(size.error(), file);
+    return note_size(*size);
   }
 
   Result<void> for_each_piece(std::uint64_t offset, std::uint64_t size,
                               FunctionRef<Result<void>(const Piece&)> transfer) const {
     const Guard lock(mutex_);
+    SLAB5_TRY(synced_);
     std::uint64_t done = 0;
     std::uint64_t end = 0;
     for (const ExternalFile& file : files_) {
@@ -192,6 +213,7 @@ class ExternalBytes final : public ByteStore {
   /// The size of the open file, and the largest that it has been seen to have.
   mutable std::uint64_t size_ = 0;
   mutable std::uint64_t largest_size_ = 0;
+  mutable Result<void> synced_;
 };
 
 class ExternalStore final : public ElementStore {
@@ -207,7 +229,8 @@ class ExternalStore final : public ElementStore {
   }
 
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override {
-    return read_array(context_, bytes_for(Access::read), region, transfer);
+    return with_bytes(Access::read,
+                      [&](const ExternalBytes& bytes) { return read_array(context_, bytes, region, transfer); });
   }
   Result<std::uint64_t> stored_size() const override { return description_.byte_size(); }
   Result<void> walk(ExtentVisitor visit) const override {
@@ -215,11 +238,14 @@ class ExternalStore final : public ElementStore {
     return heap.walk(visit);
   }
   Result<void> scan(ElementVisitor visit) const override {
-    return scan_array(context_, bytes_for(Access::read), description_.byte_size(), description_.type.size(), visit);
+    return with_bytes(Access::read, [&](const ExternalBytes& bytes) {
+      return scan_array(context_, bytes, description_.byte_size(), description_.type.size(), visit);
+    });
   }
   /// Only the first file that is too short. One that cannot be opened fails every read, so it needs no mention.
   Result<void> list_missing(std::vector<Error>& errors) const override {
-    const Result<void> stored = bytes_for(Access::read).check_stored(0, description_.byte_size());
+    const Result<void> stored = with_bytes(
+        Access::read, [&](const ExternalBytes& bytes) { return bytes.check_stored(0, description_.byte_size()); });
     if (!stored && stored.error().code() == ErrorCode::damaged) errors.push_back(stored.error());
     return {};
   }
@@ -238,10 +264,13 @@ class ExternalStore final : public ElementStore {
     }
     if (context_.storage().editor().in_savepoint())
       return fail(ErrorCode::unsupported, {"a transaction cannot change external files"});
-    const ExternalBytes bytes = bytes_for(Access::open_or_create);
-    SLAB5_TRY(write_array(context_, bytes, region, transfer));
-    return bytes.close();
+    return with_bytes(Access::open_or_create, [&](const ExternalBytes& bytes) -> Result<void> {
+      SLAB5_TRY(write_array(context_, bytes, region, transfer));
+      // The write-back of the new shape syncs what is appended to a file that stays open.
+      return kept_ && transfer.appends() ? Result<void>() : bytes.sync();
+    });
   }
+  Result<void> sync() override { return kept_ ? kept_->sync() : Result<void>(); }
   /// Only the first axis can change, so no element moves. What it exposes is whatever the files hold there.
   Result<void> resize(const Shape& old_shape, bool overwritten) override {
     const Shape& shape = description_.dataspace.shape;
@@ -249,18 +278,28 @@ class ExternalStore final : public ElementStore {
       return fail(ErrorCode::invalid_argument, {"external storage can be resized only along the first axis"});
     }
     SLAB5_TRY(check_capacity());
+    // Zeros that the write replaces at once would double the wear of flash memory.
+    if (overwritten && context_.options().external.raw_files) {
+      if (!kept_) kept_.emplace(context_, description_, list_.files, Access::open_or_create);
+      return {};
+    }
     if (description_.allocation_time != AllocationTime::early) return {};
-    const ExternalBytes bytes = bytes_for(Access::read_write);
-    SLAB5_TRY(bytes.extend_from(old_shape.element_count() * description_.type.size()));
-    // The write that follows syncs the same files.
-    return overwritten ? Result<void>() : bytes.close();
+    return with_bytes(Access::read_write, [&](const ExternalBytes& bytes) -> Result<void> {
+      SLAB5_TRY(bytes.extend_from(old_shape.element_count() * description_.type.size()));
+      // The write that follows syncs the same files.
+      return overwritten ? Result<void>() : bytes.sync();
+    });
   }
 #endif
 
  private:
-  [[nodiscard]] ExternalBytes bytes_for(Access access) const { return {context_, description_, list_.files, access}; }
+  Result<void> with_bytes(Access access, FunctionRef<Result<void>(const ExternalBytes&)> use) const {
+    return kept_ ? use(*kept_) : use(ExternalBytes(context_, description_, list_.files, access));
+  }
 
   ExternalFileList list_;
+  /// From the first append on, if the caller has chosen the raw files' driver.
+  std::optional<ExternalBytes> kept_;
 };
 
 }  // namespace
@@ -297,3 +336,7 @@ Result<void> encode_external_storage(Encoder& out, AddressSpace& space, const Da
 #endif
 
 }  // namespace slab5::internal
+
+slab5::RawFileChoice slab5::raw_files(DriverChoice files, std::string_view prefix) {
+  return std::make_shared<internal::RawFiles>(internal::RawFiles{std::move(files), std::string(prefix)});
+}

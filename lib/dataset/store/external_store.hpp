@@ -15,4 +15,15 @@ Result<void> encode_external_storage(Encoder& out, AddressSpace& space, const Da
                                      std::span<const ExternalFile> files);
 #endif
 
+/// What raw_files() makes. Only through it does a build without a file system reach the functions above, so a program
+/// that does not call it does not link them.
+struct RawFiles {
+  DriverChoice files;
+  std::string prefix;
+  decltype(&open_external_store) open_store = open_external_store;
+#if SLAB5_WRITE
+  decltype(&encode_external_storage) encode = encode_external_storage;
+#endif
+};
+
 }  // namespace slab5::internal

@@ -32,7 +32,7 @@ struct ReadRequest {
   std::span<std::byte> target{};
 };
 
-/// What reads cost, so that the library can plan them. The defaults describe a local disk.
+/// What reads and writes cost, so that the library can plan them. The defaults describe a local disk.
 struct DriverCosts {
   /// Moving this many bytes takes about as long as one more request. Ranges that lie closer are read as one.
   std::uint64_t bytes_per_request = 4096;
@@ -41,6 +41,12 @@ struct DriverCosts {
   unsigned requests_in_flight = 1;
   /// Without it, each read and write of raw data reaches the driver in the call that makes it.
   bool buffers_raw_data = true;
+  /// Unless it is 0, each write is of whole, aligned sectors of this size, and leaves no gap after the file's end.
+  /// truncate() then only cuts.
+  std::uint32_t sector_size = 0;
+  /// As on littlefs: all changes since the last sync() count at once at the next, and none of them counts after a
+  /// crash, or if the driver is destroyed before it. A commit then needs no journal.
+  bool syncs_atomically = false;
 };
 
 /// An array of bytes. Derive from it to keep files anywhere; only read() and size() are needed for reading.

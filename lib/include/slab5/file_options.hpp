@@ -16,6 +16,9 @@
 namespace slab5 {
 
 class Codec;
+namespace internal {
+struct RawFiles;
+}
 
 enum class Mode : std::uint8_t {
   read_only,
@@ -37,6 +40,12 @@ enum class Locking : std::uint8_t {
   off,
 };
 
+using RawFileChoice = std::shared_ptr<const internal::RawFiles>;
+/// For ExternalAccess::raw_files: external raw storage is opened through `files`, even without a file system. Its names
+/// must have no directory, and get `prefix` in front. A file that is appended to stays open, and is synced by the next
+/// commit instead of each append.
+SLAB5_API RawFileChoice raw_files(DriverChoice files, std::string_view prefix = {});
+
 /// Which other files a file may lead to.
 struct ExternalAccess {
   /// External links, external references and virtual sources are followed into these directory trees, besides the
@@ -49,6 +58,8 @@ struct ExternalAccess {
   bool fill_missing_sources = false;
   /// If there is one, it alone finds and permits other files.
   std::shared_ptr<FileResolver> resolver{};
+  /// From raw_files(). It takes the place of `raw_directory`, and of the resolver for raw storage.
+  RawFileChoice raw_files{};
 };
 
 /// What a new file's superblock states; see FileInfo.
@@ -59,6 +70,7 @@ struct SuperblockOptions {
   /// Half of the entries in a node of a symbol table, and of the two kinds of version 1 B-tree. Below 32768.
   std::uint16_t group_leaf_k = 4;
   std::uint16_t group_internal_k = 16;
+  /// In Format::v18 under a memory limit of less than 64 KiB, 32 stands for 8.
   std::uint16_t chunk_internal_k = 32;
 };
 

@@ -9,5 +9,6 @@
 #include <slab5/encoding.hpp>
 #include <slab5/file.hpp>
 #include <slab5/header_info.hpp>
+#include <slab5/memory_block.hpp>
 #include <slab5/recover.hpp>
 #include <slab5/selected_runs.hpp>

@@ -105,7 +105,7 @@ TEST(Journal, IsUntrusted) {
     EXPECT_ERROR(open_with_entry(2, 4, {8, value, 0}), ErrorCode::damaged, "journal");
     EXPECT_ERROR(open_with_entry(2, 4, {8, 8, value}), ErrorCode::damaged, "journal");
   }
-  EXPECT_ERROR(open_with_entry(3, 2, {8, 8, 0}), ErrorCode::unsupported, "version 3");
+  EXPECT_ERROR(open_with_entry(4, 2, {8, 8, 0}), ErrorCode::unsupported, "version 4");
 }
 
 /// Each record sets one of the values 1, 2, 3 to 9.
