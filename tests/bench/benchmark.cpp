@@ -9,6 +9,7 @@
 #include <map>
 #include <thread>
 
+#include "libhdf5_calls.hpp"
 #include "measure.hpp"
 #include "workloads.hpp"
 
@@ -17,13 +18,15 @@ namespace {
 
 constexpr const char* kUsage = R"(usage: slab5_bench [--OPTION=VALUE]... [WORKLOAD]...
 A workload is named by any part of its name; the default is all of them.
+  --set=all         or only the "core" or the "everyday" workloads
   --directory=DIR   where the files go (the system's directory for temporary files)
-  --runs=5          each time is the best of this many turns; in a comparison a turn is two runs
+  --runs=3          each time is the best of this many turns; in a comparison a turn is two runs
   --side=4096 --chunk=256 --small-chunk=16 --frame=512
-                    the sides of the matrix, of its chunks and of a frame
+                    the sides of the core workloads' matrix, of its chunks and of a frame
   --scale=1         multiplies the numbers of points, rows, strings, datasets and calls
   --format=v18      of slab5's files: earliest, v18, v110 or latest
-  --files=own       "libhdf5" makes slab5 read the files that libhdf5 wrote
+  --files=mixed     slab5 reads and edits its "own" files, or those that "libhdf5" wrote; "mixed" is its own for the
+                    core workloads only
   --profile=THREADS runs only slab5, on this many threads (0 for the default), and prints only its times;
                     "libhdf5" runs only that
 )";
@@ -51,21 +54,23 @@ class Arguments {
     }
     return static_cast<unsigned>(value);
   }
-  [[nodiscard]] bool selects(const std::string& name) const {
-    const auto is_part = [&](const std::string& part) { return name.find(part) != std::string::npos; };
+  [[nodiscard]] bool selects(const Workload& workload) const {
+    if (options_.at("--set") == (workload.is_core() ? "everyday" : "core")) return false;
+    const auto is_part = [&](const std::string& part) { return workload.name.find(part) != std::string::npos; };
     return names_.empty() || std::any_of(names_.begin(), names_.end(), is_part);
   }
 
  private:
   std::map<std::string, std::string> options_{{"--directory", std::filesystem::temp_directory_path()},
-                                              {"--runs", "5"},
+                                              {"--set", "all"},
+                                              {"--runs", "3"},
                                               {"--side", "4096"},
                                               {"--chunk", "256"},
                                               {"--small-chunk", "16"},
                                               {"--frame", "512"},
                                               {"--scale", "1"},
                                               {"--format", "v18"},
-                                              {"--files", "own"},
+                                              {"--files", "mixed"},
                                               {"--profile", ""}};
   std::vector<std::string> names_;
 };
@@ -74,6 +79,58 @@ struct Outcome {
   double milliseconds = HUGE_VAL;
   double memory = 0;
   double file_size = 0;
+};
+
+/// libhdf5's time is that of its faster format, and its file size that of its default one.
+struct Comparison {
+  Outcome theirs;
+  Outcome ours;
+  Outcome one_thread;
+  /// These two only for some workloads.
+  Outcome synced;
+  Outcome limit;
+
+  [[nodiscard]] double ratio(const Outcome& outcome) const { return theirs.milliseconds / outcome.milliseconds; }
+};
+
+void print_row(const Workload& workload, const Comparison& times) {
+  const auto print_ratio = [&](const Outcome& outcome) {
+    const double ratio = times.ratio(outcome);
+    ratio == 0 ? std::printf(" |") : std::printf(" %.*fx |", ratio < 1 ? 2 : 1, ratio);
+  };
+  std::printf("| %s | %.2f | %.2f |", workload.name.c_str(), times.theirs.milliseconds, times.ours.milliseconds);
+  for (const Outcome& outcome : {times.ours, times.limit, times.one_thread}) print_ratio(outcome);
+  if (workload.is_core()) {
+    std::printf(" %gx%s |", workload.target, times.ratio(times.ours) < workload.target ? " (missed)" : "");
+  } else {
+    print_ratio(times.synced);
+  }
+  std::printf(" %.0f%% | %.1f | %.1f |\n", 100 * times.ours.file_size / times.theirs.file_size, times.theirs.memory,
+              times.ours.memory);
+  std::fflush(stdout);
+}
+
+/// The geometric means and the worst row of some workloads.
+class Summary {
+ public:
+  void add(const Workload& workload, const Comparison& times) {
+    ++count_;
+    logarithms_ += std::log(times.ratio(times.ours));
+    one_thread_logarithms_ += std::log(times.ratio(times.one_thread));
+    worst_ = std::min(worst_, {times.ratio(times.ours), workload.name});
+  }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+  void print(const char* name) const {
+    if (empty()) return;
+    std::printf("| %s | %u | **%.1fx** | %.1fx | %.2fx, %s |\n", name, count_, std::exp(logarithms_ / count_),
+                std::exp(one_thread_logarithms_ / count_), worst_.first, worst_.second.c_str());
+  }
+
+ private:
+  unsigned count_ = 0;
+  double logarithms_ = 0;
+  double one_thread_logarithms_ = 0;
+  std::pair<double, std::string> worst_{HUGE_VAL, ""};
 };
 
 class Benchmark {
@@ -88,87 +145,121 @@ class Benchmark {
   ~Benchmark() { std::filesystem::remove_all(directory_); }
 
   void compare(const std::vector<Workload>& workloads) {
-    std::printf("%s, %u cores; libhdf5 %s; best of %u turns.\n\n", system_field("/proc/cpuinfo", "model name").c_str(),
+    std::printf("%s, %u cores; libhdf5 %s; best of %u turns.\n", system_field("/proc/cpuinfo", "model name").c_str(),
                 std::thread::hardware_concurrency(), libhdf5_version().c_str(), arguments_.number("--runs", 1));
-    std::puts(
-        "| Workload | libhdf5 ms | slab5 ms | Ratio | Target | Limit | One thread | File size "
-        "| libhdf5 MiB | slab5 MiB |");
-    std::puts("| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |");
-    std::array<double, 3> logarithms{};
+    Summary core;
+    Summary everyday;
+    Summary all;
     for (const Workload& workload : workloads) {
-      const auto [theirs, ours, single, bare] = compare(workload);
-      const std::array ratios{theirs.milliseconds / ours.milliseconds, workload.target,
-                              theirs.milliseconds / single.milliseconds};
-      std::printf("| %s | %.1f | %.1f | %.1fx%s | %gx |", workload.name.c_str(), theirs.milliseconds, ours.milliseconds,
-                  ratios[0], ratios[0] < ratios[1] ? " (below)" : "", ratios[1]);
-      if (workload.limit) std::printf(" %.1fx", theirs.milliseconds / bare.milliseconds);
-      std::printf(" | %.1fx | %.1f%% | %.1f | %.1f |\n", ratios[2], 100 * ours.file_size / theirs.file_size,
-                  theirs.memory, ours.memory);
-      std::fflush(stdout);
-      for (std::size_t at = 0; at < ratios.size(); ++at) logarithms[at] += std::log(ratios[at]);
+      Summary& set = workload.is_core() ? core : everyday;
+      if (set.empty()) {
+        std::printf(
+            "\n| Workload | libhdf5 ms | slab5 ms | Ratio | Limit | One thread | %s | File size | libhdf5 MiB "
+            "| slab5 MiB |\n| --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |\n",
+            workload.is_core() ? "Target" : "With syncs");
+      }
+      const Comparison times = compare(workload);
+      print_row(workload, times);
+      set.add(workload, times);
+      all.add(workload, times);
     }
-    const auto mean = [&](std::size_t at) { return std::exp(logarithms[at] / static_cast<double>(workloads.size())); };
-    std::printf("| **Geometric mean** | | | **%.1fx** | %.1fx | | %.1fx | | | |\n", mean(0), mean(1), mean(2));
+    std::puts(
+        "\n| Workloads | Rows | Geometric mean | On one thread | Worst row |\n| --- | ---: | ---: | ---: | --- |");
+    core.print("Core");
+    everyday.print("Everyday");
+    all.print("All");
   }
 
   void profile(const std::vector<Workload>& workloads) {
     const auto library = arguments_["--profile"] == "libhdf5"
                              ? make_libhdf5(directory_, arguments_["--format"] == "latest")
                              : make_slab5(directory_, arguments_.number("--profile", 0), arguments_["--format"]);
+    const auto judge = make_libhdf5(directory_, false);
     for (const Workload& workload : workloads) {
-      Outcome outcome = try_out(workload, *library, *library, *library);
+      Outcome outcome = try_out(workload, *library, is_foreign(workload) ? *judge : *library);
       double cpu = HUGE_VAL;
       for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) {
-        cpu = std::min(cpu, cpu_milliseconds_of([&] { time(workload, *library, outcome); }));
+        reset(workload, *library);
+        cpu = std::min(cpu, cpu_milliseconds_of([&] { time([&] { workload.run(*library); }, outcome); }));
       }
-      std::printf("%-24s %8.2f ms %8.2f ms of CPU %8.1f MiB\n", workload.name.c_str(), outcome.milliseconds, cpu,
+      std::printf("%-28s %8.2f ms %8.2f ms of CPU %8.1f MiB\n", workload.name.c_str(), outcome.milliseconds, cpu,
                   outcome.memory);
+      remove_files();
     }
   }
 
  private:
-  /// The run that checks the values and measures the memory. It also warms the caches.
-  static Outcome try_out(const Workload& workload, Library& library, Library& maker, Library& judge) {
-    workload.prepare ? workload.prepare(maker) : workload.run(library);
-    if (!workload.verify(workload.prepare ? library : judge)) {
-      throw std::runtime_error(workload.name + ": wrong values in " + library.path(workload.file));
+  /// Whether slab5 gets a file that libhdf5 wrote.
+  [[nodiscard]] bool is_foreign(const Workload& workload) const {
+    return workload.prepare && arguments_["--files"] != "own" &&
+           (arguments_["--files"] == "libhdf5" || !workload.is_core());
+  }
+
+  static void reset(const Workload& workload, Library& library) {
+    if (workload.reset) workload.reset(library);
+  }
+
+  static void time(const std::function<void()>& work, Outcome& outcome) {
+    outcome.milliseconds = std::min(outcome.milliseconds, milliseconds_of(work));
+  }
+
+  static void verify(const Workload& workload, Library& reader) {
+    if (!workload.verify(reader))
+      throw std::runtime_error(workload.name + ": wrong values in " + reader.path(workload.file));
+  }
+
+  /// The run that checks the values and measures the memory. It also warms the caches. libhdf5 reads back whatever
+  /// has been written, and slab5 reads every file that is to be read.
+  static Outcome try_out(const Workload& workload, Library& library, Library& maker) {
+    if (workload.prepare) workload.prepare(maker);
+    if (workload.only_reads()) {
+      verify(workload, library);
+      verify(workload, *make_slab5(library.prefix(), 0, "v18"));
+    } else {
+      reset(workload, library);
+      workload.run(library);
+      verify(workload, *make_libhdf5(library.prefix(), false));
     }
+    reset(workload, library);
     return {.memory = peak_memory_of([&] { workload.run(library); }),
             .file_size = static_cast<double>(std::filesystem::file_size(library.path(workload.file)))};
   }
 
-  static void time(const Workload& workload, Library& library, Outcome& outcome) {
-    outcome.milliseconds = std::min(outcome.milliseconds, milliseconds_of([&] { workload.run(library); }));
-  }
-
-  /// libhdf5 in its faster format, slab5, slab5 on one thread, and the limit. They take turns, so that a
-  /// slow spell of the machine falls on all of them. The file size that counts for libhdf5 is that of its default
-  /// format.
-  std::array<Outcome, 4> compare(const Workload& workload) {
-    const bool foreign = workload.prepare && arguments_["--files"] == "libhdf5";
+  /// The libraries take turns, so that a slow spell of the machine falls on all of them.
+  Comparison compare(const Workload& workload) {
+    Comparison times;
+    Outcome latest;
     const std::string default_files = directory_ + "default-";
-    const std::string own_files = foreign ? default_files : directory_ + "slab5-";
-    const std::array libraries{make_libhdf5(default_files, false), make_libhdf5(directory_ + "latest-", true),
-                               make_slab5(own_files, 0, arguments_["--format"]),
-                               make_slab5(own_files, 1, arguments_["--format"])};
-    std::array<Outcome, 4> outcomes;
-    Outcome bare;
-    for (std::size_t at = 0; at < libraries.size(); ++at) {
-      Library& library = *libraries[at];
-      const auto judge = make_libhdf5(library.prefix(), false);
-      outcomes[at] = try_out(workload, library, foreign && at > 1 ? *judge : library, *judge);
+    const std::string own_files = is_foreign(workload) ? default_files : directory_ + "slab5-";
+    std::vector<std::pair<std::unique_ptr<Library>, Outcome*>> runners;
+    runners.emplace_back(make_libhdf5(default_files, false), &times.theirs);
+    runners.emplace_back(make_libhdf5(directory_ + "latest-", true), &latest);
+    runners.emplace_back(make_slab5(own_files, 0, arguments_["--format"]), &times.ours);
+    runners.emplace_back(make_slab5(own_files, 1, arguments_["--format"]), &times.one_thread);
+    if (workload.syncs) runners.emplace_back(make_slab5(own_files, 0, arguments_["--format"], true), &times.synced);
+    for (const auto& [library, outcome] : runners) {
+      const bool is_shared = is_foreign(workload) && library->prefix() == default_files;
+      *outcome = try_out(workload, *library, is_shared ? *runners[0].first : *library);
     }
     for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) {
       // Twice in a row, since the first run pays for tidying the memory that the library before it has freed.
-      for (std::size_t at = 0; at < 2 * libraries.size(); ++at) time(workload, *libraries[at / 2], outcomes[at / 2]);
-      if (!workload.limit) continue;
-      const auto work = [&] { workload.limit(libraries.back()->path(workload.file)); };
-      if (run == 0) work();  // It makes its inputs.
-      bare.milliseconds = std::min(bare.milliseconds, milliseconds_of(work));
+      for (std::size_t at = 0; at < 2 * runners.size(); ++at) {
+        Library& library = *runners[at / 2].first;
+        reset(workload, library);
+        time([&] { workload.run(library); }, *runners[at / 2].second);
+      }
+      for (int again = 0; workload.limit && again < 2; ++again) {
+        reset(workload, *runners.back().first);
+        time([&] { workload.limit(runners.back().first->path(workload.file)); }, times.limit);
+      }
     }
-    for (const auto& library : libraries) std::filesystem::remove(library->path(workload.file));
-    outcomes[0].milliseconds = std::min(outcomes[0].milliseconds, outcomes[1].milliseconds);
-    return {outcomes[0], outcomes[2], outcomes[3], bare};
+    remove_files();
+    times.theirs.milliseconds = std::min(times.theirs.milliseconds, latest.milliseconds);
+    return times;
+  }
+
+  void remove_files() const {
+    for (const auto& entry : std::filesystem::directory_iterator(directory_)) std::filesystem::remove(entry);
   }
 
   const Arguments& arguments_;
@@ -176,12 +267,13 @@ class Benchmark {
 };
 
 void run_benchmark(const Arguments& arguments) {
+  h5::add_filters(LIBHDF5_PREFIX);
   std::vector<Workload> workloads = make_workloads({.side = arguments.number("--side", 16),
                                                     .chunk = arguments.number("--chunk", 1),
                                                     .small_chunk = arguments.number("--small-chunk", 1),
                                                     .frame = arguments.number("--frame", 1),
                                                     .scale = std::max(0.0, std::stod(arguments["--scale"]))});
-  std::erase_if(workloads, [&](const Workload& workload) { return !arguments.selects(workload.name); });
+  std::erase_if(workloads, [&](const Workload& workload) { return !arguments.selects(workload); });
   if (workloads.empty()) throw std::invalid_argument("no workload has such a name");
   Benchmark benchmark(arguments);
   arguments["--profile"].empty() ? benchmark.compare(workloads) : benchmark.profile(workloads);

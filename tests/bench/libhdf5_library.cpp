@@ -1,38 +1,14 @@
 // The workloads' calls, through libhdf5's C API.
-#include <hdf5.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdio>
 #include <numeric>
-#include <stdexcept>
 
+#include "job.hpp"
 #include "library.hpp"
 
 namespace slab5::bench {
 namespace {
-
-static_assert(std::is_same_v<hsize_t, std::uint64_t>);
-
-template <class Status>
-Status checked(Status status) {
-  if (status < 0) throw std::runtime_error("a call to libhdf5 failed");
-  return status;
-}
-
-/// Owns an identifier.
-class Id {
- public:
-  Id(hid_t id) : id_(checked(id)) {}
-  Id(const Id&) = delete;
-  Id& operator=(const Id&) = delete;
-  ~Id() { H5Idec_ref(id_); }
-
-  operator hid_t() const { return id_; }
-
- private:
-  hid_t id_;
-};
 
 hid_t simple_space(const Dimensions& shape, const hsize_t* maximum = nullptr) {
   return H5Screate_simple(static_cast<int>(shape.size()), shape.data(), maximum);
@@ -56,12 +32,6 @@ hid_t libhdf5_type(Element element) {
   return type;
 }
 
-hid_t string_type() {
-  const hid_t type = H5Tcopy(H5T_C_S1);
-  checked(H5Tset_size(type, H5T_VARIABLE));
-  return type;
-}
-
 hid_t create_dataset(hid_t parent, const char* name, hid_t type, hid_t space, hid_t options = H5P_DEFAULT) {
   return H5Dcreate2(parent, name, type, space, H5P_DEFAULT, options, H5P_DEFAULT);
 }
@@ -70,6 +40,10 @@ class Libhdf5Library final : public Library {
  public:
   Libhdf5Library(std::string prefix, bool latest_format) : Library(std::move(prefix)) {
     if (latest_format) checked(H5Pset_libver_bounds(access_, H5F_LIBVER_LATEST, H5F_LIBVER_LATEST));
+  }
+
+  void run(const Job& job, const std::string& name, std::uint64_t* digest) override {
+    job.libhdf5({{path(name), digest}, access_});
   }
 
   void write_array(const ArrayFile& array, std::span<const std::byte> elements) override {
@@ -106,7 +80,7 @@ class Libhdf5Library final : public Library {
 
   void write_strings(const std::string& name, std::span<const char* const> strings) override {
     const Id file = create(name);
-    const Id type = string_type();
+    const Id type = h5::string_type();
     const Id dataset = create_dataset(file, "d", type, Id(simple_space({strings.size()})));
     checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, strings.data()));
   }

@@ -9,6 +9,8 @@
 
 namespace slab5::bench {
 
+struct Job;
+
 using Dimensions = std::vector<std::uint64_t>;
 
 struct Row {
@@ -60,6 +62,9 @@ class Library {
   [[nodiscard]] const std::string& prefix() const { return prefix_; }
   [[nodiscard]] std::string path(const std::string& name) const { return prefix_ + name + ".h5"; }
 
+  /// With a digest, what the job sees goes into it.
+  virtual void run(const Job& job, const std::string& name, std::uint64_t* digest = nullptr) = 0;
+
   /// The calls that make a file first remove the old one.
   virtual void write_array(const ArrayFile& array, std::span<const std::byte> elements) = 0;
   virtual void append_rows(const std::string& name, std::span<const Row> rows, std::uint64_t chunk) = 0;
@@ -82,8 +87,9 @@ class Library {
   std::string prefix_;
 };
 
-/// 0 threads is the default. `format` is a slab5::Format's name.
-std::unique_ptr<Library> make_slab5(std::string prefix, unsigned threads, const std::string& format);
+/// 0 threads is the default. `format` is a slab5::Format's name. Without `syncs` it has Durability::kill.
+std::unique_ptr<Library> make_slab5(std::string prefix, unsigned threads, const std::string& format,
+                                    bool syncs = false);
 std::unique_ptr<Library> make_libhdf5(std::string prefix, bool latest_format);
 std::string libhdf5_version();
 

@@ -25,6 +25,13 @@ void share_out(std::size_t count, std::size_t threads, const std::function<void(
 
 std::size_t all_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
 
+void sync_file(const std::string& path, PageCache pages) {
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (::fsync(file) != 0) std::abort();
+  if (pages == PageCache::drop && ::posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) != 0) std::abort();
+  ::close(file);
+}
+
 void read_pieces(const std::string& path, std::size_t count, std::size_t threads,
                  const std::function<FilePiece(std::size_t)>& piece) {
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);

@@ -13,6 +13,9 @@ using ByteString = std::vector<std::byte>;
 
 std::size_t all_cores();
 
+enum class PageCache : bool { keep, drop };
+void sync_file(const std::string& path, PageCache pages);
+
 struct FilePiece {
   std::size_t offset;
   std::span<std::byte> target;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <slab5/slab5.hpp>
 
+#include "job.hpp"
 #include "library.hpp"
 
 namespace slab5::bench {
@@ -35,6 +36,10 @@ std::vector<Filter> slab5_filters(Packing packing) {
 class Slab5Library final : public Library {
  public:
   Slab5Library(std::string prefix, FileOptions options) : Library(std::move(prefix)), options_(std::move(options)) {}
+
+  void run(const Job& job, const std::string& name, std::uint64_t* digest) override {
+    job.slab5({{path(name), digest}, options_});
+  }
 
   void write_array(const ArrayFile& array, std::span<const std::byte> elements) override {
     const File file = create(array.name);
@@ -129,12 +134,14 @@ class Slab5Library final : public Library {
 
 }  // namespace
 
-std::unique_ptr<Library> make_slab5(std::string prefix, unsigned threads, const std::string& format) {
+std::unique_ptr<Library> make_slab5(std::string prefix, unsigned threads, const std::string& format, bool syncs) {
   const std::map<std::string, Format> formats{
       {"earliest", Format::earliest}, {"v18", Format::v18}, {"v110", Format::v110}, {"latest", Format::latest}};
   if (!formats.contains(format)) throw std::invalid_argument("there is no format \"" + format + "\"");
   return std::make_unique<Slab5Library>(std::move(prefix),
-                                        FileOptions{.format = formats.at(format), .threads = threads});
+                                        FileOptions{.format = formats.at(format),
+                                                    .threads = threads,
+                                                    .durability = syncs ? Durability::power_cut : Durability::kill});
 }
 
 }  // namespace slab5::bench

@@ -7,29 +7,11 @@
 #include <filesystem>
 #include <random>
 
+#include "everyday.hpp"
 #include "limits.hpp"
 
 namespace slab5::bench {
 namespace {
-
-/// Made when a workload first needs it, so that a run of a few workloads starts quickly.
-template <class T>
-class Lazy {
- public:
-  explicit Lazy(std::function<T()> make) : state_(std::make_shared<State>(State{std::move(make), {}})) {}
-
-  T& operator*() const {
-    if (state_->value.empty()) state_->value = state_->make();
-    return state_->value;
-  }
-
- private:
-  struct State {
-    std::function<T()> make;
-    T value;
-  };
-  std::shared_ptr<State> state_;
-};
 
 using Input = Lazy<ByteString>;
 using Chunks = Lazy<std::vector<ByteString>>;
@@ -131,14 +113,7 @@ class Catalogue {
 
   void add_matrices() {
     const std::size_t side = sizes_.side;
-    // A smooth field with noise, kept to 1/64.
-    const Input field = generated(
-        side * side,
-        [=, random = std::mt19937(1), noise = std::normal_distribution<float>(0, 0.05F)](std::size_t at) mutable {
-          const std::size_t row = at / side;
-          const float wave = std::sin(static_cast<float>(row) / 300) * std::cos(static_cast<float>(at % side) / 200);
-          return std::round(64 * (280 + 20 * wave + noise(random))) / 64;
-        });
+    const Input field = generated(side * side, smooth_field(side));
     const auto matrix = [&](const char* name, std::uint64_t chunk, Packing packing = Packing::none) {
       return ArrayFile{name,   Element::float32, Element::float32, {side, side}, Dimensions(chunk == 0 ? 0 : 2, chunk),
                        packing};
@@ -210,10 +185,7 @@ class Catalogue {
     const std::uint64_t side = sizes_.frame;
     const Dimensions shape{std::max<std::uint64_t>(1, sizes_.side * sizes_.side / (side * side)), side, side};
     const std::size_t count = shape[0] * side * side;
-    const Input counts =
-        generated(count, [random = std::mt19937(3), photons = std::poisson_distribution<int>(3)](std::size_t) mutable {
-          return static_cast<std::uint16_t>(photons(random));
-        });
+    const Input counts = generated(count, photon_counts());
     const ArrayFile frames{"frames", Element::uint16, Element::uint16, shape, {1, side, side}, Packing::deflate};
     Slabs each{{}, frames.chunk};
     for (std::uint64_t frame = 0; frame < shape[0]; ++frame) each.starts.insert(each.starts.end(), {frame, 0, 0});
@@ -305,6 +277,12 @@ class Catalogue {
 
 }  // namespace
 
-std::vector<Workload> make_workloads(const Sizes& sizes) { return Catalogue(sizes).take(); }
+std::vector<Workload> make_workloads(const Sizes& sizes) {
+  std::vector<Workload> workloads = Catalogue(sizes).take();
+  Everyday list(sizes.scale, workloads);
+  for (const auto add : {add_type_workloads, add_codec_workloads, add_selection_workloads, add_object_workloads})
+    add(list);
+  return workloads;
+}
 
 }  // namespace slab5::bench

@@ -19,17 +19,26 @@ struct Sizes {
 
 struct Workload {
   std::string name;
-  /// How many times as fast as libhdf5 it should be.
-  double target;
+  /// How many times as fast as libhdf5 it should be. Only the core workloads have a target of their own.
+  double target = 0;
   /// The file that it writes or reads.
   std::string file;
   /// Makes the file that it reads. Empty for a workload that writes.
-  std::function<void(Library&)> prepare;
+  std::function<void(Library&)> prepare{};
   std::function<void(Library&)> run;
   /// Whether a library reads the right values from the file.
   std::function<bool(Library&)> verify;
   /// Only the system calls on the file at this path, the codec or the making of the result, where those bound it.
   std::function<void(const std::string&)> limit{};
+  /// Comes before each run, and is not timed.
+  std::function<void(Library&)> reset{};
+  /// It changes the file that `prepare` has made.
+  bool edits = false;
+  /// By default slab5 would sync, which libhdf5 never does.
+  bool syncs = false;
+
+  [[nodiscard]] bool is_core() const { return target != 0; }
+  [[nodiscard]] bool only_reads() const { return prepare && !edits; }
 };
 
 std::vector<Workload> make_workloads(const Sizes& sizes);

@@ -1,0 +1,263 @@
+// Arrays of numbers: through each common codec, and by each kind of selection.
+#include <cstdio>
+
+#include "everyday.hpp"
+#include "limits.hpp"
+
+namespace slab5::bench {
+namespace {
+
+constexpr std::uint64_t kSide = 2048;
+constexpr std::uint64_t kFrameSide = 512;
+constexpr std::uint64_t kFrames = 32;
+
+/// Hyperslabs of one size, each moved by a call of its own.
+struct Calls {
+  std::size_t count;
+  std::function<Hyperslab(std::size_t)> slab;
+
+  [[nodiscard]] std::size_t elements() const { return slab(0).count.element_count(); }
+  /// Runs `move(index, memory space, file space)` for each.
+  void each(hid_t dataset, const auto& move) const {
+    const Id memory = h5::space(slab(0).count);
+    const Id file = H5Dget_space(dataset);
+    for (std::size_t at = 0; at < count; ++at) h5::select(file, slab(at)), move(at, memory, file);
+  }
+};
+
+template <class T>
+Job reading_parts(const Calls& calls) {
+  return {[=](const Libhdf5Trial& trial) {
+            const Id dataset = h5::dataset(trial.open());
+            const Id type = h5::type(Datatype::of<T>());
+            const std::span<T> target = trial.room<T>(calls.elements());
+            calls.each(dataset, [&](std::size_t, hid_t memory, hid_t file) {
+              h5::read(dataset, type, target.data(), memory, file);
+              trial.see(target);
+            });
+          },
+          [=](const Slab5Trial& trial) {
+            const Dataset dataset = trial.open().dataset("d").value();
+            const std::span<T> target = trial.room<T>(calls.elements());
+            for (std::size_t at = 0; at < calls.count; ++at) {
+              dataset.read_into(target, calls.slab(at)).value();
+              trial.see(target);
+            }
+          }};
+}
+
+/// Each call takes the next values. With options it writes a new dataset, and else the one that is there.
+template <class T>
+Job writing_parts(const Calls& calls, const Values<T>& values, const std::optional<DatasetOptions>& options = {}) {
+  const std::size_t size = calls.elements();
+  return {[=](const Libhdf5Trial& trial) {
+            const Id type = h5::type(Datatype::of<T>());
+            const Id dataset = options ? h5::create_dataset(trial.create(), type, *options) : h5::dataset(trial.edit());
+            calls.each(dataset, [&](std::size_t at, hid_t memory, hid_t file) {
+              h5::write(dataset, type, &(*values)[at * size], memory, file);
+            });
+          },
+          [=](const Slab5Trial& trial) {
+            const Dataset dataset =
+                (options ? trial.create().create_dataset<T>("d", *options) : trial.edit().dataset("d")).value();
+            for (std::size_t at = 0; at < calls.count; ++at) {
+              dataset.write(std::span(*values).subspan(at * size, size), calls.slab(at)).value();
+            }
+          }};
+}
+
+/// Each call appends one slice to a dataset whose first axis is empty.
+template <class T>
+Job appending(std::size_t count, const Values<T>& values, const DatasetOptions& options, bool flushes = false) {
+  Hyperslab first{Shape::filled(options.shape.rank(), 0), options.shape};
+  first.count[0] = 1;
+  const std::size_t size = first.count.element_count();
+  return {[=](const Libhdf5Trial& trial) {
+            const Id type = h5::type(Datatype::of<T>());
+            const Id dataset = h5::create_dataset(trial.create(), type, options);
+            const Id memory = h5::space(first.count);
+            Shape shape = options.shape;
+            for (Hyperslab slab = first; slab.start[0] < count; ++slab.start[0]) {
+              ++shape[0];
+              checked(H5Dset_extent(dataset, shape.begin()));
+              const Id file = H5Dget_space(dataset);
+              h5::select(file, slab);
+              h5::write(dataset, type, &(*values)[slab.start[0] * size], memory, file);
+              if (flushes) checked(H5Fflush(dataset, H5F_SCOPE_LOCAL));
+            }
+          },
+          [=](const Slab5Trial& trial) {
+            const File file = trial.create();
+            const Dataset dataset = file.create_dataset<T>("d", options).value();
+            for (std::size_t at = 0; at < count; ++at) {
+              dataset.append(std::span(*values).subspan(at * size, size)).value();
+              if (flushes) file.flush().value();
+            }
+          }};
+}
+
+bool both_have(const Filter& filter) {
+  const std::vector<FilterId> ours = built_in_filters();
+  const bool found =
+      std::count(ours.begin(), ours.end(), filter.id) != 0 && H5Zfilter_avail(static_cast<H5Z_filter_t>(filter.id)) > 0;
+  if (!found) std::fprintf(stderr, "left out, for want of the filter: %s\n", filter_name(filter.id).data());
+  return found;
+}
+
+DatasetOptions square(std::uint64_t chunk = 0, std::vector<Filter> filters = {}) {
+  return {.shape = {kSide, kSide}, .chunks = Shape::filled(chunk == 0 ? 0 : 2, chunk), .filters = std::move(filters)};
+}
+
+Hyperslab random_box(std::size_t at, std::uint64_t side) {
+  return {{scrambled(2 * at) % (kSide - side), scrambled(2 * at + 1) % (kSide - side)}, {side, side}};
+}
+
+Job reading_united_boxes(std::size_t count) {
+  return {[=](const Libhdf5Trial& trial) {
+            const Id dataset = h5::dataset(trial.open());
+            const Id file = H5Dget_space(dataset);
+            for (std::size_t at = 0; at < count; ++at) {
+              h5::select(file, random_box(at, 4), at == 0 ? H5S_SELECT_SET : H5S_SELECT_OR);
+            }
+            std::vector<float> target(static_cast<std::size_t>(H5Sget_select_npoints(file)));
+            h5::read(dataset, H5T_NATIVE_FLOAT, target.data(), h5::space({target.size()}), file);
+            trial.see(target);
+          },
+          [=](const Slab5Trial& trial) {
+            Selection boxes = Selection::none();
+            for (std::size_t at = 0; at < count; ++at) boxes = boxes | random_box(at, 4);
+            trial.see(trial.open().dataset("d").value().read<std::vector<float>>(boxes).value());
+          }};
+}
+
+Job writing_points(std::size_t count, const Values<float>& values) {
+  // The multiplier is odd, so no element comes twice.
+  const auto points = values_of(2 * count, [](std::size_t at) {
+    const std::uint64_t element = at / 2 * 2654435761 % (kSide * kSide);
+    return at % 2 == 0 ? element / kSide : element % kSide;
+  });
+  return {[=](const Libhdf5Trial& trial) {
+            const Id dataset = h5::dataset(trial.edit());
+            const Id file = H5Dget_space(dataset);
+            checked(H5Sselect_elements(file, H5S_SELECT_SET, count, points->data()));
+            h5::write(dataset, H5T_NATIVE_FLOAT, values->data(), h5::space({count}), file);
+          },
+          [=](const Slab5Trial& trial) {
+            const Dataset dataset = trial.edit().dataset("d").value();
+            dataset.write(std::span(*values).first(count), Selection::points(2, *points)).value();
+          }};
+}
+
+/// Each row of the matrix "d" is a dataset of its own.
+Job writing_virtual_rows(std::uint64_t rows, const Values<float>& values) {
+  DatasetOptions whole{.shape = {rows, kSide}};
+  for (std::uint64_t row = 0; row < rows; ++row) {
+    whole.virtual_mappings.push_back({Hyperslab{{row, 0}, {1, kSide}}, ".", "row" + std::to_string(row)});
+  }
+  return {[=](const Libhdf5Trial& trial) {
+            const Id file = trial.create();
+            const float* from = values->data();
+            for (const VirtualMapping& mapping : whole.virtual_mappings) {
+              h5::write(h5::create_dataset(file, mapping.dataset, H5T_NATIVE_FLOAT, h5::space({1, kSide})),
+                        H5T_NATIVE_FLOAT, std::exchange(from, from + kSide));
+            }
+            h5::create_dataset(file, H5T_NATIVE_FLOAT, whole);
+          },
+          [=](const Slab5Trial& trial) {
+            const File file = trial.create();
+            const float* from = values->data();
+            for (const VirtualMapping& mapping : whole.virtual_mappings) {
+              file.write(mapping.dataset, std::span(std::exchange(from, from + kSide), kSide), {.shape = {1, kSide}})
+                  .value();
+            }
+            file.create_dataset<float>("d", whole).value();
+          }};
+}
+
+void add_partial_reads(Everyday& list, const Values<float>& field) {
+  const Calls rows{kSide, [](std::size_t at) { return Hyperslab{{at, 0}, {1, kSide}}; }};
+  const Calls columns{64, [](std::size_t at) { return Hyperslab{{0, at}, {kSide, 1}}; }};
+  const Calls elements{list.scaled(20000), [](std::size_t at) { return random_box(at, 1); }};
+  const Calls tiles{list.scaled(300), [](std::size_t at) { return random_box(at, 100); }};
+  const Job contiguous = writing(field, square());
+  const Job chunked = writing(field, square(128));
+  const Job packed = writing(field, square(128, {shuffle(), deflate(4)}));
+  list.add_read("read_rows", contiguous, reading_parts<float>(rows));
+  list.add_read("read_rows_chunked", chunked, reading_parts<float>(rows));
+  list.add_read("read_columns", contiguous, reading_parts<float>(columns));
+  list.add_read("read_columns_chunked", chunked, reading_parts<float>(columns));
+  list.add_read("read_elements", contiguous, reading_parts<float>(elements));
+  list.add_read("read_tiles", contiguous, reading_parts<float>(tiles));
+  list.add_read("read_tiles_deflate", packed, reading_parts<float>(tiles));
+  list.add_read("read_united_boxes", chunked, reading_united_boxes(list.scaled(2000)));
+  list.add_read("read_virtual", writing_virtual_rows(500, field), reading<float>(500 * kSide));
+
+  const Calls stride{1, [](std::size_t) { return Hyperslab{{0, 0}, {kSide / 8, kSide / 2}, {8, 2}}; }};
+  list.add_cold_read("cold_read_chunks", chunked, reading<float>(kSide * kSide));
+  list.add_cold_read("cold_read_strided", contiguous, reading_parts<float>(stride));
+}
+
+void add_partial_writes(Everyday& list, const Values<float>& field) {
+  const Calls rows{kSide, [](std::size_t at) { return Hyperslab{{at, 0}, {1, kSide}}; }};
+  const Calls columns{32, [](std::size_t at) { return Hyperslab{{0, at}, {kSide, 1}}; }};
+  const Calls elements{list.scaled(20000), [](std::size_t at) { return random_box(at, 1); }};
+  const Calls stride{1, [](std::size_t) { return Hyperslab{{0, 0}, {kSide / 2, kSide / 2}, {2, 2}}; }};
+  const Job all = reading<float>(kSide * kSide);
+  const Job contiguous = writing(field, square());
+  const Job chunked = writing(field, square(128));
+  list.add_write("write_rows", writing_parts(rows, field, square()), all);
+  list.add_write("write_rows_chunked", writing_parts(rows, field, square(128)), all);
+  list.add_write("write_rows_deflate", writing_parts(rows, field, square(128, {shuffle(), deflate(4)})), all);
+  list.add_edit("update_columns", contiguous, writing_parts(columns, field), all);
+  list.add_edit("update_elements", contiguous, writing_parts(elements, field), all);
+  list.add_edit("update_elements_chunked", chunked, writing_parts(elements, field), all);
+  list.add_edit("update_strided", chunked, writing_parts(stride, field), all);
+  list.add_edit("update_points", chunked, writing_points(list.scaled(100000), field), all);
+
+  const DatasetOptions log{.shape = {0, 16}, .max_shape = {unlimited, 16}, .chunks = {256, 16}};
+  const std::size_t count = list.scaled(1000);
+  list.add_write("append_and_flush", appending(count, field, log, true), reading<float>(count * 16)).syncs = true;
+}
+
+}  // namespace
+
+void add_codec_workloads(Everyday& list) {
+  constexpr std::size_t kPixels = kFrames * kFrameSide * kFrameSide;
+  const auto counts = values_of(kPixels, photon_counts());
+  const auto frames = [](std::vector<Filter> filters) {
+    return DatasetOptions{.shape = {kFrames, kFrameSide, kFrameSide},
+                          .chunks = {1, kFrameSide, kFrameSide},
+                          .filters = std::move(filters)};
+  };
+  const Job all = reading<std::uint16_t>(kPixels);
+  for (const Filter& filter :
+       {lzf(), lz4(), zstd(), bitshuffle(), blosc(), szip(), scaleoffset_integer(), fletcher32()}) {
+    if (both_have(filter)) list.add_both(std::string(filter_name(filter.id)), writing(counts, frames({filter})), all);
+  }
+  if (both_have(lzf())) {
+    const Calls images{100, [](std::size_t at) {
+                         return Hyperslab{{scrambled(at) % (kPixels / 128 / 128), 0, 0}, {1, 128, 128}};
+                       }};
+    const DatasetOptions stack{.shape = {kPixels / 128 / 128, 128, 128}, .chunks = {1, 128, 128}, .filters = {lzf()}};
+    list.add_read("read_random_lzf_images", writing(counts, stack), reading_parts<std::uint16_t>(images));
+  }
+  DatasetOptions growing = frames({deflate(1)});
+  growing.max_shape = {unlimited, kFrameSide, kFrameSide};
+  const Calls series{4, [](std::size_t at) { return Hyperslab{{0, at, at}, {kFrames, 1, 1}}; }};
+  list.add_read("read_time_series_deflate", writing(counts, growing), reading_parts<std::uint16_t>(series));
+  growing.shape[0] = 0;
+  list.add_write("append_frames_deflate", appending(kFrames, counts, growing), all);
+
+  const auto field = values_of(kSide * kSide, smooth_field(kSide));
+  const Job matrix = reading<float>(kSide * kSide);
+  list.add_both("one_huge_chunk", writing(field, square(kSide, {shuffle(), deflate(4)})), matrix);
+  list.add_both("tiny_chunks_deflate", writing(field, square(16, {deflate(1)})), matrix);
+}
+
+void add_selection_workloads(Everyday& list) {
+  const auto field = values_of(kSide * kSide, smooth_field(kSide));
+  add_partial_reads(list, field);
+  add_partial_writes(list, field);
+}
+
+}  // namespace slab5::bench
