@@ -18,6 +18,7 @@ class Intervals {
  public:
   Intervals() = default;
   explicit Intervals(const Selection& selection) : Intervals(selection.coordinates(), selection.rank()) {
+    are_joined_ = selection.kind() == Selection::Kind::blocks;
     if (selection.kind() == Selection::Kind::hyperslab) enter_pattern(selection);
   }
   Intervals(std::span<const std::uint64_t> corners, std::size_t rank)
@@ -33,6 +34,18 @@ class Intervals {
   void skip_to(std::uint64_t position) {
     if (at_ == end_ || last() >= position) return;
     at_ = slab_ != nullptr ? pattern_.size_below(position) / pattern_.block : search(position);
+  }
+  /// Passes the intervals after the current one that end before `position`, and gives their blocks. It gives none
+  /// unless the blocks are the result of a sweep.
+  std::span<const std::uint64_t> take_next_blocks(std::uint64_t position) {
+    if (!are_joined_) return {};
+    skip_to(last() + 1);
+    const std::uint64_t first = at_;
+    skip_to(position);
+    return {corners_ + 2 * rank_ * first, corners_ + 2 * rank_ * at_};
+  }
+  [[nodiscard]] std::size_t listed_numbers() const {
+    return are_joined_ ? 2 * rank_ * static_cast<std::size_t>(end_) : 0;
   }
   /// The intervals along the next axis, within the current interval of this one.
   [[nodiscard]] Intervals inner() const {
@@ -73,6 +86,7 @@ class Intervals {
   std::size_t axis_ = 0;
   std::uint64_t at_ = 0;
   std::uint64_t end_ = 0;
+  bool are_joined_ = false;
 };
 
 /// Makes ordered blocks in which equal neighbours are joined, so that one set of elements has one form.
@@ -83,6 +97,10 @@ class Sweep {
       : operation_(operation), rank_(rank), most_(most), steps_left_(kStepsPerBlock * most), box_(2 * rank) {}
 
   Result<Corners> run(const Intervals& left, const Intervals& right) {
+    // Adding a box mostly adds a few blocks.
+    constexpr std::size_t kSpareBlocks = 64;
+    const std::size_t listed = left.listed_numbers() + right.listed_numbers();
+    if (listed != 0 && operation_ != SetOperation::intersect) blocks_.reserve(listed + kSpareBlocks * box_.size());
     sweep(left, right, 0);
     if (steps_left_ != 0) return std::exchange(blocks_, {});
     return fail(ErrorCode::limit, {"the selection is too intricate: it needs more than ", most_, " blocks"});
@@ -122,7 +140,30 @@ class Sweep {
       }
       if (!join_neighbours(previous, begin, axis)) previous = begin;
       position = last + 1;
+      // Where one side has no elements the other's blocks stay as they are, so a small change is little more than a
+      // copy.
+      Intervals& alone = in_left ? left : right;
+      if (!kFavoursSpeed || (in_left && in_right) || last != alone.last()) continue;
+      const auto kept = alone.take_next_blocks((in_left ? right : left).first() - 1);
+      if (kept.empty()) continue;
+      copy_blocks(kept, axis);
+      previous = blocks_.size();
+      position = kept[kept.size() - rank_ + axis] + 1;
     }
+  }
+
+  /// They get the current intervals of the axes before `axis`.
+  void copy_blocks(std::span<const std::uint64_t> corners, std::size_t axis) {
+    const std::size_t begin = blocks_.size();
+    blocks_.insert(blocks_.end(), corners.begin(), corners.end());
+    for (std::size_t outer = 0; outer < axis; ++outer) {
+      for (std::size_t at = begin + outer; at < blocks_.size(); at += box_.size()) {
+        blocks_[at] = box_[outer];
+        blocks_[at + rank_] = box_[rank_ + outer];
+      }
+    }
+    steps_left_ -= std::min<std::uint64_t>(steps_left_, corners.size() / box_.size());
+    if (blocks_.size() > most_ * box_.size()) steps_left_ = 0;
   }
 
   /// Extends the blocks from `previous` along `axis` over those from `begin`, if they touch and are otherwise alike.
@@ -173,8 +214,9 @@ std::optional<Hyperslab> regular_pattern_of(const Corners& blocks, std::size_t r
   // The numbers between two blocks that are neighbours along the axis.
   std::size_t step = 2 * rank;
   for (std::size_t axis = rank; axis-- > 0;) {
-    std::size_t end = step;
-    while (end < blocks.size() && std::equal(blocks.data(), blocks.data() + axis, &blocks[end])) end += step;
+    std::size_t end = axis == 0 ? blocks.size() / step * step : step;
+    while (axis > 0 && end < blocks.size() && std::equal(blocks.data(), blocks.data() + axis, &blocks[end]))
+      end += step;
     slab.count[axis] = end / step;
     slab.block[axis] = blocks[rank + axis] - blocks[axis] + 1;
     if (end > step) slab.stride[axis] = blocks[step + axis] - blocks[axis];

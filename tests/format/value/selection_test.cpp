@@ -105,6 +105,26 @@ TEST(Selection, SetOperationsMatchABitmapAndHaveOneForm) {
   }
 }
 
+TEST(Selection, BoxesAddedOneByOneGiveTheSameFormAsAllAtOnce) {
+  std::mt19937 random(6);
+  for (const std::size_t rank : {1U, 2U, 3U}) {
+    Selection united = Selection::none();
+    std::vector<std::uint64_t> corners;
+    for (int box = 0; box < 120; ++box) {
+      Hyperslab slab;
+      for (std::size_t axis = 0; axis < rank; ++axis) {
+        slab.start.push_back(random() % (rank == 1 ? 600 : 30));
+        slab.count.push_back(1 + random() % 5);
+      }
+      corners.insert(corners.end(), slab.start.begin(), slab.start.end());
+      for (std::size_t axis = 0; axis < rank; ++axis) corners.push_back(slab.start[axis] + slab.count[axis] - 1);
+      const Selection before = std::exchange(united, box % 2 == 0 ? united | slab : slab | united);
+      ASSERT_EQ(united, Selection::blocks(rank, corners)) << box;
+      ASSERT_EQ(united - slab, (before - slab) & united) << box;
+    }
+  }
+}
+
 TEST(Selection, VastPatternsAreCutWithoutBeingListed) {
   constexpr std::uint64_t kBillion = 1'000'000'000;
   const Hyperslab grid{.count = {kBillion, kBillion}, .stride = {3, 3}, .block = {2, 2}};
