@@ -165,7 +165,8 @@ Result<Buffer<NewMessage>> ObjectHeader::Editor::content_of(MessageRange range, 
   SLAB5_TRY(content.reserve(range.end - range.first + 1));
   for (std::size_t index = range.first; index < range.end; ++index) {
     const Message& kept = messages_[index];
-    if (!is_free(index)) content.emplace_in_room(kept.type, header_.body(kept), kept.flags, kept.creation_order);
+    if (!is_free(index))
+      content.emplace_in_room(kept.type, header_.body(kept), kept.flags, kept.creation_order, kept.name_hash);
   }
   if (added != nullptr) content.emplace_in_room(*added);
   return content;

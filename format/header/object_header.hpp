@@ -53,6 +53,8 @@ struct MessageFlags {
 struct Message {
   MessageType type = MessageType::nil;
   std::uint8_t flags = 0;
+  /// A hash of a link's or an attribute's name, which a search leaves here for the next. 0 until then.
+  mutable std::uint8_t name_hash = 0;
   std::uint16_t creation_order = 0;
   /// The size of the body, with any padding.
   std::uint16_t size = 0;
@@ -78,6 +80,8 @@ struct NewMessage {
   Bytes body{};
   std::uint8_t flags = 0;
   std::uint16_t creation_order = 0;
+  /// Message::name_hash, for one that only moves.
+  std::uint8_t name_hash = 0;
 };
 
 struct HeaderOptions {

@@ -121,6 +121,7 @@ class ObjectHeader::Editor {
     header_.content_->types |= bit_of(message.type);
     slot.type = message.type;
     slot.flags = message.flags;
+    if (kFavoursSpeed) slot.name_hash = message.name_hash;
     slot.creation_order = message.creation_order;
     encode_message_prefix(out, header_, slot);
     out.bytes(message.body).zeros(slot.size - message.body.size());

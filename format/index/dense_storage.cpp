@@ -267,9 +267,9 @@ Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name)
     SLAB5_TRY_BIND(BTreeV2 && orders, open_order_index());
     SLAB5_TRY(orders.remove([&](Bytes other) -> Result<int> { return compare_order(match.creation_order, other); }));
   }
-  if (match.shared) return match;
-  SLAB5_TRY(heap_.remove(record.id));
-  if (heap_.is_sparse()) SLAB5_TRY(move_to_new_heap());
+  if (!match.shared) SLAB5_TRY(heap_.remove(record.id));
+  known_revision_ = revision();
+  if (!match.shared && heap_.is_sparse()) SLAB5_TRY(move_to_new_heap());
   return match;
 }
 

@@ -1,11 +1,20 @@
 // Reads an object's link or attribute messages.
 #include "format/index/message_storage.hpp"
 
+#include "format/base/checksum.hpp"
 #include "format/base/sort.hpp"
 #include "format/header/shared_message.hpp"
 #include "format/index/dense_storage.hpp"
 
 namespace slab5::internal {
+namespace {
+
+/// Never 0.
+std::uint8_t short_hash_of(std::string_view name) {
+  return static_cast<std::uint8_t>(1 + lookup3(as_bytes(name)) % UINT8_MAX);
+}
+
+}  // namespace
 
 Result<PhaseChange> read_group_info(const ObjectHeader& group) {
   const std::optional<Message> message = group.find(MessageType::group_info);
@@ -47,8 +56,17 @@ Result<bool> MessageStorage::has_name(const Message& message, std::string_view n
 
 Result<const Message*> MessageStorage::find_compact(std::string_view name) const {
   if (!header_->has(message_type())) return nullptr;
+  // A version 1 header may hold thousands of attributes.
+  constexpr std::size_t kFewMessages = 32;
+  const bool uses_hashes = kFavoursSpeed && header_->messages().size() > kFewMessages;
+  const std::uint8_t hash = uses_hashes ? short_hash_of(name) : 0;
+  const MessageType type = message_type();
   for (const Message& message : header_->messages()) {
-    if (message.type != message_type()) continue;
+    if (message.type != type || (uses_hashes && message.name_hash != hash && message.name_hash != 0)) continue;
+    if (uses_hashes && message.name_hash == 0) {
+      SLAB5_TRY_BIND(const PinnedMessage& found, read_compact(message));
+      message.name_hash = short_hash_of(found.name);
+    }
     SLAB5_TRY_ASSIGN(const bool is_it, has_name(message, name));
     if (is_it) return &message;
   }

@@ -43,7 +43,13 @@ class MessageStorage::Editor {
       SLAB5_TRY(header_.condense());
       return true;
     }
-    SLAB5_TRY_BIND(DenseStorage && dense, DenseStorage::open(space_, storage_.kind_, info_));
+    return DenseStorage::with_open(space_, storage_.kind_, info_,
+                                   [&](DenseStorage& dense) { return remove_dense(dense, name, removing); });
+  }
+
+ private:
+  Result<bool> remove_dense(DenseStorage& dense, std::string_view name,
+                            FunctionRef<Result<void>(const PinnedMessage&)> removing) {
     SLAB5_TRY_BIND(const auto& found, dense.remove(name));
     if (!found) return false;
     SLAB5_TRY(removing(*found));
@@ -56,7 +62,6 @@ class MessageStorage::Editor {
     return true;
   }
 
- private:
   /// libhdf5 looks for no Attribute Info message in a version 1 header.
   [[nodiscard]] bool has_info() const { return storage_.holds_links() || header_.version() > 1; }
 

@@ -1,5 +1,6 @@
 #include "lib/file/file_walk.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/header/message/attribute.hpp"
 #include "format/heap/free_space.hpp"
 #include "format/index/group_links.hpp"
@@ -98,6 +99,7 @@ class FileWalk {
   Result<void> walk_waiting() {
     for (Buffer<Address> level(storage_.budget()); !waiting_.empty(); level.clear()) {
       level.swap(waiting_);
+      if (kFavoursSpeed && listener_.takes_any_order()) sort_items(level);
       for (const Address address : level) {
         owner_ = address;
         SLAB5_TRY(attempt(walk_object()));
@@ -262,6 +264,7 @@ Result<void> walk_used_space(Storage& storage, ExtentVisitor visit) {
 
     Result<void> on_structure(const Extent& extent, Address /*owner*/) override { return used_(extent); }
     Result<void> on_problem(const Error& problem, Address /*owner*/) override { return problem; }
+    [[nodiscard]] bool takes_any_order() const override { return true; }
     /// A new object where a reference dangles would silently take the place of the deleted one.
     Result<void> on_pointer(const ObjectPointer& pointer) override {
       const bool is_reference = pointer.kind == ObjectPointer::Kind::reference;

@@ -33,11 +33,45 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
   });
 }
 
+/// Links are large and slow to compare, so this sorts short keys, and then moves each link once.
+void sort_by_name(std::vector<Link>& links) {
+  if (links.empty()) return;
+  std::string_view prefix = links[0].name;
+  for (const Link& link : links) {
+    prefix = {prefix.begin(), std::mismatch(prefix.begin(), prefix.end(), link.name.begin(), link.name.end()).first};
+  }
+  struct Key {
+    /// The first bytes after the prefix that all names share.
+    std::uint64_t start;
+    Link* link;
+  };
+  std::vector<Key> keys;
+  keys.reserve(links.size());
+  for (Link& link : links) {
+    std::array<std::byte, sizeof(Key::start)> start{};
+    copy_bytes(as_bytes(std::string_view(link.name).substr(prefix.size(), start.size())), start.data());
+    keys.push_back({load<std::uint64_t, std::endian::big>(start.data()), &link});
+  }
+  sort_items(keys, [](const Key& left, const Key& right) {
+    return left.start != right.start ? left.start < right.start : left.link->name < right.link->name;
+  });
+  // It follows each cycle of the permutation.
+  for (std::size_t first = 0; first < keys.size(); ++first) {
+    if (keys[first].link == &links[first]) continue;
+    Link displaced = std::move(links[first]);
+    for (std::size_t to = first, from = keys.size(); from != first; to = from) {
+      from = static_cast<std::size_t>(std::exchange(keys[to].link, &links[to]) - links.data());
+      links[to] = std::move(from == first ? displaced : links[from]);
+    }
+  }
+}
+
 }  // namespace
 
 Result<std::vector<Link>> Group::links(Order order) const {
   SLAB5_TRY_ASSIGN(std::vector<Link> links, collect_links(Handles::of(*this), order, std::nullopt, SIZE_MAX));
-  if (order == Order::stored) return links;
+  if (kFavoursSpeed && order == Order::name) sort_by_name(links);
+  if (order == Order::stored || (kFavoursSpeed && order == Order::name)) return links;
   const auto before = [order](const Link& left, const Link& right) {
     return order == Order::name ? left.name < right.name : left.creation_order < right.creation_order;
   };

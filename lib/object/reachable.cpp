@@ -1,5 +1,6 @@
 #include "lib/object/reachable.hpp"
 
+#include "format/base/sort.hpp"
 #include "format/index/group_links.hpp"
 #include "format/index/message_storage.hpp"
 #include "format/index/object_attributes.hpp"
@@ -16,12 +17,15 @@ class PointerWalk {
 
   Result<Coverage> run(std::span<const Address> starts) {
     for (const Address start : starts) SLAB5_TRY(tolerate(follow(start, PointerKind::counted), Coverage::partial));
-    while (coverage_ != Coverage::partial && !(linked_.empty() && referenced_.empty())) {
+    for (Buffer<Address> level(file_.budget()); !(linked_.empty() && referenced_.empty()); level.clear()) {
       has_left_links_ = has_left_links_ || linked_.empty();
-      Buffer<Address>& waiting = linked_.empty() ? referenced_ : linked_;
-      const Address object = waiting.back();
-      waiting.pop_back();
-      SLAB5_TRY(tolerate(walk_object(object), Coverage::partial));
+      level.swap(linked_.empty() ? referenced_ : linked_);
+      // In the file's order, many headers come with one read.
+      if (kFavoursSpeed) sort_items(level);
+      for (const Address object : level) {
+        if (coverage_ == Coverage::partial) return coverage_;
+        SLAB5_TRY(tolerate(walk_object(object), Coverage::partial));
+      }
     }
     return coverage_;
   }

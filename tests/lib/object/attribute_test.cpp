@@ -26,6 +26,17 @@ TEST_F(InPlace, WritesCompactDenseAndHugeAttributes) {
   expect_sound();
 }
 
+TEST(OldHeader, FindsEachOfManyAttributesAsTheyComeAndGo) {
+  const File file = File::create(std::make_shared<MemoryDriver>(), {.format = Format::earliest}).value();
+  const auto name = [](char letter, int number) { return letter + std::to_string(number); };
+  for (int at = 0; at < 300; ++at) ASSERT_OK(file.set_attribute(name('a', at), at));
+  for (int at = 0; at < 300; at += 2) ASSERT_OK(file.rename_attribute(name('a', at), name('b', at)));
+  for (int at = 0; at < 300; ++at) {
+    EXPECT_EQ(file.attribute<int>(name(at % 2 == 0 ? 'b' : 'a', at)).value(), at);
+    EXPECT_FALSE(file.has_attribute(name(at % 2 == 0 ? 'a' : 'b', at)).value());
+  }
+}
+
 TEST_F(InPlace, ReusesTheSpaceOfStrings) {
   ASSERT_OK(file_.set_attribute("text", "short"));
   const Attribute attribute = file_.open_attribute("text").value();
