@@ -1,4 +1,5 @@
 // Compounds by the names of their members, and complex numbers in each of their forms.
+#include "format/base/vectorize.hpp"
 #include "lib/convert/conversion.hpp"
 #include "lib/convert/exact_number.hpp"
 #include "lib/convert/name_index.hpp"
@@ -9,8 +10,9 @@ namespace {
 class CompoundConversion final : public Conversion {
  public:
   explicit CompoundConversion(const ConversionTask& task)
-      : target_size_(task.target.size()),
-        block_(std::max<std::size_t>(1, 64 * kKiB / std::max(task.source.size(), task.target.size()))) {}
+      : source_size_(task.source.size()),
+        target_size_(task.target.size()),
+        block_(std::max<std::size_t>(1, 16 * kKiB / std::max(task.source.size(), task.target.size()))) {}
 
   Result<void> add(const ConversionTask& whole, const Member& source, const Member& target) {
     const ConversionTask task = whole.between(source.type, target.type);
@@ -33,6 +35,7 @@ class CompoundConversion final : public Conversion {
   void keep_other_members() { traits_.partial = true; }
 
   Result<void> convert(const ConversionRun& run) const override {
+    if (kFavoursSpeed && only_clears_gaps(run)) return copy_without_gaps(run), Result<void>();
     // Member by member, over as many elements as stay in the cache.
     for (std::size_t first = 0; first < run.count; first += block_) {
       const ConversionRun block = run.slice(first, block_);
@@ -50,6 +53,33 @@ class CompoundConversion final : public Conversion {
   }
 
  private:
+  static constexpr std::size_t kMaskSize = 2 * kKiB;
+
+  /// As when a struct with padding is written, in a run that is long enough to pay for a mask.
+  [[nodiscard]] bool only_clears_gaps(const ConversionRun& run) const {
+    const auto stays = [](const Part& part) {
+      return part.plan == nullptr && part.source_offset == part.target_offset;
+    };
+    return run.count * target_size_ >= 2 * kMaskSize && target_size_ <= kMaskSize && !traits_.partial &&
+           source_size_ == target_size_ && run.source_stride == target_size_ && run.target_stride == target_size_ &&
+           std::all_of(parts_.begin(), parts_.end(), stays);
+  }
+
+  void copy_without_gaps(const ConversionRun& run) const {
+    std::array<std::byte, kMaskSize> mask{};
+    const std::size_t step = kMaskSize / target_size_ * target_size_;
+    for (const Part& part : parts_) std::fill_n(&mask[part.target_offset], part.size, std::byte{0xFF});
+    for (std::size_t done = target_size_; done < step; done *= 2) {
+      std::copy_n(mask.data(), std::min(done, step - done), &mask[done]);
+    }
+    vectorized([step, from = run.source, to = run.target, size = run.count * target_size_, kept = mask.data()] {
+      for (std::size_t first = 0; first < size; first += step) {
+        const std::size_t count = std::min(step, size - first);
+        for (std::size_t at = 0; at < count; ++at) to[first + at] = from[first + at] & kept[at];
+      }
+    });
+  }
+
   struct Part {
     std::size_t source_offset = 0;
     std::size_t target_offset = 0;
@@ -68,6 +98,7 @@ class CompoundConversion final : public Conversion {
   };
 
   std::vector<Part> parts_;
+  std::size_t source_size_;
   std::size_t target_size_;
   std::size_t covered_ = 0;
   std::size_t block_;

@@ -1,5 +1,6 @@
 // Enumerations to one another by name, to numbers by value, and numbers to bool.
 #include "format/base/sort.hpp"
+#include "format/base/vectorize.hpp"
 #include "format/value/number_bits.hpp"
 #include "lib/convert/conversion.hpp"
 #include "lib/convert/name_index.hpp"
@@ -67,9 +68,43 @@ class EnumerationTable {
     }
   }
 
+  /// For a few values, comparing a vector with each in turn is faster than looking them up one by one. It converts
+  /// whole blocks, up to one with a value that it lacks.
+  template <class From, class To>
+  static std::size_t choose_among_few(ConversionRun run, std::uint64_t lowest,
+                                      std::span<const std::uint64_t> elements) {
+    constexpr std::size_t kFewValues = 16;
+    constexpr std::size_t kBlock = 256;
+    if (elements.size() > kFewValues || run.source_stride != sizeof(From) || run.target_stride != sizeof(To) ||
+        std::any_of(elements.begin(), elements.end(), [](std::uint64_t element) { return element > UINT8_MAX; })) {
+      return 0;
+    }
+    return vectorized([=] {
+      std::size_t first = 0;
+      for (; first + kBlock <= run.count; first += kBlock) {
+        std::array<std::uint8_t, kBlock> indexes;
+        From highest = 0;
+        for (std::size_t i = 0; i < kBlock; ++i) {
+          const auto index =
+              static_cast<From>(load_native<From>(run.source + (first + i) * sizeof(From)) - static_cast<From>(lowest));
+          highest = std::max(highest, index);
+          indexes[i] = static_cast<std::uint8_t>(index);
+        }
+        if (highest >= elements.size()) break;
+        std::array<std::uint8_t, kBlock> chosen{};
+        for (std::uint8_t index = 0; index < elements.size(); ++index) {
+          const auto element = static_cast<std::uint8_t>(elements[index]);
+          for (std::size_t i = 0; i < kBlock; ++i) chosen[i] = indexes[i] == index ? element : chosen[i];
+        }
+        for (std::size_t i = 0; i < kBlock; ++i) store(run.target + (first + i) * sizeof(To), To{chosen[i]});
+      }
+      return first;
+    });
+  }
+
   template <class From, class To>
   static std::size_t look_up(ConversionRun run, std::uint64_t lowest, std::span<const std::uint64_t> elements) {
-    for (std::size_t i = 0; i < run.count; ++i) {
+    for (std::size_t i = choose_among_few<From, To>(run, lowest, elements); i < run.count; ++i) {
       const auto index = static_cast<From>(load_native<From>(run.from(i)) - lowest);
       const std::uint64_t element = index < elements.size() ? elements[static_cast<std::size_t>(index)] : kAbsent;
       if (element == kAbsent) return i;

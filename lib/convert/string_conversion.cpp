@@ -1,5 +1,6 @@
 // Strings, fixed and variable, to fixed ones and to those in memory.
 #include "format/base/count.hpp"
+#include "format/base/vectorize.hpp"
 #include "lib/convert/stored_values.hpp"
 
 namespace slab5::internal {
@@ -35,11 +36,10 @@ class FixedStringConversion final : public Conversion {
 
   Result<void> convert(const ConversionRun& run) const override {
     if (!traits_.needs_context) {
-      for (std::size_t i = 0; i < run.count; ++i) {
-        const std::string_view text =
-            keeps_nuls_ ? without_padding(source_, run.from(i)) : string_in(source_, run.from(i));
-        if (refuses_nul_) SLAB5_TRY(check_has_no_nul(source_, run.from(i), text));
-        SLAB5_TRY(put(text, run.to(i)));
+      constexpr std::size_t kBlock = 256;
+      for (std::size_t first = 0; first < run.count; first += kBlock) {
+        const ConversionRun block = run.slice(first, kBlock);
+        if (!kFavoursSpeed || !pack(block)) SLAB5_TRY(convert_in_memory(block));
       }
       return {};
     }
@@ -53,6 +53,44 @@ class FixedStringConversion final : public Conversion {
   }
 
  private:
+  Result<void> convert_in_memory(const ConversionRun& run) const {
+    for (std::size_t i = 0; i < run.count; ++i) {
+      const std::string_view text =
+          keeps_nuls_ ? without_padding(source_, run.from(i)) : string_in(source_, run.from(i));
+      if (refuses_nul_) SLAB5_TRY(check_has_no_nul(source_, run.from(i), text));
+      SLAB5_TRY(put(text, run.to(i)));
+    }
+    return {};
+  }
+
+  /// The usual case, with one copy for each string and one search for NULs in all of them. False for any other.
+  [[nodiscard]] bool pack(const ConversionRun block) const {
+    constexpr std::size_t kLongest = 256;
+    if (!source_.is_variable || padding_ != '\0' || block.target_stride != size_ || size_ > kLongest) return false;
+    const MutableBytes all(block.target, block.count * size_);
+    std::memset(all.data(), 0, all.size());
+    std::size_t characters = 0;
+    for (std::size_t i = 0; i < block.count; ++i) {
+      const auto text = load_native<VariableValue>(block.from(i));
+      if (text.size > capacity_ || text.data == nullptr) return false;
+      std::memcpy(block.to(i), text.data, text.size);
+      characters += text.size;
+    }
+    return characters == vectorized([all] {
+             std::uint32_t count = 0;
+             // Sums of one byte each make the widest vectors.
+             constexpr std::size_t kStep = 128;
+             for (std::size_t first = 0; first < all.size(); first += kStep) {
+               std::uint8_t some = 0;
+               for (const std::byte byte : all.subspan(first, std::min(kStep, all.size() - first))) {
+                 some = static_cast<std::uint8_t>(some + (byte != std::byte{} ? 1 : 0));
+               }
+               count += some;
+             }
+             return count;
+           });
+  }
+
   Result<void> put(std::string_view text, std::byte* to) const {
     if (text.size() > capacity_ && traits_.can_overflow) {
       return fail(ErrorCode::out_of_range, {"the string ", string_excerpt(text), " has ", Count{text.size(), "byte"},

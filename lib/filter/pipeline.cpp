@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "format/value/filter_pipeline.hpp"
+#include "lib/driver/huge_pages.hpp"
 #include "lib/filter/built_in.hpp"
 
 namespace slab5::internal {
@@ -20,8 +21,10 @@ Error failure_in(const Filter& filter, const Error& error) {
 
 /// Room for `size` bytes, without the copy of the old content that growing would make.
 Result<MutableBytes> reuse_buffer(Buffer<>& buffer, std::uint64_t size) {
-  if (size > buffer.capacity()) buffer = Buffer<>(buffer.budget());
+  const bool is_new = size > buffer.capacity();
+  if (is_new) buffer = Buffer<>(buffer.budget());
   SLAB5_TRY(buffer.resize(size));
+  if (is_new) prefer_huge_pages(buffer.data(), buffer.size());
   return buffer.span();
 }
 

@@ -8,10 +8,19 @@ ReadWindows::ReadWindows(Budget& budget)
       largest_(budget.share(share::kReadAhead)),
       windows_{{{Buffer<>(budget)}, {Buffer<>(budget)}, {Buffer<>(budget)}, {Buffer<>(budget)}}} {}
 
+bool ReadWindows::goes_through_window(Range wanted) {
+  constexpr std::size_t kFewestReadsInAWindow = 4;
+  if (wanted.size <= page_) return true;
+  if (!kFavoursSpeed || wanted.size > largest_ / kFewestReadsInAWindow) return false;
+  const std::size_t last_end = last_long_end_.load(std::memory_order_relaxed);
+  last_long_end_.store(static_cast<std::size_t>(wanted.end()), std::memory_order_relaxed);
+  return last_end == static_cast<std::size_t>(wanted.start);
+}
+
 Result<void> ReadWindows::read(std::uint64_t address, MutableBytes target, Locality locality, Range file, Fetch fetch) {
   const Range wanted{address, target.size()};
   // A thread that would have to wait is served sooner by a read of its own.
-  if (target.size() > page_ || !file.contains(wanted) || !mutex_.try_lock()) return fetch(address, target);
+  if (!goes_through_window(wanted) || !file.contains(wanted) || !mutex_.try_lock()) return fetch(address, target);
   Window* window = windows_.data();
   while (window != windows_.data() + windows_.size() && !window->range().contains(wanted)) ++window;
   if (window == windows_.data() + windows_.size()) window = fill(wanted, locality, file, fetch);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <slab5/function_ref.hpp>
 
 #include "lib/io/range.hpp"
@@ -37,6 +38,8 @@ class ReadWindows {
     [[nodiscard]] Range range() const { return {start, bytes.size()}; }
   };
 
+  /// Copying a few pages once more costs less than a request, but pays only if the reads follow each other.
+  bool goes_through_window(Range wanted);
   /// Fills a window that has `wanted`. Null if that fails.
   Window* fill(Range wanted, Locality locality, Range file, Fetch fetch);
   /// The window to fill, and what with.
@@ -46,6 +49,8 @@ class ReadWindows {
   std::size_t largest_;
   std::array<Window, 4> windows_;
   std::uint64_t clock_ = 0;
+  /// The low bits of where the last read of more than a page has ended.
+  std::atomic<std::size_t> last_long_end_ = 0;
   Mutex mutex_;
 };
 

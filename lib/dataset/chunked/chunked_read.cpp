@@ -21,7 +21,10 @@ class ChunkedStore::Reader {
       if (!found) break;
     }
     if (first == partition_.size()) return {};
-    if (kFavoursSpeed && partition_.size() == 1 && !store_.is_filtered()) {
+    keeps_plain_ = kFavoursSpeed && store_.is_scanned(partition_, region, store_.repeated_reads_);
+    // The chunks that the scan has passed give their memory to the next.
+    if (keeps_plain_ && first == 0) context_.cache().drop_clean(store_.cached_);
+    if (kFavoursSpeed && partition_.size() == 1 && !store_.is_filtered() && !keeps_plain_) {
       // A small read has nothing to merge or to share out.
       SLAB5_TRY_ASSIGN(const ChunkRecord record, index_.find_chunk(position));
       Buffer<> window(context_.budget());
@@ -132,6 +135,11 @@ class ChunkedStore::Reader {
     }));
   }
 
+  /// Whether the chunk's elements go from the file to the caller, and not through the cache.
+  [[nodiscard]] bool bypasses_cache(const ChunkRecord& record) const {
+    return store_.is_plain(record) && !(kFavoursSpeed && keeps_plain_ && record.size == store_.chunk_size_);
+  }
+
   [[nodiscard]] bool covers(const Region& part, ChunkPosition position) const {
     return part.size() >= store_.grid().elements_within(position, store_.shape());
   }
@@ -176,7 +184,7 @@ class ChunkedStore::Reader {
     Extent range{Structure::chunk, record.address, record.size};
     std::uint64_t origin = 0;
     // An unfiltered chunk is read whole only if that costs no more than two requests.
-    if (store_.is_plain(record) && (record.size / 2 > context_.bytes_per_request() || record.size > memory_)) {
+    if (bypasses_cache(record) && (record.size / 2 > context_.bytes_per_request() || record.size > memory_)) {
       const Region elements = partition_.part(part, position);
       const Hull hull = overlaps_requests_ ? elements.hull() : Hull{};
       const std::size_t size = transfer_.stored_size();
@@ -202,7 +210,7 @@ class ChunkedStore::Reader {
 
   Result<void> deliver(ChunkPosition position, const Wanted& wanted, Bytes stored, Scratch& scratch) const {
     const Region part = partition_.part(wanted.part, position);
-    if (store_.is_plain(wanted.record)) return transfer_.deliver(stored.data(), wanted.origin, part);
+    if (bypasses_cache(wanted.record)) return transfer_.deliver(stored.data(), wanted.origin, part);
     return decode(position, part, wanted.record, stored, scratch.plain);
   }
 
@@ -232,6 +240,7 @@ class ChunkedStore::Reader {
   std::size_t memory_ = 0;
   /// Whether the driver can wait for many requests at once.
   bool overlaps_requests_ = false;
+  bool keeps_plain_ = false;
 };
 
 Result<void> ChunkedStore::read(const Region& region, const ReadTransfer& transfer) const {

@@ -29,6 +29,20 @@ Result<const ChunkIndex*> ChunkedStore::index() const {
   return index_->get();
 }
 
+bool ChunkedStore::is_scanned(const Partition& partition, const Region& region, Repeats& repeats) const {
+  // The requests so far should have cost a fair part of what moving the whole chunks does.
+  constexpr std::uint64_t kFewestRepeats = 2;
+  constexpr std::uint64_t kBytesForARepeat = 64 * kKiB;
+  const Storage& storage = context_.storage();
+  if (!region.is_pattern() || is_filtered() || storage.is_swmr() || !storage.costs().buffers_raw_data) return false;
+  Shape first = chunk_shape();
+  if (!partition.locate(0, first)) return false;
+  if (repeats.note(first, partition.size()) < kFewestRepeats + chunk_size_ / kBytesForARepeat) return false;
+  const Region part = partition.part(0, first);
+  return part.size() * description_.layout.element_size / part.hull().runs <= context_.bytes_per_request() &&
+         partition.size() <= context_.budget().share(share::kCleanChunks) / checked_add(chunk_size_, kKiB);
+}
+
 Error ChunkedStore::in_chunk(ChunkPosition position, const Error& error) const {
   return within(error, {"chunk ", grid().offset(position)});
 }

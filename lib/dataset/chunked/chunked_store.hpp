@@ -5,6 +5,7 @@
 #include "lib/dataset/chunked/chunk_grid.hpp"
 #include "lib/dataset/store/allocation_map.hpp"
 #include "lib/dataset/store/plain_array.hpp"
+#include "lib/dataset/store/repeats.hpp"
 #include "lib/select/partition.hpp"
 
 namespace slab5::internal {
@@ -115,6 +116,8 @@ class ChunkedStore final : public ElementStore {
   [[nodiscard]] bool is_plain(const ChunkRecord& record) const {
     return !is_filtered() && record.address.defined() && record.size >= chunk_size_;
   }
+  /// Whether so many calls in a row have moved short runs of these unfiltered chunks that the cache should hold them.
+  [[nodiscard]] bool is_scanned(const Partition& partition, const Region& region, Repeats& repeats) const;
   /// These two take the extent under which the chunk was stored. One that is cut to it is completed with the fill
   /// value, and `was_cut`, if it is given, tells of that.
   Result<void> load(ChunkPosition position, const Shape& extent, const ChunkRecord& record, MutableBytes plain,
@@ -129,6 +132,8 @@ class ChunkedStore final : public ElementStore {
 #if SLAB5_WRITE
   /// Whether any chunk has been written, if only to the cache. With late allocation they all have then.
   [[nodiscard]] bool has_chunks() const { return description_.layout.address.defined() || !cached_.dirty.empty(); }
+  /// Whether a write should go to the cache, though its unfiltered chunks could take it in place.
+  [[nodiscard]] bool is_one_of_many_small_writes(const Partition& partition, const Region& region);
   /// Enters neighbours along the last axis in the index, and frees the chunks that they replace.
   Result<void> index_run(ChunkPosition first, std::span<ChunkRecord> records, OldChunks old);
   /// index_run(), and then store_layout().
@@ -164,6 +169,8 @@ class ChunkedStore final : public ElementStore {
   /// A bit for each axis along which a stored chunk may be cut to the extent.
   std::uint64_t unchecked_axes_ = description_.layout.address.defined() ? ~std::uint64_t{0} : 0;
   bool has_short_chunks_ = false;
+  Repeats repeated_writes_;
+  std::uint64_t small_writes_ = 0;
 #endif
 
   Pipeline pipeline_;
@@ -173,6 +180,7 @@ class ChunkedStore final : public ElementStore {
   mutable DatasetChunks cached_;
   /// The number of the chunk after the last one that a read of a single chunk had to decode.
   mutable std::atomic<std::size_t> expected_chunk_ = SIZE_MAX;
+  mutable Repeats repeated_reads_;
 };
 
 }  // namespace slab5::internal

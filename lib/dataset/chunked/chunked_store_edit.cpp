@@ -19,9 +19,9 @@ Result<void> ChunkedStore::write(const Region& region, const WriteTransfer& tran
   return Partition::split(region, chunk_shape(), context_.budget(), [&](const Partition& partition) -> Result<void> {
     // The chunks of a small call wait for those of the next calls, to be encoded side by side.
     const bool is_small = partition.size() <= ChunkBatch::capacity(*this) / 4;
-    const Writer::Keep keep = is_whole && !transfer.appends() ? Writer::Keep::none
-                              : is_small                      ? Writer::Keep::incomplete_or_filtered
-                                                              : Writer::Keep::incomplete;
+    Writer::Keep keep = is_small ? Writer::Keep::incomplete_or_filtered : Writer::Keep::incomplete;
+    if (kFavoursSpeed && is_one_of_many_small_writes(partition, region)) keep = Writer::Keep::incomplete_even_if_stored;
+    if (is_whole && !transfer.appends()) keep = Writer::Keep::none;
     const auto part_of = [&](std::uint64_t part, ChunkPosition position) { return partition.part(part, position); };
     Writer writer(*this, transfer, keep, part_of);
     RecordLookup lookup(*chunks, partition, partition.size());
@@ -33,6 +33,21 @@ Result<void> ChunkedStore::write(const Region& region, const WriteTransfer& tran
     }
     return writer.finish();
   });
+}
+
+bool ChunkedStore::is_one_of_many_small_writes(const Partition& partition, const Region& region) {
+  if (is_scanned(partition, region, repeated_writes_)) return true;
+  const Storage& storage = context_.storage();
+  const std::uint64_t request = context_.bytes_per_request();
+  if (is_filtered() || storage.is_swmr() || !storage.costs().buffers_raw_data ||
+      region.size() * description_.layout.element_size > request) {
+    return false;
+  }
+  // Scattered ones go there once they have cost as much as reading and writing the whole dataset would.
+  constexpr std::uint64_t kRequestsOfAWrite = 4;
+  const std::uint64_t whole = checked_multiply(grid().size(shape()).element_count(), chunk_size_);
+  return whole <= context_.budget().share(share::kDirtyPlainChunks) / 2 &&
+         ++small_writes_ > 2 + whole / kRequestsOfAWrite / std::max<std::uint64_t>(request, 1);
 }
 
 std::byte* ChunkedStore::extend_tail(std::uint64_t slices) {

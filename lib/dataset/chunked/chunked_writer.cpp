@@ -42,7 +42,7 @@ bool ChunkedStore::Writer::wants_to_keep(const Region& part, ChunkPosition posit
   if (store_.is_filtered() && keep_ == Keep::incomplete_or_filtered && !may_refuse_values(store_.description_.filters))
     return true;
   // An unfiltered chunk takes a write in place as cheaply, unless many small ones follow.
-  if (store_.is_plain(record) && !transfer_.appends()) return false;
+  if (store_.is_plain(record) && !transfer_.appends() && keep_ != Keep::incomplete_even_if_stored) return false;
   return !replaces(part, store_.grid().elements_within(position, store_.description_.dataspace.max_shape));
 }
 

@@ -13,7 +13,7 @@ class ChunkedStore::Writer {
   using PartOf = FunctionRef<Region(std::uint64_t tag, ChunkPosition position)>;
 
   /// Which chunks are worth keeping for later calls.
-  enum class Keep : std::uint8_t { none, incomplete, incomplete_or_filtered };
+  enum class Keep : std::uint8_t { none, incomplete, incomplete_or_filtered, incomplete_even_if_stored };
 
   Writer(ChunkedStore& store, const WriteTransfer& transfer, Keep keep, PartOf part_of);
 

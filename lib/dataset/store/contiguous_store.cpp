@@ -1,6 +1,7 @@
 #include "lib/dataset/store/contiguous_store.hpp"
 
 #include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/store/column_strip.hpp"
 #include "lib/dataset/store/fill.hpp"
 
 namespace slab5::internal {
@@ -12,6 +13,10 @@ class ContiguousStore final : public ElementStore {
 
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override {
     if (!is_allocated()) return transfer.fill(description_.fill(), region);
+    if (kFavoursSpeed) {
+      SLAB5_TRY_ASSIGN(const bool is_done, strip_.read(bytes(), description_.type, region, transfer));
+      if (is_done) return {};
+    }
     return read_array(context_, bytes(), region, transfer);
   }
   Result<std::uint64_t> stored_size() const override { return is_allocated() ? extent().size : 0; }
@@ -25,12 +30,12 @@ class ContiguousStore final : public ElementStore {
 
 #if SLAB5_WRITE
   Result<void> write(const Region& region, const WriteTransfer& transfer) override {
-    if (is_allocated()) return write_array(context_, bytes(), region, transfer);
+    if (is_allocated()) return write_in_parallel(context_, bytes(), region, transfer);
     SLAB5_TRY(save_value(description_.layout.address));
     SLAB5_TRY(description_.allocate_contiguous(context_.storage()));
     if (description_.header.defined()) SLAB5_TRY(description_.store_layout(context_.storage()));
     if (region.is_pattern() && region.size() == description_.dataspace.element_count() && !transfer.is_partial()) {
-      return write_array(context_, bytes(), region, transfer.fresh());
+      return write_in_parallel(context_, bytes(), region, transfer.fresh());
     }
     SLAB5_TRY(fill_new_space(context_, description_, extent()));
     return write_array(context_, bytes(), region, transfer);
@@ -49,6 +54,8 @@ class ContiguousStore final : public ElementStore {
   [[nodiscard]] FileBytes bytes() const {
     return {context_.storage(), Structure::raw_data, description_.layout.address};
   }
+
+  mutable ColumnStrip strip_{context_};
 };
 
 /// The elements within a layout message, for the length of one call.

@@ -36,7 +36,11 @@ Result<void> for_each_window(DatasetContext& context, const Region& region, std:
 
 /// Whether a request for each run costs less than one for the whole hull.
 bool goes_by_runs(const DatasetContext& context, const Hull& hull, std::size_t element_size) {
-  return hull.runs == 1 || hull.length * element_size / hull.runs >= context.bytes_per_request();
+  // A local file's gaps lie in the page cache, or in what the disk reads ahead anyway, and are copied very fast.
+  constexpr std::uint64_t kLocalRequestsInAGap = 4;
+  const bool is_local = kFavoursSpeed && context.storage().costs().requests_in_flight == 1;
+  return hull.runs == 1 ||
+         hull.length * element_size / hull.runs / (is_local ? kLocalRequestsInAGap : 1) >= context.bytes_per_request();
 }
 
 Result<void> for_each_run(const Region& region, RunsVisitor visit) { return region.for_each(one_by_one(visit)); }
@@ -135,7 +139,35 @@ Result<void> write_window(const DatasetContext& context, const ByteStore& bytes,
   });
 }
 
+/// For one long run that is converted. Each thread converts a window while another writes its own.
+Result<void> write_side_by_side(DatasetContext& context, const ByteStore& bytes, const Runs& run,
+                                const WriteTransfer& transfer, unsigned workers) {
+  const std::size_t size = transfer.stored_size();
+  const std::uint64_t step = std::max<std::size_t>(1, context.budget().share(share::kWriteWindow) / size);
+  Mutex writing;
+  return context.run(divide_up(run.length, step), workers, [&](std::uint64_t index, Scratch& scratch) -> Result<void> {
+    const Runs part{run.offset + index * step, run.ordinal + index * step, std::min(step, run.length - index * step)};
+    SLAB5_TRY(scratch.plain.resize(part.length * size));
+    SLAB5_TRY(transfer.collect(scratch.plain.data(), part.offset, part));
+    const Guard guard(writing);
+    return bytes.write(part.offset * size, scratch.plain.span(), false);
+  });
+}
+
 }  // namespace
+
+Result<void> write_in_parallel(DatasetContext& context, const FileBytes& bytes, const Region& region,
+                               const WriteTransfer& transfer) {
+  // A file takes one write at a time, so more threads would only wait.
+  constexpr unsigned kMostWorkers = 4;
+  const std::optional<Runs> run = kFavoursSpeed && transfer.is_parallel() ? region.single_run() : std::nullopt;
+  if (run && transfer.direct(*run).empty()) {
+    const std::size_t window = context.budget().share(share::kWriteWindow);
+    const unsigned workers = context.workers_for(run->length * transfer.stored_size(), window + transfer.stored_size());
+    if (workers > 1) return write_side_by_side(context, bytes, *run, transfer, std::min(workers, kMostWorkers));
+  }
+  return write_array(context, bytes, region, transfer);
+}
 
 Result<void> FileBytes::write(std::uint64_t offset, Bytes bytes, bool deferred) const {
   if (deferred && !storage_.editor().allocator().is_new({address_.value, 1}))

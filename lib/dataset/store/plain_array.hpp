@@ -56,6 +56,9 @@ Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::ui
 #if SLAB5_WRITE
 Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
                          const WriteTransfer& transfer);
+/// The same, with other threads to convert the elements where that pays.
+Result<void> write_in_parallel(DatasetContext& context, const FileBytes& bytes, const Region& region,
+                               const WriteTransfer& transfer);
 #endif
 
 }  // namespace slab5::internal

@@ -76,6 +76,8 @@ class WriteTransfer {
   [[nodiscard]] bool is_partial() const { return converter_.is_partial(); }
   /// Whether the array must hold the old elements when it collects.
   [[nodiscard]] bool needs_old_elements() const { return !mode_.fresh && (is_partial() || converter_.needs_context()); }
+  /// Whether many threads may collect at once, each into memory that holds nothing yet.
+  [[nodiscard]] bool is_parallel() const { return !converter_.needs_context() && !is_partial() && !is_deferred(); }
   /// The same transfer, for new space that it covers. It must not be partial.
   [[nodiscard]] WriteTransfer fresh() const {
     return {source_, converter_, context_, {.deferred = mode_.deferred, .appends = mode_.appends, .fresh = true}};

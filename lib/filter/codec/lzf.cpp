@@ -141,6 +141,14 @@ class LzfEncoder : LzfFormat {
     const std::byte* const match = here - distance;
     const std::size_t most = std::min(kLongestMatch, plain_.size() - at);
     std::size_t length = kShortestMatch;
+    // Most matches in noisy numbers are short. A branch for each length lets the processor go on before it knows which.
+    constexpr std::size_t kShort = 6;
+    if (most >= kShort) {
+#pragma GCC unroll 3
+      for (; length < kShort; ++length) {
+        if (here[length] != match[length]) return length;
+      }
+    }
     for (; length + kStep <= most; length += kStep) {
       const std::uint64_t difference = load<std::uint64_t>(here + length) ^ load<std::uint64_t>(match + length);
       if (difference != 0) return length + static_cast<std::size_t>(std::countr_zero(difference)) / 8;

@@ -47,8 +47,22 @@ class SLAB5_API Staging {
   bool copies_;
 };
 
+/// Tells the system of a large result that is about to be filled.
+SLAB5_API void expect_filling(void* memory, std::size_t size) noexcept;
+
 /// Makes each byte 0 or 1, since a file may hold any other in a bool.
 SLAB5_API void normalize_bools(std::span<std::byte> bytes) noexcept;
+
+/// libstdc++'s iterator over a std::vector<bool>. The standard offers only one bit at a time, which takes ten times as
+/// long as the transfer.
+template <class Iterator>
+concept BitIterator = requires(Iterator bit) {
+  requires std::is_same_v<decltype(bit._M_p), unsigned long*>;
+  bit._M_offset;
+};
+/// Between bytes and the bits of `words` from number `first` on.
+SLAB5_API void pack_bools(std::span<const std::byte> bytes, unsigned long* words, std::size_t first) noexcept;
+SLAB5_API void unpack_bools(const unsigned long* words, std::size_t first, std::span<std::byte> bytes) noexcept;
 
 /// An enumeration of FALSE and TRUE, as h5py has it.
 SLAB5_API Datatype boolean_type();

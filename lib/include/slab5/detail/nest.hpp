@@ -133,7 +133,13 @@ struct Nest {
   static auto items(auto& value) { return std::span(std::to_address(Own::begin(value)), Own::count(value)); }
 
   static void put(const T& value, std::byte*& to, Staging& staging) {
-    for_each_item(value, [&](const auto& item) { Inner::put(item, to, staging); });
+    if constexpr (internal::kFavoursSpeed && BitIterator<LevelIterator<const T>>) {
+      const auto bit = Own::begin(value);
+      unpack_bools(bit._M_p, bit._M_offset, {to, Own::count(value)});
+      to += Own::count(value);
+    } else {
+      for_each_item(value, [&](const auto& item) { Inner::put(item, to, staging); });
+    }
   }
   static void get(T& value, const std::byte*& from) {
     for_each_item(value, [&](auto&& item) { Inner::get(item, from); });

@@ -124,7 +124,6 @@ Result<void> read_in_batches(const Reading& reading, Take take) {
 /// Makes each string once, where it stays.
 template <class Strings>
 Result<void> append_strings(const Reading& reading, Strings& target) {
-  target.reserve(static_cast<std::size_t>(reading.shape().element_count()));
   return read_in_batches(reading, [&](const std::byte*& from) {
     const std::string_view text = text_in(std::exchange(from, from + sizeof(VariableValue)));
     target.emplace_back(text.data(), text.size());
@@ -134,7 +133,14 @@ Result<void> append_strings(const Reading& reading, Strings& target) {
 template <class Levels, class T>
 Result<void> read_staged(const Reading& reading, T& target, const Shape& shape) {
   if constexpr (Levels::rank != 0) {
-    if constexpr (Levels::Inner::rank == 0) {
+    if constexpr (internal::kFavoursSpeed && BitIterator<LevelIterator<T>>) {
+      auto take = [bit = Levels::Own::begin(target)](std::span<const std::byte> bytes) mutable {
+        pack_bools(bytes, bit._M_p, bit._M_offset);
+        bit += static_cast<std::ptrdiff_t>(bytes.size());
+        return Result<void>();
+      };
+      if (reading.suits_batches()) return reading.read_batches(take);
+    } else if constexpr (Levels::Inner::rank == 0) {
       auto take = [item = Levels::Own::begin(target)](const std::byte*& from) mutable {
         Levels::Inner::get(*item, from);
         ++item;
@@ -160,6 +166,10 @@ Result<void> read_leaves(Reading& reading, T& target) {
   SLAB5_TRY(reading.fit_to_target(Levels::Each::type(), Levels::rank));
   if constexpr (Resizes) {
     SLAB5_TRY(reading.check_new_target(Levels::rank, sizeof(Leaf)));
+    if constexpr (internal::kFavoursSpeed && std::is_same_v<T, std::vector<Leaf>> && !std::is_same_v<Leaf, bool>) {
+      target.reserve(static_cast<std::size_t>(reading.shape().element_count()));
+      expect_filling(target.data(), target.capacity() * sizeof(Leaf));
+    }
     if constexpr (internal::kFavoursSpeed && std::is_same_v<T, std::vector<std::string>>) {
       if (reading.suits_batches()) return append_strings(reading, target);
     }
