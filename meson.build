@@ -44,6 +44,6 @@ subdir('lib')
 subdir('capi')
 subdir('tools')
 subdir('tests')
-if can_write
+if can_write and has_every_feature
   subdir('docs/examples')
 endif

@@ -1,5 +1,6 @@
 # Reads the tables that Meson shares with CMake and the amalgamation, and sets:
 #   has               whether each condition holds
+#   has_every_feature whether nothing of the format or the API is left out, as most tests assume
 #   found             the dependency of each option that has one
 #   lib_dependencies  those that libslab5 links
 #   feature_args      a macro for each option
@@ -74,6 +75,12 @@ foreach declaration : fs.read('../meson_options.txt').split('# The library\'s op
   endif
 endforeach
 threads_dep = found['threads']
+
+# The logger profile turns off each feature that a build may leave out.
+has_every_feature = not has['static_errors']
+foreach line : fs.read('logger.ini').split('\n')
+  has_every_feature = has_every_feature and (not line.endswith(' = false') or has[line.split()[0]])
+endforeach
 
 feature_args = []
 foreach name, holds : has

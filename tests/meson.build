@@ -13,6 +13,17 @@ if gtest_dep.type_name() == 'system'
     dependencies: gtest_dep.partial_dependency(compile_args: true, includes: true))
 endif
 
+test_args = ['-Wshadow', '-DSLAB5_TESTDATA="@0@"'.format(meson.project_source_root() / 'testdata')]
+# The time goes into compiling the tests, and into running the library.
+quick_to_compile = ['optimization=0']
+
+if can_write
+  subdir('profile')
+endif
+if not has_every_feature
+  subdir_done()
+endif
+
 # Each directory names its suites here: one program each, from the sources given.
 # Those with "thread" in their name also run under ThreadSanitizer.
 suites = {}
@@ -37,9 +48,6 @@ if get_option('unity') == 'on' and get_option('unity_size') >= 100 and host_mach
   suites = separate + {'unit': joined}
 endif
 
-test_args = ['-Wshadow', '-DSLAB5_TESTDATA="@0@"'.format(meson.project_source_root() / 'testdata')]
-# The time goes into compiling the tests, and into running the library.
-quick_to_compile = ['optimization=0']
 foreach name, sources : suites
   program = executable(name + '_test', sources, dependencies: [slab5_internal_dep, gtest_dep],
     cpp_args: test_args + (name.endswith('no_exceptions') ? ['-fno-exceptions'] : []),

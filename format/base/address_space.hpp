@@ -46,13 +46,15 @@ class AddressSpace {
   AddressSpace& operator=(const AddressSpace&) = delete;
 
   [[nodiscard]] const DecodeContext& context() const { return context_; }
-  [[nodiscard]] Sizes sizes() const { return context_.sizes; }
+  [[nodiscard]] Sizes sizes() const { return kHas<Feature::superblock_options> ? context_.sizes : Sizes(); }
   [[nodiscard]] const Limits& limits() const { return context_.limits; }
   [[nodiscard]] const FileParameters& parameters() const { return parameters_; }
-  [[nodiscard]] Format format() const { return parameters_.format; }
+  [[nodiscard]] Format format() const {
+    return kHas<Feature::earliest_format> || kHas<Feature::v110_format> ? parameters_.format : Format::v18;
+  }
   [[nodiscard]] Budget& budget() const { return *budget_; }
   /// Whether one process reads the file while another writes it.
-  [[nodiscard]] bool is_swmr() const { return is_swmr_; }
+  [[nodiscard]] bool is_swmr() const { return kHas<Feature::swmr> && is_swmr_; }
   /// They keep nothing unless the space gives them a limit, for which it must count its blocks' revisions.
   [[nodiscard]] Memos& memos() { return memos_; }
 

@@ -41,9 +41,7 @@ class Budget {
   [[nodiscard]] std::size_t limit() const { return limit_; }
   [[nodiscard]] std::size_t used() const { return used_.load(std::memory_order_relaxed); }
   /// How caches and batches size themselves.
-  [[nodiscard]] std::size_t share(BudgetShare part) const {
-    return static_cast<std::size_t>(std::min<std::uint64_t>(limit_ / part.parts, part.ceiling));
-  }
+  [[nodiscard]] std::size_t share(BudgetShare part) const { return std::min(limit_ / part.parts, part.ceiling); }
 
   /// Grows `memory`, which may be null, from `size` bytes. A failure leaves it as it was.
   Result<void*> grow(void* memory, std::size_t size, std::uint64_t new_size);

@@ -73,7 +73,9 @@ std::uint32_t hash_around(Bytes bytes, std::size_t offset) {
 
 std::uint32_t compute_checksum(Checksum checksum, Bytes bytes) {
   const auto offset = static_cast<std::size_t>(checksum.offset);
-  return checksum.covers == Checksum::Covers::preceding ? lookup3(bytes.first(offset)) : hash_around(bytes, offset);
+  constexpr bool kHasFractalHeaps = kHas<Feature::dense_storage> || kHas<Feature::shared_messages>;
+  return !kHasFractalHeaps || checksum.covers == Checksum::Covers::preceding ? lookup3(bytes.first(offset))
+                                                                             : hash_around(bytes, offset);
 }
 
 }  // namespace

@@ -13,14 +13,7 @@ std::string damaged_place(Structure kind, Address address) {
 
 #if SLAB5_SHORT_ERRORS
 
-Error fail(ErrorCode code, Wording /*cause*/) {
-  static constexpr std::array kCauses{"not found",     "exists",           "invalid argument", "wrong type",
-                                      "out of range",  "not an HDF5 file", "damaged",          "unsupported",
-                                      "limit reached", "I/O error",        "locked",           "read-only",
-                                      "closed",        "denied",           "cancelled"};
-  static_assert(kCauses.size() == static_cast<std::size_t>(ErrorCode::cancelled) + 1);
-  return {code, kCauses[static_cast<std::size_t>(code)]};
-}
+Error fail(ErrorCode code, Wording /*cause*/) { return {code, cause_of(code)}; }
 
 Error damaged(Structure kind, Address address, Wording /*problem*/) {
   return {ErrorCode::damaged, damaged_place(kind, address)};

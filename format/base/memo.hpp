@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <slab5/config.hpp>
 
 namespace slab5::internal {
 
@@ -34,18 +35,19 @@ class Memos {
   /// Empties the cache, which from now on keeps only memos smaller than `bytes`. Not safe beside other calls.
   void set_limit(std::size_t bytes) {
     limit_ = bytes;
+    if (!kFavoursSpeed) return;
     for (std::atomic<Memo*>& slot : slots_) delete slot.exchange(nullptr);
   }
 
   /// Removes and returns the slot's memo, or constructs one from `arguments` if the slot is empty.
   template <class T, class... Arguments>
   std::unique_ptr<T> take(MemoSlot slot, Arguments&... arguments) {
-    Memo* const kept = exchange(slot, nullptr);
+    Memo* const kept = kFavoursSpeed ? exchange(slot, nullptr) : nullptr;
     return kept != nullptr ? std::unique_ptr<T>(static_cast<T*>(kept)) : std::make_unique<T>(arguments...);
   }
   /// Puts a memo back, or drops it if `bytes`, the memory that it holds, is over the limit.
   void keep(MemoSlot slot, std::unique_ptr<Memo> memo, std::size_t bytes) {
-    if (bytes < limit_) memo.reset(exchange(slot, memo.release()));
+    if (kFavoursSpeed && bytes < limit_) memo.reset(exchange(slot, memo.release()));
   }
 
  private:

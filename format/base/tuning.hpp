@@ -12,7 +12,7 @@ namespace slab5::internal {
 /// One `parts`th of the budget, and at most `ceiling` bytes.
 struct BudgetShare {
   std::size_t parts;
-  std::uint64_t ceiling = kOverflow;
+  std::size_t ceiling = SIZE_MAX;
 };
 
 namespace share {

@@ -14,6 +14,7 @@ Result<void> ObjectHeader::Editor::create(std::span<const NewMessage> messages, 
 }
 
 Result<bool> ObjectHeader::Editor::resize_newest_chunk(const NewMessage* added) {
+  if (!kHas<Feature::space_saving>) return false;
   const std::size_t number = newest_chunk();
   const Block old = chunks_[number];
   if (old.size() > kLargestResized) return false;
@@ -250,6 +251,7 @@ Result<void> ObjectHeader::Editor::unlink_chunk(const Block& chunk, const std::o
 Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const NewMessage> messages,
                                           const HeaderOptions& options) {
   SLAB5_TRY(check_policy(options.attributes));
+  if (options.time) SLAB5_NEEDS(timestamps);
   ObjectHeader header(space, MemoSlot::object_header);
   header.content_->clear();
   header.content_->attributes = options.attributes;
@@ -262,6 +264,7 @@ Result<ObjectHeader> ObjectHeader::create(AddressSpace& space, std::span<const N
 }
 
 Result<void> ObjectHeader::set_times(const HeaderTimes& times) {
+  SLAB5_NEEDS(timestamps);
   if (version() != 1) return Editor::run(*this, [&](Editor& editor) { return editor.put_times_in_prefix(times); });
   std::array<std::byte, 2 * sizeof times.change> body{};
   Encoder(body, {}).u8(1).zeros(3).u32(times.change);
@@ -271,7 +274,7 @@ Result<void> ObjectHeader::set_times(const HeaderTimes& times) {
 Result<void> ObjectHeader::condense() {
   if (content_->chunks.size() == 1 && !has(MessageType::attribute_info)) return {};
   return Editor::run(*this, [](Editor& editor) -> Result<void> {
-    for (bool dropped = true; dropped;) {
+    for (bool dropped = kHas<Feature::space_saving>; dropped;) {
       SLAB5_TRY_ASSIGN(dropped, editor.drop_empty_chunk());
     }
     return editor.move_attribute_info_from_end();

@@ -10,13 +10,15 @@ class ObjectHeader::Reader {
   explicit Reader(ObjectHeader& header) : header_(header), content_(*header.content_), seen_(header.space().budget()) {}
 
   Result<void> read(Address address) {
-    SLAB5_TRY_BIND(Block && first,
-                   header_.space().load(Structure::object_header, address, [&](Cursor& in, Extent& extent) {
-                     const std::uint64_t size = read_prefix(in);
-                     extent.size = checked_add(size, in.position() + layout().checksum);
-                     extent.checksum = layout().checksum_of(extent.size);
-                     return in.status();
-                   }));
+    SLAB5_TRY_BIND(
+        Block && first,
+        header_.space().load(Structure::object_header, address, [&](Cursor& in, Extent& extent) -> Result<void> {
+          if (as_text(in.all()).starts_with('\1')) SLAB5_NEEDS(earliest_format);
+          const std::uint64_t size = read_prefix(in);
+          extent.size = checked_add(size, in.position() + layout().checksum);
+          extent.checksum = layout().checksum_of(extent.size);
+          return in.status();
+        }));
     Cursor in = first.cursor();
     read_prefix(in);
     SLAB5_TRY(content_.messages.reserve(kUsualMessages));
@@ -33,11 +35,11 @@ class ObjectHeader::Reader {
  private:
   static constexpr std::size_t kUsualMessages = 16;
 
-  [[nodiscard]] HeaderLayout layout() const { return {content_.version, content_.attributes}; }
+  [[nodiscard]] HeaderLayout layout() const { return {header_.version(), content_.attributes}; }
 
   /// Returns the bytes of the first chunk's messages.
   std::uint64_t read_prefix(Cursor& in) {
-    if (as_text(in.all()).starts_with(kHeaderSignature)) return read_v2_prefix(in);
+    if (!kHas<Feature::earliest_format> || as_text(in.all()).starts_with(kHeaderSignature)) return read_v2_prefix(in);
     in.require(in.u8("version") == 1, "it starts with neither a signature nor version 1");
     in.skip(1);
     in.u16("total number of header messages");
@@ -81,7 +83,7 @@ class ObjectHeader::Reader {
 
     SLAB5_TRY_BIND(Block && chunk, header_.space().load(extent));
     Cursor in = chunk.cursor();
-    if (content_.version == 2) in.signature(kContinuationSignature);
+    if (header_.version() == 2) in.signature(kContinuationSignature);
     return read_chunk(std::move(chunk), in);
   }
 
@@ -106,7 +108,7 @@ class ObjectHeader::Reader {
 
   Message read_message(Cursor& in) const {
     Message message;
-    const bool v1 = content_.version == 1;
+    const bool v1 = header_.version() == 1;
     message.type = MessageType{v1 ? in.u16("message type") : std::uint16_t{in.u8("message type")}};
     message.size = in.u16("size of message data");
     message.flags = in.u8("message flags");
@@ -126,6 +128,7 @@ class ObjectHeader::Reader {
 };
 
 std::uint64_t ObjectHeader::Content::chunks_revision() const {
+  if (!kFavoursSpeed) return 0;
   std::uint64_t sum = 0;
   for (const Block& chunk : chunks) sum += chunk.revision();
   return sum;
@@ -142,6 +145,7 @@ void ObjectHeader::Content::clear() {
 }
 
 void ObjectHeader::KeepAsMemo::operator()(Content* content) const {
+  if (!kFavoursSpeed) return delete content;
   std::size_t bytes = content->messages.capacity() * sizeof(Message) + content->chunks.capacity() * sizeof(Block);
   for (const Block& chunk : content->chunks) bytes += chunk.size();
   content->space.memos().keep(content->slot, std::unique_ptr<Memo>(content), bytes);
@@ -154,7 +158,8 @@ ObjectHeader::ObjectHeader(AddressSpace& space, MemoSlot slot)
 
 Result<ObjectHeader> ObjectHeader::open(AddressSpace& space, Address address, MemoSlot slot) {
   ObjectHeader header(space, slot);
-  if (!header.content_->is_current() || header.address() != address) SLAB5_TRY(header.decode(address));
+  if (!kFavoursSpeed || !header.content_->is_current() || header.address() != address)
+    SLAB5_TRY(header.decode(address));
   return header;
 }
 
@@ -175,6 +180,7 @@ std::optional<Message> ObjectHeader::find(MessageType type) const {
 
 Result<void> ObjectHeader::check_editable() const {
   if (!has_unknown_messages()) return {};
+  SLAB5_NEEDS(foreign_edits);
   for (const Message& message : messages()) {
     if (is_known(message.type) || (message.flags & MessageFlags::fail_if_unknown_and_writing) == 0) continue;
     return fail(ErrorCode::unsupported, {"the object may not be changed without knowing header message type ",

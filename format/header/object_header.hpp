@@ -121,7 +121,7 @@ class ObjectHeader {
 
   [[nodiscard]] AddressSpace& space() const { return content_->space; }
   [[nodiscard]] Address address() const { return content_->chunks[0].address(); }
-  [[nodiscard]] std::uint8_t version() const { return content_->version; }
+  [[nodiscard]] std::uint8_t version() const { return kHas<Feature::earliest_format> ? content_->version : 2; }
   [[nodiscard]] const StoragePolicy& attribute_policy() const { return content_->attributes; }
   /// The times in a version 2 prefix, if it stores them.
   [[nodiscard]] const std::optional<HeaderTimes>& times() const { return content_->times; }

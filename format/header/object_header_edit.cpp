@@ -64,6 +64,7 @@ Result<std::size_t> ObjectHeader::Editor::locate(const Message& wanted) const {
 }
 
 Result<void> ObjectHeader::Editor::apply_unknown_message_flags() {
+  SLAB5_NEEDS(foreign_edits);
   SLAB5_TRY(header_.check_editable());
   for (Message& message : messages_) {
     if (is_known(message.type) || (message.flags & MessageFlags::mark_if_unknown) == 0) continue;

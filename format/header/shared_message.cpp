@@ -36,12 +36,14 @@ Result<MessageBody> read_message(const ObjectHeader& header, const Message& mess
 }
 
 Result<void> MessageCursor::follow(const ObjectHeader& header, const Message& message) {
+  SLAB5_NEEDS(shared_messages);
   SLAB5_TRY_ASSIGN(shared_, read_message(header, message));
   in_ = shared_->cursor();
   return {};
 }
 
 Result<MessageBody> read_shared_message(AddressSpace& space, MessageType type, Cursor& pointer) {
+  SLAB5_NEEDS(shared_messages);
   SLAB5_TRY_ASSIGN(SharedPointer shared, decode_shared_pointer(pointer));
   const Address committed = shared.committed;
   if (!shared.id) {

@@ -20,6 +20,7 @@ class ValueHeap {
 
   /// Forgets which collections have room. Call it after a roll-back, and after a structure walk has freed space.
   void forget_room() {
+    if (!kHas<Feature::variable_length>) return;
     open_ = {};
     with_removals_.clear();
     other_writers_ = {};
@@ -32,7 +33,7 @@ class ValueHeap {
 
   /// Whether the object was written since the file was opened. Only those are known to have a single user.
   [[nodiscard]] bool is_unshared(GlobalHeapId id);
-  [[nodiscard]] bool has_unshared() const { return first_own_index_.size() != 0; }
+  [[nodiscard]] bool has_unshared() const { return kHas<Feature::variable_length> && first_own_index_.size() != 0; }
   /// Call this when the elements that point to these objects are overwritten or deleted. It frees those for which
   /// is_unshared() holds. Sorts `ids`.
   Result<void> release(std::span<GlobalHeapId> ids);

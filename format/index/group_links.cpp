@@ -69,6 +69,7 @@ template <class Action>
 std::invoke_result_t<Action, SymbolTable&> with_link_index(const ObjectHeader& group, ObjectHeader* edited,
                                                            Action action) {
   if (!group.has(MessageType::link_info)) {
+    SLAB5_NEEDS(earliest_format);
     SLAB5_TRY_BIND(SymbolTable && table, open_group_table(group));
     return action(table);
   }
@@ -140,7 +141,7 @@ Result<ObjectHeader> create_group(AddressSpace& space, const StoragePolicy& poli
   // Four links with names of eight letters, as libhdf5 expects.
   constexpr std::uint32_t kRoomForLinks = 88;
   GrowingEncoder out(space.budget(), space.sizes());
-  if (space.format() != Format::earliest || policy != StoragePolicy{}) {
+  if (!kHas<Feature::earliest_format> || space.format() != Format::earliest || policy != StoragePolicy{}) {
     SLAB5_TRY_ASSIGN(const auto messages, encode_group_messages(out, policy));
     return ObjectHeader::create(space, messages, {.attributes = attributes, .spare = kRoomForLinks, .time = time});
   }
@@ -152,7 +153,8 @@ Result<ObjectHeader> create_group(AddressSpace& space, const StoragePolicy& poli
 }
 
 Result<void> insert_link(ObjectHeader& group, const Link& link) {
-  if (!SymbolTable::can_hold(link) && !group.has(MessageType::link_info)) SLAB5_TRY(convert_symbol_table(group));
+  if (kHas<Feature::earliest_format> && !SymbolTable::can_hold(link) && !group.has(MessageType::link_info))
+    SLAB5_TRY(convert_symbol_table(group));
   return with_link_index(group, &group, [&](LinkIndex auto& index) { return index.insert(link); });
 }
 

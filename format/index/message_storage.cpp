@@ -28,6 +28,7 @@ Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageK
   if (const std::optional<Message> message = header.find(storage.info_type())) {
     Cursor in = header.cursor(*message);
     SLAB5_TRY_ASSIGN(storage.info_, decode_storage_info(in, kind));
+    if (storage.info_.heap.defined()) SLAB5_NEEDS(dense_storage);
   } else if (kind == StorageKind::attributes) {
     storage.info_ = {header.attribute_policy().track_order, header.attribute_policy().index_order};
   }
@@ -37,6 +38,7 @@ Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageK
 Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const {
   SharedPointer pointer;
   if (message.is_shared()) {
+    SLAB5_NEEDS(shared_messages);
     Cursor in = header_->cursor(message);
     SLAB5_TRY_ASSIGN(pointer, decode_shared_pointer(in));
     if (!pointer.id) return in.damaged({"a message is shared in a way that its type cannot be"});
@@ -47,6 +49,7 @@ Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const
 
 Result<bool> MessageStorage::has_name(const Message& message, std::string_view name) const {
   if (message.is_shared()) {
+    SLAB5_NEEDS(shared_messages);
     SLAB5_TRY_BIND(const PinnedMessage& found, read_compact(message));
     return found.name == name;
   }

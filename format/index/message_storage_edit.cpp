@@ -71,6 +71,8 @@ class MessageStorage::Editor {
 
   Result<bool> has_compact_room(const NamedMessage& message) const {
     if (!has_info()) return true;
+    // libhdf5 takes any number in a header, whatever its policy says.
+    if (!kHas<Feature::dense_storage>) return message.body.size() <= ObjectHeader::kMaxMessageSize;
     SLAB5_TRY_ASSIGN(const PhaseChange limits, phase_change());
     return message.body.size() <= ObjectHeader::kMaxMessageSize && storage_.count_compact() < limits.max_compact;
   }
@@ -87,7 +89,8 @@ class MessageStorage::Editor {
 
   Result<void> add_to_header(const NamedMessage& message) {
     const auto order = static_cast<std::uint16_t>(storage_.holds_links() ? 0 : message.creation_order);
-    if (!message.shared) return header_.add({storage_.message_type(), message.body, 0, order});
+    if (!kHas<Feature::shared_messages> || !message.shared)
+      return header_.add({storage_.message_type(), message.body, 0, order});
     GrowingEncoder out(space_.budget(), space_.sizes());
     encode_heap_pointer(out, *message.shared);
     SLAB5_TRY_ASSIGN(const Bytes pointer, out.finish());
@@ -115,6 +118,7 @@ class MessageStorage::Editor {
   }
 
   Result<void> move_to_dense() {
+    SLAB5_NEEDS(dense_storage);
     SLAB5_TRY_ASSIGN(const std::vector<Filter> filters, heap_filters());
     SLAB5_TRY_BIND(DenseStorage && dense, DenseStorage::create(space_, storage_.kind_, info_, filters));
     SLAB5_TRY(storage_.for_each_compact([&](const PinnedMessage& message) -> Result<Step> {

@@ -81,6 +81,9 @@ Result<FileSpaceMessage> decode_file_space_info(Cursor in) {
 
 Result<void> read_extension_message(Cursor in, MessageType type, SuperblockExtension& extension,
                                     FileParameters& parameters) {
+  if (type == MessageType::shared_message_table) SLAB5_NEEDS(shared_messages);
+  if (type == MessageType::driver_info) SLAB5_NEEDS(file_sets);
+  if (type == MessageType::cache_image || type == MessageType::file_space_info) SLAB5_NEEDS(superblock_options);
   if (type == MessageType::btree_k_values) return decode_btree_k_values(in, parameters);
   if (type == MessageType::shared_message_table) return decode_shared_message_table_message(in, parameters);
   if (type == MessageType::driver_info) {
@@ -179,7 +182,7 @@ Result<Address> create_extension(AddressSpace& space, const Superblock& superblo
   GrowingEncoder out(space.budget(), space.sizes());
   out.u8(0).u16(superblock.chunk_internal_k).u16(superblock.group_internal_k).u16(superblock.group_leaf_k);
   const std::size_t k_values_size = out.size();
-  encode_file_space_info(out, file_space);
+  if (kHas<Feature::superblock_options>) encode_file_space_info(out, file_space);
   SLAB5_TRY_ASSIGN(const Bytes bodies, out.finish());
   const std::array<NewMessage, 2> both{
       {{MessageType::btree_k_values, bodies.first(k_values_size), MessageFlags::constant | MessageFlags::never_share},
@@ -208,7 +211,7 @@ Result<void> drop_stale_extension_parts(AddressSpace& space, Address address) {
 }
 
 Result<void> store_driver_information(AddressSpace& space, Superblock& superblock, const DriverInformation& driver) {
-  if (superblock.format() > Format::earliest) {
+  if (!kHas<Feature::earliest_format> || superblock.format() > Format::earliest) {
     SLAB5_TRY_ASSIGN(superblock.extension, set_driver_information_message(space, superblock.extension, driver));
     return {};
   }

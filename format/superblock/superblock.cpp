@@ -8,6 +8,10 @@ namespace {
 constexpr std::uint8_t kFirstCompactSuperblock = 2;
 constexpr std::uint8_t kLatestSuperblock = 3;
 
+bool is_compact(const Superblock& superblock) {
+  return !kHas<Feature::earliest_format> || superblock.version >= kFirstCompactSuperblock;
+}
+
 void decode_superblock_k_values(Cursor& in, Superblock& superblock) {
   in.skip(1);
   superblock.group_leaf_k = in.u16("group leaf node K");
@@ -25,7 +29,7 @@ void decode_superblock_k_values(Cursor& in, Superblock& superblock) {
 
 Extent Superblock::extent() const {
   const std::uint64_t addresses = std::uint64_t{4} * sizes.offset;
-  if (version >= kFirstCompactSuperblock) {
+  if (is_compact(*this)) {
     constexpr std::uint64_t kFixedPart = 12;
     return sealed_extent(Structure::superblock, {0}, kFixedPart + addresses);
   }
@@ -34,7 +38,7 @@ Extent Superblock::extent() const {
 }
 
 Format Superblock::format() const {
-  if (version < kFirstCompactSuperblock) return Format::earliest;
+  if (!is_compact(*this)) return Format::earliest;
   return version == kFirstCompactSuperblock ? Format::v18 : Format::v110;
 }
 
@@ -42,7 +46,9 @@ Result<Superblock> decode_superblock_prefix(Cursor& in) {
   Superblock superblock;
   in.signature(kFileSignature);
   superblock.version = in.version(0, kLatestSuperblock);
-  if (superblock.version < kFirstCompactSuperblock) {
+  if (superblock.version == kLatestSuperblock) SLAB5_NEEDS(v110_format);
+  if (superblock.version < kFirstCompactSuperblock && in.ok()) {
+    SLAB5_NEEDS(earliest_format);
     in.require(in.u8("free-space storage version") == 0, "unknown free-space storage version");
     in.require(in.u8("root group symbol table entry version") == 0, "unknown symbol table entry version");
     in.skip(1);
@@ -52,6 +58,7 @@ Result<Superblock> decode_superblock_prefix(Cursor& in) {
   superblock.sizes.length = in.u8("size of lengths");
   SLAB5_TRY(in.status());
   for (const std::uint8_t size : {superblock.sizes.offset, superblock.sizes.length}) {
+    if (size == 2 || size == 4) SLAB5_NEEDS(superblock_options);
     if (size == 16 || size == 32) {
       return fail(ErrorCode::unsupported, {"it has offsets or lengths of ", size, " bytes"});
     }
@@ -62,7 +69,7 @@ Result<Superblock> decode_superblock_prefix(Cursor& in) {
 
 Result<Superblock> decode_superblock(Cursor& in) {
   SLAB5_TRY_BIND(Superblock && superblock, decode_superblock_prefix(in));
-  const bool compact = superblock.version >= kFirstCompactSuperblock;
+  const bool compact = is_compact(superblock);
   if (compact) {
     superblock.flags = in.u8("file consistency flags");
   } else {
@@ -110,7 +117,7 @@ std::uint8_t superblock_version_for(Format format) {
 void encode_superblock(Encoder& out, const Superblock& superblock) {
   const Address base{superblock.base};
   out.text(kFileSignature).u8(superblock.version);
-  if (superblock.version >= kFirstCompactSuperblock) {
+  if (is_compact(superblock)) {
     out.u8(superblock.sizes.offset).u8(superblock.sizes.length).u8(superblock.flags);
     out.address(base).address(superblock.extension).address(base + superblock.end).address(superblock.root.header);
     return;

@@ -77,6 +77,8 @@ void Error::drop_owner(std::uintptr_t record) noexcept {
 
 Error::Error(ErrorCode code, std::string_view message) noexcept : state_(Record::make(code, {}, message, 0)) {}
 
+Error Error::unsupported(const char* const& message) noexcept { return {ErrorCode::unsupported, message}; }
+
 ErrorCode Error::code() const noexcept { return has_record() ? Record::at(state_).code : ErrorCode::invalid_argument; }
 
 std::string_view Error::message() const& noexcept {

@@ -184,6 +184,7 @@ Result<std::uint64_t> Selection::element_count(const Dataspace& space) const {
     return fail(ErrorCode::invalid_argument, {"the selection has ", internal::Count{rank_, "dimension"},
                                               ", but the shape ", space.shape, " has ", space.rank()});
   }
+  if (kind_ != Kind::hyperslab) SLAB5_NEEDS(scattered_selections);
   return kind_ == Kind::hyperslab ? count_in_hyperslab(*this, space.shape) : count_in_boxes(*this, space.shape);
 }
 

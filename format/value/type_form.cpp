@@ -1,5 +1,7 @@
 #include "format/value/type_form.hpp"
 
+#include "format/base/feature.hpp"
+
 namespace slab5::internal {
 namespace {
 
@@ -27,6 +29,8 @@ Result<std::uint64_t> change_members(std::vector<Member>& members, std::uint64_t
 Result<Datatype> changed_form(const Datatype& type, Form form) {
   const TypeNode& node = TypeNode::of(type);
   if (!node.has_variable_parts && !node.has_references) return type;
+  if (node.has_references) SLAB5_NEEDS(references);
+  SLAB5_NEEDS(variable_length);
   if (type.type_class() == TypeClass::string || type.type_class() == TypeClass::reference) {
     TypeFacts facts = in_form(node.facts, form.address_size);
     // In a sequence libhdf5 steps over the older references as if addresses had 8 bytes, whatever the file's have.

@@ -176,6 +176,11 @@ class RealPartConversion final : public Conversion {
 }  // namespace
 
 Result<ConversionPlan> plan_compounds(const ConversionTask& task) {
+  if (!kHas<Feature::conversions>) {
+    const bool are_compounds =
+        task.source.type_class() == TypeClass::compound && task.target.type_class() == TypeClass::compound;
+    return are_compounds ? plan_members(task) : missing(Feature::conversions);
+  }
   const std::optional<ComplexParts> from = complex_parts(task.source);
   const std::optional<ComplexParts> to = complex_parts(task.target);
   if ((!from && !is_number(task.source)) || (!to && !is_number(task.target))) {

@@ -66,7 +66,8 @@ struct ConversionTask {
     return {from, to, overflow, writing};
   }
   [[nodiscard]] bool is_plain_copy() const {
-    return (writing ? is_written_as_it_is(source, target) : source == target) || are_equal_enumerations(source, target);
+    return (writing ? is_written_as_it_is(source, target) : source == target) ||
+           (kHas<Feature::conversions> && are_equal_enumerations(source, target));
   }
   [[nodiscard, gnu::cold]] Error refusal(const char* reason = "") const;
 };

@@ -13,8 +13,9 @@ namespace slab5::internal {
 class ConversionContext {
  public:
   /// `arena` takes the variable parts and references of the elements that are read. Writing needs none.
-  explicit ConversionContext(ValueHeap& heap, Arena* arena = nullptr)
-      : heap_(&heap), arena_(arena), reader_(std::in_place, heap.space()) {}
+  explicit ConversionContext(ValueHeap& heap, Arena* arena = nullptr) : heap_(&heap), arena_(arena) {
+    if (kHas<Feature::variable_length>) reader_.emplace(heap.space());
+  }
   /// For a conversion within memory.
   explicit ConversionContext(Arena* arena) : arena_(arena) {}
 

@@ -22,18 +22,22 @@ Result<ConversionPlan> plan_conversion(const ConversionTask& task) {
   const TypeClass from = task.source.type_class();
   const TypeClass to = task.target.type_class();
   const auto either_is = [&](TypeClass type_class) { return from == type_class || to == type_class; };
-  if (is_number(task.source) && is_number(task.target)) return plan_numbers(task);
+  if (is_number(task.source) && is_number(task.target))
+    return kHas<Feature::conversions> ? plan_numbers(task) : missing(Feature::conversions);
   if (either_is(TypeClass::compound) || either_is(TypeClass::complex)) return plan_compounds(task);
-  if (either_is(TypeClass::enumeration)) return plan_enumerations(task);
-  if (from != to) return task.refusal();
+  if (either_is(TypeClass::enumeration))
+    return kHas<Feature::conversions> ? plan_enumerations(task) : missing(Feature::conversions);
+  if (from != to) return kHas<Feature::conversions> ? task.refusal() : missing(Feature::conversions);
 #if SLAB5_WRITE
-  if (is_stored_form(task.target)) return plan_storing(task);
+  if (kHas<Feature::variable_length> && is_stored_form(task.target)) return plan_storing(task);
 #endif
   switch (from) {
     case TypeClass::string: return plan_strings(task);
-    case TypeClass::sequence: return plan_sequences(task);
+    case TypeClass::sequence:
+      return kHas<Feature::variable_length> ? plan_sequences(task) : missing(Feature::variable_length);
     case TypeClass::array: return plan_arrays(task);
     case TypeClass::reference:
+      SLAB5_NEEDS(references);
       return is_stored_form(task.source) ? plan_reference_loading(task.source) : plan_copy(task.source.size());
     default:
       if (!opaque_types_agree(task.source, task.target)) return task.refusal();
@@ -97,7 +101,7 @@ Result<Datatype> overwritten_part(const Datatype& memory, const Datatype& stored
 
 Result<Converter> Converter::for_writing(const Datatype& memory, const Datatype& stored, Overflow overflow) {
   Result<Converter> converter = make({memory, stored, overflow, true});
-  if (converter && converter->needs_context()) {
+  if (kHas<Feature::variable_length> && converter && converter->needs_context()) {
     SLAB5_TRY_ASSIGN(converter->overwritten_, converter->is_partial() ? overwritten_part(memory, stored) : stored);
   }
   return converter;
@@ -105,6 +109,7 @@ Result<Converter> Converter::for_writing(const Datatype& memory, const Datatype&
 
 Result<void> Converter::release_overwritten(const std::byte* target, std::size_t count,
                                             ConversionContext& context) const {
+  if (!kHas<Feature::variable_length>) return {};
   return release_stored_parts(overwritten_, {target, count * target_size_}, context);
 }
 

@@ -26,7 +26,7 @@ void copy_in_halves(std::byte* to, std::size_t to_step, const std::byte* from, s
 
 void copy_strided(std::byte* to, std::size_t to_step, const std::byte* from, std::size_t from_step, std::size_t size,
                   std::size_t count) {
-  switch (size) {
+  switch (kFavoursSpeed ? size : 0) {
     case 1: return copy_pieces<1>(to, to_step, from, from_step, count);
     case 2: return copy_pieces<2>(to, to_step, from, from_step, count);
     case 4: return copy_pieces<4>(to, to_step, from, from_step, count);

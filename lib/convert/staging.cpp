@@ -5,6 +5,7 @@
 
 #include "format/base/arithmetic.hpp"
 #include "format/base/bytes.hpp"
+#include "format/base/feature.hpp"
 #include "format/base/vectorize.hpp"
 #include "format/value/type_node.hpp"
 #include "lib/driver/huge_pages.hpp"
@@ -102,7 +103,9 @@ const Reference* Staging::borrow(const Reference& reference) {
 }
 
 Result<Datatype> Staging::fit_references(const Datatype& type) const {
-  return reference_format_ ? with_reference_format(type, *reference_format_) : type;
+  return internal::kHas<internal::Feature::references> && reference_format_
+             ? with_reference_format(type, *reference_format_)
+             : type;
 }
 
 }  // namespace slab5::detail

@@ -6,7 +6,9 @@
 namespace slab5::internal {
 
 /// Whether the calls below have anything to do.
-inline bool points_elsewhere(const Datatype& stored) { return stored.has_variable_parts() || stored.has_references(); }
+inline bool points_elsewhere(const Datatype& stored) {
+  return kHas<Feature::variable_length> && (stored.has_variable_parts() || stored.has_references());
+}
 
 struct StoredPartVisitor {
   /// A heap object, at any depth, and its collection. Either may be reported many times.

@@ -229,7 +229,10 @@ class ReferenceStoring final : public Conversion {
 
 Result<ConversionPlan> plan_storing(const ConversionTask& task) {
   if (task.target.type_class() == TypeClass::string) return make_plan<StringStoring>(task);
-  if (task.target.type_class() == TypeClass::reference) return make_plan<ReferenceStoring>(task.target);
+  if (task.target.type_class() == TypeClass::reference) {
+    SLAB5_NEEDS(references);
+    return make_plan<ReferenceStoring>(task.target);
+  }
   const ConversionTask inner = task.between(task.source.base(), task.target.base());
   SLAB5_TRY_BIND(ConversionPlan && base, inner.is_plain_copy() ? ConversionPlan() : plan_conversion(inner));
   if (base != nullptr && base->traits().partial) return task.refusal(": a sequence is written with all its members");

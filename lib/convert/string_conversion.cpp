@@ -8,6 +8,7 @@ namespace {
 
 std::string string_excerpt(std::string_view text) {
   constexpr std::size_t kShown = 40;
+  if (kHasStaticErrors) return {};
   return join(
       {"\"", std::string_view(text.data(), std::min(text.size(), kShown)), text.size() > kShown ? "...\"" : "\""});
 }
@@ -35,7 +36,7 @@ class FixedStringConversion final : public Conversion {
   }
 
   Result<void> convert(const ConversionRun& run) const override {
-    if (!traits_.needs_context) {
+    if (!kHas<Feature::variable_length> || !traits_.needs_context) {
       constexpr std::size_t kBlock = 256;
       for (std::size_t first = 0; first < run.count; first += kBlock) {
         const ConversionRun block = run.slice(first, kBlock);
@@ -135,7 +136,8 @@ class StringLoading final : public Conversion {
   Result<void> convert(const ConversionRun& run) const override {
     constexpr std::size_t kBlock = 128;
     for (std::size_t first = 0; first < run.count; first += kBlock) {
-      SLAB5_TRY(source_.is_variable ? load_from_heap(run.slice(first, kBlock)) : load_fixed(run.slice(first, kBlock)));
+      SLAB5_TRY(kHas<Feature::variable_length> && source_.is_variable ? load_from_heap(run.slice(first, kBlock))
+                                                                      : load_fixed(run.slice(first, kBlock)));
     }
     return {};
   }

@@ -13,7 +13,7 @@ Result<std::vector<AllocationEntry>> allocation_map_of(const SourceDataset& data
   if (dataset.dataspace().element_count() == 0) return map.take_entries();
   if (const ChunkedStore* const chunks = dataset.chunked_store()) {
     SLAB5_TRY(chunks->map_allocation(map));
-  } else if (kHasFileSystem && dataset.virtual_store() != nullptr) {
+  } else if (kHasFileSystem && kHas<Feature::other_files> && dataset.virtual_store() != nullptr) {
     const auto map_source = [&](const SourceDataset& source) { return allocation_map_of(source, limit); };
     SLAB5_TRY(dataset.virtual_store()->map_allocation(map, map_source));
   } else if (dataset.store().is_allocated()) {

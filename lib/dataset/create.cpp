@@ -27,7 +27,7 @@ constexpr std::size_t kCompactPrefix = 4;
 Error bad_options(const char* problem) { return fail(ErrorCode::invalid_argument, {problem}); }
 
 Result<Datatype> choose_stored_type(AddressSpace& space, const NewDataset& dataset) {
-  if (!dataset.committed_type.defined()) {
+  if (!kHas<Feature::shared_messages> || !dataset.committed_type.defined()) {
     return stored_form(dataset.options.datatype ? *dataset.options.datatype : dataset.element_type, space.sizes());
   }
   SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(space, dataset.committed_type));
@@ -39,10 +39,13 @@ Result<Layout> choose_layout(const DatasetOptions& options, const Dataspace& dat
   const bool is_virtual = !options.virtual_mappings.empty();
   const bool can_grow = dataspace.max_shape != dataspace.shape;
   const bool wants_chunks = !options.chunks.empty() || !options.filters.empty();
-  const Layout simplest = is_virtual                                   ? Layout::virtual_dataset
-                          : wants_chunks || (can_grow && !is_external) ? Layout::chunked
-                                                                       : Layout::contiguous;
+  const bool lacks_other_layouts = !kHas<Feature::contiguous_layout> && !is_external && dataspace.rank() > 0;
+  const Layout simplest = is_virtual                                                          ? Layout::virtual_dataset
+                          : wants_chunks || lacks_other_layouts || (can_grow && !is_external) ? Layout::chunked
+                                                                                              : Layout::contiguous;
   const Layout layout = options.layout.value_or(simplest);
+  if (layout == Layout::virtual_dataset) SLAB5_NEEDS(other_files);
+  if (layout != Layout::chunked && !is_external) SLAB5_NEEDS(contiguous_layout);
   if (layout == Layout::chunked && dataspace.rank() == 0) {
     return bad_options("a scalar or null dataset can have neither chunks nor filters");
   }
@@ -65,7 +68,9 @@ Result<void> describe_fill(DatasetContext& context, const DatasetOptions& option
   if (layout == Layout::compact && description.allocation_time != AllocationTime::early) {
     return bad_options("a compact dataset is allocated early");
   }
-  if (description.type.has_variable_parts()) {
+  if (layout == Layout::chunked && description.allocation_time != AllocationTime::incremental)
+    SLAB5_NEEDS(preallocation);
+  if (kHas<Feature::variable_length> && description.type.has_variable_parts()) {
     // Otherwise libhdf5 would leave new space as it finds it, and later take those bytes for heap ids.
     if (options.fill_time == FillTime::never) return bad_options("variable-length elements need a fill value");
     if (!options.fill.has_value() && !options.undefined_fill) description.fill_time = FillTime::on_allocation;
@@ -108,11 +113,14 @@ Result<void> describe_chunks(DatasetContext& context, const NewDataset& dataset,
   const std::uint32_t element_size = description.type.size();
   const Shape chunk =
       options.chunks.empty() ? choose_chunk_shape(dataspace, element_size, context.budget()) : options.chunks;
-  description.filters = options.filters;
+  if (!options.filters.empty()) {
+    SLAB5_NEEDS(filters);
+    description.filters = options.filters;
+  }
   const CopyTraits copy = dataset.copy != nullptr ? *dataset.copy : CopyTraits{};
   if (!copy.keeps_chunks) {
     SLAB5_TRY(check_chunk_shape(chunk, dataspace));
-    SLAB5_TRY(configure_filters(context, chunk, copy, description));
+    if (kHas<Feature::filters>) SLAB5_TRY(configure_filters(context, chunk, copy, description));
   }
 
   const Format format = options.unfiltered_edge_chunks ? std::max(storage.format(), Format::v110) : storage.format();
@@ -141,6 +149,7 @@ Result<void> describe_dataset(DatasetContext& context, const NewDataset& dataset
   SLAB5_TRY(describe_fill(context, options, description));
   if (layout.layout == Layout::chunked) return describe_chunks(context, dataset, description);
   if (layout.layout == Layout::virtual_dataset) {
+    SLAB5_NEEDS(other_files);
     return kHasFileSystem ? VirtualStore::store_mappings(context, description, options.virtual_mappings)
                           : no_file_system();
   }
@@ -200,7 +209,7 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const NewDat
   const auto encode_space =
       description.layout.layout == Layout::chunked ? encode_resizable_dataspace : encode_dataspace;
   encode_space(draft.add(MessageType::dataspace), description.dataspace, format);
-  if (description.committed_type.defined()) {
+  if (kHas<Feature::shared_messages> && description.committed_type.defined()) {
     encode_committed_pointer(draft.add(MessageType::datatype, kConstant | MessageFlags::shared),
                              description.committed_type);
   } else {
@@ -212,18 +221,19 @@ Result<ObjectHeader> create_dataset_header(DatasetContext& context, const NewDat
   if (format == Format::earliest && !fill.empty()) {
     encode_old_fill_value(draft.add(MessageType::old_fill_value, kConstant), fill);
   }
-  if (!description.filters.empty()) {
+  if (kHas<Feature::filters> && !description.filters.empty()) {
     encode_filter_pipeline(draft.add(MessageType::filter_pipeline, kConstant), description.filters, format);
   }
   if (!options.external_files.empty()) {
     const RawFileChoice& chosen = context.options().external.raw_files;
+    if (!chosen) SLAB5_NEEDS(other_files);
     if (!kHasFileSystem && !chosen) return no_file_system();
-    const auto encode = kHasFileSystem ? encode_external_storage : chosen->encode;
+    const auto encode = kHasLinkedFiles ? encode_external_storage : chosen->encode;
     SLAB5_TRY(encode(draft.add(MessageType::external_files, kConstant), context.storage(), description,
                      options.external_files));
   }
   Buffer<> compact(context.budget());
-  if (description.layout.layout == Layout::compact) {
+  if (kHas<Feature::contiguous_layout> && description.layout.layout == Layout::compact) {
     SLAB5_TRY(compact.resize(description.layout.size));
     SLAB5_TRY(fill_elements(context, description, compact.span()));
   }
@@ -250,6 +260,7 @@ Result<std::unique_ptr<StoredDataset>> StoredDataset::create(DatasetContext& con
 }
 
 Result<void> StoredDataset::write_before_header(const ConstElements& source, Overflow overflow) {
+  SLAB5_NEEDS(contiguous_layout);
   SLAB5_TRY_ASSIGN(store_, open_contiguous_store(context_, description_));
   if (!is_one_piece_of(source.bytes.size()) || !is_written_as_it_is(source.type, description_.type)) {
     return write(source, {}, {.overflow = overflow});
@@ -260,25 +271,29 @@ Result<void> StoredDataset::write_before_header(const ConstElements& source, Ove
 
 Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   const LayoutMessage& layout = description_.layout;
-  const bool is_in_file = layout.layout == Layout::contiguous && dataset.options.external_files.empty();
+  const bool is_in_file =
+      kHas<Feature::contiguous_layout> && layout.layout == Layout::contiguous && dataset.options.external_files.empty();
   const bool is_early = description_.allocation_time == AllocationTime::early;
   // Contiguous elements come before the header, which then has their address from the start.
   const bool writes_before = is_in_file && dataset.elements != nullptr;
   if (writes_before) {
     SLAB5_TRY(write_before_header(*dataset.elements, dataset.options.overflow));
-  } else if ((is_in_file && is_early) || layout.index == ChunkIndexKind::implicit) {
+  } else if ((is_in_file && is_early) || (kHas<Feature::v110_format> && layout.index == ChunkIndexKind::implicit)) {
     SLAB5_TRY(allocate_at_once(context_, description_));
   }
   SLAB5_TRY_ASSIGN(const ObjectHeader& header, create_dataset_header(context_, dataset, description_));
   description_.header = header.address();
-  if (description_.type.has_references()) SLAB5_TRY(context_.filled_references().insert(header.address()));
+  if (kHas<Feature::references> && description_.type.has_references())
+    SLAB5_TRY(context_.filled_references().insert(header.address()));
   description_.owns_heap_objects = points_elsewhere(description_.type);
   if (writes_before) return {};
 
   SLAB5_TRY(open_store(header, dataset.copy == nullptr));
   if (dataset.elements != nullptr) return write(*dataset.elements, {}, {.overflow = dataset.options.overflow});
   if (dataset.copy != nullptr && dataset.copy->writes_every_chunk) return {};
-  if (chunks_ == nullptr || !is_early || layout.address.defined() || dataspace().element_count() == 0) return {};
+  if (!kHas<Feature::preallocation> || chunks_ == nullptr || !is_early || layout.address.defined() ||
+      dataspace().element_count() == 0)
+    return {};
   return with_fill_transfer(context_, description_, false,
                             [&](const WriteTransfer& fill) { return store_->write(Region(dataspace().shape), fill); });
 }

@@ -18,6 +18,7 @@ namespace {
 /// libhdf5 fills new space for variable-length values. For references alone it does so only if the dataset has a fill
 /// value, and stale bytes may look like any heap id.
 bool owns_heap_objects(DatasetContext& context, const DatasetDescription& description) {
+  if (!points_elsewhere(description.type)) return false;
   if (description.type.has_variable_parts()) return true;
   return description.type.has_references() &&
          (!description.fill().empty() || context.filled_references().contains(description.header));
@@ -45,13 +46,14 @@ Result<void> StoredDataset::open_store(const ObjectHeader& header, bool refreshe
 #endif
   const auto open_layout = [&]() -> Result<std::unique_ptr<ElementStore>> {
     switch (description_.layout.layout) {
-      case Layout::compact: return open_compact_store(context_, description_);
+      case Layout::compact: SLAB5_NEEDS(contiguous_layout); return open_compact_store(context_, description_);
       case Layout::chunked: {
         SLAB5_TRY_ASSIGN(std::unique_ptr<ChunkedStore> store, ChunkedStore::open(context_, description_));
         chunks_ = store.get();
         return std::unique_ptr<ElementStore>(std::move(store));
       }
       case Layout::virtual_dataset: {
+        SLAB5_NEEDS(other_files);
         if (!kHasFileSystem) return no_file_system();
         SLAB5_TRY_ASSIGN(std::unique_ptr<VirtualStore> store, VirtualStore::open(context_, description_));
         mappings_ = store.get();
@@ -59,9 +61,13 @@ Result<void> StoredDataset::open_store(const ObjectHeader& header, bool refreshe
       }
       case Layout::contiguous: break;
     }
-    if (!header.has(MessageType::external_files)) return open_contiguous_store(context_, description_);
+    if (!header.has(MessageType::external_files)) {
+      SLAB5_NEEDS(contiguous_layout);
+      return open_contiguous_store(context_, description_);
+    }
     if (const RawFileChoice& chosen = context_.options().external.raw_files)
       return chosen->open_store(context_, description_, header);
+    SLAB5_NEEDS(other_files);
     return kHasFileSystem ? open_external_store(context_, description_, header) : no_file_system();
   };
   SLAB5_TRY_ASSIGN(store_, open_layout());
@@ -132,6 +138,7 @@ Result<void> StoredDataset::place(std::size_t bytes, const Datatype& type, std::
     SLAB5_TRY(check_buffer_size(bytes, type, count, "the selection"));
     return transfer(Placement(context_.budget()));
   }
+  SLAB5_NEEDS(scattered_selections);
   const Dataspace buffer{options.memory_shape.empty() ? Shape{bytes / type.size()} : options.memory_shape};
   SLAB5_TRY(check_buffer_size(bytes, type, buffer.element_count(), "the memory shape"));
   const Result<Region> region = Region::select(options.memory, buffer);
@@ -177,6 +184,7 @@ Result<void> StoredDataset::read(const Region& region, const Destination& destin
 }
 
 Result<void> StoredDataset::read_fill(const Region& region, const Destination& destination) const {
+  SLAB5_NEEDS(other_files);
   return with_transfer(region, destination,
                        [&](const ReadTransfer& transfer) { return transfer.fill(description_.fill(), region); });
 }

@@ -136,7 +136,8 @@ class StoredDataset final : public SourceDataset {
   Result<void> open_store(const ObjectHeader& header, bool refreshes = true);
   /// Whether the layout is contiguous and the elements take `size` bytes, more than none.
   [[nodiscard]] bool is_one_piece_of(std::size_t size) const {
-    return description_.layout.layout == Layout::contiguous && size != 0 && size == description_.byte_size();
+    return kFavoursSpeed && description_.layout.layout == Layout::contiguous && size != 0 &&
+           size == description_.byte_size();
   }
   /// Runs `work(const ReadTransfer&)`, unless the region is empty.
   template <class Work>

@@ -78,7 +78,7 @@ Result<void> StoredDataset::write(const ConstElements& source, const Selection& 
 
 Result<void> StoredDataset::write(const Region& region, const Source& source) {
   // The plan is worth keeping only for a dataset that many small writes may follow to.
-  const bool once = edit_ == nullptr && region.size() == dataspace().element_count();
+  const bool once = kFavoursSpeed && edit_ == nullptr && region.size() == dataspace().element_count();
   const auto copy = [](const Converter* kept) { return *kept; };
   SLAB5_TRY_BIND(const Converter& converter,
                  once ? Converter::for_writing(source.elements.type, description_.type, source.overflow)
@@ -93,6 +93,7 @@ Result<void> StoredDataset::write(const Region& region, const Source& source) {
 }
 
 Result<void> StoredDataset::check_write(const Region& region, const Source& source) {
+  SLAB5_NEEDS(other_files);
   SLAB5_TRY_ASSIGN(const Converter* const converter, plan_write(source.elements.type, source.overflow));
   ConversionContext conversion(context_.heap());
   return WriteTransfer(source, *converter, conversion, {}).check(region);

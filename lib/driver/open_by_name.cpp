@@ -10,6 +10,7 @@ namespace slab5::internal {
 Result<std::unique_ptr<Driver>> open_by_name(std::string_view path, Access access) {
   auto plain = open_system_file(path, access);
   if (plain || plain.error().code() != ErrorCode::not_found) return plain;
+  if (!kHas<Feature::file_sets>) return plain;
   if (is_family_pattern(path)) return family()->open(path, access);
   const auto has_member = [&](std::string_view suffix) {
     const std::string member = join({path, suffix});

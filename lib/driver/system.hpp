@@ -7,11 +7,14 @@
 #include <string>
 
 #include "format/base/bytes.hpp"
+#include "format/base/feature.hpp"
 
 namespace slab5::internal {
 
 /// Code that leads to other files tests this first, so that the linker can drop the rest of it.
 inline constexpr bool kHasFileSystem = SLAB5_FILE_SYSTEM != 0;
+/// Whether one file can lead to others by their names.
+inline constexpr bool kHasLinkedFiles = kHasFileSystem && kHas<Feature::other_files>;
 [[gnu::cold]] inline Error no_file_system() { return {ErrorCode::unsupported, "needs a build with a file system"}; }
 
 constexpr bool creates(Access access) { return access == Access::create_new || access == Access::open_or_create; }

@@ -59,7 +59,7 @@ FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchang
       return;
     }
     if (outer_ == nullptr) mutex.wait_for_writers();
-    if (!is_in_order || !may_wait_for(mutex)) {
+    if (SLAB5_THREADS && (!is_in_order || !may_wait_for(mutex))) {
       refused_ = timed_out_ = !lock_with_timeout(mutex, kind);
       if (refused_) return;
     } else {
@@ -114,8 +114,7 @@ TwoFileLock::TwoFileLock(OpenFile& first, FileLock::Kind first_kind, OpenFile& s
 Result<void> Edit::begin(Change change) {
   SLAB5_TRY(lock_.status());
   SLAB5_TRY(file_.check_editable());
-  if (change != Change::elements && file_.storage().mode() == Mode::swmr_write &&
-      file_.options().restrict_swmr_writer) {
+  if (change != Change::elements && file_.storage().is_swmr_writer() && file_.options().restrict_swmr_writer) {
     return fail(ErrorCode::unsupported, {"a SWMR writer may only write and append to existing datasets"});
   }
   if (file_.edit_ == nullptr) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "format/base/feature.hpp"
 #include "lib/thread/mutex.hpp"
 
 namespace slab5::internal {
@@ -15,6 +16,7 @@ class CallMutex : public SharedMutex, public std::enable_shared_from_this<CallMu
  public:
   /// The mutex that stands for this one now. That can change until the caller has locked it.
   CallMutex& current() {
+    if (!kHas<Feature::other_files>) return *this;
     CallMutex* mutex = this;
     while (CallMutex* const older = mutex->forward_.load(std::memory_order_acquire)) mutex = older;
     return *mutex;

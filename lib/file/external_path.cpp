@@ -43,7 +43,7 @@ Error refuse_outside(std::string_view name) {
 }  // namespace
 
 ExternalPaths::ExternalPaths(std::string_view path, const ExternalAccess& access) {
-  if (!kHasFileSystem) return;
+  if (!kHasLinkedFiles) return;
   origin_ = fixed_path(path);
   raw_directory_ = fixed_path(access.raw_directory);
   for (const std::string& directory : access.directories) directories_.push_back(fixed_path(directory));

@@ -63,7 +63,7 @@ void HoleSearch::after_visiting(Storage& storage, std::uint64_t objects) {
 
 void HoleSearch::search(Storage& storage, std::uint64_t most_extents) {
   // A device without a file system has no flash to spare for the walk. It avoids leaving holes instead.
-  if (!kHasFileSystem) return;
+  if (!kHasFileSystem || !kHas<Feature::space_saving>) return;
   if (std::exchange(is_over_, true)) return;
   Editor& editor = storage.editor();
   // After a commit, space may be in use that no link or reference on disk leads to.

@@ -8,6 +8,7 @@
 namespace slab5::internal {
 
 Result<std::shared_ptr<OpenFile>> LinkedFiles::open(ExternalUse use, const OpenFile& holder, std::string_view name) {
+  SLAB5_NEEDS(other_files);
   if (!kHasFileSystem) return no_file_system();
   SLAB5_TRY_BIND(const std::string& path,
                  paths_.resolve(use, holder.is_linked() ? holder.name() : paths_.origin(), name));
@@ -86,7 +87,7 @@ const FileOptions& LinkedFiles::reading_options() {
 }
 
 std::vector<std::shared_ptr<OpenFile>> LinkedFiles::linked_files() {
-  if (!kHasFileSystem) return {};
+  if (!kHasLinkedFiles) return {};
   Files files;
   const Guard guard(mutex_);
   for (const Member& member : members_) {
@@ -98,7 +99,7 @@ std::vector<std::shared_ptr<OpenFile>> LinkedFiles::linked_files() {
 }
 
 void LinkedFiles::on_destroyed(const OpenFile& file, const Result<void>& closed) {
-  if (!kHasFileSystem) return;
+  if (!kHasLinkedFiles) return;
   {
     const Guard guard(mutex_);
     std::erase_if(members_, [&](const Member& member) { return member.address == &file; });
@@ -117,7 +118,7 @@ Result<void> LinkedFiles::failed_commit() {
 }
 
 Result<void> LinkedFiles::release_all() {
-  if (!kHasFileSystem) return {};
+  if (!kHasLinkedFiles) return {};
   Files released;
   const Guard guard(mutex_);
   is_origin_closed_ = true;

@@ -68,8 +68,10 @@ Result<void> OpenFile::start(std::unique_ptr<Storage> storage) {
   storage_ = std::move(storage);
   sources_ = set_->other_files_for(*this);
   datasets_ = std::make_unique<DatasetContext>(*storage_, options(), set_->threads(), sources_.get());
-  origin_ = std::make_shared<ReferenceOrigin>(weak_from_this(), storage_->driver(), !storage_->root().defined());
-  datasets_->heap().set_origin(origin_);
+  if (kHas<Feature::references>) {
+    origin_ = std::make_shared<ReferenceOrigin>(weak_from_this(), storage_->driver(), !storage_->root().defined());
+    datasets_->heap().set_origin(origin_);
+  }
 #if SLAB5_WRITE
   if (storage_->writable() && !storage_->root().defined()) SLAB5_TRY(make_root());
 #endif
@@ -125,16 +127,18 @@ Result<void> OpenFile::close_alone() {
   const Result<void> losses;
 #endif
   closed_ = true;
-  unmounted.swap(mounts_);
-  sources.swap(sources_);
+  if (kHas<Feature::other_files>) {
+    unmounted.swap(mounts_);
+    sources.swap(sources_);
+  }
   objects_.for_each([](OpenObject& object) { object.dataset.reset(); });
   datasets_.reset();
-  if (origin_.use_count() > 1) origin_->note_identity();
+  if (kHas<Feature::references> && origin_.use_count() > 1) origin_->note_identity();
   // The caller may keep the driver, and open the image that it holds after the commit.
-  const bool is_kept = storage_->writable() && storage_->driver().use_count() > 1;
+  const bool is_kept = kHas<Feature::references> && storage_->writable() && storage_->driver().use_count() > 1;
   const std::shared_ptr<Driver> edited = is_kept ? storage_->driver() : nullptr;
   if (result && root_ != nullptr) result = storage_->close();
-  origin_->close(edited.get());
+  if (kHas<Feature::references>) origin_->close(edited.get());
   if (result) result = losses;
   storage_.reset();
   if (!result) close_result_ = result.error().within(name_);
@@ -154,6 +158,7 @@ bool OpenFile::leads_by_mounts_to(const OpenFile& other) const {
 }
 
 Result<void> OpenFile::mount(Address group, std::shared_ptr<OpenFile> child) {
+  SLAB5_NEEDS(other_files);
   if (group == root_->address) return fail(ErrorCode::invalid_argument, {"the root cannot be a mount point"});
   const TwoFileLock lock(*child, FileLock::Kind::between_calls, *this, FileLock::Kind::between_calls);
   SLAB5_TRY(lock.status());

@@ -93,7 +93,9 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
 
   // These need an Edit.
   /// Before about this many bytes are allocated, so that the holes that the file was opened with can take them.
-  void expect_growth(std::uint64_t bytes) { holes_.before_writing(*storage_, bytes); }
+  void expect_growth(std::uint64_t bytes) {
+    if (kHas<Feature::space_saving>) holes_.before_writing(*storage_, bytes);
+  }
   /// After a walk over that many objects, which a search for those holes may then match.
   void note_walk(std::uint64_t objects) { holes_.after_visiting(*storage_, objects); }
   /// The state of an object whose header has just been made.

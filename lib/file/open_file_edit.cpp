@@ -13,15 +13,15 @@ namespace {
 constexpr std::size_t kOpenDatasetSize = 4 * kKiB;
 
 Error describe_loss(const Error& cause, const Shape& before, const Shape& after) {
-  if (before == after) return fail(cause.code(), {cause.message(), "; values that earlier calls wrote are lost"});
-  return fail(cause.code(),
-              {cause.message(), "; values that earlier calls wrote are lost, and the shape is now ", after});
+  if (before == after) return reworded(cause, {cause.message(), "; values that earlier calls wrote are lost"});
+  return reworded(cause, {cause.message(), "; values that earlier calls wrote are lost, and the shape is now ", after});
 }
 
 }  // namespace
 
 Result<void> OpenFile::check_editable() const {
   if (!storage_->writable()) return fail(ErrorCode::read_only, {"the file is open for reading only"});
+  if (!kHas<Feature::transactions>) return {};
   const OpenFile* const in_transaction = Transaction::running_on();
   if (in_transaction == nullptr || in_transaction == this) return {};
   return fail(ErrorCode::unsupported, {"a transaction on ", in_transaction->name(), " cannot change another file"});
@@ -123,6 +123,8 @@ Result<void> OpenFile::write_back_dataset(const std::shared_ptr<OpenObject>& obj
   // Within a call or a transaction, the failure undoes all of that instead.
   if (written || is_in_edit() || storage_->editor().in_savepoint() || is_kept(written.error())) return written;
 
+  // Giving up appended chunks shrinks the dataset. Without that they stay dirty, and the file at its last commit.
+  if (!kHas<Feature::resizing>) return written;
   using Loss = StoredDataset::Loss;
   const Shape shape = dataset.dataspace().shape;
   Result<bool> dropped = attempt([&] { return dataset.write_back_without(Loss::unencodable_chunks); });
@@ -153,6 +155,7 @@ Result<void> OpenFile::write_back_datasets(WriteBack which, OnIoError on_error, 
 }
 
 Result<void> OpenFile::take_losses() {
+  if (!kHas<Feature::resizing>) return {};
   Result<void> first;
   std::uint64_t others = 0;
   SLAB5_TRY(dirty_.for_each([&](const std::shared_ptr<OpenObject>& object) -> Result<void> {
@@ -163,8 +166,8 @@ Result<void> OpenFile::take_losses() {
     return {};
   }));
   if (others == 0) return first;
-  return fail(first.error().code(),
-              {first.error().message(), "; changes to ", Count{others, "other dataset"}, " are lost too"});
+  return reworded(first.error(),
+                  {first.error().message(), "; changes to ", Count{others, "other dataset"}, " are lost too"});
 }
 
 // A program that writes to each of a million datasets once should not keep them all open, and one that appends to each
@@ -210,7 +213,7 @@ Result<void> OpenFile::write_back() {
 Result<void> OpenFile::check_may_replace(const Result<void>& losses) const {
   if (!storage_->is_staged()) return {};
   if (root_ == nullptr) return fail(ErrorCode::cancelled, {"it could not be created, so the old file is kept"});
-  if (!losses) return fail(losses.error().code(), {losses.error().message(), "; the old file is kept"});
+  if (!losses) return reworded(losses.error(), {losses.error().message(), "; the old file is kept"});
   // A program that drops its handles after an error has given up. One that calls close() has chosen to go on.
   if (!is_being_destroyed_ || !may_be_incomplete_) return {};
   return fail(ErrorCode::io, {"a write to it had failed, so the old file is kept"});
@@ -221,7 +224,7 @@ Result<void> OpenFile::flush() {
   const auto flush_alone = [&]() -> Result<void> {
     const FileLock lock(*this, FileLock::Kind::between_calls);
     SLAB5_TRY(lock.status());
-    mounts = mounts_;
+    if (kHas<Feature::other_files>) mounts = mounts_;
     if (!storage_->writable()) return {};
     // Only a staged file looks at this, and it is no longer staged if the flush succeeds.
     may_be_incomplete_ = true;
@@ -236,7 +239,7 @@ Result<void> OpenFile::flush() {
   for (const Mount& mount : mounts) {
     if (!mount.child->is_closed()) SLAB5_TRY(mount.child->flush());
   }
-  if (is_linked_) return {};
+  if (!kHas<Feature::other_files> || is_linked_) return {};
   for (const auto& linked : set_->linked_files()) {
     if (!linked->is_closed()) SLAB5_TRY(linked->flush());
   }

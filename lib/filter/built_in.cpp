@@ -11,24 +11,27 @@ struct KnownFilter {
   FilterId id;
   const char* name;
   const Codec& (*codec)();
+  /// The whole message of a static error.
+  const char* refusal = nullptr;
 };
 
 constexpr std::array<KnownFilter, 15> kKnownFilters{{
-    {FilterId::deflate, "deflate", SLAB5_DEFLATE ? deflate_codec : nullptr},
+    {FilterId::deflate, "deflate", SLAB5_DEFLATE ? deflate_codec : nullptr, "needs -Dzlib=enabled"},
     {FilterId::shuffle, "shuffle", shuffle_codec},
     {FilterId::fletcher32, "fletcher32", fletcher32_codec},
-    {FilterId::szip, "szip", SLAB5_SZIP ? szip_codec : nullptr},
-    {FilterId::nbit, "nbit", SLAB5_NBIT ? nbit_codec : nullptr},
-    {FilterId::scaleoffset, "scaleoffset", SLAB5_SCALEOFFSET ? scaleoffset_codec : nullptr},
-    {FilterId::bzip2, "bzip2", SLAB5_BZIP2 ? bzip2_codec : nullptr},
-    {FilterId::lzf, "lzf", SLAB5_LZF ? lzf_codec : nullptr},
-    {FilterId::blosc, "blosc", SLAB5_BLOSC ? blosc_codec : nullptr},
-    {FilterId::lz4, "lz4", SLAB5_LZ4 ? lz4_codec : nullptr},
-    {FilterId::bitshuffle, "bitshuffle", SLAB5_BITSHUFFLE ? bitshuffle_codec : nullptr},
-    {FilterId::zfp, "zfp", SLAB5_ZFP ? zfp_codec : nullptr},
-    {FilterId::zstd, "zstd", SLAB5_ZSTD ? zstd_codec : nullptr},
-    {FilterId::vbz, "vbz", SLAB5_VBZ ? vbz_codec : nullptr},
-    {FilterId::blosc2, "blosc2", SLAB5_BLOSC2 ? blosc2_codec : nullptr},
+    {FilterId::szip, "szip", SLAB5_SZIP ? szip_codec : nullptr, "needs -Dszip=enabled"},
+    {FilterId::nbit, "nbit", SLAB5_NBIT ? nbit_codec : nullptr, "needs -Dnbit=enabled"},
+    {FilterId::scaleoffset, "scaleoffset", SLAB5_SCALEOFFSET ? scaleoffset_codec : nullptr,
+     "needs -Dscaleoffset=enabled"},
+    {FilterId::bzip2, "bzip2", SLAB5_BZIP2 ? bzip2_codec : nullptr, "needs -Dbzip2=enabled"},
+    {FilterId::lzf, "lzf", SLAB5_LZF ? lzf_codec : nullptr, "needs -Dlzf=enabled"},
+    {FilterId::blosc, "blosc", SLAB5_BLOSC ? blosc_codec : nullptr, "needs -Dblosc=enabled"},
+    {FilterId::lz4, "lz4", SLAB5_LZ4 ? lz4_codec : nullptr, "needs -Dlz4=enabled"},
+    {FilterId::bitshuffle, "bitshuffle", SLAB5_BITSHUFFLE ? bitshuffle_codec : nullptr, "needs -Dbitshuffle=enabled"},
+    {FilterId::zfp, "zfp", SLAB5_ZFP ? zfp_codec : nullptr, "needs -Dzfp=enabled"},
+    {FilterId::zstd, "zstd", SLAB5_ZSTD ? zstd_codec : nullptr, "needs -Dzstd=enabled"},
+    {FilterId::vbz, "vbz", SLAB5_VBZ ? vbz_codec : nullptr, "needs -Dvbz=enabled"},
+    {FilterId::blosc2, "blosc2", SLAB5_BLOSC2 ? blosc2_codec : nullptr, "needs -Dblosc2=enabled"},
 }};
 
 const KnownFilter* known_filter(FilterId id) {
@@ -52,6 +55,10 @@ std::string describe_filter(const Filter& filter) {
 }
 
 Error missing_codec(const Filter& filter) {
+  if (kHasStaticErrors) {
+    const KnownFilter* const known = known_filter(filter.id);
+    return known != nullptr ? Error::unsupported(known->refusal) : fail(ErrorCode::unsupported, {});
+  }
   const std::string_view option = filter.id == FilterId::deflate ? "zlib" : filter_name(filter.id);
   const std::string remedy =
       option.empty() ? "give its codec in FileOptions::codecs" : join({"configure it with -D", option, "=enabled"});

@@ -103,7 +103,7 @@ void Codecs::reclaim(std::size_t /*bytes*/) {
 }
 
 void Codecs::drop_idle() {
-  while (idle_ != nullptr) delete std::exchange(idle_, idle_->next_idle);
+  while (kHas<Feature::filters> && idle_ != nullptr) delete std::exchange(idle_, idle_->next_idle);
 }
 
 const Codec* Codecs::find(FilterId id) const {
@@ -115,6 +115,7 @@ const Codec* Codecs::find(FilterId id) const {
 }
 
 bool Pipeline::runs_on_any_thread() const {
+  if (!SLAB5_THREADS) return true;
   return std::all_of(filters_.begin(), filters_.end(), [&](const Filter& filter) {
     const Codec* const codec = codecs_->find(filter.id);
     return codec == nullptr || codec->runs_on_any_thread();
@@ -122,6 +123,7 @@ bool Pipeline::runs_on_any_thread() const {
 }
 
 Result<void> Pipeline::check_codecs(std::uint32_t filter_mask) const {
+  if (empty()) return {};
   for (std::size_t index = 0; index < filters_.size(); ++index) {
     const Filter& filter = filters_[index];
     if (!is_skipped(filter_mask, index) && codecs_->find(filter.id) == nullptr) return missing_codec(filter);
@@ -144,6 +146,7 @@ Result<void> Pipeline::decode(Bytes stored, std::uint32_t filter_mask, MutableBy
 }
 
 Result<std::size_t> Pipeline::decode_at_most(Bytes stored, std::uint32_t filter_mask, MutableBytes plain) const {
+  SLAB5_NEEDS(filters);
   SLAB5_TRY(check_codecs(filter_mask));
   const Codecs::WorkspaceLease lease(*codecs_, stored);
   FilterWorkspace& call = *lease;
@@ -197,6 +200,7 @@ bool should_skip(const Filter& filter, Bytes input, const Codec::Output& encoded
 }  // namespace
 
 Result<std::uint32_t> Pipeline::encode(Bytes plain, Buffer<>& stored) const {
+  SLAB5_NEEDS(filters);
   SLAB5_TRY(check_codecs());
   const Codecs::WorkspaceLease lease(*codecs_, plain);
   FilterWorkspace& call = *lease;

@@ -55,7 +55,7 @@ class Pipeline {
   /// Both must outlive it.
   Pipeline(Codecs& codecs, std::span<const Filter> filters) : codecs_(&codecs), filters_(filters) {}
 
-  [[nodiscard]] bool empty() const { return filters_.empty(); }
+  [[nodiscard]] bool empty() const { return !kHas<Feature::filters> || filters_.empty(); }
   [[nodiscard]] bool runs_on_any_thread() const;
   /// An error if a filter that `filter_mask` does not skip has no codec. decode() and encode() check this too.
   Result<void> check_codecs(std::uint32_t filter_mask = 0) const;

@@ -23,7 +23,8 @@ Device::Device(std::shared_ptr<Driver> driver, Budget& budget, Durability durabi
 Result<void> Device::load_members(std::uint64_t base) {
   windows_.clear();
   base_ = base;
-  const FileSet* const set = driver_->file_set();
+  if (driver_->file_set() != nullptr) SLAB5_NEEDS(file_sets);
+  const FileSet* const set = file_set();
   if (set != nullptr && !set->layout().members.empty()) {
     const DriverInformation& layout = set->layout();
     member_count_ = layout.members.size();
@@ -52,7 +53,7 @@ std::size_t Device::find_member(std::uint64_t address) const { return internal::
 
 Result<std::uint64_t> Device::driver_end(const DeviceMember& member) {
   const Guard guard(driver_mutex_);
-  FileSet* const set = driver_->file_set();
+  FileSet* const set = file_set();
   SLAB5_TRY_ASSIGN(const std::uint64_t end, set != nullptr ? set->end_of(member.start) : driver_->size());
   return std::max(member.start, std::min(end - std::min(end, base_), member.limit));
 }
@@ -97,7 +98,8 @@ Result<void> Device::read_stored(std::uint64_t address, MutableBytes target, Loc
   const auto fetch = [this](std::uint64_t from, MutableBytes to) {
     return read_at_offset(checked_add(base_, from), to);
   };
-  if (!reads_ahead_ || (locality == Locality::scattered && !costs_.buffers_raw_data)) return fetch(address, target);
+  if (!kFavoursSpeed || !reads_ahead_ || (locality == Locality::scattered && !costs_.buffers_raw_data))
+    return fetch(address, target);
   const DeviceMember& member = member_at(address);
   return windows_.read(address, target, locality, Range::between(member.start, member.stored), fetch);
 }

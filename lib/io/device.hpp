@@ -31,16 +31,20 @@ class Device {
   [[nodiscard]] bool is_open() const { return driver_ != nullptr; }
   [[nodiscard]] const std::shared_ptr<Driver>& driver() const { return driver_; }
   void close() { driver_.reset(); }
+  /// Null for a single file.
+  [[nodiscard]] FileSet* file_set() const { return kHas<Feature::file_sets> ? driver_->file_set() : nullptr; }
 
   /// Counts addresses from the offset `base`, and asks the driver for its members. Each is taken to be wholly in use.
   Result<void> load_members(std::uint64_t base);
-  [[nodiscard]] std::uint64_t base() const { return base_; }
-  [[nodiscard]] std::span<DeviceMember> members() { return {members_.data(), member_count_}; }
-  [[nodiscard]] std::span<const DeviceMember> members() const { return {members_.data(), member_count_}; }
+  [[nodiscard]] std::uint64_t base() const { return kHas<Feature::superblock_options> ? base_ : 0; }
+  [[nodiscard]] std::span<DeviceMember> members() { return {members_.data(), member_count()}; }
+  [[nodiscard]] std::span<const DeviceMember> members() const { return {members_.data(), member_count()}; }
   [[nodiscard]] std::size_t member_index(std::uint64_t address) const {
-    return member_count_ == 1 ? 0 : find_member(address);
+    return member_count() == 1 ? 0 : find_member(address);
   }
-  [[nodiscard]] std::size_t member_index(SpaceType type) const { return member_of_type_[index_of(type)]; }
+  [[nodiscard]] std::size_t member_index(SpaceType type) const {
+    return kHas<Feature::file_sets> ? member_of_type_[index_of(type)] : 0;
+  }
   [[nodiscard]] const DeviceMember& member_at(std::uint64_t address) const { return members_[member_index(address)]; }
   /// Where the driver says that a member's bytes end now.
   Result<std::uint64_t> driver_end(const DeviceMember& member);
@@ -127,13 +131,14 @@ class Device {
 #endif
 
  private:
+  [[nodiscard]] std::size_t member_count() const { return kHas<Feature::file_sets> ? member_count_ : 1; }
   [[nodiscard]] std::size_t find_member(std::uint64_t address) const;
   [[nodiscard]] Range buffered() const { return {write_buffer_start_, write_buffer_.size()}; }
   Result<void> read_stored(std::uint64_t address, MutableBytes target, Locality locality);
 
   std::shared_ptr<Driver> driver_;
   std::uint64_t base_ = 0;
-  std::array<DeviceMember, kSpaceTypes> members_{};
+  std::array<DeviceMember, kHas<Feature::file_sets> ? kSpaceTypes : 1> members_{};
   std::size_t member_count_ = 1;
   std::array<std::uint8_t, kSpaceTypes> member_of_type_{};
   ReadWindows windows_;

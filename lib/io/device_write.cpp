@@ -8,7 +8,7 @@ Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (is_small()) bytes = without_known_zeros(address, bytes);
   if (bytes.empty()) return {};
   const DeviceMember& member = member_at(address);
-  if (write_buffer_.size() > costs_.bytes_per_request && buffered().end() == member.stored)
+  if (kFavoursSpeed && write_buffer_.size() > costs_.bytes_per_request && buffered().end() == member.stored)
     SLAB5_TRY(flush_whole_pages());
   const bool is_small = would_buffer(bytes.size());
   if (is_small) pad_to(address, costs_.bytes_per_request);

@@ -18,8 +18,10 @@ struct Range {
 
   [[nodiscard]] constexpr std::uint64_t end() const { return start + size; }
   [[nodiscard]] constexpr bool empty() const { return size == 0; }
-  [[nodiscard]] constexpr bool contains(Range other) const { return other.start >= start && other.end() <= end(); }
-  [[nodiscard]] constexpr Range overlap(Range other) const {
+  [[nodiscard]] constexpr bool contains(const Range& other) const {
+    return other.start >= start && other.end() <= end();
+  }
+  [[nodiscard]] constexpr Range overlap(const Range& other) const {
     return between(std::max(start, other.start), std::min(end(), other.end()));
   }
   constexpr bool operator<(const Range& other) const {
@@ -52,22 +54,22 @@ class SortedRanges {
   [[nodiscard]] const T& back() const { return leaves_.back().back(); }
 
   /// The last entry that is not after `key`.
-  [[nodiscard]] T* floor(Range key) const {
+  [[nodiscard]] T* floor(const Range& key) const {
     if (empty()) return nullptr;
     Buffer<T>& leaf = leaves_[leaf_for(key)];
     T* const after = std::upper_bound(leaf.begin(), leaf.end(), key, std::less<Range>());
     return after == leaf.begin() ? nullptr : after - 1;
   }
   /// The first entry that is not before `key`.
-  [[nodiscard]] T* ceiling(Range key) const {
+  [[nodiscard]] T* ceiling(const Range& key) const {
     if (empty()) return nullptr;
     const std::size_t index = leaf_for(key);
     T* const found = std::lower_bound(leaves_[index].begin(), leaves_[index].end(), key, std::less<Range>());
     if (found != leaves_[index].end()) return found;
-    return index + 1 < leaves_.size() ? leaves_[index + 1].begin() : nullptr;
+    return kFavoursSpeed && index + 1 < leaves_.size() ? leaves_[index + 1].begin() : nullptr;
   }
   /// Among entries that do not overlap each other, the first that shares an address with `range`.
-  [[nodiscard]] T* first_in(Range range) const {
+  [[nodiscard]] T* first_in(const Range& range) const {
     if (empty() || range.empty()) return nullptr;
     T* const before = floor({range.start, kOverflow});
     if (before != nullptr && before->end() > range.start) return before;
@@ -78,7 +80,7 @@ class SortedRanges {
   /// A failure changes nothing.
   Result<void> insert(const T& entry) {
     if (leaves_.empty()) SLAB5_TRY(leaves_.push_back(Buffer<T>(budget())));
-    if (leaves_[leaf_for(entry)].size() == kLeafSize) SLAB5_TRY(split(leaf_for(entry)));
+    if (kFavoursSpeed && leaves_[leaf_for(entry)].size() == kLeafSize) SLAB5_TRY(split(leaf_for(entry)));
     Buffer<T>& leaf = leaves_[leaf_for(entry)];
     const T* const after = std::upper_bound(leaf.begin(), leaf.end(), entry, std::less<Range>());
     const auto index = static_cast<std::size_t>(after - leaf.begin());
@@ -99,8 +101,8 @@ class SortedRanges {
     leaf.erase(static_cast<std::size_t>(found - leaf.begin()));
     // Leaves that erasures have thinned would otherwise keep their memory for a few entries each.
     const bool is_thin = index > 0 && leaf.size() + leaves_[index - 1].size() <= kLeafSize / 2;
-    if (leaf.empty() || (is_thin && leaves_[index - 1].append(leaf.span()))) leaves_.erase(index);
-    --size_;
+    if (kFavoursSpeed && (leaf.empty() || (is_thin && leaves_[index - 1].append(leaf.span())))) leaves_.erase(index);
+    if (--size_ == 0) leaves_.clear();
   }
   void clear() {
     if (!empty()) *this = SortedRanges(budget());
@@ -116,10 +118,12 @@ class SortedRanges {
   }
 
  private:
-  static constexpr std::size_t kLeafSize = 128;
+  /// A build for size has one leaf.
+  static constexpr std::size_t kLeafSize = kFavoursSpeed ? 128 : SIZE_MAX;
 
   /// The last leaf that does not start after `key`, or else the first.
-  [[nodiscard]] std::size_t leaf_for(Range key) const {
+  [[nodiscard]] std::size_t leaf_for(const Range& key) const {
+    if (!kFavoursSpeed) return 0;
     const auto starts_by_key = [&](const Buffer<T>& leaf) { return !(key < leaf[0]); };
     return static_cast<std::size_t>(std::partition_point(leaves_.begin() + 1, leaves_.end(), starts_by_key) -
                                     leaves_.begin()) -

@@ -8,7 +8,7 @@ constexpr Range size_first(Range range) { return {range.size, range.start}; }
 
 }  // namespace
 
-Range RangeSet::first_in(Range range) const {
+Range RangeSet::first_in(const Range& range) const {
   const Range* const found = ranges_.first_in(range);
   return found != nullptr ? *found : Range{};
 }
@@ -18,7 +18,7 @@ Range RangeSet::best_fit(std::uint64_t size, std::uint64_t from) const {
   return found != nullptr ? size_first(*found) : Range{};
 }
 
-bool RangeSet::add(Range range) {
+bool RangeSet::add(const Range& range) {
   if (range.empty()) return true;
   const Range touching = Range::between(range.start - (range.start > 0 ? 1 : 0), checked_add(range.end(), 1));
   const Range first = first_in(touching);
@@ -33,7 +33,7 @@ bool RangeSet::add(Range range) {
   return true;
 }
 
-void RangeSet::remove(Range range) {
+void RangeSet::remove(const Range& range) {
   while (Range* const entry = ranges_.first_in(range)) {
     const Range below = Range::between(entry->start, range.start);
     const Range above = Range::between(range.end(), entry->end());
@@ -52,7 +52,7 @@ void RangeSet::clear() {
   bytes_ = 0;
 }
 
-bool RangeSet::insert(Range range) {
+bool RangeSet::insert(const Range& range) {
   bytes_ += range.size;
   if (ranges_.size() >= capacity()) {
     // Slivers that nothing fits must not crowd out the ranges that are worth keeping.
@@ -78,7 +78,7 @@ void RangeSet::replace(Range& entry, Range replacement) {
   index_size(replacement);
 }
 
-void RangeSet::index_size(Range range) {
+void RangeSet::index_size(const Range& range) {
   if (index_ == Index::also_by_size) static_cast<void>(sizes_.insert(size_first(range)));
 }
 

@@ -19,17 +19,17 @@ class RangeSet {
   [[nodiscard]] std::size_t capacity() const { return ranges_.budget().share(share::kRangeSet) / sizeof(Range); }
   /// The set's range that has this address in it, or an empty one.
   [[nodiscard]] Range around(std::uint64_t address) const { return first_in({address, 1}); }
-  [[nodiscard]] Range first_in(Range range) const;
-  [[nodiscard]] bool contains(Range range) const { return !empty() && around(range.start).contains(range); }
+  [[nodiscard]] Range first_in(const Range& range) const;
+  [[nodiscard]] bool contains(const Range& range) const { return !empty() && around(range.start).contains(range); }
   /// The smallest range of at least that size, and the lowest of those, or an empty one. It needs the index by size.
   /// Those of just that size count from the address `from` on.
   [[nodiscard]] Range best_fit(std::uint64_t size, std::uint64_t from = 0) const;
   [[nodiscard]] std::uint64_t largest() const { return sizes_.empty() ? 0 : sizes_.back().start; }
 
   /// False if there is no memory for it. A full set with the index by size gives up a smaller range instead.
-  bool add(Range range);
+  bool add(const Range& range);
   /// Without memory to cut a range in two, its upper part is lost as well.
-  void remove(Range range);
+  void remove(const Range& range);
   void clear();
 
   template <class Visitor>
@@ -39,10 +39,10 @@ class RangeSet {
   }
 
  private:
-  bool insert(Range range);
+  bool insert(const Range& range);
   void erase(Range range);
   void replace(Range& entry, Range replacement);
-  void index_size(Range range);
+  void index_size(const Range& range);
 
   SortedRanges<Range> ranges_;
   /// The same with start and size swapped. One that is missing here for lack of memory is only never chosen.

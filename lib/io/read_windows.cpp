@@ -59,10 +59,12 @@ std::pair<ReadWindows::Window*, Range> ReadWindows::plan(Range wanted, Locality 
 }
 
 void ReadWindows::update(std::uint64_t address, Bytes bytes) {
+  if (!kFavoursSpeed) return;
   for (Window& window : windows_) copy_overlap(address, bytes, window.start, window.bytes.span());
 }
 
 void ReadWindows::clear() {
+  if (!kFavoursSpeed) return;
   for (Window& window : windows_) window.bytes.clear();
 }
 

@@ -80,7 +80,7 @@ Result<Bytes> stored_elements(OpenFile& file, const ConstElements& elements, con
 }
 
 Result<Datatype> choose_attribute_type(OpenFile& file, const Datatype& given, const AttributeOptions& options) {
-  if (options.committed_type == nullptr)
+  if (!kHas<Feature::shared_messages> || options.committed_type == nullptr)
     return stored_form(options.datatype ? *options.datatype : given, file.storage().sizes());
   SLAB5_TRY_ASSIGN(const Datatype committed, options.committed_type->datatype());
   return stored_form(committed, file.storage().sizes());
@@ -195,7 +195,7 @@ template <class Work>
 auto edit_attributes(const Handle& owner, Work&& work) {
   return owner.edit([&]() -> decltype(work()) {
     owner.object->attributes = {};
-    if (owner.file->options().clock != nullptr) {
+    if (kHas<Feature::timestamps> && owner.file->options().clock != nullptr) {
       SLAB5_TRY_ASSIGN(ObjectHeader && header, owner.header());
       SLAB5_TRY(touch(*owner.file, header));
     }

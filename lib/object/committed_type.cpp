@@ -8,6 +8,7 @@ namespace slab5::internal {
 
 Result<Address> create_committed_type(AddressSpace& space, const Datatype& type, const ObjectOptions& options,
                                       std::uint32_t spare) {
+  SLAB5_NEEDS(shared_messages);
   SLAB5_TRY_BIND(const Datatype& stored, stored_form(type, space.sizes()));
   GrowingEncoder out(space.budget(), space.sizes());
   SLAB5_TRY(check_datatype_bound(space.parameters().format_bound, stored));
@@ -23,6 +24,7 @@ Result<Address> create_committed_type(AddressSpace& space, const Datatype& type,
 
 Result<Address> use_committed_type(OpenFile& file, const CommittedType* type) {
   if (type == nullptr) return Address{};
+  SLAB5_NEEDS(shared_messages);
   const Handle& handle = Handles::of(*type);
   if (handle.file.get() != &file)
     return fail(ErrorCode::invalid_argument, {"the committed datatype is of another file"});

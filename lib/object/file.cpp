@@ -14,7 +14,7 @@ using namespace internal;
 Result<File> internal::open_root(std::string_view name, std::string_view path, const FileOptions& options,
                                  OpenFile::StorageOpener open_storage) {
   const OtherFilesMaker make_sources = [](OpenFile& file) -> std::shared_ptr<OtherFiles> {
-    return kHasFileSystem ? std::make_shared<SourceFiles>(file) : nullptr;
+    return kHasLinkedFiles ? std::make_shared<SourceFiles>(file) : nullptr;
   };
   return OpenFile::open(name, path, options, open_storage, make_sources).transform(Handles::root_of);
 }
@@ -122,6 +122,7 @@ Result<void> File::write_user_block(std::span<const std::byte> bytes) const {
 }
 
 Result<void> File::run_transaction(FunctionRef<Result<void>()> work) const {
+  SLAB5_NEEDS(transactions);
   // The work may drop the handle that it was started from.
   const std::shared_ptr<OpenFile> file = Handles::of(*this).file;
   Transaction transaction(*file);

@@ -13,6 +13,7 @@ void extend_path(std::string& path, std::string_view below) {
 }
 
 Error locate_error(const Error& error, const OpenFile& file, std::string_view path) {
+  if (kHasStaticErrors) return error;
   const Error lead = Error(error.code(), "").within(file.name());
   return error.message().starts_with(lead.message()) ? error : error.within(path).within(file.name());
 }
@@ -28,6 +29,7 @@ const Handle& Handle::moved_from() {
 }
 
 Error Handle::locate(const Error& error, std::string_view below) const {
+  if (kHasStaticErrors) return error;
   std::string whole = path;
   extend_path(whole, below);
   return locate_error(error, *file, whole);

@@ -227,6 +227,7 @@ Result<void> lower_link_count(OpenFile& file, Address object, const RemoveOption
 }
 
 Result<void> lower_type_link_count(OpenFile& file, Address type, const RemoveOptions& options) {
+  SLAB5_NEEDS(shared_messages);
   if (kHasFileSystem) return Unlinker(file, options, nullptr, lower_type_link_count).run(type);
   // Deleting takes a census, for which a device that only sets attributes has no flash. So the type is left unused.
   SLAB5_TRY_ASSIGN(ObjectHeader header, file.header(type));

@@ -73,6 +73,7 @@ Reference Object::reference() const {
 }
 
 Result<Object> Object::follow(const Reference& reference) const {
+  SLAB5_NEEDS(references);
   SLAB5_TRY_ASSIGN(auto file, handle_->read([&]() -> Result<std::shared_ptr<OpenFile>> {
     if (reference.is_null()) return fail(ErrorCode::not_found, {"the reference is null"});
     std::shared_ptr<OpenFile> holder = OpenFile::origin_of(reference);

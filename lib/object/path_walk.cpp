@@ -37,6 +37,7 @@ PathWalk::PathWalk(const Handle& start)
       most_hops_(file_->options().limits.link_hops) {}
 
 Error PathWalk::locate(const Error& error, std::string_view name) const {
+  if (kHasStaticErrors) return error;
   std::string path = path_;
   extend_path(path, name);
   return locate_error(error, *file_, path);
@@ -88,6 +89,8 @@ Result<void> PathWalk::follow(const Link& link) {
 }
 
 Result<void> PathWalk::follow_symbolic(const Link& link) {
+  if (link.kind == LinkKind::external && exit_ == nullptr) SLAB5_NEEDS(other_files);
+  SLAB5_NEEDS(soft_links);
   const std::shared_ptr<OpenFile> holder = file_;
   std::string path = path_;
   extend_path(path, link.name);
@@ -100,7 +103,7 @@ Result<void> PathWalk::follow_symbolic(const Link& link) {
       exit_->link = link;
       return {};
     }
-    if (link.kind == LinkKind::external) {
+    if (kHas<Feature::other_files> && link.kind == LinkKind::external) {
       SLAB5_TRY_ASSIGN(auto file, open_other_file(*holder, {ExternalUse::link, link.file, link.target, path_}));
       SLAB5_TRY(enter_root(std::move(file)));
     } else if (link.kind != LinkKind::soft) {
@@ -121,6 +124,7 @@ Result<void> PathWalk::follow_symbolic(const Link& link) {
 
 Result<void> PathWalk::enter_mount() {
   if (!usable_) return locate(usable_.error());
+  if (!kHas<Feature::other_files>) return {};
   std::shared_ptr<OpenFile> child = file_->mounted_on(address_);
   return child == nullptr ? Result<void>() : enter_root(std::move(child));
 }

@@ -28,6 +28,7 @@ Result<Datatype> as_column(Datatype type, std::string_view column) {
 /// An array type in the file goes with further axes of the caller's containers. Adds them to `shape`, and gives
 /// the array of `element` that the conversion needs. An opaque type counts as an array of bytes.
 Result<Datatype> unfold_arrays(const Datatype& stored, const Datatype& element, Shape& shape) {
+  if (!kHas<Feature::conversions>) return element;
   if (stored.type_class() == TypeClass::opaque && element.type_class() == TypeClass::integer && element.size() == 1) {
     shape.push_back(stored.size());
     SLAB5_TRY(shape.check("shape with the size of the opaque type"));
@@ -83,7 +84,7 @@ bool shapes_agree_loosely(const Shape& value, const Shape& wanted) {
 /// Nested containers are axes, unless the caller says otherwise.
 Error with_sequence_hint(const Error& error, const Datatype& stored) {
   if (stored.type_class() != TypeClass::sequence) return error;
-  return fail(error.code(), {error.message(), "; its elements are sequences, for which there is slab5::Sequence"});
+  return reworded(error, {error.message(), "; its elements are sequences, for which there is slab5::Sequence"});
 }
 
 Error shape_mismatch(const char* role, const Shape& own, const char* other, const Shape& wanted) {
@@ -97,7 +98,8 @@ Error shape_mismatch(const char* role, const Shape& own, const char* other, cons
 /// `options`, or a copy in `changed` where a selection in memory needs the container's shape.
 const TransferOptions& with_memory_shape(const TransferOptions& options, const Shape& shape,
                                          std::optional<TransferOptions>& changed) {
-  if (!selects_in_memory(options) || !options.memory_shape.empty()) return options;
+  if (!kHas<Feature::scattered_selections> || !selects_in_memory(options) || !options.memory_shape.empty())
+    return options;
   changed.emplace(options).memory_shape = shape;
   return *changed;
 }
@@ -146,7 +148,9 @@ Error Reading::locate(const Error& error) const {
   return detail::locate(attribute_->owner(), about_attribute(error, attribute_->name()));
 }
 
-bool Reading::fills_part() const noexcept { return options_ != nullptr && selects_in_memory(*options_); }
+bool Reading::fills_part() const noexcept {
+  return kHas<Feature::scattered_selections> && options_ != nullptr && selects_in_memory(*options_);
+}
 
 bool Reading::suits_batches() const noexcept {
   constexpr std::uint64_t kFewElements = 256;
@@ -172,7 +176,8 @@ Result<void> Reading::describe_source() {
 }
 
 Result<void> Reading::fit_to_target(const Datatype& element, std::size_t rank) {
-  if (rank == 0 && element.is_variable_string() && !fills_part() && is_row_of_characters(found_type_, shape_)) {
+  if (kHas<Feature::conversions> && rank == 0 && element.is_variable_string() && !fills_part() &&
+      is_row_of_characters(found_type_, shape_)) {
     character_count_ = std::exchange(shape_, Shape()).element_count();
     read_each_character_ = std::exchange(read_, &read_characters);
   }
@@ -256,6 +261,7 @@ namespace {
 Result<void> fold_arrays(std::optional<Datatype> stored, const CommittedType* committed, const Shape& given,
                          Shape& shape, ConstElements& elements) {
   if (committed != nullptr) {
+    SLAB5_NEEDS(shared_messages);
     SLAB5_TRY_ASSIGN(stored, committed->datatype());
   }
   if (!stored) return {};
@@ -268,6 +274,15 @@ Result<void> fold_arrays(std::optional<Datatype> stored, const CommittedType* co
   }
   return fail(ErrorCode::invalid_argument,
               {"the value's shape ", shape, " does not end in that of its datatype, ", inner});
+}
+
+/// The shortest type that holds each of these strings, for a build that cannot store them with a variable length.
+Result<Datatype> fixed_string_for(const ConstElements& strings) {
+  std::size_t longest = 1;
+  for (std::size_t at = 0; at < strings.bytes.size(); at += sizeof(VariableValue)) {
+    longest = std::max(longest, load_native<VariableValue>(strings.bytes.data() + at).size);
+  }
+  return Datatype::fixed_string(static_cast<std::uint32_t>(std::min<std::size_t>(longest, UINT32_MAX)));
 }
 
 /// Under the file's lock, with `wanted` the shape of the elements that are written.
@@ -300,6 +315,11 @@ Result<void> write_attribute(const Object& object, std::string_view name, Shape 
   }
   Dataspace space;
   space.shape = shape;
+  if (!kHas<Feature::variable_length> && elements.type.is_variable_string() && !options.datatype) {
+    AttributeOptions fixed = options;
+    SLAB5_TRY_ASSIGN(fixed.datatype, fixed_string_for(elements));
+    return object.set_attribute_elements(name, space, elements, fixed);
+  }
   return object.set_attribute_elements(name, space, elements, options);
 }
 

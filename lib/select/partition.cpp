@@ -111,7 +111,7 @@ Partition::Partition(const Region& region, const Shape& tile) : region_(region),
   for (std::size_t index = 0; index < region.rank(); ++index) {
     const Axis& axis = region.axes()[index];
     Reach& reach = reach_[index];
-    if (axis.gap < tile[index]) {
+    if (!axis.has_gaps() || axis.gap < tile[index]) {
       reach.first = axis.start / tile[index];
       reach = {reach.first, axis.last() / tile[index] - reach.first + 1, 0};
     } else {
@@ -123,14 +123,14 @@ Partition::Partition(const Region& region, const Shape& tile) : region_(region),
 }
 
 bool Partition::locate(std::uint64_t index, std::span<std::uint64_t> position) const {
-  if (!runs_.empty()) index = runs_[starts_[static_cast<std::size_t>(index)]].tile;
+  if (is_list()) index = runs_[starts_[static_cast<std::size_t>(index)]].tile;
   for (std::size_t at = position.size(); at-- > 0;) {
     const Axis& axis = region_.axes()[at];
-    const Reach reach = runs_.empty() ? reach_[at] : Reach{0, divide_up(axis.extent, tile_[at]), 0};
+    const Reach reach = !is_list() ? reach_[at] : Reach{0, divide_up(axis.extent, tile_[at]), 0};
     const std::uint64_t digit = index % reach.count;
     index /= reach.count;
     position[at] = reach.first + digit;
-    if (reach.per_block == 0) continue;
+    if (!kHas<Feature::scattered_selections> || reach.per_block == 0) continue;
     const std::uint64_t block_end = (digit / reach.per_block + 1) * axis.block - axis.phase;
     const std::uint64_t block_start = block_end - std::min(block_end, axis.block);
     position[at] = axis.coordinate(block_start) / tile_[at] + digit % reach.per_block;
@@ -140,13 +140,13 @@ bool Partition::locate(std::uint64_t index, std::span<std::uint64_t> position) c
 }
 
 std::uint64_t Partition::neighbours(std::uint64_t index) const {
-  if (!runs_.empty() || region_.rank() == 0) return 1;
+  if (is_list() || region_.rank() == 0) return 1;
   const Reach& reach = reach_[region_.rank() - 1];
   return reach.per_block == 0 ? reach.count - index % reach.count : 1;
 }
 
 Region Partition::part(std::uint64_t index, std::span<const std::uint64_t> position) const {
-  if (!runs_.empty()) {
+  if (is_list()) {
     const auto at = static_cast<std::size_t>(index);
     return {tile_, runs_.subspan(starts_[at], starts_[at + 1] - starts_[at])};
   }

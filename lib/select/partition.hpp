@@ -38,6 +38,8 @@ class Partition {
   Partition(const Region& region, const Shape& tile, std::span<const Run> runs, std::span<const std::uint32_t> starts)
       : region_(region), tile_(tile), size_(starts.size() - 1), runs_(runs), starts_(starts) {}
 
+  [[nodiscard]] bool is_list() const { return kHas<Feature::scattered_selections> && !runs_.empty(); }
+
   const Region& region_;
   const Shape& tile_;
   std::uint64_t size_ = 1;

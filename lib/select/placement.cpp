@@ -34,7 +34,7 @@ Runs Placement::listed_run(std::uint64_t ordinal) const {
 
 Result<void> Placement::for_each(std::uint64_t ordinal, std::uint64_t count, RunsVisitor visit) const {
   if (packed_) return visit({packed_offset(ordinal), ordinal, count});
-  if (region_ == nullptr) return visit({0, ordinal, 1, count, 0, 1});
+  if (!kHas<Feature::scattered_selections> || region_ == nullptr) return visit({0, ordinal, 1, count, 0, 1});
   for (const std::uint64_t end = ordinal + count; ordinal < end;) {
     if (region_->is_pattern()) {
       const Region part = region_->slice(ordinal, end - ordinal);

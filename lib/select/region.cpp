@@ -6,7 +6,7 @@ namespace slab5::internal {
 
 std::uint64_t Axis::count_below(std::uint64_t bound) const {
   if (bound <= start) return 0;
-  if (gap == 0) return std::min(bound - start, size);
+  if (!has_gaps()) return std::min(bound - start, size);
   const AxisPattern endless{.count = unlimited, .stride = block + gap, .block = block};
   return std::min(size, endless.size_below(checked_add(bound - start, phase)) - phase);
 }
@@ -14,7 +14,7 @@ std::uint64_t Axis::count_below(std::uint64_t bound) const {
 void Axis::keep(std::uint64_t first, std::uint64_t count) {
   start = coordinate(first);
   size = count;
-  if (gap == 0) return;
+  if (!has_gaps()) return;
   phase = (phase + first) % block;
   if (phase + count <= block) gap = 0;
 }
@@ -29,7 +29,7 @@ class Region::PatternWalk {
     for (std::size_t index = outer_; index-- > 0;) {
       const Axis& axis = axes_[index];
       const bool follows = step == length_ && axis.pitch == length_;
-      if (joining && (axis.size == 1 || (follows && axis.gap == 0))) {
+      if (joining && (axis.size == 1 || (follows && !axis.has_gaps()))) {
         length_ *= axis.size;
         outer_ = index;
       } else if (joining) {
@@ -50,7 +50,7 @@ class Region::PatternWalk {
     for (std::size_t index = 0; index < axes_.size(); ++index) {
       const Axis& axis = axes_[index];
       hull.length += (axis.last() - axis.start) * steps_[index];
-      if (index + 1 == outer_ && blocks_join_) {
+      if (index + 1 == outer_ && kHas<Feature::scattered_selections> && blocks_join_) {
         hull.runs *= divide_up(axis.size + axis.phase, axis.block);
       } else if (index < outer_) {
         hull.runs *= axis.size;
@@ -73,7 +73,7 @@ class Region::PatternWalk {
  private:
   Result<void> repeat(const Axis& axis, std::uint64_t step, std::uint64_t offset, std::uint64_t ordinal,
                       RunsVisitor visit) const {
-    if (axis.gap == 0 || axis.block == 1) {
+    if (!axis.has_gaps() || axis.block == 1) {
       return visit({offset, ordinal, length_, axis.size, (1 + axis.gap) * step, axis.pitch});
     }
     for (std::uint64_t at = 0; at < axis.size;) {
@@ -183,7 +183,11 @@ Result<Region> Region::select(const Selection& selection, const Dataspace& datas
     region.kind_ = Kind::runs;
   } else if (selection.kind() == Selection::Kind::hyperslab) {
     region.apply(selection);
+    for (const Axis& axis : region.axes()) {
+      if (axis.gap != 0) SLAB5_NEEDS(scattered_selections);
+    }
   } else if (selection.kind() != Selection::Kind::all) {
+    SLAB5_NEEDS(scattered_selections);
     region.kind_ = selection.kind() == Selection::Kind::points ? Kind::points : Kind::blocks;
     region.coordinates_ = selection.coordinates();
   }
@@ -245,7 +249,7 @@ std::uint64_t Region::point_offset(std::uint64_t index) const {
 
 Result<void> Region::for_each(RunsVisitor visit) const {
   if (empty()) return {};
-  switch (kind_) {
+  switch (is_pattern() ? Kind::pattern : kind_) {
     case Kind::pattern: {
       const PatternWalk walk(*this);
       return walk.walk(0, walk.first(), ordinal_, visit);

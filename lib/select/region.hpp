@@ -6,6 +6,8 @@
 #include <slab5/function_ref.hpp>
 #include <slab5/selection.hpp>
 
+#include "format/base/feature.hpp"
+
 namespace slab5::internal {
 
 /// Elements that follow each other both in their array and in the order of a transfer.
@@ -59,8 +61,9 @@ struct Axis {
   std::uint64_t pitch;
 
   [[nodiscard]] std::uint64_t coordinate(std::uint64_t index) const {
-    return start + index + (gap == 0 ? 0 : (index + phase) / block * gap);
+    return start + index + (!has_gaps() ? 0 : (index + phase) / block * gap);
   }
+  [[nodiscard]] bool has_gaps() const { return kHas<Feature::scattered_selections> && gap != 0; }
   [[nodiscard]] std::uint64_t last() const { return coordinate(size - 1); }
   /// How many selected coordinates are below `bound`.
   [[nodiscard]] std::uint64_t count_below(std::uint64_t bound) const;
@@ -94,7 +97,7 @@ class Region {
   /// The number of elements. Those that a list names twice count twice.
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
-  [[nodiscard]] bool is_pattern() const { return kind_ == Kind::pattern; }
+  [[nodiscard]] bool is_pattern() const { return !kHas<Feature::scattered_selections> || kind_ == Kind::pattern; }
   /// Of a list, only the extents are set.
   [[nodiscard]] std::span<const Axis> axes() const { return {axes_.data(), rank_}; }
   /// Of a region that is not empty. That of a selection's points or blocks is the whole array.

@@ -31,12 +31,13 @@ Allocator::Allocator(Device& device, Budget& budget, std::uint64_t page_size)
 
 Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
   requested_ = checked_add(requested_, size);
-  if (raw_alignment_.interval > 1 && size > 0 && size >= raw_alignment_.threshold && page_size_ == 0 &&
+  if (kHas<Feature::superblock_options> && raw_alignment_.interval > 1 && size > 0 &&
+      size >= raw_alignment_.threshold && page_size_ == 0 &&
       (kind == Structure::raw_data || kind == Structure::chunk)) {
     return allocate_aligned(device_.member_index(SpaceType::raw_data), size);
   }
   // libhdf5 cannot read reused space while a commit is being applied, so a file that can spare the holes avoids it.
-  if (reuses_early_ && size > 0 && !can_spare_holes()) {
+  if (reuses_early() && size > 0 && !can_spare_holes()) {
     const Address released = take_released(kind, size);
     if (released.defined()) return released;
   }
@@ -62,7 +63,7 @@ Result<Address> Allocator::allocate_fresh(Structure kind, std::uint64_t size) {
   const SpaceType type = space_type(kind);
   const std::size_t member = device_.member_index(type);
   if (size == 0) return extend(member, 0);
-  if (page_size_ > 0) return allocate_in_pages(type == SpaceType::raw_data ? kRawData : kMetadata, size);
+  if (is_paged()) return allocate_in_pages(type == SpaceType::raw_data ? kRawData : kMetadata, size);
   if (!mingles()) return take_hole_or_extend(member, size);
   if (type == SpaceType::raw_data) {
     return size < RawDataZones::kShortest ? allocate_small_data(size) : allocate_large_data(size);

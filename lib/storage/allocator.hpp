@@ -33,12 +33,14 @@ class Allocator {
   /// Frees scratch space sooner, between two calls. Other space stays as it is.
   void release_scratch(Range range);
 
-  [[nodiscard]] bool is_new(Range range) const;
-  [[nodiscard]] bool is_fresh(Range range) const;
+  [[nodiscard]] bool is_new(const Range& range) const;
+  [[nodiscard]] bool is_fresh(const Range& range) const;
   /// Whether it was allocated since the last commit, in whichever savepoint.
-  [[nodiscard]] bool is_uncommitted(Range range) const;
+  [[nodiscard]] bool is_uncommitted(const Range& range) const;
   /// Whether an earlier state still needs a part of this range, though it has been allocated again.
-  [[nodiscard]] bool is_reused_early(Range range) const { return !reused_early_.first_in(range).empty(); }
+  [[nodiscard]] bool is_reused_early(const Range& range) const {
+    return kHas<Feature::space_saving> && !reused_early_.first_in(range).empty();
+  }
   [[nodiscard]] bool follows_metadata_aggregator(std::uint64_t address) const {
     return address == aggregators_[kMetadata].end();
   }
@@ -54,7 +56,7 @@ class Allocator {
   void for_each_free(FunctionRef<void(Range)> visit) const;
   /// Whether the file's holes, with those that the next commit leaves, are small beside its growth.
   [[nodiscard]] bool can_spare_holes() const;
-  [[nodiscard]] std::uint64_t alignment() const { return std::max<std::uint64_t>(page_size_, 1); }
+  [[nodiscard]] std::uint64_t alignment() const { return is_paged() ? page_size_ : 1; }
 
   void begin_call();
   void roll_back_call();
@@ -83,7 +85,7 @@ class Allocator {
   /// leaves is lost. With this, released space is allocated again before the commit, and writes to it are deferred.
   void reuse_early() { reuses_early_ = mingles(); }
   void stop_reusing_early() { reuses_early_ = false; }
-  [[nodiscard]] bool reuses_early() const { return reuses_early_; }
+  [[nodiscard]] bool reuses_early() const { return kHas<Feature::space_saving> && reuses_early_; }
   /// Takes as free all committed space but `used`, of which `small_data` is a part.
   void free_all_but(const RangeSet& used, const RangeSet& small_data);
 
@@ -127,9 +129,11 @@ class Allocator {
   enum class Use : std::uint8_t { anything, metadata, small_data, aligned };
 
   /// Whether metadata and raw data lie side by side, unlike in a paged, split or multi file.
-  [[nodiscard]] bool mingles() const { return page_size_ == 0 && spaces_.size() == 1; }
-  [[nodiscard]] Level& level() { return savepoints_.empty() ? since_commit_ : savepoints_.back(); }
-  [[nodiscard]] const Level& level() const { return savepoints_.empty() ? since_commit_ : savepoints_.back(); }
+  [[nodiscard]] bool mingles() const { return !is_paged() && device_.members().size() == 1; }
+  [[nodiscard]] bool is_paged() const { return kHas<Feature::superblock_options> && page_size_ > 0; }
+  [[nodiscard]] bool has_savepoints() const { return kHas<Feature::transactions> && !savepoints_.empty(); }
+  [[nodiscard]] Level& level() { return has_savepoints() ? savepoints_.back() : since_commit_; }
+  [[nodiscard]] const Level& level() const { return has_savepoints() ? savepoints_.back() : since_commit_; }
   [[nodiscard]] RangeSet& free_space_at(std::uint64_t address) { return spaces_[device_.member_index(address)].free; }
 
   // Placement, in allocator.cpp. Those that return an Address give an undefined one if nothing fits.
@@ -157,7 +161,7 @@ class Allocator {
 
   // Returning to earlier states, and freeing, in allocator_levels.cpp.
   void release(std::size_t sort, Range range);
-  [[nodiscard]] bool is_allocated_since(const Level& since, Range range) const;
+  [[nodiscard]] bool is_allocated_since(const Level& since, const Range& range) const;
   void note_state(Level& level) const;
   void return_to(const Level& level);
   void forget_call();

@@ -43,19 +43,19 @@ void Allocator::release_scratch(Range range) {
   }
 }
 
-bool Allocator::is_new(Range range) const {
+bool Allocator::is_new(const Range& range) const {
   return range.start >= call_.ends[device_.member_index(range.start)] || call_.aggregators[kMetadata].contains(range) ||
          call_.aggregators[kRawData].contains(range) || call_.taken.contains(range);
 }
 
-bool Allocator::is_fresh(Range range) const { return is_allocated_since(level(), range); }
+bool Allocator::is_fresh(const Range& range) const { return is_allocated_since(level(), range); }
 
-bool Allocator::is_uncommitted(Range range) const {
+bool Allocator::is_uncommitted(const Range& range) const {
   const auto is_fresh_in = [&](const Level& since) { return is_allocated_since(since, range); };
   return is_fresh_in(since_commit_) || std::any_of(savepoints_.begin(), savepoints_.end(), is_fresh_in);
 }
 
-bool Allocator::is_allocated_since(const Level& since, Range range) const {
+bool Allocator::is_allocated_since(const Level& since, const Range& range) const {
   const std::uint64_t end = since.ends[device_.member_index(range.start)];
   return range.start >= end || since.taken.contains(range.overlap({0, end}));
 }

@@ -60,7 +60,7 @@ class Editor {
   Result<void> begin_savepoint();
   Result<void> release_savepoint();
   void roll_back_savepoint();
-  [[nodiscard]] bool in_savepoint() const { return !savepoints_.empty(); }
+  [[nodiscard]] bool in_savepoint() const { return kHas<Feature::transactions> && !savepoints_.empty(); }
 
   /// These do what AddressSpace says of them, within a call. Storage has checked their bounds.
   Result<Address> allocate(Structure kind, std::uint64_t size);

@@ -65,7 +65,7 @@ Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()>
 
 void Editor::track_unsynced() {
   is_on_one_disk_ =
-      device_.driver()->file_set() == nullptr && device_.driver()->view().empty() && !device_.costs().syncs_atomically;
+      device_.file_set() == nullptr && device_.driver()->view().empty() && !device_.costs().syncs_atomically;
   if (is_on_one_disk_) device_.track_unsynced(budget_.share(share::kJournalCopies) * (device_.is_small() ? 2 : 1));
 }
 

@@ -31,7 +31,7 @@ class Overlay {
 
   [[nodiscard]] Budget& budget() const { return bytes_.budget(); }
   [[nodiscard]] bool empty() const { return patches_.empty(); }
-  [[nodiscard]] const Patch* first_in(Range range) const { return patches_.first_in(range); }
+  [[nodiscard]] const Patch* first_in(const Range& range) const { return patches_.first_in(range); }
 
   /// Lays the patches over bytes that were read from `address`.
   Result<void> cover(std::uint64_t address, MutableBytes target) const;

@@ -21,7 +21,7 @@ class RawDataZones {
 
   void mark(Range range);
   void unmark(Range range) { zones_.remove(range); }
-  [[nodiscard]] bool is_unmarked(Range range) const { return zones_.first_in(range).empty(); }
+  [[nodiscard]] bool is_unmarked(const Range& range) const { return zones_.first_in(range).empty(); }
   /// Marks the ends of a hole that touch a zone.
   void mark_ends(Range hole);
   /// Once many zones have been marked, forgets those that are not `still_needed`, to keep room for new ones.

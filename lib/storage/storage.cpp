@@ -124,7 +124,7 @@ Result<void> Storage::walk(ExtentVisitor visit) {
 }
 
 Result<void> Storage::refresh() {
-  if (mode_ != Mode::swmr_read) return {};
+  if (!is_swmr_reader()) return {};
   parts_->cache.clear();
   return parts_->device.load_members(parts_->device.base());
 }
@@ -133,7 +133,7 @@ Result<void> Storage::close() {
   if (!parts_->device.is_open()) return {};
   Result<void> result;
 #if SLAB5_WRITE
-  if (mode_ == Mode::swmr_write && parts_->superblock.flags != 0) {
+  if (is_swmr_writer() && parts_->superblock.flags != 0) {
     parts_->superblock.flags = 0;
     parts_->editor->set_changed(true);
   }
@@ -154,7 +154,7 @@ Result<void> Storage::check_past_end(const Extent& extent) {
   const DeviceMember& member = parts_->device.member_at(extent.address.value);
   std::uint64_t end = member.end;
   if (!extent.address.defined()) return damaged(extent.kind, extent.address, {"its address is undefined"});
-  if (mode_ == Mode::swmr_read) {
+  if (is_swmr_reader()) {
     SLAB5_TRY_ASSIGN(end, parts_->device.driver_end(member));
     if (fits_within(extent.address.value, extent.size, end)) return {};
   }
@@ -179,7 +179,7 @@ Result<Block> Storage::load_slowly(const Block& cached, const Extent& extent, co
   constexpr std::uint32_t kLongestWait = 1U << 19U;
   for (std::uint32_t microseconds = 1;; microseconds *= 2) {
     Result<Block> block = measure != nullptr ? measure_and_fetch(extent, *measure) : fetch(extent);
-    if (block || mode_ != Mode::swmr_read || block.error().code() != ErrorCode::damaged || microseconds > kLongestWait)
+    if (block || !is_swmr_reader() || block.error().code() != ErrorCode::damaged || microseconds > kLongestWait)
       return block;
     sleep_microseconds(microseconds);
   }
@@ -193,7 +193,7 @@ Result<Block> Storage::measure_and_fetch(Extent extent, Measure measure) {
   const DeviceMember& member = parts_->device.member_at(address);
   // A SWMR writer moves the end both ways.
   SLAB5_TRY_ASSIGN(const std::uint64_t end,
-                   mode_ == Mode::swmr_read ? parts_->device.driver_end(member) : Result<std::uint64_t>(member.end));
+                   is_swmr_reader() ? parts_->device.driver_end(member) : Result<std::uint64_t>(member.end));
   const std::uint64_t left = end - std::min(end, address);
   std::array<std::byte, kReadAtOnce> buffer;
   const MutableBytes start(buffer.data(), static_cast<std::size_t>(std::min<std::uint64_t>(left, buffer.size())));
@@ -208,7 +208,7 @@ Result<Block> Storage::fetch(const Extent& extent, Bytes start) {
   SLAB5_TRY(check_checksum_place(extent));
   SLAB5_TRY_BIND(Block && block, parts_->cache.make(extent));
   const MutableBytes bytes = CachedBlock::of(block).bytes();
-  if (!start.empty() && bytes.size() <= start.size()) {
+  if (kFavoursSpeed && !start.empty() && bytes.size() <= start.size()) {
     copy_bytes(start.first(bytes.size()), bytes.data());
   } else {
     SLAB5_TRY(read_bytes(extent.address.value, bytes, Locality::clustered));
@@ -257,8 +257,9 @@ Result<void> Storage::show_changes(std::uint64_t address, MutableBytes target) c
 
 Result<void> Storage::unfilter(std::span<const Filter> filters, std::uint32_t filter_mask, Bytes stored,
                                MutableBytes plain) {
+  SLAB5_NEEDS(dense_storage);
   const Result<void> result = Pipeline(parts_->codecs, filters).decode(stored, filter_mask, plain);
-  return result ? result : fail(result.error().code(), {"a filtered block ", result.error().message()});
+  return result ? result : reworded(result.error(), {"a filtered block ", result.error().message()});
 }
 
 }  // namespace slab5::internal

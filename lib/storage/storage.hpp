@@ -39,6 +39,8 @@ class Storage final : public AddressSpace {
   [[nodiscard]] bool writable() const { return mode_ == Mode::read_write || mode_ == Mode::swmr_write; }
   [[nodiscard]] const FileOptions& options() const { return options_; }
   [[nodiscard]] Mode mode() const { return mode_; }
+  [[nodiscard]] bool is_swmr_reader() const { return kHas<Feature::swmr> && mode_ == Mode::swmr_read; }
+  [[nodiscard]] bool is_swmr_writer() const { return kHas<Feature::swmr> && mode_ == Mode::swmr_write; }
   /// Whether the superblock says so. The writer may have died.
   [[nodiscard]] bool has_swmr_writer() const;
   [[nodiscard]] const std::shared_ptr<Driver>& driver() const;

@@ -5,6 +5,7 @@
 #include "format/header/object_header.hpp"
 #include "lib/driver/file_set.hpp"
 #include "lib/driver/locking.hpp"
+#include "lib/driver/system.hpp"
 #include "lib/storage/storage_parts.hpp"
 
 namespace slab5::internal {
@@ -39,6 +40,11 @@ Result<void> check_superblock_options(const SuperblockOptions& options) {
 }
 
 Result<void> check_new_file(const FileOptions& options) {
+  SLAB5_TRY(check_features(options));
+  const bool is_plain = options.user_block == 0 && options.page_size == 0 && options.free_space == FreeSpaceOptions{} &&
+                        options.superblock.size_of_offsets == Sizes().offset &&
+                        options.superblock.size_of_lengths == Sizes().length;
+  if (!is_plain) SLAB5_NEEDS(superblock_options);
   SLAB5_TRY(check_user_block_size(options.user_block));
   SLAB5_TRY(check_page_size(options));
   SLAB5_TRY(check_superblock_options(options.superblock));
@@ -96,7 +102,7 @@ Result<std::unique_ptr<Storage>> Storage::create(std::shared_ptr<Driver> driver,
   SLAB5_TRY(check_new_file(options));
   std::unique_ptr<Storage> storage(new Storage(std::move(driver), options, budget, Mode::read_write));
   SLAB5_TRY(storage->lock(Lock::exclusive));
-  if (options.overwrite) SLAB5_TRY(storage->check_no_swmr_writer());
+  if ((kHasFileSystem || kHas<Feature::swmr>)&&options.overwrite) SLAB5_TRY(storage->check_no_swmr_writer());
   SLAB5_TRY(storage->start_new_file());
   return storage;
 }
@@ -133,13 +139,12 @@ Result<void> Storage::start_new_file() {
   Superblock& superblock = parts_->superblock = new_superblock(options_, options_.format.value_or(Format::v18));
   context_.sizes = superblock.sizes;
   adopt_parameters(options_.format.value_or(Format::v18));
-  if (const FileSet* const set = device.driver()->file_set()) parts_->extension.driver = set->layout();
+  if (const FileSet* const set = device.file_set()) parts_->extension.driver = set->layout();
   parts_->extension.file_space = new_file_space(options_);
   make_editor(true);
   return run_call([&]() -> Result<void> {
     const Extent extent = superblock.extent();
     SLAB5_TRY(create(extent.kind, extent.size, extent.checksum));
-    // Only the extension can state this K, so a build that writes none must keep the usual one.
     superblock.chunk_internal_k = parameters_.chunk_internal_k = chunk_k_within(budget(), superblock);
     SLAB5_TRY_ASSIGN(superblock.extension, create_extension(*this, superblock, parts_->extension.file_space));
     return write_driver_information();
@@ -170,19 +175,20 @@ Result<void> Storage::start_editing(Purpose purpose) {
   Superblock& superblock = parts_->superblock;
   SLAB5_TRY(check_write_flag(purpose));
   make_editor(false);
-  if (superblock.extension.defined())
+  if (kHas<Feature::superblock_options> && superblock.extension.defined())
     SLAB5_TRY(run_call([&] { return drop_stale_extension_parts(*this, superblock.extension); }));
   parts_->recovery.cleared_flag = std::exchange(superblock.flags, 0) != 0;
   parts_->editor->set_changed(parts_->recovery.cleared_flag && purpose == Purpose::recover);
-  return mode_ == Mode::swmr_write ? start_swmr() : Result<void>();
+  return is_swmr_writer() ? start_swmr() : Result<void>();
 }
 
 Result<void> Storage::start_swmr() {
+  SLAB5_NEEDS(swmr);
   Superblock& superblock = parts_->superblock;
   if (superblock.format() < Format::v110 || format() < Format::v110) {
     return fail(ErrorCode::invalid_argument, {"SWMR needs a file that was created with the format v110 or latest"});
   }
-  if (parts_->device.driver()->file_set() != nullptr) {
+  if (parts_->device.file_set() != nullptr) {
     return fail(ErrorCode::invalid_argument, {"SWMR needs a single file, not a family, split or multi"});
   }
   mode_ = Mode::swmr_write;
@@ -197,6 +203,7 @@ Result<void> Storage::start_swmr() {
 
 Result<void> Storage::set_format(Format format, FormatBound bound) {
   format = std::max(format, parts_->superblock.format());
+  SLAB5_TRY(check_features({.format = format}));
   SLAB5_TRY(check_bound(bound, format));
   parameters_.format = format;
   parameters_.format_bound = bound;
@@ -206,6 +213,7 @@ Result<void> Storage::set_format(Format format, FormatBound bound) {
 Result<void> Storage::set_root(Address root) {
   SymbolTableEntry& entry = parts_->superblock.root;
   entry.header = root;
+  if (!kHas<Feature::earliest_format>) return {};
   SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(*this, root));
   if (const auto message = header.find(MessageType::symbol_table)) {
     Cursor in = header.cursor(*message);
@@ -260,7 +268,7 @@ Result<void> Storage::commit(CommitOccasion occasion) {
   parts_->awaits_publishing = true;
   return edit->commit(occasion, [&]() -> Result<void> {
     std::vector<MultiMember>& members = parts_->extension.driver.members;
-    for (std::size_t index = 0; index < members.size(); ++index) {
+    for (std::size_t index = 0; kHas<Feature::file_sets> && index < members.size(); ++index) {
       members[index].used = edit->allocator().planned_end(index) - members[index].start;
     }
     if (!members.empty()) SLAB5_TRY(write_driver_information());
@@ -285,7 +293,7 @@ Result<void> Storage::write_superblock() {
 
 Result<void> Storage::write_driver_information() {
   const DriverInformation& driver = parts_->extension.driver;
-  if (!driver.describes_set()) return {};
+  if (!kHas<Feature::file_sets> || !driver.describes_set()) return {};
   return store_driver_information(*this, parts_->superblock, driver);
 }
 

@@ -48,6 +48,7 @@ Result<Block> Storage::place(const Extent& extent) {
 }
 
 Result<Block> Storage::resize(const Block& block, std::uint64_t size, Checksum checksum) {
+  if (!kHas<Feature::space_saving>) return Block();
   const Extent extent{block.extent().kind, block.address(), size, checksum};
   SLAB5_TRY_ASSIGN(Editor* const edit, editor_if_writable());
   SLAB5_TRY(check_checksum_place(extent));
@@ -86,7 +87,7 @@ Result<void> Storage::move_checksum(const Block& block, Checksum checksum) {
 bool Storage::should_move(const Block& block) const {
   const Allocator& allocator = parts_->editor->allocator();
   return !allocator.is_uncommitted({block.address().value, 1}) &&
-         (mode_ == Mode::swmr_write || (allocator.can_spare_holes() && !parts_->device.is_short_of_room()));
+         (is_swmr_writer() || (allocator.can_spare_holes() && !parts_->device.is_short_of_room()));
 }
 
 Result<void> Storage::write(Structure kind, Address address, Bytes bytes) {
@@ -115,9 +116,10 @@ Result<void> Storage::write_user_block(Bytes bytes) {
 }
 
 Result<FilteredBytes> Storage::filter(std::span<const Filter> filters, Bytes plain) {
+  SLAB5_NEEDS(dense_storage);
   Buffer<> stored(budget());
   const Result<std::uint32_t> mask = Pipeline(parts_->codecs, filters).encode(plain, stored);
-  if (!mask) return fail(mask.error().code(), {"a filtered block ", mask.error().message()});
+  if (!mask) return reworded(mask.error(), {"a filtered block ", mask.error().message()});
   return FilteredBytes{std::move(stored), *mask};
 }
 

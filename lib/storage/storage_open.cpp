@@ -13,6 +13,7 @@ namespace {
 Result<Mode> mode_for(Purpose purpose, const FileOptions& options) {
   Mode mode = purpose == Purpose::use ? options.mode : Mode::read_only;
   if (purpose == Purpose::recover) mode = Mode::read_write;
+  if (mode == Mode::swmr_read || mode == Mode::swmr_write) SLAB5_NEEDS(swmr);
   if (SLAB5_WRITE || mode == Mode::read_only || mode == Mode::swmr_read) return mode;
   return fail(ErrorCode::unsupported, {"this build only reads"});
 }
@@ -66,10 +67,11 @@ Result<void> Storage::lock(Lock kind) {
 }
 
 Result<void> Storage::open_existing(Purpose purpose) {
+  SLAB5_TRY(check_features(options_));
   Device& device = parts_->device;
   SLAB5_TRY(device.load_members(0));
   if (mode_ == Mode::read_only) device.borrow_image();
-  if (mode_ == Mode::swmr_read) device.stop_reading_ahead();
+  if (is_swmr_reader()) device.stop_reading_ahead();
   SLAB5_TRY(find_superblock());
 
   // A crash may have torn the superblock itself. A file that ends where it says has no journal.
@@ -79,7 +81,7 @@ Result<void> Storage::open_existing(Purpose purpose) {
   if (described && writable()) SLAB5_TRY(check_write_flag(purpose));
 #endif
   const bool may_have_journal = !described || device.members()[0].stored != parts_->superblock.end;
-  if (may_have_journal && mode_ != Mode::swmr_read && purpose != Purpose::snapshot) {
+  if (may_have_journal && !is_swmr_reader() && purpose != Purpose::snapshot) {
     SLAB5_TRY_ASSIGN(parts_->had_journal, finish_interrupted_commit(lowest_journal(described.has_value())));
     if (parts_->had_journal) described = read_superblock(purpose);
   }
@@ -89,7 +91,7 @@ Result<void> Storage::open_existing(Purpose purpose) {
 #endif
 
   const Extent& image = parts_->extension.cache_image;
-  if (!image.address.defined()) return {};
+  if (!kHas<Feature::superblock_options> || !image.address.defined()) return {};
   const Result<void> shown = for_each_cache_image_entry(*this, image, [&](const CacheImageEntry& entry) {
     return parts_->overlay.insert({{entry.home.value, entry.size}, entry.copy.value});
   });
@@ -108,7 +110,9 @@ Result<void> Storage::find_superblock() {
   for (std::uint64_t base = kSmallestUserBlock; fits_within(base, signature.size(), size);
        base = checked_multiply(base, 2)) {
     SLAB5_TRY(device.read(base, signature, Locality::scattered));
-    if (as_text(signature) == kFileSignature) return device.load_members(base);
+    if (as_text(signature) != kFileSignature) continue;
+    SLAB5_NEEDS(superblock_options);
+    return device.load_members(base);
   }
   return not_hdf5(first);
 }
@@ -152,13 +156,14 @@ Result<void> Storage::read_file_wide_messages() {
   if (superblock.extension.defined()) {
     SLAB5_TRY_ASSIGN(extension, read_extension(*this, superblock.extension, parameters_));
   }
-  if (superblock.driver_information.defined()) {
+  if (kHas<Feature::earliest_format> && superblock.driver_information.defined()) {
+    SLAB5_NEEDS(file_sets);
     SLAB5_TRY_BIND(const Block& block, load_driver_information_block(*this, superblock.driver_information));
     Cursor in = block.cursor();
     SLAB5_TRY_ASSIGN(extension.driver, decode_driver_information_block(in));
   }
-  FileSet* const set = parts_->device.driver()->file_set();
-  if (!extension.driver.describes_set()) {
+  FileSet* const set = parts_->device.file_set();
+  if (!kHas<Feature::file_sets> || !extension.driver.describes_set()) {
     // An old family does not say that it is one. But a commit would cut off files that are merely numbered.
     const bool may_be_family = options_.driver != nullptr || !writable();
     if (set == nullptr || (set->layout().members.empty() && may_be_family)) return {};
@@ -175,14 +180,14 @@ Result<void> Storage::set_ends(Purpose purpose) {
   const std::span<DeviceMember> members = parts_->device.members();
   const std::vector<MultiMember>& stated = parts_->extension.driver.members;
   parts_->truncation = {};
-  const bool is_multi = stated.size() == members.size();
+  const bool is_multi = kHas<Feature::file_sets> && stated.size() == members.size();
   // A writer that is at work, or that died, has not stored the true end, unless it kept a journal.
-  const bool end_is_stale = (parts_->superblock.flags != 0 && !parts_->had_journal) || mode_ == Mode::swmr_read;
+  const bool end_is_stale = (parts_->superblock.flags != 0 && !parts_->had_journal) || is_swmr_reader();
   for (std::size_t index = 0; index < (is_multi ? members.size() : 1); ++index) {
     DeviceMember& member = members[index];
     const std::uint64_t end = is_multi ? checked_add(member.start, stated[index].used) : parts_->superblock.end;
     if (end <= member.stored && !end_is_stale) member.end = end;
-    if (end <= member.stored || mode_ == Mode::swmr_read) continue;
+    if (end <= member.stored || is_swmr_reader()) continue;
     const std::uint64_t origin = member.start - parts_->device.base();
     parts_->truncation =
         fail(ErrorCode::damaged, {index > 0 ? "a member" : "it", " is truncated: it has ", member.stored - origin,

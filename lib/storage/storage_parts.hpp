@@ -14,6 +14,15 @@
 
 namespace slab5::internal {
 
+/// An error if options that any opening heeds ask for a feature that this build lacks.
+inline Result<void> check_features(const FileOptions& options) {
+  if (options.format == Format::earliest) SLAB5_NEEDS(earliest_format);
+  if (options.format >= Format::v110) SLAB5_NEEDS(v110_format);
+  if (options.alignment.interval > 1) SLAB5_NEEDS(superblock_options);
+  if (options.clock != nullptr) SLAB5_NEEDS(timestamps);
+  return {};
+}
+
 struct Storage::Parts {
   Parts(std::shared_ptr<Driver> driver, const FileOptions& options, Budget& budget, const DecodeContext& context)
       : device(std::move(driver), budget, options.durability),

@@ -42,6 +42,7 @@ Result<void> decode_attribute(Cursor& in, AddressSpace& space, AttributeMessage&
   Cursor dataspace = prefix.next_part(in, prefix.dataspace_size);
   in.align(prefix.alignment);
 
+  if (prefix.shares_type || prefix.shares_dataspace) SLAB5_NEEDS(shared_messages);
   std::optional<MessageBody> shared_type;
   std::optional<MessageBody> shared_dataspace;
   if (prefix.shares_type) {
@@ -75,7 +76,7 @@ Result<std::size_t> find_attribute_data(Cursor&& in, std::size_t size) {
 }
 
 void encode_attribute(Encoder& out, const AttributeMessage& attribute, Format format) {
-  const bool is_committed = attribute.committed_type.defined();
+  const bool is_committed = kHas<Feature::shared_messages> && attribute.committed_type.defined();
   const Charset charset = attribute.charset ? *attribute.charset : charset_of(attribute.name);
   const std::uint8_t oldest = is_committed ? kAttributeWithFlags : kAlignedAttribute;
   const std::uint8_t version = format == Format::earliest && charset == Charset::ascii ? oldest : kAttributeWithCharset;

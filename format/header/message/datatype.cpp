@@ -18,6 +18,7 @@ struct Prefix {
 
   [[nodiscard]] bool has(std::uint32_t flag) const { return (flags & flag) == flag; }
 
+  [[nodiscard]] bool is_padded() const { return kHas<Feature::earliest_format> && version < kVersionPacked; }
   [[nodiscard]] std::uint32_t member_count() const { return flags & 0xFFFFU; }
 };
 
@@ -48,7 +49,7 @@ class Decoder {
   }
 
   /// Whether a variable part or a reference states a size that cannot be its own in this file.
-  [[nodiscard]] bool found_wrong_size() const { return found_wrong_size_; }
+  [[nodiscard]] bool found_wrong_size() const { return kHas<Feature::variable_length> && found_wrong_size_; }
 
  private:
   Result<Datatype> checked(Result<Datatype> made) const {
@@ -97,6 +98,7 @@ class Decoder {
   }
 
   Result<Datatype> reference(Prefix& prefix) {
+    SLAB5_NEEDS(references);
     const std::uint8_t kind = kReferenceKindField.of(prefix.flags);
     const std::uint8_t version = kReferenceVersionField.of(prefix.flags);
     if (kind > kLastRevisedReference || (kind >= kRevisedReference && version != kReferenceEncoding)) {
@@ -112,6 +114,10 @@ class Decoder {
 
   Result<Datatype> with_parts(Prefix& prefix) {
     TypeFacts& facts = prefix.facts;
+    if (facts.type_class == TypeClass::sequence) SLAB5_NEEDS(variable_length);
+    const bool may_be_padded = facts.type_class == TypeClass::compound || facts.type_class == TypeClass::array ||
+                               facts.type_class == TypeClass::enumeration;
+    if (may_be_padded && prefix.version < kVersionPacked) SLAB5_NEEDS(earliest_format);
     TypeParts parts;
     if (facts.type_class == TypeClass::opaque) {
       parts.tag = in_.text(kTagLengthField.of(prefix.flags), "tag");
@@ -128,7 +134,7 @@ class Decoder {
     if (facts.type_class == TypeClass::complex && kComplexFormField.of(prefix.flags) != kHomogeneousRectangular) {
       return fail(ErrorCode::unsupported, {"complex numbers that are polar, or whose parts differ in type"});
     }
-    if (facts.type_class == TypeClass::sequence) {
+    if (kHas<Feature::variable_length> && facts.type_class == TypeClass::sequence) {
       facts.is_variable = true;
       facts.address_size = in_.sizes().offset;
       found_wrong_size_ |= facts != in_form(facts, facts.address_size);
@@ -142,7 +148,7 @@ class Decoder {
   std::string_view name(const Prefix& prefix) {
     const std::size_t start = in_.position();
     const std::string_view text = in_.c_string("name");
-    if (prefix.version < kVersionPacked) in_.align(kNameAlignment, start);
+    if (prefix.is_padded()) in_.align(kNameAlignment, start);
     return text;
   }
 
@@ -154,9 +160,9 @@ class Decoder {
 
   std::vector<std::uint32_t> array_dimensions(const Prefix& prefix) {
     const std::uint8_t rank = in_.u8("dimensionality");
-    if (prefix.version < kVersionPacked) in_.skip(3);
+    if (prefix.is_padded()) in_.skip(3);
     std::vector<std::uint32_t> lengths = dimensions(rank);
-    if (prefix.version < kVersionPacked) in_.bytes(rank * sizeof(std::uint32_t), "permutation");
+    if (prefix.is_padded()) in_.bytes(rank * sizeof(std::uint32_t), "permutation");
     return lengths;
   }
 
@@ -173,10 +179,10 @@ class Decoder {
 
   Result<void> member(const Prefix& prefix, Member& member) {
     member.name = name(prefix);
-    const std::size_t width = prefix.version < kVersionPacked ? 4 : bytes_for(prefix.facts.bits.size);
+    const std::size_t width = prefix.is_padded() ? 4 : bytes_for(prefix.facts.bits.size);
     member.offset = static_cast<std::uint32_t>(in_.uint(width, "member offset"));
     std::vector<std::uint32_t> lengths;
-    if (prefix.version == kVersionOriginal) lengths = original_member_dimensions();
+    if (kHas<Feature::earliest_format> && prefix.version == kVersionOriginal) lengths = original_member_dimensions();
     SLAB5_TRY_ASSIGN(member.type, inner_type());
     if (lengths.empty()) return {};
     SLAB5_TRY_ASSIGN(member.type, checked(array_of(member.type, std::move(lengths))));

@@ -9,6 +9,8 @@ namespace slab5::internal {
 namespace datatype_message {
 namespace {
 
+bool is_padded(std::uint8_t version) { return kHas<Feature::earliest_format> && version < kVersionPacked; }
+
 /// The oldest version that the format allows, and none older than that of a type inside.
 std::uint8_t version_for(const Datatype& type, Format format) {
   std::uint8_t version = format == Format::earliest ? kVersionOriginal : kVersionPacked;
@@ -61,15 +63,15 @@ std::uint64_t class_flags(const Datatype& type) {
 void encode_name(Encoder& out, std::string_view name, std::uint8_t version) {
   const std::size_t start = out.size();
   out.c_string(name);
-  if (version < kVersionPacked) out.align(kNameAlignment, start);
+  if (is_padded(version)) out.align(kNameAlignment, start);
 }
 
 void encode_members(Encoder& out, const Datatype& type, std::uint8_t version, Format format) {
   constexpr std::size_t kUnusedArrayFields = 12 + kMemberDimensions * sizeof(std::uint32_t);
   for (const Member& member : type.members()) {
     encode_name(out, member.name, version);
-    out.uint(member.offset, version < kVersionPacked ? 4 : bytes_for(type.size()));
-    if (version == kVersionOriginal) out.zeros(kUnusedArrayFields);
+    out.uint(member.offset, is_padded(version) ? 4 : bytes_for(type.size()));
+    if (kHas<Feature::earliest_format> && version == kVersionOriginal) out.zeros(kUnusedArrayFields);
     encode_datatype(out, member.type, format);
   }
 }
@@ -86,9 +88,9 @@ void encode_enumerators(Encoder& out, const Datatype& type, std::uint8_t version
 
 void encode_array_dimensions(Encoder& out, std::span<const std::uint32_t> dimensions, std::uint8_t version) {
   out.u8(dimensions.size());
-  if (version < kVersionPacked) out.zeros(3);
+  if (is_padded(version)) out.zeros(3);
   for (const std::uint32_t length : dimensions) out.u32(length);
-  for (std::size_t axis = 0; axis < dimensions.size() && version < kVersionPacked; ++axis) out.u32(axis);
+  for (std::size_t axis = 0; axis < dimensions.size() && is_padded(version); ++axis) out.u32(axis);
 }
 
 void encode_number(Encoder& out, const TypeFacts& facts) {
@@ -108,7 +110,8 @@ void encode_any_type(Encoder& out, const Datatype& stored, Format format) {
   out.u32(static_cast<std::uint32_t>(stored_class) | version << 4U | class_flags(stored) << 8U).u32(stored.size());
   switch (facts.type_class) {
     case TypeClass::string:
-      if (facts.is_variable) encode_datatype(out, *make_type({.bits = whole_bytes(1, ByteOrder::little)}), format);
+      if (kHas<Feature::variable_length> && facts.is_variable)
+        encode_datatype(out, *make_type({.bits = whole_bytes(1, ByteOrder::little)}), format);
       return;
     case TypeClass::reference: return;
     case TypeClass::opaque:
@@ -140,6 +143,7 @@ void encode_datatype(Encoder& out, const Datatype& stored, Format format) {
 }
 
 bool needs_checksummed_header(const Datatype& type) {
+  if (!kHas<Feature::earliest_format>) return false;
   switch (type.type_class()) {
     case TypeClass::integer:
     case TypeClass::floating_point:

@@ -68,7 +68,7 @@ void decode_index_parameters(Cursor& in, LayoutMessage& layout) {
 }
 
 void decode_chunked_layout(Cursor& in, LayoutMessage& layout) {
-  if (layout.version < LayoutMessage::kVersionWithIndexes) {
+  if (!kHas<Feature::v110_format> || layout.version < LayoutMessage::kVersionWithIndexes) {
     const std::uint8_t dimensionality = in.u8("dimensionality");
     layout.address = in.address("index address");
     return decode_chunk_shape(in, dimensionality, kOldDimensionWidth, layout);
@@ -103,7 +103,10 @@ void decode_layout_properties(Cursor& in, LayoutMessage& layout) {
 
 Result<void> decode_layout(Cursor& in, LayoutMessage& layout) {
   layout.version = in.version(1, LayoutMessage::kVersionWithLargeChunks);
+  SLAB5_TRY(in.status());
+  if (layout.version >= LayoutMessage::kVersionWithIndexes) SLAB5_NEEDS(v110_format);
   if (layout.version < LayoutMessage::kVersionWithProperties) {
+    SLAB5_NEEDS(earliest_format);
     decode_old_layout(in, layout);
   } else {
     decode_layout_properties(in, layout);
@@ -149,7 +152,7 @@ void encode_index_parameters(Encoder& out, const LayoutMessage& layout) {
 
 void encode_chunked_layout(Encoder& out, const LayoutMessage& layout) {
   const std::size_t dimensionality = layout.chunk_shape.rank() + 1;
-  if (layout.version < LayoutMessage::kVersionWithIndexes) {
+  if (!kHas<Feature::v110_format> || layout.version < LayoutMessage::kVersionWithIndexes) {
     out.u8(dimensionality).address(layout.address);
     return encode_chunk_shape(out, layout, kOldDimensionWidth);
   }

@@ -18,6 +18,8 @@ Result<void> release_pointer(AddressSpace& space, MessageType type, Cursor in, C
 
 Result<void> release_attribute_shares(AddressSpace& space, Cursor message, bool is_shared,
                                       CommittedTypeVisitor released) {
+  // Without the feature, a message that shares anything has been refused when it was read.
+  if (!kHas<Feature::shared_messages>) return {};
   if (is_shared) {
     // A shared attribute counts as one user of its datatype and dataspace, however many objects use the attribute.
     SLAB5_TRY_ASSIGN(const bool was_last, drop_shared_message_user(space, MessageType::attribute, message.all()));
@@ -31,6 +33,7 @@ Result<void> release_attribute_shares(AddressSpace& space, Cursor message, bool 
 }
 
 Result<void> release_shares(const ObjectHeader& header, const Message& message, CommittedTypeVisitor released) {
+  if (!kHas<Feature::shared_messages>) return {};
   AddressSpace& space = header.space();
   if (message.is_shared()) return release_pointer(space, message.type, header.cursor(message), released);
   if (message.type == MessageType::attribute) {

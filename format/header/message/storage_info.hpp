@@ -18,7 +18,7 @@ struct StorageInfo {
   Address name_index{};
   Address order_index{};
 
-  [[nodiscard]] bool is_dense() const { return heap.defined(); }
+  [[nodiscard]] bool is_dense() const { return kHas<Feature::dense_storage> && heap.defined(); }
   bool operator==(const StorageInfo&) const = default;
 };
 

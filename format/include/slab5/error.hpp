@@ -37,6 +37,10 @@ struct ResultAccess;
 /// A cause and one line of text. It is one pointer wide, and making one cannot fail.
 class SLAB5_API Error {
  public:
+#if SLAB5_STATIC_ERRORS
+  /// It keeps only the code. Being trivial to copy, it is returned in a register, which makes a program much smaller.
+  Error(ErrorCode code, std::string_view /*message*/) noexcept : state_(packed(code, 0)) {}
+#else
   /// Control characters in `message` are escaped, so names from a file are safe to print.
   Error(ErrorCode code, std::string_view message) noexcept;
   Error(const Error& other) noexcept : state_(other.state_) {
@@ -51,6 +55,9 @@ class SLAB5_API Error {
   [[gnu::always_inline]] ~Error() {
     if (has_record()) drop_owner(state_);
   }
+#endif
+  /// ErrorCode::unsupported with a message that every build keeps. `message` must have static storage duration.
+  [[nodiscard]] static Error unsupported(const char* const& message) noexcept;
 
   [[nodiscard]] ErrorCode code() const noexcept;
   /// "run.h5: /entry/frames: the cause". The view lives as long as the error or a copy of it; a temporary gives a
@@ -71,17 +78,31 @@ class SLAB5_API Error {
   friend struct detail::ResultAccess;
   struct Record;
 
-  /// The two states that are not the address of a Record. Only a Result that holds a value has the first.
+  /// Only a Result that holds a value has the first of these states.
   static constexpr std::uintptr_t kNoError = 0;
   static constexpr std::uintptr_t kMovedFrom = 1;
 
   Error() noexcept = default;
+#if SLAB5_STATIC_ERRORS
+  /// The state is odd and holds the two codes, or else it is the address that unsupported() was given.
+  static constexpr unsigned kSystemCodeShift = 8;
+  static constexpr std::uintptr_t packed(ErrorCode code, int system_code) noexcept {
+    return static_cast<std::uintptr_t>(system_code) << kSystemCodeShift | static_cast<unsigned>(code) << 1U | 1U;
+  }
+  [[nodiscard]] bool is_packed() const noexcept { return (state_ & 1U) != 0; }
+#else
+  /// Any other state is the address of a Record.
   [[nodiscard, gnu::always_inline]] bool has_record() const noexcept { return state_ > kMovedFrom; }
   static void add_owner(std::uintptr_t record) noexcept;
   static void drop_owner(std::uintptr_t record) noexcept;
+#endif
 
   std::uintptr_t state_ = kNoError;
 };
+
+#if SLAB5_STATIC_ERRORS
+inline Error Error::within(std::string_view /*context*/) const noexcept { return *this; }
+#endif
 
 /// What Result::value() throws.
 class SLAB5_API Exception : public std::exception {

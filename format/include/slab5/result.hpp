@@ -151,11 +151,15 @@ class [[nodiscard]] Result<void> {
   Result() noexcept = default;
   [[gnu::always_inline]] Result(Error error) noexcept : error_(std::move(error)) {}
   Result(const Result&) = default;
+#if SLAB5_STATIC_ERRORS
+  Result(Result&&) noexcept = default;
+#else
   /// A success that is moved from stays a success, and a failure a failure.
   [[gnu::always_inline]] Result(Result&& other) noexcept {
     error_.state_ = other.error_.state_;
     if (!has_value()) other.error_.state_ = Error::kMovedFrom;
   }
+#endif
   Result& operator=(Result other) noexcept {
     std::swap(error_.state_, other.error_.state_);
     return *this;

@@ -88,6 +88,7 @@ class BTreeV1Index final : public ChunkIndex {
   }
 
   Result<void> visit_chunks(ChunkVisitor visit) const override {
+    SLAB5_NEEDS(chunk_walks);
     Shape position = layout_.chunk_shape;
     return tree().for_each([&](const BTreeV1Node& leaf, std::size_t index) -> Result<Step> {
       Cursor in = leaf.entry(index);
@@ -105,6 +106,7 @@ class BTreeV1Index final : public ChunkIndex {
   }
 
   Result<void> visit_extents(ExtentVisitor visit) const override {
+    SLAB5_NEEDS(chunk_walks);
     return tree().walk(visit, [](const BTreeV1Node&, std::size_t) -> Result<Step> { return Step::proceed; });
   }
 
@@ -142,6 +144,7 @@ class BTreeV1Index final : public ChunkIndex {
   static Result<std::size_t> replace(BTreeV1Editor& editor, ChunkOffsets target, std::span<ChunkRecord> records) {
     const BTreeV1Node& leaf = editor.leaf();
     if (!has_chunk(records[0])) {
+      SLAB5_NEEDS(resizing);
       records[0] = record_at(leaf, editor.index());
       SLAB5_TRY(editor.remove(editor.index()));
       return 1U;

@@ -16,6 +16,7 @@ Result<std::unique_ptr<ChunkIndex>> ChunkIndex::open(AddressSpace& space, const 
   if (layout.chunk_shape.rank() == dataspace.rank() && dataspace.rank() > 0) {
     const std::ptrdiff_t unlimited_axes = count_unlimited(dataset.max_shape);
     if (layout.index == ChunkIndexKind::btree_v1) return open_btree_v1_index(dataset);
+    SLAB5_NEEDS(v110_format);
     if (layout.index == ChunkIndexKind::btree_v2) return open_btree_v2_index(dataset);
     if (layout.index == ChunkIndexKind::single_chunk) return open_single_chunk_index(dataset);
     if (layout.index == ChunkIndexKind::implicit && unlimited_axes == 0) return open_implicit_index(dataset);
@@ -70,6 +71,7 @@ Result<LayoutMessage> choose_chunked_layout(Format format, Sizes sizes, const Da
   LayoutMessage layout{.layout = Layout::chunked, .chunk_shape = chunk_shape, .element_size = element_size};
   const bool is_large = layout.chunk_size() > UINT32_MAX;
   if (format < Format::v110 && !is_large) return layout;
+  SLAB5_NEEDS(v110_format);
   const bool is_newest = is_large || (filtered && format == Format::latest);
   layout.version = is_newest ? LayoutMessage::kVersionWithLargeChunks : LayoutMessage::kVersionWithIndexes;
   layout.index = choose_index(sizes, dataspace, chunk_shape, !filtered && allocation == AllocationTime::early);

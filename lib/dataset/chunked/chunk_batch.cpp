@@ -86,7 +86,7 @@ Result<void> ChunkBatch::advance() {
   };
   SLAB5_TRY(context_.run(1 + divide_up(count, per_task), workers, run_task));
   // A chunk that is a group by itself may be so large that there is no room for a second.
-  if (capacity_ == 1) return store(filling_);
+  if (!kFavoursSpeed || capacity_ == 1) return store(filling_);
   std::swap(filling_, encoded_);
   return {};
 }

@@ -5,6 +5,9 @@
 
 namespace slab5::internal {
 
+/// A build for size without filters gains nothing from batches, and stores one chunk at a time.
+inline constexpr bool kBatchesChunks = kFavoursSpeed || kHas<Feature::filters>;
+
 /// Gives each record an address for its size, in order.
 Result<void> place_chunks(Storage& storage, std::span<ChunkRecord> records);
 

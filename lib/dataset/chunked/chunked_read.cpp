@@ -12,6 +12,7 @@ class ChunkedStore::Reader {
       : store_(store), context_(store.context_), index_(index), partition_(partition), transfer_(transfer) {}
 
   Result<void> run(const Region& region) {
+    if (!kFavoursSpeed && !SLAB5_THREADS) return read_in_turn(region);
     // Parts that are cached are not worth waking a thread for.
     std::uint64_t first = 0;
     Shape position = store_.chunk_shape();
@@ -58,6 +59,30 @@ class ChunkedStore::Reader {
     Buffer<std::uint64_t> positions;
     RangeBatch ranges;
   };
+
+  /// With one request for each part, which takes the least code.
+  Result<void> read_in_turn(const Region& region) const {
+    if (store_.is_filtered() && is_thin(region)) context_.cache().reserve(partition_.size(), store_.chunk_size_);
+    Scratch scratch(context_.budget());
+    Shape position = store_.chunk_shape();
+    for (std::uint64_t index = 0; index < partition_.size(); ++index) {
+      if (!partition_.locate(index, position)) continue;
+      SLAB5_TRY_ASSIGN(const bool found, read_cached(index, position));
+      if (found) continue;
+      SLAB5_TRY_ASSIGN(const ChunkRecord record, index_.find_chunk(position));
+      SLAB5_TRY(read_alone(position, partition_.part(index, position), record, scratch));
+    }
+    return {};
+  }
+
+  Result<void> read_alone(ChunkPosition position, const Region& part, const ChunkRecord& record,
+                          Scratch& scratch) const {
+    if (!record.address.defined()) return transfer_.fill(store_.description_.fill(), part);
+    if (store_.is_plain(record)) return read_in_place(position, part, record, scratch.plain);
+    SLAB5_NEEDS(filters);
+    const Result<Bytes> stored = store_.bytes_at(record.address).fetch(0, record.size, scratch.stored);
+    return stored ? decode(position, part, record, *stored, scratch.plain) : store_.in_chunk(position, stored.error());
+  }
 
   /// Sets the memory that each task may read into, and returns how many parts a task takes.
   std::uint64_t size_groups(std::uint64_t count, unsigned threads) {

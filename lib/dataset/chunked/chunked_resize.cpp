@@ -12,11 +12,14 @@ class ChunkedStore::Resizer {
       : store_(store), context_(store.context_), index_(index), old_(old_shape), new_(store.shape()) {}
 
   Result<void> run(bool overwritten) {
-    for (std::size_t axis = 0; axis < new_.rank(); ++axis) {
+    if (!overwritten) SLAB5_NEEDS(resizing);
+    for (std::size_t axis = 0; kHas<Feature::foreign_edits> && axis < new_.rank(); ++axis) {
       if (new_[axis] > old_[axis]) SLAB5_TRY(complete_cut_chunks(axis));
     }
     if (!overwritten) SLAB5_TRY(complete_short_chunks());
-    if (store_.description_.layout.unfiltered_edge_chunks && store_.is_filtered()) SLAB5_TRY(recode_edges());
+    if (kHas<Feature::v110_format> && store_.description_.layout.unfiltered_edge_chunks && store_.is_filtered())
+      SLAB5_TRY(recode_edges());
+    if (!kHas<Feature::resizing>) return {};
     const Shape grid = store_.grid().size(old_);
     Shape kept = grid;
     for (std::size_t axis = 0; axis < new_.rank(); ++axis) {
@@ -27,7 +30,7 @@ class ChunkedStore::Resizer {
     }
     if (overwritten) return {};
     if (is_implicit() && points_elsewhere(store_.description_.type)) SLAB5_TRY(clear_unused_chunks(grid));
-    if (allocates_ahead()) return fill_exposed();
+    if (allocates_ahead()) return kHas<Feature::preallocation> ? fill_exposed() : missing(Feature::preallocation);
     if (!appends_in_place()) return {};
     for (std::size_t axis = 0; axis < new_.rank(); ++axis) {
       if (new_[axis] > old_[axis]) SLAB5_TRY(fill_edge(axis, kept, old_[axis], false));
@@ -65,7 +68,9 @@ class ChunkedStore::Resizer {
     return description.allocation_time == AllocationTime::early || is_implicit() ||
            (description.allocation_time == AllocationTime::late && store_.has_chunks());
   }
-  [[nodiscard]] bool is_implicit() const { return store_.description_.layout.index == ChunkIndexKind::implicit; }
+  [[nodiscard]] bool is_implicit() const {
+    return kHas<Feature::v110_format> && store_.description_.layout.index == ChunkIndexKind::implicit;
+  }
   [[nodiscard]] bool is_dirty(ChunkPosition position) const {
     const ChunkCache::Pin chunk = context_.cache().find(store_.cached_, position);
     return chunk && chunk->is_dirty();
@@ -271,6 +276,7 @@ Result<void> ChunkedStore::clear_past_extent() {
 Result<void> ChunkedStore::resize(const Shape& old_shape, bool overwritten) {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   tail_ = nullptr;
+  if (!kHas<Feature::v110_format>) return Resizer(*this, *chunks, old_shape).run(overwritten);
   // The header may still have the address that open() has dropped.
   if (description_.layout.index == ChunkIndexKind::single_chunk && old_shape.element_count() == 0) {
     SLAB5_TRY(description_.store_layout(context_.storage()));

@@ -9,8 +9,8 @@ Result<std::unique_ptr<ChunkedStore>> ChunkedStore::open(DatasetContext& context
                    {"the chunk shape ", layout.chunk_shape, " does not suit the shape ", description.dataspace.shape});
   }
   // When libhdf5 shrinks a dataset of one chunk to nothing, it frees the chunk but leaves its address in the file.
-  if (SLAB5_WRITE && layout.index == ChunkIndexKind::single_chunk && description.dataspace.element_count() == 0 &&
-      context.storage().writable()) {
+  if (SLAB5_WRITE && kHas<Feature::v110_format> && layout.index == ChunkIndexKind::single_chunk &&
+      description.dataspace.element_count() == 0 && context.storage().writable()) {
     description.layout.address = {};
   }
   auto store = std::make_unique<ChunkedStore>(context, description);
@@ -44,11 +44,12 @@ bool ChunkedStore::is_scanned(const Partition& partition, const Region& region, 
 }
 
 Error ChunkedStore::in_chunk(ChunkPosition position, const Error& error) const {
+  if (kHasStaticErrors) return error;
   return within(error, {"chunk ", grid().offset(position)});
 }
 
 Error ChunkedStore::of_chunk(ChunkPosition position, const Error& error) const {
-  return fail(error.code(), {"chunk ", grid().offset(position), " ", error.message()});
+  return reworded(error, {"chunk ", grid().offset(position), " ", error.message()});
 }
 
 Result<void> ChunkedStore::decode(ChunkPosition position, const Shape& extent, const ChunkRecord& record, Bytes stored,
@@ -60,6 +61,7 @@ Result<void> ChunkedStore::decode(ChunkPosition position, const Shape& extent, c
   if (!is_cut_to_extent(description_.layout, extent, position, *size)) {
     return of_chunk(position, wrong_decoded_size(*size, plain.size()));
   }
+  if (context_.storage().writable()) SLAB5_NEEDS(foreign_edits);
   // Copies of a fill value that points to the heap would share its objects.
   repeat_element(points_elsewhere(description_.type) ? Bytes() : description_.fill(), plain.subspan(*size));
   if (was_cut != nullptr) *was_cut = true;
@@ -72,6 +74,8 @@ Result<void> ChunkedStore::load(ChunkPosition position, const Shape& extent, con
     const Result<void> loaded = bytes_at(record.address).read(0, plain);
     return loaded ? loaded : in_chunk(position, loaded.error());
   }
+  // Without filters, this is a chunk that is cut to the extent.
+  SLAB5_NEEDS(filters);
   const Result<Bytes> stored = bytes_at(record.address).fetch(0, record.size, spare);
   if (!stored) return in_chunk(position, stored.error());
   return decode(position, extent, record, *stored, plain, was_cut);
@@ -91,6 +95,7 @@ Result<void> ChunkedStore::for_each_used_chunk(
 }
 
 Result<std::uint64_t> ChunkedStore::stored_size() const {
+  SLAB5_NEEDS(chunk_walks);
   std::uint64_t total = 0;
   // An implicit index has a place for each chunk of the maximum shape. As in libhdf5, those past the extent do not
   // count.
@@ -115,6 +120,7 @@ Result<void> ChunkedStore::map_allocation(AllocationMap& map) const {
 }
 
 Result<void> ChunkedStore::walk(ExtentVisitor visit) const {
+  SLAB5_NEEDS(chunk_walks);
   // The chunks come first, since the visitor may release the index that leads to them.
   SLAB5_TRY(for_each_chunk([&](ChunkPosition, const ChunkRecord& record) -> Result<Step> {
     SLAB5_TRY(visit({Structure::chunk, record.address, record.size}));
@@ -124,6 +130,7 @@ Result<void> ChunkedStore::walk(ExtentVisitor visit) const {
 }
 
 Result<void> ChunkedStore::scan(ElementVisitor visit) const {
+  SLAB5_NEEDS(variable_length);
   for (CachedChunk* chunk = cached_.dirty.first(); chunk != nullptr; chunk = ChunkQueue::next(*chunk)) {
     SLAB5_TRY(visit(chunk->bytes()));
   }
@@ -166,6 +173,7 @@ Result<ChunkRecord> ChunkedStore::find_stored(const Shape& offset) const {
 }
 
 Result<ChunkRecord> ChunkedStore::RecordLookup::find(std::uint64_t part, const Shape& position) {
+  if (!kFavoursSpeed) return index_.find_chunk(position);
   if (part - first_ >= count_) {
     first_ = part;
     count_ = 0;

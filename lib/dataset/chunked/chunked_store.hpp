@@ -86,7 +86,7 @@ class ChunkedStore final : public ElementStore {
   /// Looks up the chunks of a partition's parts, in rising order and several at a time.
   class RecordLookup {
    public:
-    static constexpr std::size_t kCapacity = 32;
+    static constexpr std::size_t kCapacity = kFavoursSpeed ? 32 : 1;
 
     /// It looks no further than the part before `end`.
     RecordLookup(const ChunkIndex& index, const Partition& partition, std::uint64_t end)
@@ -107,7 +107,7 @@ class ChunkedStore final : public ElementStore {
   [[nodiscard]] bool is_filtered() const { return !pipeline_.empty(); }
   /// Whether a chunk of a dataset with this extent is stored without its filters.
   [[nodiscard]] bool skips_filters(ChunkPosition position, const Shape& extent) const {
-    return description_.layout.unfiltered_edge_chunks && grid().is_edge(position, extent);
+    return kHas<Feature::v110_format> && description_.layout.unfiltered_edge_chunks && grid().is_edge(position, extent);
   }
   [[nodiscard]] FileBytes bytes_at(Address address) const { return {context_.storage(), Structure::chunk, address}; }
   Result<const ChunkIndex*> index() const;
@@ -141,6 +141,8 @@ class ChunkedStore final : public ElementStore {
   /// Frees the heap objects of a chunk that is about to go.
   Result<void> release_parts(ChunkPosition position, const ChunkRecord& record);
   Result<void> release_overwritten();
+  /// Gives a dirty, unfiltered chunk new space, without a ChunkBatch.
+  Result<void> store_alone(CachedChunk& chunk);
 
   /// Drops a chunk from the cache, with its changes.
   Result<void> evict(ChunkPosition position);

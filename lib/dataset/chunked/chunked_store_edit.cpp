@@ -8,10 +8,11 @@ namespace slab5::internal {
 Result<void> ChunkedStore::write(const Region& region, const WriteTransfer& transfer) {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   if (const Result<void> known = pipeline_.check_codecs(); !known) {
-    return fail(known.error().code(), {"a chunk ", known.error().message()});
+    return reworded(known.error(), {"a chunk ", known.error().message()});
   }
   const bool is_whole = region.is_pattern() && region.size() == shape().element_count();
   if (description_.allocation_time == AllocationTime::late && !has_chunks() && !is_whole) {
+    SLAB5_NEEDS(preallocation);
     SLAB5_TRY(with_fill_transfer(context_, description_, false,
                                  [&](const WriteTransfer& fill) { return write(Region(shape()), fill); }));
   }
@@ -151,7 +152,7 @@ Result<void> ChunkedStore::save_layout() {
 }
 
 Result<void> ChunkedStore::release_parts(ChunkPosition position, const ChunkRecord& record) {
-  if (!description_.owns_heap_objects || !has_codecs()) return {};
+  if (!kHas<Feature::variable_length> || !description_.owns_heap_objects || !has_codecs()) return {};
   ConversionContext conversion(context_.heap());
   const auto release = [&](Bytes elements) { return release_stored_parts(description_.type, elements, conversion); };
   if (const ChunkCache::Pin chunk = context_.cache().find(cached_, position)) return release(chunk->bytes());
@@ -194,6 +195,7 @@ Result<void> ChunkedStore::write_chunks(Shape position, std::span<ChunkRecord> r
 }
 
 Result<void> ChunkedStore::destroy() {
+  SLAB5_NEEDS(chunk_walks);
   while (CachedChunk* const chunk = cached_.dirty.first()) SLAB5_TRY(evict(*chunk));
   drop_clean_chunks();
   SLAB5_TRY(release_overwritten());

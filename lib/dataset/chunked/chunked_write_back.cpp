@@ -1,6 +1,7 @@
 // A dataset's dirty chunks: saving them in the undo log, writing them back, and giving them up.
 #include "format/base/sort.hpp"
 #include "lib/dataset/chunked/chunk_batch.hpp"
+#include "lib/dataset/store/fill.hpp"
 
 namespace slab5::internal {
 
@@ -81,6 +82,16 @@ bool ChunkedStore::has_complete_chunks() const {
   return false;
 }
 
+Result<void> ChunkedStore::store_alone(CachedChunk& chunk) {
+  const Bytes bytes = chunk.bytes();
+  ChunkRecord record{.size = chunk_size_};
+  SLAB5_TRY_ASSIGN(record.address, context_.storage().allocate(Structure::chunk, record.size));
+  SLAB5_TRY(context_.storage().write(Structure::chunk, record.address, bytes));
+  SLAB5_TRY(fill_new_space(context_, description_,
+                           {Structure::chunk, record.address + bytes.size(), record.size - bytes.size()}));
+  return put(chunk.position(), {&record, 1});
+}
+
 Result<void> ChunkedStore::write_back(WriteBack which) {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   Buffer<CachedChunk*> dirty(context_.budget());
@@ -107,10 +118,13 @@ Result<void> ChunkedStore::write_back(WriteBack which) {
     }
     const CachedChunk::Changes& changes = chunk.changes;
     const Bytes changed = chunk.bytes().subspan(changes.low, changes.high - changes.low);
-    SLAB5_TRY(is_plain(record) ? bytes_at(record.address).write(changes.low, changed, changes.deferred)
-                               : batch.add(chunk.position(), {at}));
+    if (is_plain(record)) {
+      SLAB5_TRY(bytes_at(record.address).write(changes.low, changed, changes.deferred));
+    } else {
+      SLAB5_TRY(kBatchesChunks ? batch.add(chunk.position(), {at}) : store_alone(chunk));
+    }
   }
-  SLAB5_TRY(batch.finish());
+  if (kBatchesChunks) SLAB5_TRY(batch.finish());
   for (CachedChunk* const chunk : dirty) {
     if (chunk->changes.unwritten == 0) {
       SLAB5_TRY(evict(*chunk));
@@ -124,7 +138,7 @@ Result<void> ChunkedStore::write_back(WriteBack which) {
 }
 
 Result<void> ChunkedStore::release_overwritten() {
-  if (overwritten_.empty()) return {};
+  if (!kHas<Feature::variable_length> || overwritten_.empty()) return {};
   // The heap sorts the ids, and a roll-back needs them in their order.
   Buffer<GlobalHeapId> ids(context_.budget());
   SLAB5_TRY(ids.append(overwritten_.span()));

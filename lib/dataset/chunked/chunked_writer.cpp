@@ -96,9 +96,10 @@ Result<void> ChunkedStore::Writer::write(std::uint64_t tag, ChunkPosition positi
   cached.reset();
 
   if (store_.is_plain(record)) return write_array(context_, store_.bytes_at(record.address), part, transfer_);
-  if (!store_.is_filtered() && !record.address.defined() && ChunkBatch::capacity(store_) == 1) {
+  if (!store_.is_filtered() && !record.address.defined() && (!kBatchesChunks || ChunkBatch::capacity(store_) == 1)) {
     return write_streamed(position, part);
   }
+  if (!kBatchesChunks) return missing(Feature::filters);
   const std::uint64_t elements = store_.grid().elements_within(position, store_.shape());
   const bool needs_base = transfer_.needs_old_elements() || !replaces(part, elements);
   return batch_.add(position, {tag, needs_base ? record : ChunkRecord()});
@@ -113,6 +114,7 @@ Result<void> ChunkedStore::Writer::prepare(ChunkPosition position, const ChunkRe
 
 Result<Bytes> ChunkedStore::Writer::Composer::operator()(ChunkPosition position, const ChunkBatch::Order& order,
                                                          MutableBytes room, Buffer<>& spare) const {
+  if (!kBatchesChunks) return missing(Feature::filters);
   const WriteTransfer& transfer = writer->transfer_;
   const Region part = writer->part_of_(order.tag, position);
   if (order.base.address.defined() || !writer->replaces(part, writer->chunk_elements_)) {

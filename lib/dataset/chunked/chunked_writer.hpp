@@ -19,7 +19,7 @@ class ChunkedStore::Writer {
 
   /// A position may come once.
   Result<void> write(std::uint64_t tag, ChunkPosition position, const ChunkRecord& record);
-  Result<void> finish() { return batch_.finish(); }
+  Result<void> finish() { return kBatchesChunks ? batch_.finish() : Result<void>(); }
 
  private:
   struct Composer {

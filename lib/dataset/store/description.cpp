@@ -80,6 +80,7 @@ Result<void> DatasetDescription::decode(const ObjectHeader& source) {
     SLAB5_TRY(check_chunk_size(layout, source.space().limits()));
   }
   if (source.has(MessageType::filter_pipeline)) {
+    SLAB5_NEEDS(filters);
     SLAB5_TRY(decode_into(filters, source, MessageType::filter_pipeline, decode_filter_pipeline));
   }
   return decode_fill_messages(source, *this);

@@ -69,6 +69,10 @@ Result<Bytes> ByteStore::fetch(std::uint64_t offset, std::uint64_t size, Buffer<
 }
 
 Result<Bytes> FileBytes::fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const {
+  if (!kFavoursSpeed) {
+    SLAB5_TRY(storage_.check_bounds({kind_, address_ + offset, size}));
+    return ByteStore::fetch(offset, size, spare);
+  }
   SLAB5_TRY_ASSIGN(const Bytes in_place, storage_.view(kind_, address_ + offset, size));
   if (!in_place.empty()) return in_place;
   return ByteStore::fetch(offset, size, spare);
@@ -85,7 +89,8 @@ Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const R
       checked_add(region.size() * size, checked_multiply(hull.runs, context.bytes_per_request()));
   const std::uint64_t work = std::min(hull.length * size, by_runs);
   const unsigned workers = transfer.is_parallel() ? context.workers_for(work, context.window_size()) : 1;
-  if (const std::optional<Runs> run = region.single_run(); run && workers == 1 && !transfer.direct(*run).empty()) {
+  if (const std::optional<Runs> run = region.single_run();
+      kFavoursSpeed && run && workers == 1 && !transfer.direct(*run).empty()) {
     return read_window(context, bytes, 0, region, hull, transfer, window);
   }
   return for_each_window(context, region, context.window_size() / size, workers,

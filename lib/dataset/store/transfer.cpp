@@ -14,6 +14,7 @@ constexpr std::size_t in_memory(std::uint64_t count) { return static_cast<std::s
 
 /// How many of the runs go through the stage at once, or 0 if that gains nothing.
 std::size_t staged_runs(const Runs& runs, std::size_t element_size) {
+  if (!kFavoursSpeed) return 0;
   const std::size_t fitting = sizeof(TransferStage) / in_memory(runs.length * element_size);
   return runs.count > 1 && runs.pitch == runs.length && fitting >= 4 ? fitting : 0;
 }

@@ -146,6 +146,7 @@ class BatchingDriver final : public Driver {
 };
 
 TEST(BatchedReads, AskForAllChunksAtOnceAndMergeNearRanges) {
+  if (!internal::kFavoursSpeed) GTEST_SKIP();
   const auto memory = std::make_shared<MemoryDriver>();
   const Integers values = counting(200 * 1000);
   const File written = File::create(memory).value();

@@ -173,22 +173,22 @@ class DiesWhilePublishing final : public DriverFactory {
 };
 
 TEST_F(Posix, ACrashWhileASetIsReplacedLeavesTheOldSetOrTheNew) {
-  using Values = std::vector<int>;
+  using Integers = std::vector<int>;
   using Set = DriverChoice (*)(DriverChoice members);
   const std::array<std::pair<const char*, Set>, 3> sets{{
       {"f%d", [](DriverChoice members) { return family({.member_size = 20000, .members = std::move(members)}); }},
       {"f", [](DriverChoice members) { return split({.members = std::move(members)}); }},
       {"f", [](DriverChoice members) { return multi({.members = std::move(members)}); }},
   }};
-  const Values old_values(12000, 1);
+  const Integers old_values(12000, 1);
   for (const auto& set : sets) {
-    for (const Values& new_values : {Values(6000, 2), Values(20000, 3)}) {
+    for (const Integers& new_values : {Integers(6000, 2), Integers(20000, 3)}) {
       bool has_seen_new = false;
       // No set has more steps, so the last child ends as usual.
       for (int steps = 0; steps <= 12; ++steps) {
         const ScratchDirectory directory;
         const std::string path = directory / set.first;
-        const auto replace = [&](const Values& values, DriverChoice members) {
+        const auto replace = [&](const Integers& values, DriverChoice members) {
           const FileOptions options{.overwrite = true, .driver = set.second(std::move(members))};
           const File file = File::create(path, options).value();
           return file.write("values", values) && file.close();
@@ -196,11 +196,11 @@ TEST_F(Posix, ACrashWhileASetIsReplacedLeavesTheOldSetOrTheNew) {
         ASSERT_TRUE(replace(old_values, sec2()));
         ASSERT_TRUE(in_child([&] { return replace(new_values, std::make_shared<DiesWhilePublishing>(steps)); }));
 
-        const Values found = File::open(path).value().read<Values>("values").value();
+        const Integers found = File::open(path).value().read<Integers>("values").value();
         has_seen_new = has_seen_new || found == new_values;
         ASSERT_EQ(found, has_seen_new ? new_values : old_values) << steps;
         ASSERT_OK(File::open(path, {.mode = Mode::read_write}).value().write("later", 1));
-        EXPECT_EQ(File::open(path).value().read<Values>("values").value(), found) << steps;
+        EXPECT_EQ(File::open(path).value().read<Integers>("values").value(), found) << steps;
         for (const auto& entry : std::filesystem::directory_iterator(directory.path())) {
           EXPECT_FALSE(has_seen_new && entry.path().extension() == ".slab5-partial0") << steps;
         }

@@ -73,7 +73,7 @@ TEST(Open, RecognisesASetByItsName) {
 TEST(Open, ReadsASmallFileAtOnceAndChangesNothing) {
   const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", small_image()}});
   EXPECT_EQ(File::open("f", {.driver = disk}).value().read<std::vector<int>>("values").value().size(), 3U);
-  EXPECT_EQ(disk->calls(), 2U);
+  EXPECT_EQ(disk->calls() == 2, internal::kFavoursSpeed);
   const File file = File::open("f", {.mode = Mode::read_write, .driver = disk}).value();
   EXPECT_ERROR(file.write("values", 1), ErrorCode::exists);
   ASSERT_OK(file.flush());
@@ -92,6 +92,7 @@ TEST(Open, AReaderKeepsNoPointerIntoADriverThatGrows) {
 }
 
 TEST(Open, ManySmallObjectsTakeFewCalls) {
+  if (!internal::kFavoursSpeed) GTEST_SKIP();
   const auto disk = std::make_shared<RecordingDisk>();
   constexpr int kObjects = 2000;
   File file = File::create("f", {.driver = disk}).value();
@@ -105,6 +106,7 @@ TEST(Open, ManySmallObjectsTakeFewCalls) {
 }
 
 TEST(Open, ALongRunOfSmallWritesGoesOutInAlignedPieces) {
+  if (!internal::kFavoursSpeed) GTEST_SKIP();
   const auto disk = std::make_shared<RecordingDisk>();
   const File file = File::create("f", {.driver = disk}).value();
   constexpr std::size_t kRows = 400;
