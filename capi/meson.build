@@ -1,18 +1,19 @@
 # libhdf5's C API and ABI. It sees slab5's public headers only.
 capi_option = get_option('capi').disable_auto_if(meson.is_subproject() or meson.is_cross_build())
-capi_option = capi_option.require(can_write and get_option('file_system') and threads_dep.found(),
-  error_message: 'the C API needs write, file_system and threads')
-capi_option = capi_option.require(get_option('max_rank') == 32 and get_option('b_staticpic'),
+capi_option = capi_option.require(can_write and (has['bare_metal'] or (has['file_system'] and threads_dep.found())),
+  error_message: 'the C API needs write and, except on bare metal, file_system and threads')
+capi_option = capi_option.require(get_option('max_rank') == 32 and (has['bare_metal'] or get_option('b_staticpic')),
   error_message: 'the C API needs max_rank=32 and b_staticpic')
-capi_option = capi_option.require(host_machine.system() not in ['windows', 'darwin', 'none'],
+capi_option = capi_option.require(host_machine.system() not in ['windows', 'darwin'],
   error_message: 'the C API needs a system with ELF shared libraries')
 has_capi = capi_option.allowed()
 if not has_capi
   subdir_done()
 endif
 
-# Each directory adds its sources.
+# Each directory adds its sources. Those of the second list need an operating system.
 capi_sources = []
+capi_system_sources = []
 subdir('attribute')
 subdir('base')
 subdir('connector')
@@ -31,13 +32,15 @@ subdir('driver')
 subdir('filter')
 subdir('plugin')
 subdir('properties')
+capi_sources += has['bare_metal'] ? files('bare_metal.cpp') : capi_system_sources
 
 capi_includes = include_directories('include')
 capi_all_includes = [internal_includes, public_includes, capi_includes]
-capi_dependencies = lib_dependencies + dependency('dl')
 capi_install_dir = get_option('libdir') / 'slab5/hdf5'
 # C lets a caller pass any int as an enum.
-capi_args = warning_args + ['-DSLAB5_HDF5_BUILD'] + cpp.get_supported_arguments('-fno-sanitize=enum')
+capi_args = warning_args + feature_args + ['-DSLAB5_HDF5_BUILD'] + cpp.get_supported_arguments('-fno-sanitize=enum')
+# A cross file for bare metal turns these off for the whole build.
+capi_args += has['bare_metal'] ? ['-fexceptions', '-frtti', '-ffunction-sections', '-fdata-sections'] : []
 
 # The table of refused calls defines them without their parameters, so it must not share a unit with their declarations.
 capi_refused = static_library('capi_refused', 'refused/refused.cpp',
@@ -54,6 +57,15 @@ capi_common = static_library('capi_common', capi_sources,
 
 capi_installed = {'include_directories': capi_all_includes, 'cpp_args': capi_args, 'install': true,
                   'install_dir': capi_install_dir}
+capi_archive = static_library('hdf5', 'abi/abi_320.cpp', link_whole: [capi_common, slab5_archive], kwargs: capi_installed)
+install_subdir('include', install_dir: capi_install_dir)
+if has['bare_metal']
+  capi_dep = declare_dependency(link_with: capi_archive, include_directories: capi_includes)
+  meson.override_dependency('slab5-hdf5', capi_dep)
+  subdir_done()
+endif
+
+capi_dependencies = lib_dependencies + dependency('dl')
 # The library is never unloaded, since its exit handler and its threads' error stacks outlive a dlclose.
 capi_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-Bsymbolic-functions',
                   '-Wl,-z,nodelete']
@@ -62,7 +74,6 @@ capi_shared = capi_installed + {'link_whole': capi_common, 'link_with': slab5_ar
 capi_library = shared_library('hdf5', 'abi/abi_320.cpp', soversion: '320', kwargs: capi_shared)
 # This spelling makes no link named libhdf5.so, which belongs to the other.
 capi_library_310 = shared_library('hdf5.so', 'abi/abi_310.cpp', name_suffix: '310', kwargs: capi_shared)
-static_library('hdf5', 'abi/abi_320.cpp', link_whole: [capi_common, slab5_archive], kwargs: capi_installed)
 
 capi_high_level = capi_installed + {'install_rpath': '$ORIGIN'}
 capi_hl_library = shared_library('hdf5_hl', 'abi/high_level.cpp', soversion: '320', link_with: capi_library,
@@ -80,7 +91,6 @@ endif
 capi_dep = declare_dependency(link_with: capi_library, include_directories: capi_includes)
 meson.override_dependency('slab5-hdf5', capi_dep)
 
-install_subdir('include', install_dir: capi_install_dir)
 install_data('cmake/hdf5-config.cmake', 'cmake/hdf5-config-version.cmake', install_dir: capi_install_dir / 'cmake')
 import('pkgconfig').generate(name: 'slab5-hdf5', description: 'The C API of libhdf5, on slab5', version: '2.2.0',
   libraries: ['-L${libdir}/slab5/hdf5', '-Wl,-rpath,${libdir}/slab5/hdf5', '-lhdf5'],

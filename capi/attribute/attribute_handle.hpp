@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "capi/base/threads.hpp"
 #include "capi/file/location.hpp"
 
 namespace slab5::capi {
@@ -26,7 +27,7 @@ class AttributeHandle final : public ObjectHandle {
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Attribute attribute_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "capi/base/entry.hpp"
 #include "capi/base/ids.hpp"
+#include "capi/base/threads.hpp"
 
 namespace slab5::capi {
 namespace {
@@ -14,7 +15,7 @@ struct UserType {
   H5I_free_t release = nullptr;
 };
 
-std::mutex user_types_mutex;
+Mutex user_types_mutex;
 std::array<UserType, kIdTypeCount> user_types;
 
 struct UserObject final : IdObject {

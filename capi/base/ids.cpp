@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/threads.hpp"
 
 namespace slab5::capi {
 namespace {
@@ -20,13 +21,13 @@ struct Slot {
 
 /// Part of the ids of one type. Consecutive ids are in different shards, so threads seldom meet.
 struct Shard {
-  std::mutex mutex;
+  Mutex mutex;
   std::unordered_map<hid_t, Slot> slots;
 };
 
 struct IdsOfType {
-  std::atomic<std::int64_t> next_number{0};
-  std::array<Shard, 8> shards;
+  std::conditional_t<SLAB5_THREADS, std::atomic<std::int64_t>, std::int64_t> next_number{0};
+  std::array<Shard, SLAB5_THREADS ? 8 : 1> shards;
 };
 
 IdsOfType& ids_of(H5I_type_t type) {
@@ -107,7 +108,7 @@ int drop_reference(hid_t id, H5I_type_t type) {
 }  // namespace
 
 hid_t add_id(H5I_type_t type, std::shared_ptr<IdObject> object, Owner owner) {
-  const hid_t id = make_id(type, ids_of(type).next_number.fetch_add(1, std::memory_order_relaxed));
+  const hid_t id = make_id(type, ids_of(type).next_number++);
   insert_slot(id, {std::move(object), 1, owner});
   return id;
 }

@@ -85,7 +85,7 @@ herr_t H5Dget_chunk_info(hid_t dataset, hid_t space, hsize_t position, hsize_t* 
     const auto chunks = handle->chunks();
     if (chunks->empty() && position == 0) return give_chunk(*handle, {}, mask, address, size);
     if (position >= chunks->size()) fail(H5E_DATASET, H5E_BADRANGE, "chunk index is out of range");
-    const slab5::ChunkInfo& chunk = (*chunks)[position];
+    const slab5::ChunkInfo& chunk = (*chunks)[static_cast<std::size_t>(position)];
     if (offset != nullptr) std::copy(chunk.offset.begin(), chunk.offset.end(), offset);
     give_chunk(*handle, chunk, mask, address, size);
   });

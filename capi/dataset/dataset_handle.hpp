@@ -6,6 +6,7 @@
 #include <slab5/dataset.hpp>
 #include <vector>
 
+#include "capi/base/threads.hpp"
 #include "capi/datatype/type_handle.hpp"
 #include "capi/file/location.hpp"
 #include "capi/properties/settings.hpp"
@@ -42,7 +43,7 @@ class DatasetHandle final : public ObjectHandle, public TypedObject {
   /// Negative until they are needed.
   mutable std::atomic<int> layout_{-1};
   mutable std::atomic<int> rank_{-1};
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::shared_ptr<const std::vector<ChunkInfo>> chunks_;
 };
 

@@ -3,6 +3,7 @@
 #include <slab5/selected_runs.hpp>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/dataspace/space.hpp"
 
 namespace slab5::capi {
@@ -53,7 +54,7 @@ class SelectionIterator final : public IdObject {
   }
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   SelectedRuns runs_;
   std::uint64_t done_ = 0;
   std::size_t element_size_;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "capi/base/ids.hpp"
+#include "capi/base/threads.hpp"
 
 namespace slab5::capi {
 
@@ -65,7 +66,7 @@ class SpaceHandle final : public IdObject {
   void apply_pending();
   [[nodiscard]] std::size_t rank_for_selecting() const;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::shared_ptr<Space> space_;
   std::unique_ptr<Pending> pending_;
 };

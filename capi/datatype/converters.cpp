@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/datatype/type_handle.hpp"
 #include "capi/error/stack.hpp"
 
@@ -25,7 +26,7 @@ struct ClassConverters {
 
 struct ConverterTable {
   /// Converters call the library.
-  std::recursive_mutex mutex;
+  RecursiveMutex mutex;
   std::array<std::array<ClassConverters, H5T_NCLASSES>, H5T_NCLASSES> by_classes;
 };
 

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "capi/base/ids.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/datatype/type.hpp"
 
 namespace slab5::capi {
@@ -36,7 +37,7 @@ class TypeHandle final : public IdObject {
   void close() override;
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   TypePtr type_;
   TypeState state_;
   std::shared_ptr<IdObject> committed_;

@@ -1,6 +1,8 @@
 #include "capi/error/stack.hpp"
 
+#if SLAB5_THREADS
 #include <pthread.h>
+#endif
 
 #include <algorithm>
 
@@ -69,6 +71,7 @@ bool ErrorStack::is_paused() const {
 }
 
 ErrorStack& thread_errors() {
+#if SLAB5_THREADS
   // A thread_local object would be destroyed before the program's exit handlers, which may still make calls.
   static const pthread_key_t key = [] {
     pthread_key_t made{};
@@ -77,6 +80,9 @@ ErrorStack& thread_errors() {
   }();
   auto* stack = static_cast<ErrorStack*>(pthread_getspecific(key));
   if (stack == nullptr) pthread_setspecific(key, stack = new ErrorStack);
+#else
+  static auto* const stack = new ErrorStack;
+#endif
   thread_errors_used = true;
   return *stack;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "capi/base/ids.hpp"
+#include "capi/base/threads.hpp"
 
 namespace slab5::capi {
 
@@ -69,7 +70,7 @@ class ErrorStack : public IdObject {
   [[nodiscard]] bool is_paused() const;
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Entries entries_;
   ErrorHandler handler_;
   unsigned pauses_ = 0;

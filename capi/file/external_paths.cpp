@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "capi/base/environment.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/driver/registry.hpp"
 
 namespace slab5::capi {
@@ -53,7 +54,7 @@ class NamedFiles {
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::set<std::string> paths_;
   /// What comes before the number in the name of a series.
   std::set<std::string> series_;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "capi/base/ids.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/file/shared_file.hpp"
 
 namespace slab5::capi {
@@ -48,7 +49,7 @@ class Opening : public std::enable_shared_from_this<Opening> {
   std::atomic<std::size_t> users_{0};
   std::atomic<bool> is_closed_{false};
   std::atomic<bool> commits_with_id_{false};
-  std::mutex mutex_;
+  Mutex mutex_;
   hid_t id_ = H5I_INVALID_HID;
 };
 

@@ -65,7 +65,9 @@ FileOptions common_options(const FileAccess& access, std::shared_ptr<FileResolve
   options.restrict_swmr_writer = false;
   options.find_codec = find_foreign_codec;
   options.keep_open_objects = true;
-  options.clock = present_time;
+  if (SLAB5_TIMESTAMPS) options.clock = present_time;
+  // The C API has no call for the limit, and the default would suit no microcontroller.
+  if (!SLAB5_FILE_SYSTEM) options.limits.memory = access.hints.chunk_cache.bytes;
   return options;
 }
 

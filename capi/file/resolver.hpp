@@ -7,6 +7,7 @@
 #include <slab5/file_resolver.hpp>
 #include <vector>
 
+#include "capi/base/threads.hpp"
 #include "capi/file/external_paths.hpp"
 
 namespace slab5::capi {
@@ -52,7 +53,7 @@ class Resolver final : public FileResolver {
   unsigned intent_;
   std::shared_ptr<const FileAccess> access_;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   /// The one that was used last comes first.
   std::list<std::shared_ptr<SharedFile>> kept_;
   Result<void> failed_close_;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
 #include <map>
 #include <set>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/driver/registry.hpp"
 #include "capi/file/options.hpp"
 
@@ -17,12 +17,12 @@ namespace {
 
 /// Its lock is not held while a file is opened or closed.
 struct FileTable {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<unsigned long, std::shared_ptr<SharedFile>> by_number;
   std::map<FileIdentity, std::shared_ptr<SharedFile>> by_identity;
   /// The files that some thread is opening or closing.
   std::set<FileIdentity> busy;
-  std::condition_variable became_idle;
+  ConditionVariable became_idle;
 };
 
 FileTable& file_table() {
@@ -33,7 +33,7 @@ FileTable& file_table() {
 /// Frees the table's lock while it lives, and has other threads wait for one file only.
 class BusyFile {
  public:
-  BusyFile(std::unique_lock<std::mutex>& lock, const std::optional<FileIdentity>& identity)
+  BusyFile(std::unique_lock<Mutex>& lock, const std::optional<FileIdentity>& identity)
       : lock_(lock), identity_(identity) {
     if (identity_) file_table().busy.insert(*identity_);
     lock_.unlock();
@@ -47,7 +47,7 @@ class BusyFile {
   }
 
  private:
-  std::unique_lock<std::mutex>& lock_;
+  std::unique_lock<Mutex>& lock_;
   std::optional<FileIdentity> identity_;
 };
 
@@ -73,9 +73,9 @@ void flush_unless_closed(const File& file) {
 std::optional<FileIdentity> FileIdentity::of(const std::string& name, const FileAccess& access) {
   const DriverSettings& driver = driver_of(access);
   struct stat status {};
-  if (driver.driver().foreign || (access.image != nullptr && !driver.writes_to_disk())) return {};
+  if (!SLAB5_FILE_SYSTEM || driver.driver().foreign || (access.image != nullptr && !driver.writes_to_disk())) return {};
   if (::stat(driver.member_name(name, 0).c_str(), &status) != 0) return {};
-  return FileIdentity{driver.driver().number, status.st_dev, status.st_ino};
+  return FileIdentity{driver.driver().number, static_cast<std::uint64_t>(status.st_dev), status.st_ino};
 }
 
 struct SharedFile::Request {

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "capi/base/threads.hpp"
 #include "capi/file/resolver.hpp"
 #include "capi/properties/settings.hpp"
 
@@ -87,7 +88,7 @@ class SharedFile {
 
  private:
   struct Request;
-  using TableLock = std::unique_lock<std::mutex>;
+  using TableLock = std::unique_lock<Mutex>;
 
   static Result<std::shared_ptr<SharedFile>> share_or_open(const Request& request);
   static Result<std::shared_ptr<SharedFile>> open_anew(const Request& request);
@@ -110,7 +111,7 @@ class SharedFile {
   std::size_t holds_ = 0;
   bool is_closed_ = false;
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   unsigned intent_;
   std::shared_ptr<const FileAccess> access_;
   std::vector<std::shared_ptr<SharedFile>> mounted_;

@@ -4,7 +4,9 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <vector>
 
+#include "capi/base/threads.hpp"
 #include "capi/filter/registry.hpp"
 
 namespace slab5::capi {
@@ -49,9 +51,11 @@ class ForeignCodec final : public Codec {
     if (buffer->bytes == nullptr) return Error(ErrorCode::limit, "out of memory");
     std::copy(call.input.begin(), call.input.end(), static_cast<std::byte*>(buffer->bytes));
 
+    // std::uint32_t is no `unsigned` on every target.
+    const std::vector<unsigned> parameters(call.parameters.begin(), call.parameters.end());
     const std::lock_guard lock(mutex_);
-    const std::size_t size = filter->run(flags | (call.is_optional ? H5Z_FLAG_OPTIONAL : 0), call.parameters.size(),
-                                         call.parameters.data(), call.input.size(), &room, &buffer->bytes);
+    const std::size_t size = filter->run(flags | (call.is_optional ? H5Z_FLAG_OPTIONAL : 0), parameters.size(),
+                                         parameters.data(), call.input.size(), &room, &buffer->bytes);
     if (size == 0 || buffer->bytes == nullptr) return Error(ErrorCode::io, "the filter returned failure");
     const std::span result(static_cast<const std::byte*>(buffer->bytes), size);
     call.state() = std::move(buffer);
@@ -60,14 +64,14 @@ class ForeignCodec final : public Codec {
 
   FilterId id_;
   /// libhdf5 runs one filter at a time, so some keep their state in variables of their own.
-  mutable std::recursive_mutex mutex_;
+  mutable RecursiveMutex mutex_;
 };
 
 }  // namespace
 
 const Codec* find_foreign_codec(FilterId id) {
   if (runs_built_in(static_cast<H5Z_filter_t>(id))) return nullptr;
-  static std::mutex mutex;
+  static Mutex mutex;
   static auto& codecs = *new std::map<FilterId, ForeignCodec>;
   const std::lock_guard lock(mutex);
   return &codecs.try_emplace(id, id).first->second;

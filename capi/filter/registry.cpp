@@ -6,6 +6,7 @@
 #include <slab5/codec.hpp>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/dataset/dataset_handle.hpp"
 #include "capi/plugin/plugins.hpp"
 
@@ -22,7 +23,7 @@ struct FilterTable {
     }
   }
 
-  std::mutex mutex;
+  Mutex mutex;
   std::map<H5Z_filter_t, std::shared_ptr<const KnownFilter>> built_in;
   std::map<H5Z_filter_t, std::shared_ptr<const KnownFilter>> registered;
 };

@@ -10,5 +10,5 @@ capi_sources += files(
   'records.cpp',
   'table.cpp',
   'table_calls.cpp',
-  'tool_calls.cpp',
 )
+capi_system_sources += files('tool_calls.cpp')

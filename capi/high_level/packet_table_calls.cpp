@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "capi/base/threads.hpp"
 #include "capi/datatype/type_handle.hpp"
 #include "capi/high_level/records.hpp"
 
@@ -14,14 +15,14 @@ struct PacketTable {
   /// Of a packet in memory.
   hid_t type;
   /// Makes an append, or a read at the cursor, one step.
-  std::mutex mutex{};
+  Mutex mutex{};
   hsize_t cursor = 0;
 };
 
 /// Their ids are of a registered type, as in libhdf5.
 struct PacketTables {
   const H5I_type_t id_type = checked(H5Iregister_type2(0, nullptr));
-  std::mutex mutex;
+  Mutex mutex;
   std::map<hid_t, std::shared_ptr<PacketTable>> open;
 };
 

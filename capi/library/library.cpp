@@ -10,6 +10,7 @@
 
 #include "capi/base/entry.hpp"
 #include "capi/base/ids.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/connector/native.hpp"
 #include "capi/datatype/type.hpp"
 #include "capi/driver/registry.hpp"
@@ -24,7 +25,7 @@ std::atomic<bool> closes_at_exit{true};
 std::atomic<bool> is_closing{false};
 
 struct CloseCallbacks {
-  std::mutex mutex;
+  Mutex mutex;
   std::vector<std::pair<H5_atclose_func_t, void*>> list;
 };
 
@@ -113,7 +114,7 @@ herr_t H5is_library_terminating(bool* answer) {
 }
 
 herr_t H5is_library_threadsafe(bool* answer) {
-  return entry([&] { *required(answer, "answer") = true; }, Errors::keep);
+  return entry([&] { *required(answer, "answer") = SLAB5_THREADS != 0; }, Errors::keep);
 }
 
 herr_t H5get_libversion(unsigned* major, unsigned* minor, unsigned* release) {

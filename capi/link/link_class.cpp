@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "capi/base/threads.hpp"
 #include "capi/link/temporary_id.hpp"
 #include "capi/properties/list.hpp"
 
@@ -13,7 +14,7 @@ namespace slab5::capi {
 namespace {
 
 struct LinkClasses {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<int, H5L_class_t> by_type;
 };
 

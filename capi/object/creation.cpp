@@ -29,7 +29,7 @@ std::uint32_t present_time() { return static_cast<std::uint32_t>(std::time(nullp
 
 ObjectOptions object_options(const ObjectCreation& creation) {
   ObjectOptions options{storage_policy(creation.attribute_order, creation.attribute_phase)};
-  if (creation.track_times) options.time = present_time();
+  if (SLAB5_TIMESTAMPS && creation.track_times) options.time = present_time();
   return options;
 }
 

@@ -1,1 +1,1 @@
-capi_sources += files('plugins.cpp')
+capi_system_sources += files('plugins.cpp')

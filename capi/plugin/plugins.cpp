@@ -14,6 +14,7 @@
 
 #include "capi/base/entry.hpp"
 #include "capi/base/environment.hpp"
+#include "capi/base/threads.hpp"
 
 namespace slab5::capi {
 namespace {
@@ -24,7 +25,7 @@ struct Plugins {
   }
 
   /// A plugin may call the library while it is loaded.
-  std::recursive_mutex mutex;
+  RecursiveMutex mutex;
   std::vector<std::string> directories = split_list(environment_variable("HDF5_PLUGIN_PATH"));
   const bool are_forbidden = environment_variable("HDF5_PLUGIN_PRELOAD") == H5PL_NO_PLUGIN;
   unsigned kinds = are_forbidden ? 0 : H5PL_ALL_PLUGIN;

@@ -8,6 +8,7 @@
 
 #include "capi/base/entry.hpp"
 #include "capi/base/ids.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/properties/settings.hpp"
 
 namespace slab5::capi {
@@ -39,7 +40,7 @@ class UserProperties {
   std::optional<UserProperty> replace(std::string_view name, UserProperty property);
 
  private:
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Map properties_;
 };
 
@@ -81,7 +82,7 @@ class PropertyList final : public IdObject {
 
  private:
   std::shared_ptr<ListClass> class_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::shared_ptr<Settings> settings_;
   UserProperties properties_;
 };

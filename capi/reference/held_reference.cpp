@@ -9,13 +9,14 @@
 #include <utility>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/threads.hpp"
 
 namespace slab5::capi {
 namespace {
 
 /// Dropping an entry may close a file, so none is dropped under the lock.
 struct ReferenceTable {
-  std::mutex mutex;
+  Mutex mutex;
   std::uint64_t last_number = 0;
   std::unordered_map<std::uint64_t, std::shared_ptr<const HeldReference>> by_number;
 };

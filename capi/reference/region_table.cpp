@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/dataspace/selections.hpp"
 
 namespace slab5::capi {
@@ -16,7 +17,7 @@ namespace {
 using EncodedRegion = std::string;
 
 struct RegionTable {
-  std::mutex mutex;
+  Mutex mutex;
   std::map<EncodedRegion, std::uint32_t> numbers;
   /// Keys of the map, from number 1 on.
   std::vector<const EncodedRegion*> regions;

@@ -1,0 +1,34 @@
+// What keeps threads apart. On bare metal the standard library has none of it, and the program makes its calls in turn.
+#pragma once
+
+#include <mutex>
+#if SLAB5_THREADS
+#include <condition_variable>
+#endif
+
+namespace slab5::capi {
+
+#if SLAB5_THREADS
+
+using Mutex = std::mutex;
+using RecursiveMutex = std::recursive_mutex;
+using ConditionVariable = std::condition_variable;
+
+#else
+
+struct Mutex {
+  void lock() {}
+  static bool try_lock() { return true; }
+  void unlock() {}
+};
+using RecursiveMutex = Mutex;
+
+struct ConditionVariable {
+  template <class IsReady>
+  void wait(std::unique_lock<Mutex>& /*lock*/, IsReady /*is_ready*/) {}
+  void notify_all() {}
+};
+
+#endif
+
+}  // namespace slab5::capi
