@@ -8,6 +8,7 @@
 #include "format/base/buffer.hpp"
 #include "format/base/encoder.hpp"
 #include "format/base/memo.hpp"
+#include "format/base/prefetcher.hpp"
 
 namespace slab5::internal {
 
@@ -57,6 +58,8 @@ class AddressSpace {
   [[nodiscard]] bool is_swmr() const { return kHas<Feature::swmr> && is_swmr_; }
   /// They keep nothing unless the space gives them a limit, for which it must count its blocks' revisions.
   [[nodiscard]] Memos& memos() { return memos_; }
+  /// Null unless the file is distant and read-only.
+  [[nodiscard]] Prefetcher* prefetcher() const { return kFavoursSpeed ? prefetcher_ : nullptr; }
 
   /// Bytes of the file, or of all the members of a set.
   [[nodiscard]] virtual std::uint64_t size() const = 0;
@@ -145,6 +148,7 @@ class AddressSpace {
 
   DecodeContext context_;
   FileParameters parameters_;
+  Prefetcher* prefetcher_ = nullptr;
   bool is_swmr_ = false;
 
  private:

@@ -46,6 +46,8 @@ Result<BTreeV1::Slot> BTreeV1::descend(const Slot* parent, IsPast is_past) const
   SLAB5_TRY_ASSIGN(slot.node, parent == nullptr
                                   ? load_node(root_, std::nullopt)
                                   : load_node(parent->node.child(parent->index), parent->node.level_ - 1));
+  // A group's keys are in its local heap, which can then arrive together with the child that they lead to.
+  if (space_->prefetcher() != nullptr && type_ == BTreeV1Type::group) expect_children(slot);
   // The first and the last key are not compared: a target beyond them belongs to the first or the last child.
   for (std::size_t count = slot.node.count(); count > 1; count -= count / 2) {
     SLAB5_TRY_ASSIGN(const bool past, is_past(slot.node.key(slot.index + count / 2)));
@@ -67,6 +69,12 @@ Result<BTreeV1::Found> BTreeV1::find(IsPast is_past) const {
   return found;
 }
 
+void BTreeV1::expect_children(const Slot& first) const {
+  for (std::size_t index = first.index; index < first.node.count(); ++index) {
+    space_->prefetcher()->expect(first.node.child(index), node_size_);
+  }
+}
+
 Result<void> BTreeV1::traverse(IsPast is_past, ExtentVisitor visit_node, ChildVisitor visit) const {
   VisitedSet visited(space_->budget());
   Path path(space_->budget());
@@ -75,6 +83,7 @@ Result<void> BTreeV1::traverse(IsPast is_past, ExtentVisitor visit_node, ChildVi
     SLAB5_TRY(visited.visit(Structure::btree_v1_node, slot.node.block_.address()));
     SLAB5_TRY(visit_node(slot.node.block_.extent()));
     if (slot.node.level_ > 0) {
+      if (space_->prefetcher() != nullptr) expect_children(slot);
       SLAB5_TRY(path.push_back(std::move(slot)));
       continue;
     }

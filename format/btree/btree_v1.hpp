@@ -90,6 +90,8 @@ class BTreeV1 {
   Result<BTreeV1Node> load_node(Address address, std::optional<std::uint8_t> level) const;
   /// The first slot for a target, or else the one below `parent`.
   Result<Slot> descend(const Slot* parent, IsPast is_past) const;
+  /// Tells the prefetcher of the slot's child and those after it.
+  void expect_children(const Slot& first) const;
   Result<void> traverse(IsPast is_past, ExtentVisitor visit_node, ChildVisitor visit) const;
 
   AddressSpace* space_;

@@ -92,6 +92,14 @@ Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index)
   return load(found, parent.depth - 1);
 }
 
+void BTreeV2::expect_children(const Node& parent) const {
+  for (std::size_t index = parent.index; index <= parent.count; ++index) {
+    const Result<Child> next = child(parent, index);
+    if (!next || (index == parent.index && space_->prefetcher()->has(next->address, parameters_.node_size))) return;
+    space_->prefetcher()->expect(next->address, parameters_.node_size);
+  }
+}
+
 Result<bool> BTreeV2::search(Node& node, const Key& key) const {
   std::size_t low = 0;
   // A branch-free binary search: hashes are random, so a branch would be mispredicted half the time.
@@ -148,6 +156,7 @@ Result<void> BTreeV2::for_each(const Key& first, RecordVisitor visit) const {
     SLAB5_TRY_ASSIGN(const Step step, visit(in));
     if (step == Step::stop) break;
     while (path.back().depth > 0) {
+      if (space_->prefetcher() != nullptr) expect_children(path.back());
       SLAB5_TRY_BIND(Node && node, load_child(path.back(), path.back().index));
       SLAB5_TRY(seen.visit(node.block.extent().kind, node.address));
       SLAB5_TRY(path.push_back(std::move(node)));
@@ -180,6 +189,7 @@ Result<void> BTreeV2::walk(ExtentVisitor visit) const {
       path.pop_back();
       continue;
     }
+    if (space_->prefetcher() != nullptr) expect_children(parent);
     SLAB5_TRY_BIND(const Child& next, child(parent, parent.index++));
     SLAB5_TRY(enter(next, parent.depth - 1));
   }

@@ -127,6 +127,8 @@ class BTreeV2 {
   Child decode_child(Cursor& in, std::size_t parent_depth) const;
   Result<Child> child(const Node& parent, std::size_t index) const;
   Result<Node> load_child(const Node& parent, std::size_t index) const;
+  /// If the child at the parent's index has not been fetched, tells the prefetcher of it and those after it.
+  void expect_children(const Node& parent) const;
   /// Sets the node's index to the first record that is not before the key, and tells whether it is the key's.
   Result<bool> search(Node& node, const Key& key) const;
   /// Down to the key's record, or else to the leaf where it would be. The path of an empty tree is empty.

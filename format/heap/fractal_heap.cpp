@@ -233,6 +233,28 @@ Result<void> FractalHeap::walk_indirect(Address address, std::uint64_t offset, u
   return {};
 }
 
+void FractalHeap::expect_blocks() const {
+  space_->prefetcher()->expect(header_.root.address, header_.table.starting_size);
+  if (header_.root.address.defined() && header_.root_rows > 0)
+    expect_children(header_.root.address, 0, header_.root_rows);
+}
+
+void FractalHeap::expect_children(Address address, std::uint64_t offset, unsigned rows) const {
+  const DoublingTable& table = header_.table;
+  const Result<IndirectBlock> parent = load_indirect(address, offset, rows);
+  for (unsigned row = 0; parent && row < rows; ++row) {
+    for (unsigned column = 0; column < table.width; ++column) {
+      const auto next = child(*parent, table.slot_at(table.row_offset(row) + column * table.block_size(row)));
+      if (!next || !next->stored.address.defined()) continue;
+      if (row < table.direct_rows()) {
+        space_->prefetcher()->expect(next->stored.address, next->stored.size);
+      } else {
+        expect_children(next->stored.address, next->offset, table.rows_of_child(row));
+      }
+    }
+  }
+}
+
 Result<void> FractalHeap::walk(ExtentVisitor visit) {
   SLAB5_TRY(visit(block_.extent()));
   if (header_.root.address.defined()) {

@@ -28,6 +28,8 @@ class FractalHeap {
 
   /// The bytes stay as they are until the next insert, even if the object is removed.
   Result<PinnedBytes> read(Bytes id);
+  /// Tells the prefetcher of all the blocks, before a pass over the objects.
+  void expect_blocks() const;
   /// The header, the blocks, the huge objects with their index, and the free-space manager.
   Result<void> walk(ExtentVisitor visit);
   /// Fails if the free-space manager lists any bytes of the objects whose IDs `for_each_id` passes to its argument.
@@ -111,6 +113,7 @@ class FractalHeap {
   Result<std::size_t> seek(std::uint64_t offset, std::uint64_t size);
   /// A filtered block's content, until the next call.
   Result<MutableBytes> unfilter_direct(const DirectBlock& block);
+  void expect_children(Address address, std::uint64_t offset, unsigned rows) const;
   Result<void> walk_direct(const DirectBlock& block, ExtentVisitor visit);
   Result<void> walk_indirect(Address address, std::uint64_t offset, unsigned rows, ExtentVisitor visit);
 

@@ -14,6 +14,10 @@ Result<LocalHeap> LocalHeap::open(AddressSpace& space, Address address) {
   heap.data_ = in.address("address of data segment");
   SLAB5_TRY(in.status());
   SLAB5_TRY(space.check_bounds({Structure::local_heap_data, heap.data_, heap.data_size_}));
+  if (Prefetcher* const prefetcher = space.prefetcher()) {
+    // A search for one name meets several slices, one after another.
+    prefetcher->expect(heap.data_, std::min<std::uint64_t>(heap.data_size_, 4 * kMiB));
+  }
   // The specification ends the list with all ones, and libhdf5 with 1.
   if (heap.free_list_ == unlimited) heap.free_list_ = kEndOfFreeList;
   return heap;

@@ -112,6 +112,7 @@ Result<bool> DenseStorage::find(std::string_view name, FoundMessage found) {
 }
 
 Result<void> DenseStorage::for_each(std::optional<std::string_view> after, NamedMessageVisitor visit) {
+  if (space_->prefetcher() != nullptr && !after) heap_.expect_blocks();
   const NameKey key(after.value_or(""));
   const auto first = [&](Bytes record) -> Result<int> {
     if (!after) return -1;

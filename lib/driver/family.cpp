@@ -322,6 +322,7 @@ class FamilyFactory final : public DriverFactory {
     SLAB5_TRY(driver->open(access));
     return driver;
   }
+  [[nodiscard]] const Locator* locator() const override { return options_.members->locator(); }
 
  private:
   FamilyOptions options_;

@@ -161,6 +161,7 @@ class MultiFactory final : public DriverFactory {
     if (access == Access::create_new) driver->abandon(layout_);
     return adopted.error();
   }
+  [[nodiscard]] const Locator* locator() const override { return members_->locator(); }
 
  private:
   DriverInformation layout_;

@@ -11,6 +11,9 @@
 #include <string_view>
 
 namespace slab5 {
+
+class Locator;
+
 namespace internal {
 class FileSet;
 class ReferenceOrigin;
@@ -37,7 +40,7 @@ struct DriverCosts {
   /// Moving this many bytes takes about as long as one more request. Ranges that lie closer are read as one.
   std::uint64_t bytes_per_request = 4096;
   /// How many requests of a batch the driver can wait for at once. The library calls read_batch() only if this is
-  /// more than 1 and the driver reads_concurrently().
+  /// more than 1 and the driver reads_concurrently(). It then also fetches ahead in a file that it only reads.
   unsigned requests_in_flight = 1;
   /// Without it, each read and write of raw data reaches the driver in the call that makes it.
   bool buffers_raw_data = true;
@@ -138,6 +141,8 @@ class SLAB5_API DriverFactory {
   }
   /// Deletes a member that a family no longer needs. By default it stays, empty.
   virtual Result<void> remove(std::string_view /*path*/) const { return {}; }
+  /// For a factory whose paths are not those of the local file system: what finds the files that its files name.
+  [[nodiscard]] virtual const Locator* locator() const { return nullptr; }
 };
 
 using DriverChoice = std::shared_ptr<const DriverFactory>;
