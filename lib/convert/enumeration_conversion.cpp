@@ -92,8 +92,9 @@ class EnumerationTable {
         }
         if (highest >= elements.size()) break;
         std::array<std::uint8_t, kBlock> chosen{};
-        for (std::uint8_t index = 0; index < elements.size(); ++index) {
-          const auto element = static_cast<std::uint8_t>(elements[index]);
+        for (std::size_t entry = 0; entry < elements.size(); ++entry) {
+          const auto index = static_cast<std::uint8_t>(entry);
+          const auto element = static_cast<std::uint8_t>(elements[entry]);
           for (std::size_t i = 0; i < kBlock; ++i) chosen[i] = indexes[i] == index ? element : chosen[i];
         }
         for (std::size_t i = 0; i < kBlock; ++i) store(run.target + (first + i) * sizeof(To), To{chosen[i]});

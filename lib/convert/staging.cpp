@@ -74,6 +74,9 @@ void expect_filling(void* memory, std::size_t size) noexcept { internal::prefer_
 
 void normalize_bools(std::span<std::byte> bytes) noexcept {
   internal::vectorized([bytes] {
+    std::byte all_bits{};
+    for (const std::byte byte : bytes) all_bits |= byte;
+    if (all_bits <= std::byte{1}) return;
     for (std::byte& byte : bytes)
       byte = static_cast<std::byte>(std::min(std::to_integer<std::uint8_t>(byte), std::uint8_t{1}));
   });

@@ -64,7 +64,8 @@ Result<void> Editor::reserve_up_to(std::uint64_t needed) {
   if (avoids_syncs_) journal_.bury(allocator_.committed_end(0));
   if (journal_.is_in_use() && !journal_.is_buried()) SLAB5_TRY(journal_.remove(device_.members()[0].journal));
   const std::uint64_t start = std::max(device_.reserved_end(), reserved_from_);
-  if (const std::uint64_t step = std::min(allocator_.growth(), reserve_step_); step > 0) {
+  // A file that has grown or changed much is likely to go on.
+  if (const std::uint64_t step = std::min(std::max(allocator_.growth(), journal_room()), reserve_step_); step > 0) {
     if (device_.reserve(Range::between(start, checked_add(needed, step)))) return {};
     constexpr std::uint64_t kStepShrinksBy = 8;
     reserve_step_ = step / kStepShrinksBy;

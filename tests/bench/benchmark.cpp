@@ -20,7 +20,7 @@ constexpr const char* kUsage = R"(usage: slab5_bench [--OPTION=VALUE]... [WORKLO
 A workload is named by any part of its name; the default is all of them.
   --set=all         or only the "core" or the "everyday" workloads
   --directory=DIR   where the files go (the system's directory for temporary files)
-  --runs=3          each time is the best of this many turns; in a comparison a turn is two runs
+  --runs=3          each time is the best of this many turns; in a comparison a turn is one or two runs
   --side=4096 --chunk=256 --small-chunk=16 --frame=512
                     the sides of the core workloads' matrix, of its chunks and of a frame
   --scale=1         multiplies the numbers of points, rows, strings, datasets and calls
@@ -203,6 +203,17 @@ class Benchmark {
     outcome.milliseconds = std::min(outcome.milliseconds, milliseconds_of(work));
   }
 
+  /// Short work runs twice, since the first run pays for tidying the memory that the library before it has freed.
+  static void take_turn(const Workload& workload, Library& library, const std::function<void()>& work,
+                        Outcome& outcome) {
+    constexpr double kLongMilliseconds = 150;
+    const bool is_long = outcome.milliseconds != HUGE_VAL && outcome.milliseconds > kLongMilliseconds;
+    for (int run = is_long ? 1 : 0; run < 2; ++run) {
+      reset(workload, library);
+      time(work, outcome);
+    }
+  }
+
   static void verify(const Workload& workload, Library& reader) {
     if (!workload.verify(reader))
       throw std::runtime_error(workload.name + ": wrong values in " + reader.path(workload.file));
@@ -242,16 +253,14 @@ class Benchmark {
       *outcome = try_out(workload, *library, is_shared ? *runners[0].first : *library);
     }
     for (unsigned run = 0; run < arguments_.number("--runs", 1); ++run) {
-      // Twice in a row, since the first run pays for tidying the memory that the library before it has freed.
-      for (std::size_t at = 0; at < 2 * runners.size(); ++at) {
-        Library& library = *runners[at / 2].first;
-        reset(workload, library);
-        time([&] { workload.run(library); }, *runners[at / 2].second);
+      for (const auto& runner : runners) {
+        take_turn(
+            workload, *runner.first, [&] { workload.run(*runner.first); }, *runner.second);
       }
-      for (int again = 0; workload.limit && again < 2; ++again) {
-        reset(workload, *runners.back().first);
-        time([&] { workload.limit(runners.back().first->path(workload.file)); }, times.limit);
-      }
+      Library& last = *runners.back().first;
+      if (workload.limit)
+        take_turn(
+            workload, last, [&] { workload.limit(last.path(workload.file)); }, times.limit);
     }
     remove_files();
     times.theirs.milliseconds = std::min(times.theirs.milliseconds, latest.milliseconds);

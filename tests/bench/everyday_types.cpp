@@ -1,5 +1,6 @@
 // Each kind of element, as programs hold it.
 #include <cstring>
+#include <valarray>
 
 #include "everyday.hpp"
 
@@ -59,9 +60,9 @@ void add_numbers(Everyday& list) {
 void add_enumerations(Everyday& list) {
   const std::size_t count = list.scaled(8000000);
   const auto bits = values_of(count, [](std::size_t at) { return scrambled(at) % 3 == 0; });
-  const Lazy<std::shared_ptr<bool[]>> bools([=] {
-    auto made = std::make_shared<bool[]>(count);
-    std::copy(bits->begin(), bits->end(), made.get());
+  const Lazy<std::valarray<bool>> bools([=] {
+    std::valarray<bool> made(count);
+    std::copy(bits->begin(), bits->end(), std::begin(made));
     return made;
   });
   const auto write_bools = [=](const Libhdf5Trial& trial, const bool* from) {
@@ -69,8 +70,8 @@ void add_enumerations(Everyday& list) {
     h5::write(h5::create_dataset(trial.create(), type, {.shape = {count}}), type, from);
   };
   list.add_both("booleans",
-                {[=](const Libhdf5Trial& trial) { write_bools(trial, bools->get()); },
-                 [=](const Slab5Trial& trial) { trial.create().write("d", std::span(bools->get(), count)).value(); }},
+                {[=](const Libhdf5Trial& trial) { write_bools(trial, &(*bools)[0]); },
+                 [=](const Slab5Trial& trial) { trial.create().write("d", std::span(&(*bools)[0], count)).value(); }},
                 reading<bool>(count));
   list.add_both("vector_of_bool",
                 {[=](const Libhdf5Trial& trial) {

@@ -1,5 +1,6 @@
 #include "libhdf5_calls.hpp"
 
+#include <array>
 #include <filesystem>
 #include <slab5/encoding.hpp>
 

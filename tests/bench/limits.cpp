@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <thread>
 
@@ -19,6 +20,13 @@ void share_out(std::size_t count, std::size_t threads, const std::function<void(
     helpers.emplace_back(work, count * thread / threads, count * (thread + 1) / threads);
   }
   work(0, count / threads);
+}
+
+std::span<std::byte> room_for_file(const std::string& path) {
+  static ByteString room;
+  const auto size = static_cast<std::size_t>(std::filesystem::file_size(path));
+  room.resize(std::max(room.size(), size));
+  return {room.data(), size};
 }
 
 }  // namespace
@@ -41,6 +49,27 @@ void read_pieces(const std::string& path, std::size_t count, std::size_t threads
       if (::pread(file, target.data(), target.size(), static_cast<off_t>(offset)) < 0) std::abort();
     }
   });
+  ::close(file);
+}
+
+void read_whole_file(const std::string& path) {
+  // It starts within a page, as elements do: some processors copy slowly if the target's place in its page is just
+  // past the source's.
+  constexpr std::size_t kStart = 2048;
+  const std::span<std::byte> room = room_for_file(path);
+  const std::size_t size = room.size() / all_cores();
+  read_pieces(path, all_cores(), all_cores(), [&](std::size_t piece) {
+    return FilePiece{kStart + piece * size, room.subspan(piece * size, size)};
+  });
+}
+
+void write_file_like(const std::string& path) {
+  const std::span<std::byte> bytes = room_for_file(path);
+  const std::string copy = path + "-like";
+  ::unlink(copy.c_str());
+  const int file = ::open(copy.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  ::fallocate(file, 0, 0, static_cast<off_t>(bytes.size()));
+  if (::pwrite(file, bytes.data(), bytes.size(), 0) < 0) std::abort();
   ::close(file);
 }
 

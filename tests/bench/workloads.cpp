@@ -128,15 +128,6 @@ class Catalogue {
     add_write("write_shuffle_deflate", 4, packed, field);
     limit_by_deflating(shuffled);
     add_read("read_contiguous", 1.2, matrix("contiguous", 0), field);
-    workloads_.back().limit = [=, output = output_](const std::string& path) {
-      const std::size_t threads = all_cores();
-      const std::size_t size = (*field).size() / threads;
-      // It starts within a page, as the elements do: some processors copy slowly if the target's place in its page is
-      // just past the source's.
-      read_pieces(path, threads, threads, [&](std::size_t piece) {
-        return FilePiece{2048 + piece * size, std::span(*output).subspan(piece * size, size)};
-      });
-    };
     add_read("read_chunked", 1.5, chunked, field);
     add_read("read_small_chunks", 12, small, field);
     add_read("read_shuffle_deflate", 5, packed, field);
@@ -275,6 +266,29 @@ class Catalogue {
   std::vector<Workload> workloads_;
 };
 
+/// The workloads that are little more than a copy between memory and their whole file.
+void limit_by_file_size(std::vector<Workload>& workloads) {
+  constexpr std::array kNames{"write_contiguous",
+                              "write_chunked",
+                              "read_contiguous",
+                              "read_chunked",
+                              "write_doubles_as_floats",
+                              "read_integers_as_doubles",
+                              "read_doubles_as_floats",
+                              "write_booleans",
+                              "read_booleans",
+                              "write_padded_structs",
+                              "write_fletcher32",
+                              "read_fletcher32",
+                              "read_rows",
+                              "write_rows",
+                              "cold_read_chunks"};
+  for (Workload& workload : workloads) {
+    if (std::count(kNames.begin(), kNames.end(), workload.name) == 0) continue;
+    workload.limit = workload.only_reads() ? read_whole_file : write_file_like;
+  }
+}
+
 }  // namespace
 
 std::vector<Workload> make_workloads(const Sizes& sizes) {
@@ -282,6 +296,7 @@ std::vector<Workload> make_workloads(const Sizes& sizes) {
   Everyday list(sizes.scale, workloads);
   for (const auto add : {add_type_workloads, add_codec_workloads, add_selection_workloads, add_object_workloads})
     add(list);
+  limit_by_file_size(workloads);
   return workloads;
 }
 
