@@ -48,6 +48,31 @@ std::size_t transpose_tiles(const std::byte* from, std::byte* to, std::size_t co
   return first;
 }
 
+/// For elements of any size, such as the rows of a table, in squares of 16 elements by 16 places. A shorter element is
+/// read and written with the start of the next ones, so the last few are left to the caller.
+template <Transposition Way>
+std::size_t transpose_squares(const std::byte* from, std::byte* to, std::size_t count, std::size_t size) {
+  constexpr bool kSplits = Way == Transposition::split;
+  const std::size_t width = std::min(size, kTileElements);
+  std::size_t first = 0;
+  for (; first + 2 * kTileElements <= count; first += kTileElements) {
+    for (std::size_t next = 0; next < size; next += width) {
+      const std::size_t place = std::min(next, size - width);
+      const auto offset = [&](bool of_elements, std::size_t row) {
+        return of_elements ? (first + row) * size + place : (place + std::min(row, width - 1)) * count + first;
+      };
+      std::array<TileRow, kTileElements> tile;
+#pragma GCC unroll 16
+      for (std::size_t row = 0; row < kTileElements; ++row)
+        std::memcpy(&tile[row], from + offset(kSplits, row), kTileElements);
+      tile = interleaved(interleaved(interleaved(interleaved(tile))));
+      for (std::size_t row = 0; row < (kSplits ? width : kTileElements); ++row)
+        std::memcpy(to + offset(!kSplits, row), &tile[row], kTileElements);
+    }
+  }
+  return first;
+}
+
 /// Returns how many elements it has done.
 template <Transposition Way>
 std::size_t transpose_with_vectors(const std::byte* from, std::byte* to, std::size_t count, std::size_t size) {
@@ -56,7 +81,7 @@ std::size_t transpose_with_vectors(const std::byte* from, std::byte* to, std::si
     case 4: return transpose_tiles<Way, 4>(from, to, count);
     case 8: return transpose_tiles<Way, 8>(from, to, count);
     case 16: return transpose_tiles<Way, 16>(from, to, count);
-    default: return 0;
+    default: return transpose_squares<Way>(from, to, count, size);
   }
 }
 

@@ -295,7 +295,7 @@ TEST(BitPacking, MatchesABitByBitLoop) {
 
 TEST(Transposing, PutsEachByteInItsPlane) {
   const Stream elements = noise(5003);
-  for (std::size_t size = 1; size <= 17; ++size) {
+  for (std::size_t size = 1; size <= 50; ++size) {
     const std::size_t count = elements.size() / size;
     Stream expected = elements;
     for (std::size_t at = 0; at < count * size; ++at) expected[at % size * count + at / size] = elements[at];
