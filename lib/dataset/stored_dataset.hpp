@@ -97,6 +97,9 @@ class StoredDataset final : public SourceDataset {
   /// change. It cannot fail and is not logged, so it runs alone and outside any transaction.
   bool append_in_cache(const ConstElements& source, Overflow overflow);
   Result<void> resize(const Shape& shape);
+  /// The same short cuts for write() and resize(), by which programs append too.
+  bool write_in_cache(const ConstElements& source, const Selection& selection, const TransferOptions& options);
+  bool resize_in_memory(const Shape& shape);
   /// For writing raw chunks. An error for any other layout.
   Result<ChunkedStore*> edit_chunks();
   /// Writes fill over what a killed writer may have appended past the extent, which libhdf5 would show on growing it.

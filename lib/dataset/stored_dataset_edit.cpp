@@ -117,6 +117,34 @@ bool StoredDataset::append_in_cache(const ConstElements& source, Overflow overfl
   return true;
 }
 
+bool StoredDataset::write_in_cache(const ConstElements& source, const Selection& selection,
+                                   const TransferOptions& options) {
+  if (chunks_ == nullptr || edit_ == nullptr || !edit_->converter || selects_in_memory(options)) return false;
+  if (edit_->overflow != options.overflow || edit_->memory_type != source.type) return false;
+  const Converter& converter = *edit_->converter;
+  if (converter.is_partial() || points_elsewhere(description_.type)) return false;
+  const std::size_t count = source.bytes.size() / converter.source_size();
+  if (count == 0 || count * converter.source_size() != source.bytes.size()) return false;
+  if (converter.can_overflow() && !converter.check(source.bytes.data(), count)) return false;
+  std::byte* const target = chunks_->claim_dirty_run(selection, count);
+  if (target == nullptr) return false;
+  if (!converter.is_identity()) return converter.convert(source.bytes.data(), target, count).has_value();
+  copy_bytes(source.bytes, target);
+  return true;
+}
+
+bool StoredDataset::resize_in_memory(const Shape& shape) {
+  Shape& present = description_.dataspace.shape;
+  if (chunks_ == nullptr || !shape_change_.is_dirty || shape.rank() != present.rank() || !shape.check("shape"))
+    return false;
+  if (shape[0] < present[0] || shape[0] > dataspace().max_shape[0] || shape.element_count() == kOverflow) return false;
+  if (!std::equal(shape.begin() + 1, shape.end(), present.begin() + 1)) return false;
+  if (!check_storable_shape(shape, context_.storage().sizes()) || !chunks_->prepare_growth()) return false;
+  shape_change_.appended_from = kOverflow;
+  present[0] = shape[0];
+  return true;
+}
+
 Result<void> StoredDataset::append(const ConstElements& source, Overflow overflow) {
   SLAB5_TRY_ASSIGN(const Appendix appendix, measure_appendix(dataspace(), source));
   SLAB5_TRY_ASSIGN(const Converter* const converter, plan_write(source.type, overflow));

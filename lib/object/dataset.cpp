@@ -176,8 +176,23 @@ Result<Reference> Dataset::region_reference(const Selection& selection) const {
 
 #if SLAB5_WRITE
 
+namespace {
+
+/// Tries `change(StoredDataset&)`, a short cut that cannot fail and so needs no Edit. False if it does not apply.
+template <class ShortCut>
+bool change_in_memory(const Handle& handle, ShortCut change) {
+  const FileLock lock(*handle.file, FileLock::Kind::exclusive);
+  return handle.check(lock.status()) && !handle.file->is_in_edit() && handle.file->check_editable() &&
+         !handle.file->is_write_back_failing() && handle.object->loss && change(*handle.object->dataset);
+}
+
+}  // namespace
+
 Result<void> Dataset::write_elements(const ConstElements& source, const Selection& selection,
                                      const TransferOptions& options) const {
+  const auto write = [&](StoredDataset& stored) { return stored.write_in_cache(source, selection, options); };
+  if (kFavoursSpeed && selection.kind() == Selection::Kind::hyperslab && change_in_memory(Handles::of(*this), write))
+    return {};
   return Handles::of(*this).edit_dataset([&](StoredDataset& stored) {
     Handles::of(*this).file->expect_growth(expected_growth(source));
     return stored.write(source, selection, options);
@@ -186,11 +201,8 @@ Result<void> Dataset::write_elements(const ConstElements& source, const Selectio
 
 Result<void> Dataset::append_elements(const ConstElements& source, Overflow overflow) const {
   const Handle& handle = Handles::of(*this);
-  if (const FileLock lock(*handle.file, FileLock::Kind::exclusive);
-      handle.check(lock.status()) && !handle.file->is_in_edit() && handle.file->check_editable() &&
-      !handle.file->is_write_back_failing() && handle.object->dataset->append_in_cache(source, overflow)) {
+  if (change_in_memory(handle, [&](StoredDataset& stored) { return stored.append_in_cache(source, overflow); }))
     return {};
-  }
   return handle.edit_dataset([&](StoredDataset& stored) {
     handle.file->expect_growth(expected_growth(source));
     return stored.append(source, overflow);
@@ -198,6 +210,8 @@ Result<void> Dataset::append_elements(const ConstElements& source, Overflow over
 }
 
 Result<void> Dataset::resize(const Shape& shape) const {
+  const auto grow = [&](StoredDataset& stored) { return stored.resize_in_memory(shape); };
+  if (kFavoursSpeed && change_in_memory(Handles::of(*this), grow)) return {};
   return Handles::of(*this).edit_dataset([&](StoredDataset& stored) { return stored.resize(shape); });
 }
 

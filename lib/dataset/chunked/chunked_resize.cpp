@@ -38,6 +38,13 @@ class ChunkedStore::Resizer {
     return {};
   }
 
+  /// Whether run() would do nothing if the first axis grew.
+  [[nodiscard]] bool grows_freely() const {
+    if ((store_.unchecked_axes_ & 1U) != 0 || store_.has_short_chunks_) return false;
+    if (store_.description_.layout.unfiltered_edge_chunks || allocates_ahead()) return false;
+    return !appends_in_place() || old_[0] / store_.chunk_shape()[0] == store_.unstored_row_;
+  }
+
   Result<void> clear_past_extent() {
     for (std::size_t axis = 0; axis < new_.rank() && appends_in_place(); ++axis) {
       if (new_[axis] < store_.description_.dataspace.max_shape[axis])
@@ -209,6 +216,7 @@ class ChunkedStore::Resizer {
     const Shape low = corner(axis, first / chunk);
     // A chunk that has never been stored holds the fill value past the extent already.
     SLAB5_TRY_ASSIGN(const bool is_needed, shrinks ? Result<bool>(true) : is_any_stored(low, high));
+    if (kFavoursSpeed && !is_needed && axis == 0) store_.unstored_row_ = first / chunk;
     return is_needed ? fill_chunks(low, high, part, shrinks) : Result<void>();
   }
 
@@ -271,6 +279,12 @@ class ChunkedStore::Resizer {
 Result<void> ChunkedStore::clear_past_extent() {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
   return Resizer(*this, *chunks, shape()).clear_past_extent();
+}
+
+bool ChunkedStore::prepare_growth() {
+  if (!index_ || description_.layout.index == ChunkIndexKind::single_chunk) return false;
+  tail_ = nullptr;
+  return Resizer(*this, **index_, shape()).grows_freely();
 }
 
 Result<void> ChunkedStore::resize(const Shape& old_shape, bool overwritten) {

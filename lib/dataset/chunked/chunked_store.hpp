@@ -45,6 +45,11 @@ class ChunkedStore final : public ElementStore {
   /// Room for `slices` more along the first axis, if that is in the dirty chunk that the last write, an append, ended
   /// in, and does not complete that chunk. Else null. It notes the change, so the caller must make it.
   std::byte* extend_tail(std::uint64_t slices);
+  /// Room for the `count` elements of a hyperslab, if they follow each other in one dirty chunk and do not complete it.
+  /// Else null. It notes the change, so the caller must make it.
+  std::byte* claim_dirty_run(const Selection& slab, std::uint64_t count);
+  /// Readies it for growing along the first axis, if resize() would have nothing to do for that. Else false.
+  bool prepare_growth();
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
   /// The same for neighbours along the last axis that lie within the extent, are not cached, and follow each other in
   /// `bytes`. The records give their sizes and masks, and are overwritten.
@@ -167,6 +172,8 @@ class ChunkedStore final : public ElementStore {
   /// The dirty chunk that the last append ended in, if its slices follow each other, and the elements in one slice.
   CachedChunk* tail_ = nullptr;
   std::size_t tail_slice_ = 0;
+  /// No chunk with this position along the first axis is stored, so growing within those has nothing to fill.
+  std::uint64_t unstored_row_ = kOverflow;
   std::uint64_t layout_saved_in_call_ = 0;
   /// A bit for each axis along which a stored chunk may be cut to the extent.
   std::uint64_t unchecked_axes_ = description_.layout.address.defined() ? ~std::uint64_t{0} : 0;

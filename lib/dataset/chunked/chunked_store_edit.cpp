@@ -1,4 +1,5 @@
 // Writes to a chunked dataset, and edits its index.
+#include "format/value/axis_pattern.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked/chunked_writer.hpp"
 #include "lib/dataset/store/fill.hpp"
@@ -66,6 +67,35 @@ std::byte* ChunkedStore::extend_tail(std::uint64_t slices) {
   return tail_->bytes().data() + start;
 }
 
+std::byte* ChunkedStore::claim_dirty_run(const Selection& slab, std::uint64_t count) {
+  if (cached_.dirty.empty() || slab.kind() != Selection::Kind::hyperslab || slab.rank() != shape().rank())
+    return nullptr;
+  Shape position;
+  std::uint64_t offset = 0;
+  std::uint64_t selected = 1;
+  for (std::size_t axis = 0; axis < slab.rank(); ++axis) {
+    const AxisPattern range = AxisPattern::of(slab, axis).joined();
+    const std::uint64_t length = chunk_shape()[axis];
+    const std::uint64_t start = range.start % length;
+    if (range.count != 1 || range.end() > shape()[axis] || range.block > length - start) return nullptr;
+    if (selected != 1 && range.block != length) return nullptr;
+    position.push_back(range.start / length);
+    offset = offset * length + start;
+    selected *= range.block;
+  }
+  if (selected != count) return nullptr;
+  // The cache keeps a dirty chunk without a pin.
+  const ChunkCache::Pin chunk = context_.cache().find(cached_, position);
+  if (!chunk || !chunk->is_dirty() || chunk->bytes().size() != chunk_size_) return nullptr;
+  CachedChunk::Changes& changes = chunk->changes;
+  if (changes.unwritten != 0 && count >= changes.unwritten) return nullptr;
+  const std::size_t size = description_.layout.element_size;
+  changes.unwritten -= std::min(changes.unwritten, count);
+  changes.low = std::min(changes.low, static_cast<std::size_t>(offset * size));
+  changes.high = std::max(changes.high, static_cast<std::size_t>((offset + count) * size));
+  return chunk->bytes().data() + offset * size;
+}
+
 void ChunkedStore::note_change(CachedChunk& chunk, const Region& part, const WriteTransfer& transfer) {
   if (transfer.appends() && description_.dataspace.max_shape[0] == unlimited &&
       std::equal(shape().begin() + 1, shape().end(), chunk_shape().begin() + 1)) {
@@ -123,6 +153,8 @@ Result<void> ChunkedStore::index_chunks(std::span<const std::uint64_t> positions
 
 Result<void> ChunkedStore::index_run(ChunkPosition first, std::span<ChunkRecord> records, OldChunks old_chunks) {
   SLAB5_TRY(save_layout());
+  // In one dimension the run itself lies along the first axis.
+  if (kFavoursSpeed && unstored_row_ - first[0] < records.size()) unstored_row_ = kOverflow;
   SLAB5_TRY((*index_)->exchange_run(first, records));
   if (old_chunks == OldChunks::released) return {};
   for (const ChunkRecord& old : records) {

@@ -45,6 +45,7 @@ Result<void> ChunkedStore::evict(CachedChunk& chunk) {
 
 void ChunkedStore::drop_clean_chunks() {
   tail_ = nullptr;
+  if (kFavoursSpeed) unstored_row_ = kOverflow;
   context_.cache().drop_clean(cached_);
 }
 
