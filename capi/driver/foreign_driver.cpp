@@ -3,6 +3,7 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <slab5/calling_thread.hpp>
 #include <vector>
 
 #include "capi/driver/registry.hpp"
@@ -31,12 +32,12 @@ class ForeignDriver final : public Driver {
     std::fill(target.begin() + static_cast<std::ptrdiff_t>(stored), target.end(), std::byte{0});
     if (stored == 0) return {};
     SLAB5_TRY(allocate_to(offset + stored));
-    return driver_status(calls_.read(file_, H5FD_MEM_DEFAULT, H5P_DATASET_XFER_DEFAULT, offset, stored, target.data()),
+    return driver_status(call(calls_.read, H5FD_MEM_DEFAULT, H5P_DATASET_XFER_DEFAULT, offset, stored, target.data()),
                          "read");
   }
 
   Result<std::uint64_t> size() override {
-    const haddr_t end = calls_.get_eof(file_, H5FD_MEM_DEFAULT);
+    const haddr_t end = call(calls_.get_eof, H5FD_MEM_DEFAULT);
     SLAB5_TRY(driver_status(end == HADDR_UNDEF ? -1 : 0, "tell its size"));
     return size_ = end;
   }
@@ -45,7 +46,7 @@ class ForeignDriver final : public Driver {
     if (bytes.empty()) return {};
     SLAB5_TRY(allocate_to(offset + bytes.size()));
     SLAB5_TRY(driver_status(
-        calls_.write(file_, H5FD_MEM_DEFAULT, H5P_DATASET_XFER_DEFAULT, offset, bytes.size(), bytes.data()), "write"));
+        call(calls_.write, H5FD_MEM_DEFAULT, H5P_DATASET_XFER_DEFAULT, offset, bytes.size(), bytes.data()), "write"));
     size_ = std::max<std::uint64_t>(size_, offset + bytes.size());
     return {};
   }
@@ -55,13 +56,13 @@ class ForeignDriver final : public Driver {
     // Not every driver's `truncate` makes a file longer.
     if (end >= size_) return end > size_ ? write_zeros(end - 1, end) : Result<void>();
     if (calls_.truncate == nullptr) return write_zeros(end, size_);
-    SLAB5_TRY(driver_status(calls_.set_eoa(file_, H5FD_MEM_DEFAULT, end), "set its end"));
+    SLAB5_TRY(driver_status(call(calls_.set_eoa, H5FD_MEM_DEFAULT, end), "set its end"));
     size_ = allocated_ = end;
-    return driver_status(calls_.truncate(file_, H5P_DATASET_XFER_DEFAULT, false), "truncate");
+    return driver_status(call(calls_.truncate, H5P_DATASET_XFER_DEFAULT, false), "truncate");
   }
 
   Result<void> sync() override {
-    return driver_status(calls_.flush != nullptr ? calls_.flush(file_, H5P_DATASET_XFER_DEFAULT, false) : 0, "flush");
+    return driver_status(calls_.flush != nullptr ? call(calls_.flush, H5P_DATASET_XFER_DEFAULT, false) : 0, "flush");
   }
   /// A commit without syncs must reach the driver's medium too.
   Result<void> publish() override { return sync(); }
@@ -77,11 +78,19 @@ class ForeignDriver final : public Driver {
   }
 
  private:
+  /// The driver may need the calling thread, as one that is written in Python does.
+  template <class Callback, class... Arguments>
+  std::invoke_result_t<Callback, H5FD_t*, Arguments...> call(Callback callback, Arguments... arguments) const {
+    decltype(callback(file_, arguments...)) result{};
+    calling_thread_.run([&] { result = callback(file_, arguments...); });
+    return result;
+  }
+
   /// A driver may refuse a transfer past the end that it has been told of.
   Result<void> allocate_to(std::uint64_t end) {
     if (end <= allocated_) return {};
     allocated_ = std::max(end, size_);
-    return driver_status(calls_.set_eoa(file_, H5FD_MEM_DEFAULT, allocated_), "set its end");
+    return driver_status(call(calls_.set_eoa, H5FD_MEM_DEFAULT, allocated_), "set its end");
   }
 
   Result<void> write_zeros(std::uint64_t start, std::uint64_t end) {
@@ -97,6 +106,7 @@ class ForeignDriver final : public Driver {
   std::shared_ptr<const DriverSettings> settings_;
   const H5FD_class_t& calls_;
   H5FD_t* file_;
+  CallingThread calling_thread_;
   std::uint64_t size_ = 0;
   std::uint64_t allocated_ = 0;
 };

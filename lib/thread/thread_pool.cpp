@@ -1,6 +1,7 @@
 #include "lib/thread/thread_pool.hpp"
 
 #include <algorithm>
+#include <slab5/calling_thread.hpp>
 #include <utility>
 
 #include "lib/thread/mutex.hpp"
@@ -21,12 +22,62 @@ namespace slab5::internal {
 
 namespace {
 
+/// What the threads of a loop ask the thread that has started it to run, one at a time.
+class Mailbox {
+ public:
+  /// Returns once `work` has run.
+  void send(FunctionRef<void()> work) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return waiting_ == nullptr; });
+    waiting_ = &work;
+    changed_.notify_all();
+    changed_.wait(lock, [&] { return waiting_ != &work; });
+  }
+
+  void serve_until_closed() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait(lock, [&] { return waiting_ != nullptr || is_closed_; });
+      if (waiting_ == nullptr) return;
+      (*waiting_)();
+      waiting_ = nullptr;
+      changed_.notify_all();
+    }
+  }
+
+  void close() {
+    const Guard guard(mutex_);
+    is_closed_ = true;
+    changed_.notify_all();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  const FunctionRef<void()>* waiting_ = nullptr;
+  bool is_closed_ = false;
+};
+
+std::atomic<unsigned> calling_thread_count = 0;
+thread_local bool is_pool_thread = false;
+/// That of the loop which this thread helps with, if that has one.
+thread_local Mailbox* current_mailbox = nullptr;
+
 /// One parallel_for(). Each thread that runs it takes indexes until none is left.
 class SharedLoop {
  public:
-  SharedLoop(std::size_t count, ThreadPool::Task task) : task_(task), end_(count) {}
+  /// With a mailbox of its own, its caller serves that and runs no task: one could wait for a lock that a sender holds.
+  SharedLoop(std::size_t count, ThreadPool::Task task, Mailbox* own_mailbox)
+      : task_(task), end_(count), next_worker_(own_mailbox != nullptr ? 0 : 1), own_mailbox_(own_mailbox) {}
 
-  void help() { work(next_worker_++); }
+  void help() {
+    current_mailbox = own_mailbox_ != nullptr ? own_mailbox_ : outer_mailbox_;
+    work(next_worker_++);
+  }
+  /// For when every thread that has joined it has left.
+  void finish() {
+    if (own_mailbox_ != nullptr) own_mailbox_->close();
+  }
   void work(unsigned worker) {
     for (std::size_t index = next_index_++; index < end_; index = next_index_++) {
       if (auto result = task_(index, worker); !result) stop_at(index, std::move(result));
@@ -51,7 +102,9 @@ class SharedLoop {
   ThreadPool::Task task_;
   std::atomic<std::size_t> end_;
   std::atomic<std::size_t> next_index_ = 0;
-  std::atomic<unsigned> next_worker_ = 1;
+  std::atomic<unsigned> next_worker_;
+  Mailbox* own_mailbox_;
+  Mailbox* outer_mailbox_ = current_mailbox;
   Mutex mutex_;
   Result<void> result_;
 };
@@ -72,15 +125,18 @@ class ThreadPool::Threads {
     for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
   }
 
-  void offer(SharedLoop& loop, unsigned helpers, unsigned max_threads) {
-    {
-      const Guard guard(mutex_);
-      loop.wanted = helpers;
-      loop.next = nullptr;
-      *link_to(nullptr) = &loop;
-      start_threads(std::min(demand_ += helpers, max_threads));
-    }
+  /// False if the system has refused every thread.
+  bool offer(SharedLoop& loop, unsigned helpers, unsigned max_threads) {
+    std::unique_lock lock(mutex_);
+    start_threads(std::min(demand_ + helpers, max_threads));
+    if (threads_.empty()) return false;
+    demand_ += helpers;
+    loop.wanted = helpers;
+    loop.next = nullptr;
+    *link_to(nullptr) = &loop;
+    lock.unlock();
     helpers == 1 ? offered_.notify_one() : offered_.notify_all();
+    return true;
   }
 
   /// Waits for the threads that have joined it.
@@ -116,6 +172,7 @@ class ThreadPool::Threads {
   }
 
   void serve() {
+    is_pool_thread = true;
     std::unique_lock lock(mutex_);
     while (true) {
       offered_.wait(lock, [&] { return stopping_ || queue_ != nullptr; });
@@ -127,7 +184,9 @@ class ThreadPool::Threads {
       loop.help();
       lock.lock();
       --demand_;
-      if (--loop.running == 0) finished_.notify_all();
+      if (--loop.running > 0) continue;
+      loop.finish();
+      finished_.notify_all();
     }
   }
 
@@ -174,9 +233,13 @@ unsigned ThreadPool::workers() const { return 1; }
 Result<void> ThreadPool::parallel_for(std::size_t count, Task task, [[maybe_unused]] unsigned max_workers) {
 #if SLAB5_THREADS
   if (const std::size_t useful = std::min<std::size_t>(count, max_workers); useful > 1 && workers() > 1) {
-    SharedLoop loop(count, task);
-    threads().offer(loop, std::min(static_cast<unsigned>(useful), workers()) - 1, workers() - 1);
-    loop.work(0);
+    const bool serves = calling_thread_count > 0 && !is_pool_thread;
+    const unsigned callers = serves ? 0 : 1;
+    Mailbox mailbox;
+    SharedLoop loop(count, task, serves ? &mailbox : nullptr);
+    const bool has_threads =
+        threads().offer(loop, std::min(static_cast<unsigned>(useful), workers()) - callers, workers() - callers);
+    serves&& has_threads ? mailbox.serve_until_closed() : loop.work(0);
     threads().withdraw(loop);
     return std::move(loop).result();
   }
@@ -186,3 +249,25 @@ Result<void> ThreadPool::parallel_for(std::size_t count, Task task, [[maybe_unus
 }
 
 }  // namespace slab5::internal
+
+namespace slab5 {
+
+#if SLAB5_THREADS
+
+CallingThread::CallingThread() { ++internal::calling_thread_count; }
+CallingThread::~CallingThread() { --internal::calling_thread_count; }
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is right only while the object exists.
+void CallingThread::run(FunctionRef<void()> work) const {
+  internal::current_mailbox != nullptr ? internal::current_mailbox->send(work) : work();
+}
+
+#else
+
+CallingThread::CallingThread() = default;
+CallingThread::~CallingThread() = default;
+void CallingThread::run(FunctionRef<void()> work) const { work(); }
+
+#endif
+
+}  // namespace slab5

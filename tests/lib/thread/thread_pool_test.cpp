@@ -2,10 +2,12 @@
 #include "lib/thread/thread_pool.hpp"
 
 #include <atomic>
+#include <slab5/calling_thread.hpp>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "lib/thread/mutex.hpp"
 #include "tests/support/expect.hpp"
 
 namespace slab5::internal {
@@ -31,6 +33,22 @@ TEST(ThreadPool, RunsEachIndexOnce) {
       for (const unsigned max_workers : {1U, 2U, 100U}) expect_whole_loop(pool, count, max_workers);
     }
   }
+}
+
+TEST(ThreadPool, SendsADriversWorkToTheCallingThread) {
+  const CallingThread calling_thread;
+  const auto caller = std::this_thread::get_id();
+  ThreadPool pool(3);
+  expect_whole_loop(pool, 1000, 2);
+  Mutex held_by_senders;
+  std::size_t on_caller = 0;
+  const auto send = [&](std::size_t /*index*/, unsigned /*worker*/) -> Result<void> {
+    const Guard guard(held_by_senders);
+    calling_thread.run([&] { on_caller += std::this_thread::get_id() == caller ? 1 : 0; });
+    return {};
+  };
+  EXPECT_OK(pool.parallel_for(20, [&](std::size_t, unsigned) { return pool.parallel_for(5, send); }));
+  EXPECT_EQ(on_caller, 100U);
 }
 
 TEST(ThreadPool, ReturnsTheErrorOfTheLowestIndex) {
