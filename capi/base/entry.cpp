@@ -67,6 +67,31 @@ hid_t minor_of(ErrorCode code) {
   }
 }
 
+/// Programs tell these causes apart by libhdf5's words for them.
+std::string_view usual_words(std::string_view call, const Error& error) {
+  const bool is_of_attribute = call.starts_with("H5A");
+  if (error.system_code() != 0) return error.code() == ErrorCode::locked ? "unable to lock file: " : "";
+  switch (error.code()) {
+    case ErrorCode::exists: return is_of_attribute ? "attribute already exists: " : "name already exists: ";
+    case ErrorCode::not_hdf5: return "file signature not found: ";
+    case ErrorCode::read_only: return "no write intent on file: ";
+    case ErrorCode::not_found:
+      if (call.find("open") == std::string_view::npos) return "";
+      return is_of_attribute ? "can't locate attribute: " : "object doesn't exist: ";
+    case ErrorCode::damaged:
+      return error.message().find("it is truncated") != std::string_view::npos ? "truncated file: " : "";
+    default: return "";
+  }
+}
+
+std::string cause_text(std::string_view call, const Error& error) {
+  std::string text = std::string(usual_words(call, error)).append(error.message());
+  if (error.system_code() == 0) return text;
+  // h5py looks for the number in this form.
+  text += ", errno = " + std::to_string(error.system_code());
+  return error.code() == ErrorCode::locked ? text + ", " + std::strerror(error.system_code()) : text;
+}
+
 /// The exception that is being handled, as a cause.
 Failure current_failure(const char* call) {
   try {
@@ -76,10 +101,7 @@ Failure current_failure(const char* call) {
   } catch (const Refusal& refusal) {
     return {H5E_ARGS, H5E_UNSUPPORTED, std::string("slab5 does not support ") + call + ": " + refusal.reason};
   } catch (const Exception& exception) {
-    // h5py looks for the number in this form.
-    const int number = exception.error().system_code();
-    return {major_of(call), minor_of(exception.error().code()),
-            exception.what() + (number != 0 ? ", errno = " + std::to_string(number) : "")};
+    return {major_of(call), minor_of(exception.error().code()), cause_text(call, exception.error())};
   } catch (const std::bad_alloc&) {
     return {H5E_RESOURCE, H5E_NOSPACE, "out of memory"};
   } catch (const std::exception& exception) {

@@ -63,6 +63,15 @@ ssize_t H5VLget_connector_name(hid_t object, char* name, size_t size) {
   return entry([&] { return location_of(object), give_text(H5VL_NATIVE_NAME, name, size); });
 }
 
+/// libhdf5 declares it for those who write connectors, and its Fortran library imports it.
+H5_DLL herr_t H5VLcmp_connector_cls(int* order, hid_t left, hid_t right) {
+  return entry([&] {
+    get<NativeConnector>(left);
+    get<NativeConnector>(right);
+    *required(order, "order") = 0;
+  });
+}
+
 herr_t H5VLclose(hid_t connector) {
   return entry([&] { close_id(connector, H5I_VOL); });
 }

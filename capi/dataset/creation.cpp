@@ -5,6 +5,7 @@
 
 #include "capi/base/entry.hpp"
 #include "capi/dataspace/selections.hpp"
+#include "capi/datatype/transfer.hpp"
 #include "capi/filter/preparation.hpp"
 #include "capi/object/creation.hpp"
 
@@ -16,12 +17,12 @@ static_assert(static_cast<int>(Layout::virtual_dataset) == H5D_VIRTUAL);
 static_assert(static_cast<int>(AllocationTime::incremental) == H5D_ALLOC_TIME_INCR);
 static_assert(static_cast<int>(FillTime::if_set) == H5D_FILL_TIME_IFSET);
 
-/// slab5 refuses a fill value that does not fit, where libhdf5 clips it.
-Value clipped_fill(const Value& fill, const Type& type) {
-  if (!fill.has_value() || has_pointers(type) || fill.elements().type == to_datatype(type)) return fill;
-  std::vector<std::byte> element(type.size);
-  fill.read_elements({to_datatype(type), element}, Overflow::clip).value();
-  return {to_datatype(type), element};
+/// It is converted as any element of the C API: clipped, and by the program's converters too.
+Value converted_fill(const Value& fill, const TypePtr& type) {
+  if (!fill.has_value() || has_pointers(*type) || fill.elements().type == to_datatype(*type)) return fill;
+  std::vector<std::byte> element(type->size);
+  value_to_element(fill, type, element.data());
+  return {to_datatype(*type), element};
 }
 
 /// A file does not say how large a source is. This is the smallest extent that holds its selection.
@@ -48,7 +49,7 @@ DatasetOptions dataset_options(const DatasetCreation& creation, const TypePtr& t
   DatasetOptions options{.shape = extent.shape,
                          .max_shape = extent.max_shape,
                          .chunks = creation.chunks,
-                         .fill = clipped_fill(creation.fill, *type),
+                         .fill = converted_fill(creation.fill, type),
                          .layout = static_cast<Layout>(creation.layout),
                          .is_null = extent.is_null,
                          .allocation_time = static_cast<AllocationTime>(creation.effective_allocation_time()),

@@ -16,6 +16,11 @@ namespace {
 Action reading_data() { return {H5E_DATASET, H5E_READERROR, "can't synchronously read data"}; }
 Action writing_data() { return {H5E_DATASET, H5E_WRITEERROR, "can't synchronously write data"}; }
 
+bool is_whole_buffer(const Space& space, std::uint64_t count) {
+  return space.selection.kind() != Selection::Kind::points && space.extent.element_count() == count &&
+         space.selection.element_count(space.extent).value() == count;
+}
+
 /// The arguments of one H5Dread() or H5Dwrite().
 class DatasetIo {
  public:
@@ -28,8 +33,9 @@ class DatasetIo {
       require(chosen != nullptr, "the transfer list has no selection");
       file_ = std::make_shared<Space>(Space{dataset_extent(), chosen->selection});
     } else if (file_space != H5S_ALL) {
-      file_ = get_placed_space(file_space);
+      place_in_file(file_space, memory_space);
     }
+    if (large_) return;
     if (memory_space != H5S_BLOCK) memory_ = memory_space != H5S_ALL ? get_placed_space(memory_space) : file_;
     select_in_file();
   }
@@ -40,7 +46,9 @@ class DatasetIo {
   void read(void* buffer) const {
     const PrefixScope prefixes(handle_->access());
     try {
-      read_transfer(transfer(), handle_->datatype(), buffer, handle_->dataset(), *selection_);
+      for_each_part(static_cast<std::byte*>(buffer), [&](const Transfer& part, const Selection& selection, void* to) {
+        read_transfer(part, handle_->datatype(), to, handle_->dataset(), selection);
+      });
     } catch (const Exception& failure) {
       const auto list = settings<DatasetTransfer>(settings_.list);
       const bool would_go_on = !list->verify_checksums || list->on_filter_failure.function != nullptr;
@@ -51,14 +59,40 @@ class DatasetIo {
 
   void write(const void* buffer) const {
     const PrefixScope prefixes(handle_->access());
-    write_transfer(transfer(), handle_->datatype(), buffer, [&](const ConstElements& from, const TransferOptions& how) {
-      return handle_->dataset().write_elements(from, *selection_, how);
-    });
+    const auto write_part = [&](const Transfer& part, const Selection& selection, const void* elements) {
+      write_transfer(part, handle_->datatype(), elements, [&](const ConstElements& from, const TransferOptions& how) {
+        return handle_->dataset().write_elements(from, selection, how);
+      });
+    };
+    for_each_part(static_cast<const std::byte*>(buffer), write_part);
   }
 
  private:
   [[nodiscard]] Dataspace dataset_extent() const { return handle_->dataset().dataspace().value(); }
-  [[nodiscard]] Transfer transfer() const { return {type_, count_, memory_.get(), settings_, &handle_->dataset()}; }
+
+  template <class Byte, class Move>
+  void for_each_part(Byte* buffer, Move move) const {
+    if (!large_) return move({type_, count_, memory_.get(), settings_, &handle_->dataset()}, *selection_, buffer);
+    required(buffer, "buffer");
+    large_->for_each_part([&](const Selection& part) {
+      part.check().value();
+      const std::uint64_t count = selected_count(part, {});
+      move({type_, count, nullptr, settings_, &handle_->dataset()}, part, buffer);
+      buffer += size_of_elements(count, type_->size);
+    });
+  }
+
+  /// A large union goes part by part if the buffer holds just its elements. Any mistake is left to the usual checks.
+  void place_in_file(hid_t file_space, hid_t memory_space) {
+    const auto handle = get<SpaceHandle>(file_space);
+    std::optional<LargeUnion> large = memory_space != H5S_ALL ? handle->large_union() : std::nullopt;
+    if (large && large->lies_within(handle->extent_snapshot()->extent) && large->lies_within(dataset_extent())) {
+      count_ = large->element_count();
+      if (memory_space == H5S_BLOCK || is_whole_buffer(*get_placed_space(memory_space), count_))
+        large_ = std::move(large);
+    }
+    if (!large_) file_ = handle->placed_snapshot();
+  }
 
   void select_in_file() {
     if (file_ == nullptr) {
@@ -79,6 +113,7 @@ class DatasetIo {
   TransferSettings settings_;
   SpacePtr file_;
   SpacePtr memory_;
+  std::optional<LargeUnion> large_;
   Selection own_selection_;
   const Selection* selection_ = &own_selection_;
   std::uint64_t count_ = 0;

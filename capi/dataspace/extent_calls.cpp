@@ -66,8 +66,7 @@ hid_t H5Screate_simple(int rank, const hsize_t* dims, const hsize_t* max_dims) {
 }
 
 hid_t H5Scopy(hid_t space) {
-  // A handle changes only a dataspace that nobody shares.
-  return entry([&] { return add(std::make_shared<SpaceHandle>(std::const_pointer_cast<Space>(get_space(space)))); });
+  return entry([&] { return add(get<SpaceHandle>(space)->copy()); });
 }
 
 herr_t H5Sclose(hid_t space) {

@@ -84,11 +84,16 @@ void give_shape(const Shape& shape, hsize_t* target) {
 using namespace slab5::capi;
 
 H5S_sel_type H5Sget_select_type(hid_t space) {
-  return entry([&] { return selection_type_of(get_space(space)->selection); });
+  return entry([&] {
+    return get<SpaceHandle>(space)->large_union() ? H5S_SEL_HYPERSLABS : selection_type_of(get_space(space)->selection);
+  });
 }
 
 hssize_t H5Sget_select_npoints(hid_t space) {
-  return entry([&] { return static_cast<hssize_t>(selected_count(*get_space(space))); });
+  return entry([&] {
+    const auto large = get<SpaceHandle>(space)->large_union();
+    return static_cast<hssize_t>(large ? large->element_count() : selected_count(*get_space(space)));
+  });
 }
 
 herr_t H5Sget_select_bounds(hid_t space, hsize_t* first, hsize_t* last) {
@@ -101,7 +106,10 @@ herr_t H5Sget_select_bounds(hid_t space, hsize_t* first, hsize_t* last) {
 }
 
 htri_t H5Sselect_valid(hid_t space) {
-  return entry([&] { return is_within_extent(*get_space(space)); });
+  return entry([&] {
+    const auto large = get<SpaceHandle>(space)->large_union();
+    return large ? large->lies_within(get_extent(space)->extent) : is_within_extent(*get_space(space));
+  });
 }
 
 hssize_t H5Sget_select_elem_npoints(hid_t space) {

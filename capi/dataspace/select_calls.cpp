@@ -19,22 +19,17 @@ void modify_selection(SpaceHandle& handle, H5S_seloper_t operation, hid_t other)
   });
 }
 
-std::shared_ptr<SpaceHandle> copied_space_handle(hid_t space) {
-  return std::make_shared<SpaceHandle>(std::make_shared<Space>(*get_space(space)));
-}
-
 }  // namespace
 }  // namespace slab5::capi
 
 using namespace slab5::capi;
 
 herr_t H5Sselect_all(hid_t space) {
-  return entry([&] { get<SpaceHandle>(space)->edit([](Space& edited) { edited.selection = {}; }); });
+  return entry([&] { get<SpaceHandle>(space)->select(slab5::Selection::all()); });
 }
 
 herr_t H5Sselect_none(hid_t space) {
-  return entry(
-      [&] { get<SpaceHandle>(space)->edit([](Space& edited) { edited.selection = slab5::Selection::none(); }); });
+  return entry([&] { get<SpaceHandle>(space)->select(slab5::Selection::none()); });
 }
 
 herr_t H5Sselect_copy(hid_t target, hid_t source) {
@@ -65,7 +60,7 @@ herr_t H5Smodify_select(hid_t space, H5S_seloper_t operation, hid_t other) {
 hid_t H5Scombine_hyperslab(hid_t space, H5S_seloper_t operation, const hsize_t* start, const hsize_t* stride,
                            const hsize_t* count, const hsize_t* block) {
   return entry(selecting(), [&] {
-    const auto handle = copied_space_handle(space);
+    const auto handle = get<SpaceHandle>(space)->copy();
     handle->select_hyperslab(operation, start, stride, count, block);
     return add(handle);
   });
@@ -73,7 +68,7 @@ hid_t H5Scombine_hyperslab(hid_t space, H5S_seloper_t operation, const hsize_t* 
 
 hid_t H5Scombine_select(hid_t space, H5S_seloper_t operation, hid_t other) {
   return entry(selecting(), [&] {
-    const auto handle = copied_space_handle(space);
+    const auto handle = get<SpaceHandle>(space)->copy();
     modify_selection(*handle, operation, other);
     return add(handle);
   });

@@ -8,13 +8,6 @@
 namespace slab5::capi {
 namespace {
 
-/// By halves, so that each block takes part in a logarithmic number of unions.
-Selection union_of(std::span<Selection> operands) {
-  if (operands.size() == 1) return std::move(operands.front());
-  const std::size_t half = operands.size() / 2;
-  return union_of(operands.first(half)) | union_of(operands.subspan(half));
-}
-
 Selection checked_hyperslab(std::size_t rank, const hsize_t* start, const hsize_t* stride, const hsize_t* count,
                             const hsize_t* block) {
   require(start != nullptr && count != nullptr, "a hyperslab needs a start and a count");
@@ -55,8 +48,10 @@ SpacePtr get_space(hid_t id) { return get<SpaceHandle>(id)->snapshot(); }
 
 SpacePtr get_extent(hid_t id) { return get<SpaceHandle>(id)->extent_snapshot(); }
 
-SpacePtr get_placed_space(hid_t id) {
-  SpacePtr space = get_space(id);
+SpacePtr get_placed_space(hid_t id) { return get<SpaceHandle>(id)->placed_snapshot(); }
+
+SpacePtr SpaceHandle::placed_snapshot() {
+  SpacePtr space = snapshot();
   if (space->offset.empty()) return space;
   return std::make_shared<Space>(Space{space->extent, shifted(space->selection, space->offset)});
 }
@@ -71,6 +66,26 @@ SpacePtr SpaceHandle::snapshot() {
 SpacePtr SpaceHandle::extent_snapshot() {
   const std::lock_guard lock(mutex_);
   return space_;
+}
+
+std::optional<LargeUnion> SpaceHandle::large_union() {
+  const std::lock_guard lock(mutex_);
+  if (pending_ == nullptr || pending_->operation != H5S_SELECT_OR || !space_->offset.empty()) return std::nullopt;
+  return LargeUnion::of(space_->selection, pending_->operands);
+}
+
+std::shared_ptr<SpaceHandle> SpaceHandle::copy() {
+  const std::lock_guard lock(mutex_);
+  // A handle changes only a dataspace that nobody shares.
+  auto made = std::make_shared<SpaceHandle>(space_);
+  if (pending_ != nullptr) made->pending_ = std::make_unique<Pending>(*pending_);
+  return made;
+}
+
+void SpaceHandle::select(Selection selection) {
+  const std::lock_guard lock(mutex_);
+  pending_.reset();
+  unshared().selection = std::move(selection);
 }
 
 void SpaceHandle::edit(FunctionRef<void(Space&)> change) {

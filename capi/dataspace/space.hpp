@@ -13,6 +13,7 @@
 
 #include "capi/base/ids.hpp"
 #include "capi/base/threads.hpp"
+#include "capi/dataspace/large_union.hpp"
 
 namespace slab5::capi {
 
@@ -46,7 +47,13 @@ class SpaceHandle final : public IdObject {
   explicit SpaceHandle(std::shared_ptr<Space> space) : space_(std::move(space)) {}
 
   SpacePtr snapshot();
+  SpacePtr placed_snapshot();
   SpacePtr extent_snapshot();
+  /// The selection, if it is one that snapshot() would need much memory for. The commonest calls take it as it is.
+  std::optional<LargeUnion> large_union();
+  std::shared_ptr<SpaceHandle> copy();
+  /// All or none.
+  void select(Selection selection);
   void edit(FunctionRef<void(Space&)> change);
   /// Each of the arrays is null or has a number for each axis.
   void select_hyperslab(H5S_seloper_t operation, const hsize_t* start, const hsize_t* stride, const hsize_t* count,

@@ -66,9 +66,7 @@ Group Location::group() const {
   return object.as_group().value();
 }
 
-Group Location::start_of(std::string_view path) const {
-  return path.starts_with('/') && object.kind() != ObjectKind::group ? opening->file().root() : group();
-}
+Group Location::start_of(std::string_view path) const { return path.starts_with('/') ? opening->root() : group(); }
 
 std::string Location::path() const {
   const File file = object.file();

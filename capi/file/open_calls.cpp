@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "capi/driver/environment.hpp"
 #include "capi/driver/registry.hpp"
 #include "capi/file/location.hpp"
 #include "capi/link/paths.hpp"
@@ -52,7 +53,7 @@ hid_t H5Fcreate(const char* name, unsigned flags, hid_t fcpl, hid_t fapl) {
     require((flags & ~(H5F_ACC_EXCL | H5F_ACC_TRUNC | H5F_ACC_SWMR_WRITE)) == 0, "invalid flags");
     require((flags & H5F_ACC_EXCL) == 0 || (flags & H5F_ACC_TRUNC) == 0, "mutually exclusive flags for file creation");
     if ((flags & H5F_ACC_TRUNC) == 0) flags |= H5F_ACC_EXCL;
-    auto shared = SharedFile::create(path, flags, *settings<FileCreation>(fcpl), *settings<FileAccess>(fapl));
+    auto shared = SharedFile::create(path, flags, *settings<FileCreation>(fcpl), *access_for_opening(fapl));
     return std::make_shared<Opening>(std::move(shared), path)->first_id();
   });
 }
@@ -66,7 +67,7 @@ hid_t H5Fopen(const char* name, unsigned flags, hid_t fapl) {
     if ((flags & (writes ? H5F_ACC_SWMR_READ : H5F_ACC_SWMR_WRITE)) != 0) {
       fail(H5E_FILE, H5E_CANTOPENFILE, "a SWMR writer needs H5F_ACC_RDWR, and a SWMR reader must not have it");
     }
-    return std::make_shared<Opening>(SharedFile::open(path, flags, *settings<FileAccess>(fapl)), path)->first_id();
+    return std::make_shared<Opening>(SharedFile::open(path, flags, *access_for_opening(fapl)), path)->first_id();
   });
 }
 
@@ -77,7 +78,7 @@ hid_t H5Freopen(hid_t file) {
 htri_t H5Fis_accessible(const char* name, hid_t fapl) {
   return entry({H5E_FILE, H5E_NOTHDF5, "unable to determine if file is accessible as HDF5"}, [&] {
     const std::string path(required_name(name));
-    const auto access = settings<FileAccess>(fapl);
+    const auto access = access_for_opening(fapl);
     return SharedFile::is_open(path, *access) || has_signature(path, *access);
   });
 }
@@ -87,7 +88,7 @@ htri_t H5Fis_hdf5(const char* name) { return H5Fis_accessible(name, H5P_DEFAULT)
 herr_t H5Fdelete(const char* name, hid_t fapl) {
   return entry({H5E_FILE, H5E_CANTDELETEFILE, "unable to delete the file"}, [&] {
     const std::string path(required_name(name));
-    const auto access = settings<FileAccess>(fapl);
+    const auto access = access_for_opening(fapl);
     if (!has_signature(path, *access)) fail(H5E_FILE, H5E_NOTHDF5, "not an HDF5 file");
     const auto& foreign = driver_of(*access).driver().foreign;
     if (!foreign) return delete_members(path, driver_of(*access));
@@ -106,8 +107,9 @@ herr_t H5Fmount(hid_t location, const char* name, hid_t child, hid_t fmpl) {
     if (fmpl != H5P_DEFAULT) get<PropertyList>(fmpl);
     const OldName place(location, name, H5P_DEFAULT);
     const ObjectHandle parent(place.parent);
-    parent.location().opening->shared().mount(place.parent.group(), place.name,
-                                              get<FileHandle>(child)->opening().shared_pointer());
+    const auto mounted = get<FileHandle>(child);
+    parent.location().opening->shared().mount(place.parent.group(), place.name, mounted->opening().shared_pointer());
+    mounted->opening().join_mounts();
   });
 }
 

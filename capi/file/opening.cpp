@@ -27,7 +27,9 @@ std::shared_ptr<Opening> Opening::reopen() const {
 
 std::shared_ptr<Opening> Opening::leading_to(const Object& other) {
   if (other.shares_file_with(file())) return shared_from_this();
-  return std::make_shared<Opening>(SharedFile::use(other.file()), other.file().name());
+  auto opening = std::make_shared<Opening>(SharedFile::use(other.file()), other.file().name());
+  opening->join_mounts();
+  return opening;
 }
 
 void Opening::remove_user() {

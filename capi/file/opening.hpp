@@ -38,6 +38,11 @@ class Opening : public std::enable_shared_from_this<Opening> {
   /// This, or the opening of the file of `other`, which a link, a reference or a mount has led to. It must get a user.
   std::shared_ptr<Opening> leading_to(const Object& other);
 
+  /// From now on its absolute paths start in the file that its own is mounted in. Other openings stay apart.
+  void join_mounts() { joins_mounts_ = true; }
+  /// Where absolute paths start.
+  [[nodiscard]] Group root() const { return joins_mounts_ ? shared_->top_of_mounts() : file().root(); }
+
   /// Its id and each of its objects is a user. Removing the last one may close the file, and throws if that fails.
   void add_user() { ++users_; }
   void remove_user();
@@ -49,6 +54,7 @@ class Opening : public std::enable_shared_from_this<Opening> {
   std::atomic<std::size_t> users_{0};
   std::atomic<bool> is_closed_{false};
   std::atomic<bool> commits_with_id_{false};
+  std::atomic<bool> joins_mounts_{false};
   Mutex mutex_;
   hid_t id_ = H5I_INVALID_HID;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <slab5/drivers.hpp>
+#include <slab5/recover.hpp>
 
 #include "capi/base/entry.hpp"
 #include "capi/base/environment.hpp"
@@ -51,8 +52,6 @@ FileOptions common_options(const FileAccess& access, std::shared_ptr<FileResolve
   }
   FileOptions options;
   options.driver = driver.factory(access);
-  // The program's driver may need the calling thread, as one that is written in Python does.
-  if (driver.driver().foreign) options.threads = 1;
   options.durability = durability_from_environment();
   options.locking = locking_of(access);
   options.external.fill_missing_sources = true;
@@ -112,6 +111,7 @@ Result<File> open_file(const std::string& name, unsigned flags, const FileAccess
                        std::shared_ptr<FileResolver> resolver) {
   FileOptions options = common_options(access, std::move(resolver));
   options.mode = mode_of(flags);
+  if (access.recovers && options.mode == Mode::read_write) SLAB5_TRY(recover(name, options));
   Result<File> file = File::open(name, options);
   if (options.mode == Mode::read_write && !file && file.error().code() == ErrorCode::not_hdf5) {
     return start_empty_file(name, access, std::move(options), file.error());

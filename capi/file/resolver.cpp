@@ -16,6 +16,7 @@ FileAccess inherited_access(const FileAccess& access) {
   FileAccess inherited = access;
   if (access.image != nullptr || driver_of(access).driver().foreign) inherited.driver = nullptr;
   inherited.image = nullptr;
+  inherited.recovers = false;
   inherited.close_degree = H5F_CLOSE_DEFAULT;
   return inherited;
 }

@@ -243,6 +243,7 @@ void SharedFile::mount(const Group& start, std::string_view path, const std::sha
   const std::scoped_lock lock(mutex_, child->mutex_);
   mounted_.push_back(child);
   child->mount_path_ = std::move(whole_path);
+  child->mount_parent_ = weak_from_this();
 }
 
 void SharedFile::unmount(const Group& start, std::string_view path) {
@@ -261,6 +262,7 @@ void SharedFile::unmount(const Group& start, std::string_view path) {
 Result<void> SharedFile::leave_mount() {
   std::unique_lock lock(mutex_);
   mount_path_.clear();
+  mount_parent_.reset();
   lock.unlock();
   return drop_user();
 }
@@ -268,6 +270,13 @@ Result<void> SharedFile::leave_mount() {
 std::string SharedFile::mount_path() const {
   const std::lock_guard lock(mutex_);
   return mount_path_;
+}
+
+Group SharedFile::top_of_mounts() const {
+  std::unique_lock lock(mutex_);
+  const auto parent = mount_parent_.lock();
+  lock.unlock();
+  return parent != nullptr ? parent->top_of_mounts() : file_.root();
 }
 
 void SharedFile::add_user() {

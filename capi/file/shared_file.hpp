@@ -30,7 +30,7 @@ struct FileIdentity {
 };
 
 /// Each opening of the program's is a *user* of it, and each other file that has led slab5 to it has a *hold* on it.
-class SharedFile {
+class SharedFile : public std::enable_shared_from_this<SharedFile> {
  public:
   enum class Claim : bool { user, hold };
 
@@ -71,6 +71,8 @@ class SharedFile {
   void unmount(const Group& start, std::string_view path);
   /// The path of the group that it is mounted on, or "".
   [[nodiscard]] std::string mount_path() const;
+  /// The root of the outermost file that it is mounted in, or its own.
+  [[nodiscard]] Group top_of_mounts() const;
 
   void add_user();
   [[nodiscard]] std::size_t user_count() const;
@@ -116,6 +118,7 @@ class SharedFile {
   std::shared_ptr<const FileAccess> access_;
   std::vector<std::shared_ptr<SharedFile>> mounted_;
   std::string mount_path_;
+  std::weak_ptr<const SharedFile> mount_parent_;
 };
 
 }  // namespace slab5::capi

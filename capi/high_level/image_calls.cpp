@@ -156,3 +156,8 @@ herr_t H5IMget_palette(hid_t location, const char* image, int position, unsigned
     checked(H5Dread(palette_at(location, image, position), H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, colours));
   });
 }
+
+/// Private to libhdf5, whose Fortran library imports it.
+H5_DLL herr_t H5IM_find_palette(hid_t image) {
+  return outer_entry([&] { return attribute_exists(image, "PALETTE"); });
+}

@@ -143,3 +143,9 @@ SLAB5_LITE_ATTRIBUTE(uint, unsigned, H5T_NATIVE_UINT)
 SLAB5_LITE_ATTRIBUTE(ulong, unsigned long, H5T_NATIVE_ULONG)
 SLAB5_LITE_ATTRIBUTE(long_long, long long, H5T_NATIVE_LLONG)
 SLAB5_LITE_ATTRIBUTE(ullong, unsigned long long, H5T_NATIVE_ULLONG)
+
+/// Private to libhdf5, whose Fortran library imports it.
+H5_DLL herr_t H5LT_set_attribute_numerical(hid_t location, const char* path, const char* name, size_t count, hid_t type,
+                                           const void* values) {
+  return set_lite_attribute(location, path, name, type, values, count);
+}

@@ -10,5 +10,6 @@ capi_sources += files(
   'records.cpp',
   'table.cpp',
   'table_calls.cpp',
+  'watch_calls.cpp',
 )
 capi_system_sources += files('tool_calls.cpp')

@@ -5,6 +5,7 @@
 #include "H5DOpublic.h"
 #include "H5DSpublic.h"
 #include "H5IMpublic.h"
+#include "H5LDpublic.h"
 #include "H5LTpublic.h"
 #include "H5PTpublic.h"
 #include "H5TBpublic.h"

@@ -152,6 +152,8 @@ struct FileAccess : Settings {
   hsize_t alignment_threshold = 1;
   hsize_t alignment = 1;
   std::uint64_t relaxed_checks = 0;
+  /// Opening for writing first repairs what a dead writer has left, as `h5clear -s` asks.
+  bool recovers = false;
   Callback<H5F_flush_cb_t> on_flush{};
   /// Null for the default driver. See capi/driver/registry.hpp.
   std::shared_ptr<const DriverSettings> driver{};

@@ -80,6 +80,11 @@ herr_t H5Premove(hid_t id, const char* name) {
 }
 
 herr_t H5Pset(hid_t id, const char* name, const void* value) {
+  // h5clear sets this private property of libhdf5.
+  if (name != nullptr && std::string_view(name) == "clear_status_flags") {
+    return set_in<FileAccess>(id,
+                              [&](auto& list) { list.recovers = *static_cast<const bool*>(required(value, "value")); });
+  }
   return entry([&] {
     const auto properties = properties_of_list(id);
     UserProperty property = properties->at(required_name(name));

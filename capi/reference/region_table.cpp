@@ -1,9 +1,9 @@
 #include "capi/reference/region_table.hpp"
 
-#include <map>
 #include <mutex>
 #include <slab5/encoding.hpp>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "capi/base/entry.hpp"
@@ -18,9 +18,7 @@ using EncodedRegion = std::string;
 
 struct RegionTable {
   Mutex mutex;
-  std::map<EncodedRegion, std::uint32_t> numbers;
-  /// Keys of the map, from number 1 on.
-  std::vector<const EncodedRegion*> regions;
+  std::unordered_map<std::uint32_t, EncodedRegion> regions;
 };
 
 RegionTable& region_table() {
@@ -40,23 +38,22 @@ EncodedRegion encode_region(const Selection& selection) {
 }  // namespace
 
 std::uint32_t number_of_region(const Selection& selection) {
-  EncodedRegion encoded = encode_region(selection);
+  const EncodedRegion encoded = encode_region(selection);
   RegionTable& table = region_table();
   const std::lock_guard lock(table.mutex);
-  auto& [region, number] = *table.numbers.try_emplace(std::move(encoded)).first;
-  if (number == 0) {
-    if (table.regions.size() == UINT32_MAX) fail(H5E_REFERENCE, H5E_NOSPACE, "too many different region references");
-    table.regions.push_back(&region);
-    number = static_cast<std::uint32_t>(table.regions.size());
-  }
+  if (table.regions.size() == UINT32_MAX) fail(H5E_REFERENCE, H5E_NOSPACE, "too many different region references");
+  // With numbers from a counter, a reference from another process would quietly give some other region.
+  auto number = static_cast<std::uint32_t>(std::hash<EncodedRegion>()(encoded));
+  while (number == 0 || table.regions.try_emplace(number, encoded).first->second != encoded) ++number;
   return number;
 }
 
 Selection region_with_number(std::uint32_t number) {
   RegionTable& table = region_table();
   const std::lock_guard lock(table.mutex);
-  require(number > 0 && number <= table.regions.size(), "the region reference was not made or read by this process");
-  return selected_space_from_bytes(std::as_bytes(std::span(*table.regions[number - 1]))).value().selection;
+  const auto found = table.regions.find(number);
+  require(found != table.regions.end(), "the region reference was not made or read by this process");
+  return selected_space_from_bytes(std::as_bytes(std::span(found->second))).value().selection;
 }
 
 }  // namespace slab5::capi

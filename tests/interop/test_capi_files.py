@@ -46,6 +46,105 @@ class H5pyOnSlab5(InteropTest):
                 np.testing.assert_array_equal(f["rows"][:flushed + 1, 49], np.arange(flushed + 1))
                 self.assertEqual(f[f"step{flushed}"].attrs["name"], "x" * flushed)
 
+    def test_h5clear_frees_the_file_of_a_killed_swmr_writer(self) -> None:
+        script = """import h5py, os
+f = h5py.File("log.h5", "w", libver="latest")
+f["d"] = [1, 2]
+f.swmr_mode = True
+os._exit(0)"""
+        run(NEW.interpreter, "-c", script, cwd=self.directory)
+        self.assertRaises(OSError, h5py.File, self.directory / "log.h5")
+        run(TOOL, "run", "--", NEW.prefix / "bin/h5clear", "-s", self.directory / "log.h5")
+        with h5py.File(self.directory / "log.h5") as f:
+            self.assertEqual(list(f["d"]), [1, 2])
+
+    def test_the_environment_chooses_the_default_driver(self) -> None:
+        for driver in ("core", "stdio", "split"):
+            self.output_of(f'h5py.File("{driver}", "w")["d"] = 7', f"HDF5_DRIVER={driver}")
+            check = f'import h5py; print(h5py.File("{driver}")["d"][()])'
+            found = run("env", f"HDF5_DRIVER={driver}", NEW.interpreter, "-c", check, cwd=self.directory)
+            self.assertEqual(found, "7\n")
+        script = """
+            try:
+                h5py.File("other.h5", "w")
+            except Exception as error:
+                print(error)
+        """
+        self.assertIn("HDF5_DRIVER", self.output_of(script, "HDF5_DRIVER=unknown"))
+
+    def test_a_file_object_is_called_only_on_the_callers_thread(self) -> None:
+        script = """
+            import io, threading
+            threads = set()
+            class Stream(io.BytesIO):
+                def seek(self, *where):
+                    threads.add(threading.get_ident())
+                    return super().seek(*where)
+            stream, values = Stream(), np.arange(4e6).reshape(2000, 2000)
+            with h5py.File(stream, "w") as f:
+                f.create_dataset("d", data=values, chunks=(100, 100), compression=1)
+            with h5py.File(stream) as f:
+                print((f["d"][:] == values).all(), threads == {threading.get_ident()})
+        """
+        self.assertEqual(self.output_of(script), "True True\n")
+
+    def test_a_stride_with_a_list_has_no_limit_on_blocks(self) -> None:
+        script = """
+            f = h5py.File("list.h5", "w")
+            tall = f.create_dataset("tall", data=(np.arange(60_000_000) % 251).astype("u1").reshape(-1, 10))
+            print((tall[::2, [1, 5, 8]] == tall[:][::2, [1, 5, 8]]).all())
+            values = np.arange(3 * 200 * 900).reshape(3, 200, 900)
+            cube = f.create_dataset("cube", data=values, chunks=(2, 30, 70), compression=1)
+            rows = sorted({i * i % 200 for i in range(200)})
+            cube[:, rows, 1::3] = values[:, rows, 1::3] = -values[:, rows, 1::3]
+            print((cube[:] == values).all())
+
+            space, mask = cube.id.get_space(), np.zeros(values.shape, bool)
+            space.select_none()
+            for start, step, block in [(0, 5, 2), (1, 7, 3), (3, 4, 1)]:
+                space.select_hyperslab((0, start, start), (3, 25, 120), (1, step, step), (1, block, block),
+                                       h5py.h5s.SELECT_OR)
+                picked = [start + at * step + within for at in range(120) for within in range(block)]
+                mask[np.ix_(range(3), picked[:25 * block], picked)] = True
+            found = np.empty(space.get_select_npoints(), "f8")
+            cube.id.read(h5py.h5s.create_simple(found.shape), space, found)
+            print(np.array_equal(found, values[mask]))
+        """
+        self.assertEqual(self.output_of(script).split(), ["True"] * 3)
+
+    def test_a_fill_value_goes_through_the_programs_converters(self) -> None:
+        self.output_of("""
+            f = h5py.File("fill.h5", "w")
+            f.create_dataset("kind", (2,), h5py.enum_dtype({"sea": 1, "missing": 255}), fillvalue=255)
+            f.create_dataset("name", (2,), "S4", fillvalue=b"none")
+        """)
+        with h5py.File(self.directory / "fill.h5") as f:
+            self.assertEqual((f["kind"][1], f["name"][1]), (255, b"none"))
+
+    def test_common_errors_have_the_words_that_programs_look_for(self) -> None:
+        script = """
+            import fcntl
+            with h5py.File("a.h5", "w") as f:
+                f["d"] = np.arange(999)
+            f, other = h5py.File("a.h5"), h5py.File("b.h5", "w")
+            open("cut.h5", "wb").write(open("a.h5", "rb").read()[:-99])
+            open("text", "w").write("text")
+            fcntl.flock(held := open("held.h5", "w"), fcntl.LOCK_EX)
+            for call in CALLS:
+                try:
+                    eval(call)
+                except Exception as error:
+                    print(error.args[-1])
+        """
+        words = {"f['no']": "doesn't exist", "f.attrs['no']": "can't locate attribute",
+                 "f.create_group('g')": "no write intent on file",
+                 "[other.create_group(name) for name in 'gg']": "name already exists",
+                 "h5py.File('cut.h5')": "truncated file", "h5py.File('text')": "file signature not found",
+                 "h5py.File('held.h5')": "unable to lock file"}
+        lines = self.output_of(script.replace("CALLS", repr(list(words)))).splitlines()
+        for wanted, line in zip(words.values(), lines, strict=True):
+            self.assertIn(wanted, line)
+
     def test_a_file_leads_outside_its_tree_only_where_that_is_allowed(self) -> None:
         (self.directory / "in").mkdir()
         with h5py.File(self.directory / "outside.h5", "w") as f:

@@ -1,10 +1,15 @@
-"""The programs in tests/capi/transcripts print the same on slab5's C API as on libhdf5."""
+"""The programs in tests/capi/transcripts print the same on slab5 as on libhdf5, with either's headers."""
 
 import unittest
 
 from support import BUILD, EMULATOR, NEW, ROOT, InteropTest, run
 
 LIBRARIES = BUILD / "capi"
+
+
+def results(lines: list[str]) -> list[str]:
+    """Without the text of each call, in which a header's macros may have been expanded."""
+    return [line.rpartition(" = ")[2] for line in lines]
 
 
 @unittest.skipIf(EMULATOR or not (LIBRARIES / "libhdf5.so.320").exists(), "needs the C API, built for this machine")
@@ -22,3 +27,6 @@ class Transcripts(InteropTest):
                 self.assertGreater(len(expected), 10)
                 found = run("env", f"LD_LIBRARY_PATH={LIBRARIES}", program, cwd=self.directory).splitlines()
                 self.assertEqual(found, expected)
+                run("cc", "-std=c99", "-Wall", "-Werror", f"-I{ROOT}/capi/include", source, "-o", program,
+                    f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", "-lhdf5_hl", "-lhdf5")
+                self.assertEqual(results(run(program, cwd=self.directory).splitlines()), results(expected))

@@ -74,6 +74,13 @@ static void mount(void) {
   H5Iget_name(dataset, path, sizeof path);
   H5Fget_name(dataset, name, sizeof name);
   printf("%s in %s\n", path, name);
+  const hid_t inside = H5Gopen2(parent, "here", H5P_DEFAULT), apart = H5Fopen("child.h5", H5F_ACC_RDWR, H5P_DEFAULT);
+  const hid_t starts[] = {dataset, inside, apart};
+  for (size_t i = 0; i < COUNT(starts); ++i) printf("%ld %ld\n", sum_of(starts[i], "/here/d"), sum_of(starts[i], "/d"));
+  H5Dclose(write_values(inside, "/in_parent", H5P_DEFAULT));
+  SHOW(sum_of(parent, "in_parent"));
+  H5Gclose(inside);
+  H5Fclose(apart);
   H5Dclose(dataset);
   SHOW(H5Funmount(parent, "here"));
   SHOW(H5Funmount(parent, "here"));
