@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The stages of .ci/run. Every build is a unity build with warnings as errors, optimised only where speed matters.
-# Only release, sanitizers, fuzz, tidy and includes build the C API.
+# Only release, sanitizers, threads, fuzz, tidy and includes build the C API.
 
 out=$PWD/build-ci
 shared=$PWD/../shared
@@ -29,6 +29,9 @@ install_for() {
         HDF5_REFERENCE_310=${HDF5_REFERENCE_310:-$(conda_prefix hdf5-reference-1.14 hdf5=1.14)}
         HIGHFIVE_PREFIX=${HIGHFIVE_PREFIX:-$(conda_prefix highfive --no-deps highfive=3)}
         export HDF5_REFERENCE_310 HIGHFIVE_PREFIX
+        ;;
+      clients_310)
+        CLIENTS_310=${CLIENTS_310:-$(conda_prefix hdf5-clients-1.14 hdf5=1.14 r-hdf5r libmatio octave)}
         ;;
       interop) packages+=(libvbz-hdf-plugin0) ;;
       x86_64_v3) packages+=(qemu-user) ;;
@@ -105,6 +108,12 @@ stage_clients() {
   return "$status"
 }
 
+# hdf5r, matio, Octave and libhdf5's C++ and Fortran libraries on that build's ABI of 1.14. They take 3 GB to install,
+# so it runs only when it is named.
+stage_clients_310() {
+  tests/capi/clients_310/check.py "$out/release/tools/slab5" "$CLIENTS_310"
+}
+
 # The files and the example programs of each release, against the release stage's build as it is installed.
 stage_released() {
   local prefix=$out/installed
@@ -123,7 +132,7 @@ stage_sanitizers() {
 }
 
 stage_threads() {
-  with_clang configure threads -Dcapi=disabled -Db_sanitize=thread -Db_lundef=false -Dcpp_args=-gline-tables-only
+  with_clang configure threads -Db_sanitize=thread -Db_lundef=false -Dcpp_args=-gline-tables-only
   TSAN_OPTIONS=halt_on_error=1 run_tests threads --suite threads
 }
 

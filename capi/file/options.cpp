@@ -111,7 +111,7 @@ Result<File> open_file(const std::string& name, unsigned flags, const FileAccess
                        std::shared_ptr<FileResolver> resolver) {
   FileOptions options = common_options(access, std::move(resolver));
   options.mode = mode_of(flags);
-  if (access.recovers && options.mode == Mode::read_write) SLAB5_TRY(recover(name, options));
+  if (SLAB5_FILE_SYSTEM && access.recovers && options.mode == Mode::read_write) SLAB5_TRY(recover(name, options));
   Result<File> file = File::open(name, options);
   if (options.mode == Mode::read_write && !file && file.error().code() == ErrorCode::not_hdf5) {
     return start_empty_file(name, access, std::move(options), file.error());
