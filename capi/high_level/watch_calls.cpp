@@ -17,9 +17,10 @@ struct WatchedField {
   std::vector<std::string> path{};
 };
 
-/// The same for h5watch, which reads the first three members.
+/// The same for h5watch, which reads the first four members.
 struct ToolField {
   std::size_t offset;
+  std::size_t size;
   hid_t type;
   /// It ends with a null pointer.
   const char** names;
@@ -120,7 +121,7 @@ H5_DLL int H5LD_construct_vector(const char* fields, ToolField** list, hid_t com
     *required(list, "list") = nullptr;
     std::vector<WatchedField> found = watched_fields(fields, get_type(compound));
     for (WatchedField& field : found) {
-      auto* const made = new ToolField{field.offset, add_type(field.type), nullptr, std::move(field.path)};
+      auto* const made = new ToolField{field.offset, field.type->size, add_type(field.type), nullptr, std::move(field.path)};
       for (const std::string& name : made->path) made->pointers.push_back(name.c_str());
       made->pointers.push_back(nullptr);
       made->names = made->pointers.data();

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import textwrap
+import time
 import unittest
 
 import h5py
@@ -57,6 +58,21 @@ os._exit(0)"""
         run(TOOL, "run", "--", NEW.prefix / "bin/h5clear", "-s", self.directory / "log.h5")
         with h5py.File(self.directory / "log.h5") as f:
             self.assertEqual(list(f["d"]), [1, 2])
+
+    def test_h5watch_prints_the_fields_of_new_rows(self) -> None:
+        path, row = self.directory / "rows.h5", np.array((5, 0.5), [("a", "i4"), ("b", "f8")])
+        watch = [TOOL, "run", "--", NEW.prefix / "bin/h5watch", "--fields=b,a", "--label", f"{path}/d"]
+        with h5py.File(path, "w", libver="latest") as f, open(self.directory / "seen", "w+") as seen:
+            rows = f.create_dataset("d", (1,), row.dtype, maxshape=(None,), fillvalue=row)
+            f.swmr_mode = True
+            with subprocess.Popen(watch, stdout=seen) as watcher:
+                # It may first see any of the shapes.
+                while watcher.poll() is None and "}" not in (self.directory / "seen").read_text():
+                    rows.resize(len(rows) + 1, axis=0)
+                    rows.flush()
+                    time.sleep(0.1)
+                watcher.kill()
+        self.assertIn("{b=0.5, a=5}", (self.directory / "seen").read_text())
 
     def test_the_environment_chooses_the_default_driver(self) -> None:
         for driver in ("core", "stdio", "split"):
