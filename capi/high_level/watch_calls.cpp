@@ -121,7 +121,8 @@ H5_DLL int H5LD_construct_vector(const char* fields, ToolField** list, hid_t com
     *required(list, "list") = nullptr;
     std::vector<WatchedField> found = watched_fields(fields, get_type(compound));
     for (WatchedField& field : found) {
-      auto* const made = new ToolField{field.offset, field.type->size, add_type(field.type), nullptr, std::move(field.path)};
+      auto* const made =
+          new ToolField{field.offset, field.type->size, add_type(field.type), nullptr, std::move(field.path)};
       for (const std::string& name : made->path) made->pointers.push_back(name.c_str());
       made->pointers.push_back(nullptr);
       made->names = made->pointers.data();
