@@ -39,6 +39,7 @@ install_for() {
       style) packages+=(git clang-format shellcheck flake8 mypy) ;;
       sanitizers | threads | fuzz) packages+=(clang libclang-rt-dev lld) ;;
       minimal) packages+=(clang lld) ;;
+      profile) packages+=(clang lld python3-h5py) ;;
       tidy | includes) packages+=(clang clang-tidy lld) ;;
       big_endian) mapfile -t -O "${#packages[@]}" packages < <(cross_packages s390x) ;;
       cortex_m4) packages+=(gcc-arm-none-eabi libstdc++-arm-none-eabi-picolibc qemu-system-arm python3-h5py) ;;
@@ -147,6 +148,14 @@ stage_minimal() {
   run_tests minimal
 }
 
+# The logger profile, with only what the check of a file needs besides.
+stage_profile() {
+  with_clang configure profile --native-file config/logger.ini --native-file tests/profile/tested.ini
+  run_tests profile
+  ninja -C "$out/profile" tests/profile/peer
+  /usr/bin/python3 tests/profile/with_libhdf5.py "$out/profile/tests/profile/peer"
+}
+
 stage_read_only() {
   configure read_only -Dwrite=false
   run_tests read_only
@@ -177,8 +186,11 @@ stage_aarch64() {
 
 # These two also use the release stage's tool.
 stage_cortex_m4() {
-  tests/embedded/measure cortex-m4 "$out/embedded"
-  "$out/release/tools/slab5" check "$out/embedded/log.h5"
+  local programs
+  for programs in profile c cortex-m4; do
+    tests/embedded/measure "$programs" "$out/embedded"
+    "$out/release/tools/slab5" check "$out/embedded/log.h5"
+  done
 }
 
 stage_minsize() {

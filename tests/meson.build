@@ -19,6 +19,10 @@ quick_to_compile = ['optimization=0']
 
 if can_write
   subdir('profile')
+  # Its tests run the check of a file.
+  if has['chunk_walks']
+    subdir('device')
+  endif
 endif
 if not has_every_feature
   subdir_done()
@@ -63,7 +67,6 @@ endif
 
 in_scratch_directory = find_program('support/in_scratch_directory')
 if can_write
-  subdir('device')
   subdir('interop')
   subdir('fuzz')
 endif

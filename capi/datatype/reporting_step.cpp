@@ -29,7 +29,9 @@ std::optional<H5T_conv_except_t> conversion_problem(const ConstElements& source,
   const long double value = widest_value(source);
   if (std::isnan(value)) return H5T_CONV_EXCEPT_NAN;
   if (std::isinf(value)) return value > 0 ? H5T_CONV_EXCEPT_PINF : H5T_CONV_EXCEPT_NINF;
-  const long double away_from_zero = value > 0 ? std::ceil(value) : std::floor(value);
+  // Not ceil() and floor(), which libstdc++ and picolibc both define for this type.
+  const long double whole = std::trunc(value);
+  const long double away_from_zero = whole == value ? value : whole + (value > 0 ? 1 : -1);
   if (convert_elements({Datatype::of<long double>(), std::as_bytes(std::span(&away_from_zero, 1))}, target)) {
     return H5T_CONV_EXCEPT_TRUNCATE;
   }

@@ -22,19 +22,22 @@ Result<ConversionPlan> plan_conversion(const ConversionTask& task) {
   const TypeClass from = task.source.type_class();
   const TypeClass to = task.target.type_class();
   const auto either_is = [&](TypeClass type_class) { return from == type_class || to == type_class; };
-  if (is_number(task.source) && is_number(task.target))
-    return kHas<Feature::conversions> ? plan_numbers(task) : missing(Feature::conversions);
+  if (is_number(task.source) && is_number(task.target)) {
+    SLAB5_NEEDS(conversions);
+    return plan_numbers(task);
+  }
   if (either_is(TypeClass::compound) || either_is(TypeClass::complex)) return plan_compounds(task);
-  if (either_is(TypeClass::enumeration))
-    return kHas<Feature::conversions> ? plan_enumerations(task) : missing(Feature::conversions);
+  if (either_is(TypeClass::enumeration)) {
+    SLAB5_NEEDS(conversions);
+    return plan_enumerations(task);
+  }
   if (from != to) return kHas<Feature::conversions> ? task.refusal() : missing(Feature::conversions);
 #if SLAB5_WRITE
   if (kHas<Feature::variable_length> && is_stored_form(task.target)) return plan_storing(task);
 #endif
   switch (from) {
     case TypeClass::string: return plan_strings(task);
-    case TypeClass::sequence:
-      return kHas<Feature::variable_length> ? plan_sequences(task) : missing(Feature::variable_length);
+    case TypeClass::sequence: SLAB5_NEEDS(variable_length); return plan_sequences(task);
     case TypeClass::array: return plan_arrays(task);
     case TypeClass::reference:
       SLAB5_NEEDS(references);

@@ -82,7 +82,8 @@ Result<void> File::close() const { return Handles::of(*this).file->close(); }
 
 namespace {
 
-FileOptions for_new_file(FileOptions options) {
+FileOptions for_new_file(const FileOptions& given) {
+  FileOptions options = given;
   options.mode = Mode::read_write;
   return options;
 }

@@ -280,7 +280,7 @@ Result<void> fold_arrays(std::optional<Datatype> stored, const CommittedType* co
 Result<Datatype> fixed_string_for(const ConstElements& strings) {
   std::size_t longest = 1;
   for (std::size_t at = 0; at < strings.bytes.size(); at += sizeof(VariableValue)) {
-    longest = std::max(longest, load_native<VariableValue>(strings.bytes.data() + at).size);
+    longest = std::max(longest, string_in(facts_of(strings.type), strings.bytes.data() + at).size());
   }
   return Datatype::fixed_string(static_cast<std::uint32_t>(std::min<std::size_t>(longest, UINT32_MAX)));
 }

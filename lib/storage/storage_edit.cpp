@@ -3,6 +3,12 @@
 #include "lib/storage/storage_parts.hpp"
 
 namespace slab5::internal {
+namespace {
+
+constexpr bool kHasVersion2BTrees =
+    kHas<Feature::dense_storage> || kHas<Feature::shared_messages> || kHas<Feature::v110_format>;
+
+}  // namespace
 
 Result<Editor*> Storage::editor_if_writable() const {
   if (parts_->editor) [[likely]]
@@ -76,6 +82,7 @@ Result<MutableBytes> Storage::modify(const Block& block, std::uint64_t offset, s
 }
 
 Result<void> Storage::move_checksum(const Block& block, Checksum checksum) {
+  if (!kHasVersion2BTrees) SLAB5_NEEDS(earliest_format);
   Extent extent = block.extent();
   extent.checksum = checksum;
   SLAB5_TRY(check_checksum_place(extent));
@@ -85,6 +92,7 @@ Result<void> Storage::move_checksum(const Block& block, Checksum checksum) {
 }
 
 bool Storage::should_move(const Block& block) const {
+  if (!kHasVersion2BTrees) return false;
   const Allocator& allocator = parts_->editor->allocator();
   return !allocator.is_uncommitted({block.address().value, 1}) &&
          (is_swmr_writer() || (allocator.can_spare_holes() && !parts_->device.is_short_of_room()));

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <slab5/slab5.hpp>
 
 // From picolibc's linker script.
@@ -75,15 +76,24 @@ inline slab5::Result<void> verify(const std::shared_ptr<Card>& card) {
   return file.close();
 }
 
-/// Runs `job` and prints the most heap and stack that it took. Returns an exit status.
-inline int measure(slab5::Result<void> (*job)()) {
+/// Without printf(), which would count towards the program's size.
+inline void print_size(const char* label, std::ptrdiff_t bytes) {
+  std::array<char, 12> digits;
+  std::fputs(label, stdout);
+  std::puts(itoa(bytes, digits.data(), 10));
+}
+
+/// Runs `job` and prints the most heap and stack that it took, with `block` if there is one. Returns an exit status.
+inline int measure(slab5::Result<void> (*job)(), const slab5::MemoryBlock* block = nullptr) {
   constexpr char kUntouched = 0x5a;
   constexpr int kOwnFrame = 256;
   char* const frame = static_cast<char*>(__builtin_frame_address(0));
   for (volatile char* at = &__heap_end; at < frame - kOwnFrame; ++at) *at = kUntouched;
   const slab5::Result<void> result = job();
   const char* const deepest = std::find_if(&__heap_end, frame, [](char byte) { return byte != kUntouched; });
-  std::printf("heap %d\nstack %d\n", static_cast<char*>(sbrk(0)) - &__heap_start, &__stack - deepest);
+  const auto in_block = static_cast<std::ptrdiff_t>(block != nullptr ? block->peak() : 0);
+  print_size("heap ", static_cast<char*>(sbrk(0)) - &__heap_start + in_block);
+  print_size("stack ", &__stack - deepest);
   if (!result) std::puts(result.error().c_str());
   return result ? 0 : 1;
 }

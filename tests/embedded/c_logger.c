@@ -11,7 +11,7 @@
 enum { kSamples = 100000, kBatch = 100, kMemoryLimit = 40 << 10 };
 
 /* From picolibc's linker script. */
-extern char __heap_start;
+extern char __heap_start, __heap_end, __stack;
 
 typedef struct {
   uint32_t time;
@@ -156,10 +156,19 @@ static void boot(hid_t access, hid_t type, uint32_t number) {
   CHECKED(H5Fclose(file));
 }
 
-int main(void) {
+__attribute__((noinline)) static void run(void) {
   const hid_t access = card_access(), type = sample_type();
   for (uint32_t number = 1; number <= 2; ++number) boot(access, type, number);
+}
+
+/* Prints the most heap and stack that the job took. */
+int main(void) {
+  enum { kUntouched = 0x5a, kOwnFrame = 256 };
+  volatile char* deepest = &__heap_end;
+  while (deepest < (char*)__builtin_frame_address(0) - kOwnFrame) *deepest++ = kUntouched;
+  run();
+  for (deepest = &__heap_end; *deepest == kUntouched;) ++deepest;
   write(open("log.h5", O_WRONLY | O_CREAT | O_TRUNC, 0644), card, (size_t)card_size);
-  printf("heap %d\n", (char*)sbrk(0) - &__heap_start);
+  printf("heap %d\nstack %d\n", (char*)sbrk(0) - &__heap_start, &__stack - deepest);
   return 0;
 }

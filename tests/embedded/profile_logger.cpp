@@ -45,4 +45,8 @@ slab5::Result<void> run() {
 
 }  // namespace
 
-int main() { return measure(run); }
+int main() {
+  static std::array<std::byte, 24 << 10> heap;
+  const slab5::MemoryBlock block(heap);
+  return measure(run, &block);
+}

@@ -3,15 +3,9 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <slab5/memory_block.hpp>
 
-void* operator new(std::size_t size) {
-  void* const memory = std::malloc(size);
-  if (memory == nullptr) std::abort();
-  return memory;
-}
-void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(size); }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+SLAB5_DEFINE_OPERATOR_NEW;
 
 extern "C" [[gnu::used]] void __cxa_pure_virtual() { std::abort(); }
 

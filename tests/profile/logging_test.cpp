@@ -173,6 +173,17 @@ TEST(Logging, ADiskThatFailsOrFillsUpLosesNothingThatWasFlushed) {
   }
 }
 
+TEST(Logging, EachKindOfStringMakesAnAttribute) {
+  const File file = File::create(std::make_shared<MemoryDriver>(), {.limits = {.memory = kLittleMemory}}).value();
+  const char* const pointer = "pointer";
+  ASSERT_OK(file.set_attribute("literal", "literal"));
+  ASSERT_OK(file.set_attribute("pointer", pointer));
+  ASSERT_OK(file.set_attribute("view", std::string_view("viewed", 4)));
+  for (const char* name : {"literal", "pointer", "view"}) EXPECT_EQ(file.attribute<std::string>(name).value(), name);
+  ASSERT_OK(file.set_attribute("several", std::array<const char*, 3>{"", pointer, nullptr}));
+  EXPECT_EQ(file.attribute<std::vector<std::string>>("several").value(), (std::vector<std::string>{"", "pointer", ""}));
+}
+
 TEST(Logging, FramesComeBackByBoxes) {
   const File file = File::create(std::make_shared<MemoryDriver>(), {.limits = {.memory = kLittleMemory}}).value();
   const DatasetOptions options{.shape = {0, 3}, .max_shape = {unlimited, 3}, .chunks = {2, 2}, .fill = 9};

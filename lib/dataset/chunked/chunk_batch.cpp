@@ -34,6 +34,7 @@ ChunkBatch::ChunkBatch(ChunkedStore& store, bool parallel, Compose compose, Room
       encoded_(context_.budget()) {}
 
 std::size_t ChunkBatch::capacity(const ChunkedStore& store) {
+  if (!kBatchesChunks) return 1;
   // Unfiltered chunks should still be in the processor's cache when they are written. Filtered ones take so long that
   // a group should keep many threads busy.
   constexpr std::uint64_t kFewestFiltered = 16;

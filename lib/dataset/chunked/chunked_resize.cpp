@@ -13,7 +13,9 @@ class ChunkedStore::Resizer {
 
   Result<void> run(bool overwritten) {
     if (!overwritten) SLAB5_NEEDS(resizing);
-    for (std::size_t axis = 0; kHas<Feature::foreign_edits> && axis < new_.rank(); ++axis) {
+    // With neither, the append that follows loads any chunk that is cut, and is refused there.
+    constexpr bool kLooksForCutChunks = kHas<Feature::filters> || kHas<Feature::resizing>;
+    for (std::size_t axis = 0; kLooksForCutChunks && axis < new_.rank(); ++axis) {
       if (new_[axis] > old_[axis]) SLAB5_TRY(complete_cut_chunks(axis));
     }
     if (!overwritten) SLAB5_TRY(complete_short_chunks());
@@ -143,6 +145,7 @@ class ChunkedStore::Resizer {
     Buffer<> spare(context_.budget());
     const auto inspect = [&](const Shape& position, const ChunkRecord& record) -> Result<void> {
       if (!record.address.defined() || store_.is_plain(record)) return {};
+      SLAB5_NEEDS(filters);
       SLAB5_TRY_BIND(const ChunkCache::Pin& chunk, context_.cache().make(position, store_.chunk_size_));
       bool was_cut = false;
       const Result<void> loaded = store_.load(position, old_, record, chunk->bytes(), spare, &was_cut);
@@ -150,6 +153,7 @@ class ChunkedStore::Resizer {
       if (!loaded)
         return loaded.error().code() == ErrorCode::io || loaded.error().code() == ErrorCode::limit ? loaded
                                                                                                    : Result<void>();
+      if (was_cut) SLAB5_NEEDS(foreign_edits);
       context_.cache().insert(store_.cached_, *chunk);
       return was_cut ? batch.add(position, {0, record}) : Result<void>();
     };

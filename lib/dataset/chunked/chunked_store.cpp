@@ -61,7 +61,6 @@ Result<void> ChunkedStore::decode(ChunkPosition position, const Shape& extent, c
   if (!is_cut_to_extent(description_.layout, extent, position, *size)) {
     return of_chunk(position, wrong_decoded_size(*size, plain.size()));
   }
-  if (context_.storage().writable()) SLAB5_NEEDS(foreign_edits);
   // Copies of a fill value that points to the heap would share its objects.
   repeat_element(points_elsewhere(description_.type) ? Bytes() : description_.fill(), plain.subspan(*size));
   if (was_cut != nullptr) *was_cut = true;

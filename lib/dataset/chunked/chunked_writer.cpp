@@ -96,7 +96,7 @@ Result<void> ChunkedStore::Writer::write(std::uint64_t tag, ChunkPosition positi
   cached.reset();
 
   if (store_.is_plain(record)) return write_array(context_, store_.bytes_at(record.address), part, transfer_);
-  if (!store_.is_filtered() && !record.address.defined() && (!kBatchesChunks || ChunkBatch::capacity(store_) == 1)) {
+  if (!store_.is_filtered() && !record.address.defined() && ChunkBatch::capacity(store_) == 1) {
     return write_streamed(position, part);
   }
   if (!kBatchesChunks) return missing(Feature::filters);

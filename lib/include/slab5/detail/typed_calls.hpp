@@ -210,7 +210,7 @@ Result<void> Dataset::append(const T& values, Overflow overflow) const {
     if constexpr (detail::Nest<T>::rank <= 1) {
       // Only a dataset of an array type, which takes its items too, needs more than this.
       Result<void> appended = append_elements(written.elements(), overflow);
-      if (appended || appended.error().code() != ErrorCode::wrong_type) return appended;
+      if (!SLAB5_CONVERSIONS || appended || appended.error().code() != ErrorCode::wrong_type) return appended;
     }
     return detail::append_shaped(*this, detail::shape_of<detail::Nest<T>>(values), written.elements(), overflow);
   } else {
