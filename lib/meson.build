@@ -38,7 +38,4 @@ slab5_internal_dep = declare_dependency(
 
 install_subdir('include/slab5', install_dir: get_option('includedir'))
 import('pkgconfig').generate(slab5_library, description: 'Reads and writes HDF5 files')
-foreach name : ['slab5Config.cmake', 'slab5ConfigVersion.cmake']
-  configure_file(input: name + '.in', output: name, configuration: {'version': meson.project_version()},
-    install_dir: get_option('libdir') / 'cmake/slab5')
-endforeach
+subdir('package')

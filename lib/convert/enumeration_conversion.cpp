@@ -3,6 +3,7 @@
 #include "format/base/vectorize.hpp"
 #include "format/value/number_bits.hpp"
 #include "lib/convert/conversion.hpp"
+#include "lib/convert/enumeration_names.hpp"
 #include "lib/convert/name_index.hpp"
 
 namespace slab5::internal {
@@ -189,7 +190,7 @@ class EnumerationConversion final : public Conversion {
 
   [[nodiscard]] Error unmatched(const Entry* entry, std::int64_t value) const {
     if (entry != nullptr) return fail(ErrorCode::not_found, {"no name \"", entry->source->name, "\" in ", target_});
-    return fail(ErrorCode::out_of_range, {"the value ", value, " has no name in ", source_});
+    return nameless_value(value, source_);
   }
 
   Datatype source_;
@@ -226,8 +227,10 @@ bool are_equal_enumerations(const Datatype& left, const Datatype& right) {
 Result<ConversionPlan> plan_enumerations(const ConversionTask& task) {
   const Datatype& from = task.source.base();
   const Datatype& to = task.target.base();
-  if (task.source.type_class() == task.target.type_class()) {
+  const bool wants_names = task.target.is_variable_string() && !task.writing;
+  if (task.source.type_class() == task.target.type_class() || wants_names) {
     SLAB5_TRY_BIND(ConversionPlan && load, plan_conversion({from, value_holder(from), Overflow::clip}));
+    if (wants_names) return plan_enumeration_names(task, std::move(load));
     SLAB5_TRY_BIND(ConversionPlan && store, plan_conversion({value_holder(to), to, Overflow::clip}));
     return make_plan<EnumerationConversion>(task, std::move(load), std::move(store));
   }

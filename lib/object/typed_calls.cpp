@@ -6,6 +6,7 @@
 #include "lib/convert/stored_parts.hpp"
 #include "lib/convert/stored_values.hpp"
 #include "lib/object/attribute.hpp"
+#include "lib/object/target_shape.hpp"
 
 namespace slab5::detail {
 
@@ -48,21 +49,6 @@ bool is_row_of_characters(const Datatype& type, const Shape& shape) {
          std::count(shape.begin(), shape.end(), 1) + 1 == static_cast<std::ptrdiff_t>(shape.rank());
 }
 
-/// Drops axes of length 1, from the first on, while the rank is higher than `rank`.
-void squeeze(Shape& shape, std::size_t rank) {
-  if (shape.rank() <= rank) return;
-  Shape kept;
-  std::size_t excess = shape.rank() - rank;
-  for (const std::uint64_t length : shape) {
-    if (length == 1 && excess > 0) {
-      --excess;
-    } else {
-      kept.push_back(length);
-    }
-  }
-  if (excess == 0) shape = kept;
-}
-
 /// Empty containers cannot show the shape of their items.
 bool shapes_agree(const Shape& value, const Shape& wanted) {
   const auto* const end = std::find(value.begin(), value.end(), 0);
@@ -95,16 +81,71 @@ Error shape_mismatch(const char* role, const Shape& own, const char* other, cons
               {role, " has ", Count{own.element_count(), "element"}, ", but ", other, " has ", wanted.element_count()});
 }
 
-/// `options`, or a copy in `changed` where a selection in memory needs the container's shape.
-const TransferOptions& with_memory_shape(const TransferOptions& options, const Shape& shape,
-                                         std::optional<TransferOptions>& changed) {
-  if (!kHas<Feature::scattered_selections> || !selects_in_memory(options) || !options.memory_shape.empty())
-    return options;
-  changed.emplace(options).memory_shape = shape;
-  return *changed;
+/// Takes the axes that an array or an opaque type adds off the end of a container's shape.
+Result<void> drop_type_axes(Shape& shape, const Shape& type_axes) {
+  if (shape.rank() < type_axes.rank() ||
+      !std::equal(type_axes.begin(), type_axes.end(), shape.end() - type_axes.rank())) {
+    return fail(ErrorCode::invalid_argument,
+                {"the value's shape ", shape, " does not end in that of its datatype, ", type_axes});
+  }
+  shape = Shape(std::span(shape.begin(), shape.rank() - type_axes.rank()));
+  return {};
+}
+
+/// The same for a hyperslab in memory, which must take all of those axes.
+Result<void> drop_type_axes(Selection& selection, const Shape& type_axes) {
+  Hyperslab slab = selection.hyperslab();
+  const std::size_t kept = selection.rank() - type_axes.rank();
+  for (std::size_t axis = kept; axis < selection.rank(); ++axis) {
+    const bool has_no_gaps = slab.count[axis] == 1 || slab.stride[axis] == slab.block[axis];
+    if (slab.start[axis] != 0 || !has_no_gaps ||
+        checked_multiply(slab.count[axis], slab.block[axis]) != type_axes[axis - kept]) {
+      return fail(ErrorCode::invalid_argument, {"the selection in memory cuts elements of the shape ", type_axes});
+    }
+  }
+  for (Shape* const numbers : {&slab.start, &slab.count, &slab.stride, &slab.block}) {
+    *numbers = Shape(std::span(numbers->begin(), kept));
+  }
+  selection = slab;
+  return {};
+}
+
+/// Runs `transfer` with `options`, or where a selection in memory needs the container's shape, with a copy that has it.
+Result<void> with_memory_shape(const Dataset& dataset, const TransferOptions& options, const Shape& shape,
+                               const Shape& type_axes, FunctionRef<Result<void>(const TransferOptions&)> transfer) {
+  const bool is_flat = shape.rank() <= 1 && !type_axes.empty();
+  if (!kHas<Feature::scattered_selections> || !selects_in_memory(options) || !options.memory_shape.empty() || is_flat)
+    return transfer(options);
+  TransferOptions changed = options;
+  changed.memory_shape = shape;
+  Result<void> fitted = type_axes.empty() ? Result<void>() : drop_type_axes(changed.memory_shape, type_axes);
+  if (fitted && !type_axes.empty() && options.memory.kind() == Selection::Kind::hyperslab &&
+      options.memory.rank() == shape.rank()) {
+    fitted = drop_type_axes(changed.memory, type_axes);
+  }
+  return fitted ? transfer(changed) : locate(dataset, fitted.error());
 }
 
 }  // namespace
+
+void squeeze(Shape& shape, std::size_t rank) {
+  if (shape.rank() <= rank) return;
+  Shape kept;
+  std::size_t excess = shape.rank() - rank;
+  for (const std::uint64_t length : shape) {
+    if (length == 1 && excess > 0) {
+      --excess;
+    } else {
+      kept.push_back(length);
+    }
+  }
+  if (excess == 0) shape = kept;
+}
+
+Error rank_mismatch(std::size_t rank, const Shape& shape) {
+  return fail(ErrorCode::invalid_argument,
+              {"the target has ", Count{rank, "dimension"}, ", but the shape ", shape, " has ", shape.rank()});
+}
 
 Error locate(const Object& object, const Error& error, std::string_view below) {
   return Handles::of(object).locate(error, below);
@@ -115,6 +156,8 @@ Error ragged_error(const Shape& shape, const Shape& found) {
               {"the containers are ragged: the first have the shape ", shape, ", and a later one has ", found,
                "; rows of differing lengths need slab5::Sequence"});
 }
+
+Error repeated_key_error() { return fail(ErrorCode::invalid_argument, {"two rows have the same key"}); }
 
 bool read_one_number(const Object& object, std::string_view name, const Elements& target) {
   const Handle& handle = Handles::of(object);
@@ -181,7 +224,9 @@ Result<void> Reading::fit_to_target(const Datatype& element, std::size_t rank) {
     character_count_ = std::exchange(shape_, Shape()).element_count();
     read_each_character_ = std::exchange(read_, &read_characters);
   }
-  Result<Datatype> type = fills_part() ? element : unfold_arrays(found_type_, element, shape_);
+  Result<Datatype> type = unfold_arrays(found_type_, element, type_axes_);
+  for (const std::uint64_t length : type_axes_) shape_.push_back(length);
+  if (const Result<void> valid = shape_.check("shape with that of the datatype"); !valid) type = valid.error();
   if (type && !column_.empty()) type = as_column(*type, column_);
   if (!type) return locate(type.error());
   memory_type_ = *std::move(type);
@@ -191,11 +236,15 @@ Result<void> Reading::fit_to_target(const Datatype& element, std::size_t rank) {
   return {};
 }
 
+Error Reading::refuse_target(const Error& error) const {
+  const Datatype& stored = dataset_ != nullptr ? Handles::of(*dataset_).dataset().description().type : found_type_;
+  const Result<Converter> converter = Converter::for_reading(stored, memory_type_, overflow_);
+  return locate(with_sequence_hint(converter ? error : converter.error(), found_type_));
+}
+
 Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_size) const {
   if (rank != any_rank && rank != 0 && rank != shape_.rank()) {
-    const Error error = fail(ErrorCode::invalid_argument, {"the target has ", Count{rank, "dimension"},
-                                                           ", but the shape ", shape_, " has ", shape_.rank()});
-    return locate(with_sequence_hint(error, found_type_));
+    return refuse_target(rank_mismatch(rank, shape_));
   }
   // Rows take room even where they are empty.
   const bool has_only_rows = shape_.element_count() == 0;
@@ -205,7 +254,7 @@ Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_siz
     size = checked_multiply(size, *length);
   }
   if (size <= size_limit_) return {};
-  return locate(result_too_large({shape_, " elements of ", element_size, " bytes"}, size, size_limit_));
+  return refuse_target(result_too_large({shape_, " elements of ", element_size, " bytes"}, size, size_limit_));
 }
 
 Result<void> Reading::check_target(const Shape& target) const {
@@ -214,13 +263,15 @@ Result<void> Reading::check_target(const Shape& target) const {
   if (target.rank() <= 1 && target.element_count() == shape_.element_count()) return {};
   if (selection_ != nullptr && selection_->kind() != Selection::Kind::all && shapes_agree_loosely(target, shape_))
     return {};
-  return locate(shape_mismatch("the target", target, dataset_ != nullptr ? "the selection" : "the attribute", shape_));
+  return refuse_target(
+      shape_mismatch("the target", target, dataset_ != nullptr ? "the selection" : "the attribute", shape_));
 }
 
 Result<void> Reading::read_dataset(const Reading& reading, const Elements& elements, const Shape& target) {
-  std::optional<TransferOptions> changed;
-  return reading.dataset_->read_elements(elements, *reading.selection_,
-                                         with_memory_shape(*reading.options_, target, changed));
+  const Dataset& dataset = *reading.dataset_;
+  return with_memory_shape(dataset, *reading.options_, target, reading.type_axes_, [&](const TransferOptions& options) {
+    return dataset.read_elements(elements, *reading.selection_, options);
+  });
 }
 
 Result<void> Reading::read_attribute(const Reading& reading, const Elements& elements, const Shape& /*target*/) {
@@ -268,12 +319,7 @@ Result<void> fold_arrays(std::optional<Datatype> stored, const CommittedType* co
   Shape inner;
   SLAB5_TRY_ASSIGN(elements.type, unfold_arrays(*stored, elements.type, inner));
   if (inner.empty() || (shape.rank() == 1 && !given.empty())) return {};
-  if (shape.rank() >= inner.rank() && std::equal(inner.begin(), inner.end(), shape.end() - inner.rank())) {
-    shape = Shape(std::span(shape.begin(), shape.rank() - inner.rank()));
-    return {};
-  }
-  return fail(ErrorCode::invalid_argument,
-              {"the value's shape ", shape, " does not end in that of its datatype, ", inner});
+  return drop_type_axes(shape, inner);
 }
 
 /// The shortest type that holds each of these strings, for a build that cannot store them with a variable length.
@@ -326,13 +372,18 @@ Result<void> write_attribute(const Object& object, std::string_view name, Shape 
 Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements, const Selection& selection,
                             const TransferOptions& options, std::string_view column) {
   const Handle& handle = Handles::of(dataset);
+  Shape type_axes;
   SLAB5_TRY(handle.read([&]() -> Result<void> {
+    if (selects_in_memory(options)) {
+      SLAB5_TRY(unfold_arrays(column_type(handle.dataset().description().type, column), elements.type, type_axes));
+    }
     if (shape.rank() <= 1 || selects_in_memory(options)) return fit_value(dataset, {}, {}, false, column, elements);
     SLAB5_TRY_ASSIGN(const Shape& wanted, selection.shape(handle.dataset().dataspace()));
     return fit_value(dataset, shape, wanted, selection.kind() != Selection::Kind::all, column, elements);
   }));
-  std::optional<TransferOptions> changed;
-  return dataset.write_elements(elements, selection, with_memory_shape(options, shape, changed));
+  return with_memory_shape(dataset, options, shape, type_axes, [&](const TransferOptions& fitted) {
+    return dataset.write_elements(elements, selection, fitted);
+  });
 }
 
 Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow) {

@@ -1,7 +1,16 @@
 // Another project's program. It has exceptions and RTTI, and derives from one of slab5's interfaces.
 #include <cstdio>
+
+#ifdef AMALGAMATED
+#include "slab5.hpp"
+#else
 #include <slab5/inspect.hpp>
 #include <slab5/slab5.hpp>
+#endif
+
+#ifdef EXPECTED_MAX_RANK
+static_assert(slab5::max_rank == EXPECTED_MAX_RANK);
+#endif
 
 struct EmptyDriver final : slab5::Driver {
   slab5::Result<void> read(std::uint64_t /*offset*/, std::span<std::byte> /*target*/) override { return {}; }

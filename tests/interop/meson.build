@@ -3,6 +3,7 @@ interop_helpers = [
   'convert_datasets',
   'write_references',
   'many_objects',
+  'netcdf_peer',
   'model_editor',
   'edit_names',
   'crash_states',

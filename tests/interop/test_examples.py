@@ -2,7 +2,7 @@
 
 import os
 
-from support import BOTH, InteropTest, example, run, slab5
+from support import BOTH, TESTDATA, InteropTest, example, run, slab5
 
 
 class Examples(InteropTest):
@@ -93,3 +93,40 @@ class Examples(InteropTest):
         # h5py misreads sequences that are not in its own byte order.
         for library in BOTH:
             self.assertIn("(0): (1), (2, 3)\n", library.tool("h5dump", "-d", "run/tracks", "tour.h5"))
+
+    def test_state(self):
+        self.check("state", ["state.h5"], """
+            file = h5py.File("state.h5")
+            state = file["state"]
+            assert list(state) == ["elapsed", "residuals", "species", "started"] and list(state["species"]) == ["argon"]
+            assert state["started"][()] == np.datetime64("2024-03-01T12:00:00")
+            assert state["elapsed"][()] == np.timedelta64(1500, "ms")
+            assert state["residuals"].dtype.names == ("first", "second")
+            assert state["residuals"][:].tolist() == [(1, 0.5), (2, 0.25)]
+            assert state["species/argon/temperatures"][:].tolist() == [90, 95]
+            assert file["points"][:].tolist() == [[1, 2, 3]] + [[0, 0, 0]] * 8 + [[4, 5, 6]]
+            """)
+
+    def test_eigen(self):
+        self.check("eigen", ["eigen.h5"], """
+            file = h5py.File("eigen.h5")
+            matrix = 100 * np.arange(30)[:, None] + np.arange(40)
+            assert np.array_equal(file["matrix"], matrix) and np.array_equal(file["block"], matrix[1:4, 2:6])
+            assert np.array_equal(file["gram"], matrix.T @ matrix)
+            assert file["map"][:].tolist() == [[0, 200, 400], [100, 300, 500]]
+            particles = file["particles"]
+            assert particles.dtype == np.dtype([("position", "f8", 3), ("stress", "f4", (2, 2))])
+            assert particles["position"].tolist() == [[1, 2, 3]] and particles["stress"].tolist() == [[[4, 5], [6, 7]]]
+            """)
+
+    def test_xtensor(self):
+        self.check("xtensor", ["xtensor.h5"], """
+            file = h5py.File("xtensor.h5")
+            counts = np.arange(24).reshape(2, 3, 4)
+            assert np.array_equal(file["counts"], counts) and np.array_equal(file["plane"], counts[:, 1])
+            assert np.array_equal(file["doubled"], 2 * counts)
+            """)
+
+    def test_matlab(self):
+        printed = run(example("matlab"), TESTDATA / "matlab/session.mat")
+        self.assertEqual(printed, "Température 20 €\nAda, 36\n3\n[left]\n[]\n[right]\n")

@@ -19,12 +19,18 @@ inline constexpr std::size_t any_rank = ~std::size_t{0};
 ///       static constexpr std::size_t rank = 2;  // Or slab5::any_rank.
 ///       static slab5::Shape shape(const Matrix& matrix);
 ///       // An iterator over the items in row-major order. If it is a pointer, plain elements are not copied.
+///       // For another order in memory, return a slab5::Strided.
 ///       static auto begin(auto& matrix);
 ///       // Leave it out if the shape is fixed. It is for read(), which starts from `Matrix()`.
 ///       static void resize(Matrix& matrix, const slab5::Shape& shape);
 ///     };
 ///
-/// Items are elements or, where the rank is fixed, further containers.
+/// Items are elements or, where the rank is fixed, further containers. These constants are optional:
+///
+/// - `fixed_shape`, a std::array of the lengths that the type fixes, with 0 for the others. If it fixes all, the
+///   container is an array type as a member of a compound. Otherwise one of rank 1 is a sequence there.
+/// - `holds_items`, if such a fixed one has its items within its own bytes, so that lists of it need no copy.
+/// - `is_bounded`, if resize() ignores a shape that is too large. No sequence is read into it.
 template <class T>
 struct Container {};
 

@@ -81,7 +81,7 @@ struct TransferOptions {
   /// The shape of the caller's buffer, if only part of it takes part. Its rank need not be the dataset's.
   Shape memory_shape{};
   /// That part. It has as many elements as the selection in the file, and they are paired in order.
-  /// For an array or an opaque type only the untyped calls take one.
+  /// Both count whole elements, and leave out the axes that an array or an opaque type adds to a container.
   Selection memory{};
   Overflow overflow = Overflow::error;
 };

@@ -1,4 +1,4 @@
-// The macros that make a struct or an enum an element.
+// The macros that make a struct or an enum an element, or a struct a group.
 #pragma once
 
 #include <array>
@@ -16,6 +16,16 @@
     return ::slab5::detail::MemberList<has_others SLAB5_DETAIL_EACH(SLAB5_DETAIL_MEMBER, __VA_ARGS__)>{      \
         {SLAB5_DETAIL_EACH(SLAB5_DETAIL_NAME, __VA_ARGS__)}};                                                \
   }                                                                                                          \
+  static_assert(true)
+
+/// Makes a struct a group, with a dataset or a further group for each member that it names, as in
+/// `SLAB5_GROUP(State, step, field);`. It stands in the struct's own namespace.
+#define SLAB5_GROUP(Type, ...)                                                                     \
+  template <std::same_as<Type> Slab5Type>                                                          \
+  constexpr auto slab5_group_members(const Slab5Type*) {                                           \
+    return ::slab5::detail::MemberList<false SLAB5_DETAIL_EACH(SLAB5_DETAIL_MEMBER, __VA_ARGS__)>{ \
+        {SLAB5_DETAIL_EACH(SLAB5_DETAIL_NAME, __VA_ARGS__)}};                                      \
+  }                                                                                                \
   static_assert(true)
 
 /// Names the values of an enum, as in `SLAB5_ENUM(Phase, solid, liquid, gas);`. It stands in the enum's own namespace.

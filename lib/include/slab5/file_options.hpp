@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
+#include <slab5/callback.hpp>
 #include <slab5/driver.hpp>
 #include <slab5/file_resolver.hpp>
 #include <slab5/filter.hpp>
@@ -124,7 +124,7 @@ struct FileOptions {
   std::uint64_t page_size = 0;
   /// Called when the last handle of a file goes without close(), and the commit fails. By default one line goes to
   /// standard error. It runs in that handle's destructor, and must not throw.
-  std::function<void(const Error&)> on_close_error{};
+  Callback<void(const Error&)> on_close_error{};
   /// For create(): more options for the root group.
   GroupOptions root{};
   /// An object that loses its last link stays usable, as in libhdf5, and is deleted once its last handle has gone.
@@ -145,7 +145,7 @@ struct FileOptions {
   bool restrict_swmr_writer = true;
   /// Asked whenever `codecs` lack a filter, by many threads at once. It gives a codec that outlives the file, or null
   /// for the built-in one.
-  std::function<const Codec*(FilterId id)> find_codec{};
+  Callback<const Codec*(FilterId id)> find_codec{};
 };
 
 }  // namespace slab5

@@ -5,6 +5,15 @@
 #include <slab5/link.hpp>
 
 namespace slab5 {
+namespace detail {
+
+/// What Group::write() makes of a value.
+template <class T>
+struct Created {
+  using type = Dataset;
+};
+
+}  // namespace detail
 
 /// How a group holds its links at present.
 enum class LinkStorage : std::uint8_t { symbol_table, compact, dense };
@@ -84,12 +93,15 @@ class SLAB5_API Group : public Object {
   template <class Visitor>
   Result<void> visit(Visitor&& visit) const;
 
-  /// A whole dataset.
+  /// A whole dataset, or anything else that write() takes.
   template <class T>
   Result<T> read(std::string_view path) const;
   /// Creates a dataset with the value's type and shape, and writes it.
+  /// A map with string keys, a SLAB5_GROUP struct or a list of those makes a Group, in one transaction. Of the options
+  /// it takes `replace`, `filters`, `overflow`, `track_order` and `object`. An empty std::optional is an absent name.
   template <class T>
-  Result<Dataset> write(std::string_view path, const T& value, const DatasetOptions& options = {}) const;
+  auto write(std::string_view path, const T& value, const DatasetOptions& options = {}) const
+      -> Result<typename detail::Created<T>::type>;
   /// The same in one transaction, for any type. `shape` is that of the elements; `options.shape` overrides it.
   Result<Dataset> write_elements(std::string_view path, const Shape& shape, const ConstElements& elements,
                                  const DatasetOptions& options = {}) const;

@@ -113,7 +113,7 @@ class SLAB5_API Object {
   /// The attribute's value, as Dataset::read() would give it.
   template <class T>
   Result<T> attribute(std::string_view name) const;
-  /// Creates the attribute or replaces it. It takes what Group::write() takes.
+  /// Creates the attribute or replaces it. It takes what a dataset does, and an empty std::optional removes it.
   template <class T>
   Result<void> set_attribute(std::string_view name, const T& value, const AttributeOptions& options = {}) const;
   /// The same for a type that is known only at run time, or for the null dataspace.

@@ -1,4 +1,5 @@
-// The whole public API, but for inspect.hpp and mutate.hpp. The typed calls are defined only through this header.
+// The whole public API, but for inspect.hpp, mutate.hpp and the headers for other libraries and conventions. The
+// typed calls are defined only through this header.
 #pragma once
 
 #include <slab5/convert.hpp>
@@ -12,3 +13,8 @@
 #include <slab5/memory_block.hpp>
 #include <slab5/recover.hpp>
 #include <slab5/selected_runs.hpp>
+#include <version>
+
+#ifdef __cpp_lib_mdspan
+#include <slab5/mdspan.hpp>
+#endif

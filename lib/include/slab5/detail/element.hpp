@@ -4,10 +4,12 @@
 #include <cstring>
 #include <memory>
 #include <new>
-#include <slab5/containers.hpp>
 #include <slab5/describe.hpp>
+#include <slab5/detail/level.hpp>
 #include <slab5/elements.hpp>
+#include <slab5/stored.hpp>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 
 namespace slab5::detail {
@@ -32,6 +34,12 @@ class SLAB5_API Staging {
     return copies_ ? borrow(text, std::strlen(text), 1) : VariableValue{text, kUpToNul};
   }
   const Reference* borrow(const Reference& reference);
+  /// Returns the setting that it replaces.
+  bool set_copies(bool copies) noexcept {
+    const bool before = copies_;
+    copies_ = copies;
+    return before;
+  }
 
   Result<void> status() const { return status_; }
   /// `type`, with its references in the oldest format that holds all that were borrowed.
@@ -73,6 +81,10 @@ SLAB5_API Result<Datatype> enum_type(const Datatype& base, std::span<const Named
 SLAB5_API Result<Datatype> character_array_type(std::uint32_t size);
 /// If `item` is an array itself, the result is one array with one more dimension.
 SLAB5_API Result<Datatype> array_type(const Datatype& item, std::size_t length);
+/// A compound whose members are called `first` and `second`, or else `f0`, `f1` and so on, as NumPy calls them.
+SLAB5_API Result<Datatype> tuple_type(std::span<const Datatype> members, bool is_pair);
+/// `type`, which Stored::datatype() has given for `size` plain bytes. The program ends if it does not describe them.
+SLAB5_API Result<Datatype> checked_stored_type(Result<Datatype> type, std::size_t size);
 
 template <class T>
 T load_bytes(const std::byte* from) noexcept {
@@ -99,24 +111,33 @@ concept Complex = std::is_floating_point_v<typename T::value_type> && sizeof(T) 
 };
 template <class T>
 concept SizedRange = requires(const T& range) {
-  std::begin(range), std::size(range);
+  *std::begin(range), std::size(range);
+};
+/// One of Eigen's or xtensor's. They have begin() and size(), but would lose their shapes without their own headers.
+template <class T>
+concept NeedsOwnHeader = (requires { T::SizeAtCompileTime; }) || (requires { T::static_layout; });
+template <class T>
+concept Represented = requires(const T& value) {
+  Stored<T>::store(value);
 };
 
 template <class T>
-using IteratorOf = decltype(std::begin(std::declval<T&>()));
+inline constexpr bool is_pair = false;
+template <class First, class Second>
+inline constexpr bool is_pair<std::pair<First, Second>> = true;
+template <class T>
+inline constexpr bool is_tuple = is_pair<T>;
+template <class First, class... Others>
+inline constexpr bool is_tuple<std::tuple<First, Others...>> = true;
 
 /// Items that are made as they are asked for would be gone before the characters in them are written.
 template <class Iterator>
 concept LastingItems =
     std::is_reference_v<std::iter_reference_t<Iterator>> || std::is_trivially_copyable_v<std::iter_value_t<Iterator>>;
 
-template <class T>
-inline constexpr std::size_t fixed_length = std::extent_v<T>;
-template <class T, std::size_t Length>
-inline constexpr std::size_t fixed_length<std::array<T, Length>> = Length;
-
 enum class Form : std::uint8_t {
   unsupported,
+  represented,
   number,
   boolean,
   named_enum,
@@ -125,12 +146,14 @@ enum class Form : std::uint8_t {
   text,
   reference,
   compound,
+  tuple,
   array,
   sequence
 };
 
 template <class T>
 constexpr Form form_of() {
+  if constexpr (Represented<T>) return Form::represented;
   if constexpr (std::is_same_v<T, bool>) return Form::boolean;
   if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, std::byte>) return Form::number;
   // Text of these would otherwise be stored as an array of integers.
@@ -141,12 +164,13 @@ constexpr Form form_of() {
   if constexpr (std::is_integral_v<T>) return sizeof(T) <= sizeof(std::uint64_t) ? Form::number : Form::unsupported;
   if constexpr (NamedEnum<T>) return Form::named_enum;
   if constexpr (Compound<T>) return Form::compound;
+  if constexpr (is_tuple<T>) return Form::tuple;
   if constexpr (Complex<T>) return Form::complex;
   if constexpr (Text<T>) return std::is_array_v<T> ? Form::fixed_text : Form::text;
   if constexpr (std::is_same_v<T, Reference>) return Form::reference;
   if constexpr (fixed_length<T> != 0) return Form::array;
-  return SizedRange<T> && !requires { Container<T>::rank; }
-  ? Form::sequence : Form::unsupported;
+  if constexpr (Described<T>) return Level<T>::rank == 1 ? Form::sequence : Form::unsupported;
+  return SizedRange<T> && !NeedsOwnHeader<T> ? Form::sequence : Form::unsupported;
 }
 
 /// Each form has `size` bytes in memory form, and type(), put() and get(). Those of a `plain` one are the value's own.
@@ -279,15 +303,15 @@ struct Element<T, Form::reference> : StagedElement<sizeof(void*)> {
 /// The items of an array or a sequence.
 template <class T>
 struct Items {
-  using Item = Element<std::iter_value_t<IteratorOf<T>>>;
-  static constexpr bool writable = Item::writable && LastingItems<IteratorOf<const T>>;
-  static constexpr bool lie_plain = Item::plain && std::contiguous_iterator<IteratorOf<T>>;
+  using Item = Element<ItemOf<T>>;
+  static constexpr bool writable = Item::writable && LastingItems<LevelIterator<const T>>;
+  static constexpr bool lie_plain = Item::plain && std::contiguous_iterator<LevelIterator<T>>;
 
   static void put(const T& items, std::byte* to, Staging& staging) {
-    for (const auto& item : items) Item::put(item, std::exchange(to, to + Item::size), staging);
+    for_each_item(items, [&](const auto& item) { Item::put(item, std::exchange(to, to + Item::size), staging); });
   }
   static void get(T& items, const std::byte* from) {
-    for (auto&& item : items) Item::get(item, std::exchange(from, from + Item::size));
+    for_each_item(items, [&](auto&& item) { Item::get(item, std::exchange(from, from + Item::size)); });
   }
 };
 
@@ -296,28 +320,32 @@ struct Element<T, Form::array> : Items<T> {
   using Item = typename Items<T>::Item;
   static constexpr std::size_t size = fixed_length<T> * Item::size;
   static constexpr bool readable = Item::readable;
-  static constexpr bool plain = Item::plain && size == sizeof(T);
+  static constexpr bool plain = Items<T>::lie_plain && Level<T>::holds_items && size == sizeof(T);
 
-  static Result<Datatype> build() { return array_type(Item::type(), fixed_length<T>); }
+  static Result<Datatype> build() {
+    if constexpr (Described<T>) {
+      Result<Datatype> type = Item::type();
+      for (std::size_t axis = Level<T>::rank; type && axis-- > 0;) {
+        type = array_type(*type, Container<T>::fixed_shape[axis]);
+      }
+      return type;
+    }
+    return array_type(Item::type(), fixed_length<T>);
+  }
   static Datatype type() { return cached_type<build>(); }
 };
 
 template <class T>
-concept Resizable = requires(T& items) {
-  items.resize(std::size_t{1});
-};
-
-template <class T>
 struct Element<T, Form::sequence>
-    : StagedElement<sizeof(VariableValue), Items<T>::writable, Items<T>::Item::readable && Resizable<T>> {
+    : StagedElement<sizeof(VariableValue), Items<T>::writable, Items<T>::Item::readable && Level<T>::grows> {
   using Item = typename Items<T>::Item;
 
   static Result<Datatype> build() { return Datatype::sequence(Item::type()); }
   static Datatype type() { return cached_type<build>(); }
   static void put(const T& value, std::byte* to, Staging& staging) {
-    VariableValue items{nullptr, static_cast<std::size_t>(std::size(value))};
+    VariableValue items{nullptr, Level<T>::count(value)};
     if constexpr (Items<T>::lie_plain) {
-      items = staging.borrow(std::to_address(std::begin(value)), items.size, Item::size);
+      items = staging.borrow(std::to_address(Level<T>::begin(value)), items.size, Item::size);
     } else if (std::byte* const staged = staging.allocate(items.size, Item::size)) {
       Items<T>::put(value, staged, staging);
       items.data = staged;
@@ -326,10 +354,11 @@ struct Element<T, Form::sequence>
   }
   static void get(T& value, const std::byte* from) {
     const auto items = load_bytes<VariableValue>(from);
-    value.resize(items.size);
+    const std::uint64_t length = items.size;
+    Level<T>::resize(value, {&length, 1});
     if constexpr (Items<T>::lie_plain) {
       if (items.size != 0)
-        std::memmove(static_cast<void*>(std::to_address(std::begin(value))), items.data, items.size * Item::size);
+        std::memmove(static_cast<void*>(std::to_address(Level<T>::begin(value))), items.data, items.size * Item::size);
     } else {
       Items<T>::get(value, static_cast<const std::byte*>(items.data));
     }
@@ -402,5 +431,71 @@ struct Element<T, Form::compound> : Members<T, decltype(slab5_members(static_cas
 /// An element that stands alone or in containers. There an array of characters is a string like any other.
 template <class T>
 using LeafElement = Element<T, form_of<T>() == Form::fixed_text ? Form::text : form_of<T>()>;
+
+template <class T, class Indexes>
+struct TupleMembers;
+
+template <class T, std::size_t... Indexes>
+struct TupleMembers<T, std::index_sequence<Indexes...>> {
+  template <std::size_t Index>
+  using Part = std::remove_reference_t<std::tuple_element_t<Index, T>>;
+  template <std::size_t Index>
+  using Of = Element<std::remove_cv_t<Part<Index>>>;
+
+  static constexpr bool writable = (Of<Indexes>::writable && ...);
+  static constexpr bool readable = ((Of<Indexes>::readable && !std::is_const_v<Part<Indexes>>)&&...);
+  static constexpr bool plain = false;
+  static constexpr std::size_t size = (Of<Indexes>::size + ...);
+
+  static Result<Datatype> build() {
+    return tuple_type(std::array<Datatype, sizeof...(Indexes)>{Of<Indexes>::type()...}, is_pair<T>);
+  }
+  static Datatype type() { return cached_type<build>(); }
+  static void put(const T& value, std::byte* to, Staging& staging) {
+    (Of<Indexes>::put(std::get<Indexes>(value), std::exchange(to, to + Of<Indexes>::size), staging), ...);
+  }
+  static void get(T& value, const std::byte* from) {
+    (Of<Indexes>::get(std::get<Indexes>(value), std::exchange(from, from + Of<Indexes>::size)), ...);
+  }
+};
+
+template <class T>
+struct Element<T, Form::tuple> : TupleMembers<T, std::make_index_sequence<std::tuple_size_v<T>>> {};
+
+template <class T>
+struct Element<T, Form::represented> {
+  using Given = std::remove_cvref_t<decltype(Stored<T>::store(std::declval<const T&>()))>;
+  /// Text is read into a string of its own, even if store() gives a view.
+  using Taken = std::conditional_t<Text<Given> && !AssignableText<Given>, std::string, Given>;
+  using Out = LeafElement<Given>;
+  using In = LeafElement<Taken>;
+
+  static constexpr bool writable = Out::writable;
+  static constexpr bool readable = In::readable && requires(Taken taken) { Stored<T>::load(std::move(taken)); };
+  static constexpr bool plain = requires { requires Stored<T>::same_bytes; };
+  static constexpr std::size_t size = Out::size;
+  static_assert(!plain || (Out::plain && sizeof(T) == size && std::is_trivially_copyable_v<T>),
+                "slab5: same_bytes needs a trivially copyable type, and plain bytes of its size from store()");
+
+  static Result<Datatype> build() {
+    if constexpr (requires { Stored<T>::datatype(); }) {
+      static_assert(Out::plain, "slab5: with datatype(), store() must return plain bytes, such as an integer or array");
+      return checked_stored_type(Stored<T>::datatype(), size);
+    }
+    return Out::type();
+  }
+  static Datatype type() { return cached_type<build>(); }
+  static void put(const T& value, std::byte* to, Staging& staging) {
+    // What store() returns may be gone before it is written.
+    const bool copied = staging.set_copies(true);
+    Out::put(Stored<T>::store(value), to, staging);
+    staging.set_copies(copied);
+  }
+  static void get(T& value, const std::byte* from) {
+    Taken taken{};
+    In::get(taken, from);
+    value = Stored<T>::load(std::move(taken));
+  }
+};
 
 }  // namespace slab5::detail

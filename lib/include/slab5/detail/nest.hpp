@@ -6,65 +6,20 @@
 namespace slab5::detail {
 
 template <class T>
-concept Described = requires {
-  Container<T>::rank;
-};
-
-/// One level of a nest. `lengths` has a number for each of its axes.
-template <class T>
-struct Level {
-  static constexpr std::size_t rank = 1;
-
-  static auto begin(auto& range) { return std::begin(range); }
-  static std::size_t count(const T& range) { return static_cast<std::size_t>(std::size(range)); }
-  static void add_axes(const T& range, Shape& shape) { shape.push_back(count(range)); }
-  static bool has_lengths(const T& range, std::span<const std::uint64_t> lengths) { return count(range) == lengths[0]; }
-  static void resize(T& range, std::span<const std::uint64_t> lengths) {
-    if constexpr (Resizable<T>) range.resize(static_cast<std::size_t>(lengths[0]));
-  }
-};
-
-template <Described T>
-struct Level<T> {
-  static constexpr std::size_t rank = Container<T>::rank;
-
-  static auto begin(auto& container) { return Container<T>::begin(container); }
-  static std::size_t count(const T& container) {
-    return static_cast<std::size_t>(Container<T>::shape(container).element_count());
-  }
-  static void add_axes(const T& container, Shape& shape) {
-    // Whole if it can be, since a copy of the numbers would not show that a shape is invalid.
-    const Shape own = Container<T>::shape(container);
-    if (shape.empty()) return void(shape = own);
-    for (const std::uint64_t length : own) shape.push_back(length);
-  }
-  static bool has_lengths(const T& container, std::span<const std::uint64_t> lengths) {
-    return Container<T>::shape(container) == Shape(lengths);
-  }
-  static void resize(T& container, std::span<const std::uint64_t> lengths) {
-    if constexpr (requires { Container<T>::resize(container, Shape()); })
-      Container<T>::resize(container, Shape(lengths));
-  }
-};
-
-template <class T>
-using LevelIterator = decltype(Level<std::remove_const_t<T>>::begin(std::declval<T&>()));
-template <class T>
-using ItemOf = std::iter_value_t<LevelIterator<T>>;
-
-template <class T>
 inline constexpr bool is_sequence = false;
 template <class T>
 inline constexpr bool is_sequence<Sequence<T>> = true;
 
 template <class T>
-concept Dimension = Described<T> ||(!is_sequence<T> && (form_of<T>() == Form::array || form_of<T>() == Form::sequence));
+concept Dimension = !Represented<T> && !is_sequence<T> &&
+                    (Described<T> || form_of<T>() == Form::array || form_of<T>() == Form::sequence);
 
 template <class T>
 constexpr auto find_leaf() {
   if constexpr (is_sequence<T>) {
     using Row = typename T::value_type;
-    return std::type_identity<std::conditional_t<Dimension<Row> && Resizable<Row>, Row, T>>();
+    return std::type_identity<
+        std::conditional_t<Dimension<Row> && form_of<Row>() == Form::sequence && Level<Row>::grows, Row, T>>();
   } else if constexpr (!Dimension<T>) {
     return std::type_identity<T>();
   } else if constexpr (Level<T>::rank == any_rank) {
@@ -97,13 +52,14 @@ struct Nest {
   /// read.
   static constexpr bool is_bool_row =
       Inner::rank == 0 && std::is_same_v<Leaf, bool> && sizeof(bool) == 1 && std::contiguous_iterator<LevelIterator<T>>;
+  /// They are plain, and lie at even distances. That may turn out to be dense.
+  static constexpr bool is_strided = Inner::is_plain && StridedIterator<LevelIterator<T>>;
   /// They are all of its bytes.
   static constexpr bool is_plain = is_dense && Element<T>::plain;
 
   /// The shape of its first item is taken for that of all.
   static void add_axes(const T* value, Shape& shape) {
-    if (value != nullptr) Own::add_axes(*value, shape);
-    for (std::size_t axis = 0; value == nullptr && axis < Own::rank; ++axis) shape.push_back(fixed_length<T>);
+    value != nullptr ? Own::add_axes(*value, shape) : Own::add_fixed_axes(shape);
     if constexpr (Inner::rank != 0) {
       if (value == nullptr || Own::count(*value) == 0) return Inner::add_axes(nullptr, shape);
       const Item& first = *Own::begin(*value);
@@ -133,7 +89,9 @@ struct Nest {
   static auto items(auto& value) { return std::span(std::to_address(Own::begin(value)), Own::count(value)); }
 
   static void put(const T& value, std::byte*& to, Staging& staging) {
-    if constexpr (internal::kFavoursSpeed && BitIterator<LevelIterator<const T>>) {
+    if constexpr (is_strided) {
+      Own::begin(value).gather(to);
+    } else if constexpr (internal::kFavoursSpeed && BitIterator<LevelIterator<const T>>) {
       const auto bit = Own::begin(value);
       unpack_bools(bit._M_p, bit._M_offset, {to, Own::count(value)});
       to += Own::count(value);
@@ -142,16 +100,16 @@ struct Nest {
     }
   }
   static void get(T& value, const std::byte*& from) {
-    for_each_item(value, [&](auto&& item) { Inner::get(item, from); });
+    if constexpr (is_strided) {
+      Own::begin(value).scatter(from);
+    } else {
+      for_each_item(value, [&](auto&& item) { Inner::get(item, from); });
+    }
   }
 
  private:
   static std::span<const std::uint64_t> own_lengths(std::span<const std::uint64_t> lengths) {
     return Own::rank == any_rank ? lengths : lengths.first(Own::rank);
-  }
-  static void for_each_item(auto& value, auto visit) {
-    auto item = Own::begin(value);
-    for (std::size_t left = Own::count(value); left > 0; --left, ++item) visit(*item);
   }
 };
 
@@ -165,6 +123,7 @@ struct Nest<Leaf, Leaf> {
   static constexpr bool readable = Each::readable;
   static constexpr bool is_dense = Each::plain;
   static constexpr bool is_bool_row = false;
+  static constexpr bool is_strided = false;
   static constexpr bool is_plain = Each::plain;
 
   static void add_axes(const Leaf* /*value*/, Shape& /*shape*/) {}

@@ -7,6 +7,21 @@
 
 namespace slab5::detail {
 
+/// Stands in place of a call's body for a type that will not do, and so gives one error and no more.
+template <class T, bool Writable = false>
+[[noreturn]] void refuse() {
+  static_assert(Writable,
+                "slab5: unsupported type. Elements are numbers, bool, strings, std::complex, pairs, tuples, times, "
+                "slab5::Reference, slab5::Sequence, enums with SLAB5_ENUM, structs with SLAB5_COMPOUND and types with "
+                "a slab5::Stored; containers of them are standard ones, slab5::Array and those with a "
+                "slab5::Container. Eigen needs <slab5/eigen.hpp>, and xtensor <slab5/xtensor.hpp>. A struct that holds "
+                "maps, optionals or matrices of any size needs SLAB5_GROUP.");
+  static_assert(!Writable,
+                "slab5: cannot read into this type. It must not be const, and must own what it holds: std::string and "
+                "std::vector, not std::string_view, a pointer or std::span.");
+  std::abort();
+}
+
 [[gnu::cold]] SLAB5_API Error ragged_error(const Shape& shape, const Shape& found);
 
 /// The shape that the first item of each container has.
@@ -88,6 +103,8 @@ class SLAB5_API Reading {
   [[nodiscard, gnu::cold]] Error locate(const Error& error) const;
 
  private:
+  /// A wrong type is the first thing to mend, so its error stands in place of one about the shape.
+  [[nodiscard, gnu::cold]] Error refuse_target(const Error& error) const;
   static Result<void> read_dataset(const Reading& reading, const Elements& elements, const Shape& target);
   static Result<void> read_attribute(const Reading& reading, const Elements& elements, const Shape& target);
   static Result<void> read_characters(const Reading& reading, const Elements& elements, const Shape& target);
@@ -107,6 +124,8 @@ class SLAB5_API Reading {
   Datatype found_type_;
   Datatype memory_type_;
   Shape shape_;
+  /// Those of the axes that an array or an opaque type adds.
+  Shape type_axes_;
 };
 
 /// `take(from)` gets each element, and moves `from` past it.
@@ -132,7 +151,7 @@ Result<void> append_strings(const Reading& reading, Strings& target) {
 
 template <class Levels, class T>
 Result<void> read_staged(const Reading& reading, T& target, const Shape& shape) {
-  if constexpr (Levels::rank != 0) {
+  if constexpr (Levels::rank != 0 && !Levels::is_strided) {
     if constexpr (internal::kFavoursSpeed && BitIterator<LevelIterator<T>>) {
       auto take = [bit = Levels::Own::begin(target)](std::span<const std::byte> bytes) mutable {
         pack_bools(bytes, bit._M_p, bit._M_offset);
@@ -178,6 +197,11 @@ Result<void> read_leaves(Reading& reading, T& target) {
   const Shape shape = shape_of<Levels>(target);
   if (const Result<void> regular = check_shape<Levels>(target, shape); !regular) return reading.locate(regular.error());
   SLAB5_TRY(reading.check_target(shape));
+  if constexpr (Levels::is_strided) {
+    if (const auto first = Levels::Own::begin(target); first.is_row_major()) {
+      return reading.read(std::as_writable_bytes(first.items()), shape, nullptr);
+    }
+  }
   if constexpr (Levels::is_dense) {
     return reading.read(std::as_writable_bytes(Levels::items(target)), shape, nullptr);
   } else if constexpr (Levels::is_bool_row) {
@@ -221,6 +245,12 @@ class Written {
       SLAB5_TRY(check_shape<Levels>(value, shape));
       count_ = shape.element_count();
     }
+    if constexpr (Levels::is_strided) {
+      if (const auto first = Levels::Own::begin(value); first.is_row_major()) {
+        elements_.bytes = std::as_bytes(first.items());
+        return {};
+      }
+    }
     if constexpr (Levels::is_dense || Levels::is_bool_row) {
       elements_.bytes = std::as_bytes(Levels::items(value));
       return {};
@@ -262,5 +292,20 @@ SLAB5_API Result<void> write_selected(const Dataset& dataset, Shape shape, Const
 SLAB5_API Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow);
 /// Puts the file and the path in front; `below` extends that path.
 [[gnu::cold]] SLAB5_API Error locate(const Object& object, const Error& error, std::string_view below = {});
+
+/// Stages `values`, and runs `write(shape, elements)`.
+template <bool Creates, class T, class Write>
+auto write_value(const T& values, const Object& object, std::string_view below, Write write)
+    -> decltype(write(Shape(), ConstElements())) {
+  if constexpr (Nest<T>::writable) {
+    Written<T> written;
+    Result<void> staged = written.stage(values);
+    if (Creates && staged) staged = written.fit_references();
+    if (!staged) return locate(object, staged.error(), below);
+    return write(shape_of<Nest<T>>(values), written.elements());
+  } else {
+    refuse<T>();
+  }
+}
 
 }  // namespace slab5::detail

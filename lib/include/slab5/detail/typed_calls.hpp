@@ -1,23 +1,10 @@
 // The templates that the public classes declare.
 #pragma once
 
-#include <slab5/detail/transfer.hpp>
+#include <slab5/detail/state.hpp>
 
 namespace slab5 {
 namespace detail {
-
-/// Stands in place of a call's body for a type that will not do, and so gives one error and no more.
-template <class T, bool Writable = false>
-[[noreturn]] void refuse() {
-  static_assert(Writable,
-                "slab5: unsupported type. Elements are numbers, bool, strings, std::complex, slab5::Reference, "
-                "slab5::Sequence, enums with SLAB5_ENUM and structs with SLAB5_COMPOUND; containers of them are "
-                "standard ones, slab5::Array and those with a slab5::Container.");
-  static_assert(!Writable,
-                "slab5: cannot read into this type. It must not be const, and must own what it holds: std::string and "
-                "std::vector, not std::string_view, a pointer or std::span.");
-  std::abort();
-}
 
 template <class T>
 constexpr bool has_mutable_leaves() {
@@ -40,29 +27,39 @@ inline constexpr bool is_span = false;
 template <class T, std::size_t Extent>
 inline constexpr bool is_span<std::span<T, Extent>> = true;
 
+/// What a set or a map is made from.
+template <class T>
+struct KeyedRows {
+  using type = std::vector<typename T::key_type>;
+};
+template <class T>
+requires requires { typename T::mapped_type; }
+struct KeyedRows<T> {
+  using type = std::vector<std::pair<typename T::key_type, typename T::mapped_type>>;
+};
+
+[[gnu::cold]] SLAB5_API Error repeated_key_error();
+
+/// The rows of a MATLAB `char` array. `refusal` is the result if the dataset is none.
+SLAB5_API Result<std::vector<std::string>> read_matlab_rows(const Dataset& dataset, const Selection& selection,
+                                                            const Error& refusal);
+/// The same for an array of one row or column.
+SLAB5_API Result<std::string> read_matlab_text(const Dataset& dataset, const Selection& selection,
+                                               const Error& refusal);
+
 template <class T>
 Result<T> read_new(Reading&& reading) {
-  if constexpr (ReadTarget<T> && std::is_default_constructible_v<T> && !is_span<T>) {
+  if constexpr (Dimension<T> && requires { typename T::key_type; }) {
+    SLAB5_TRY_ASSIGN(auto rows, read_new<typename KeyedRows<T>::type>(static_cast<Reading&&>(reading)));
+    T keyed(std::make_move_iterator(rows.begin()), std::make_move_iterator(rows.end()));
+    if (keyed.size() != rows.size() && is_pair<ItemOf<T>>) return reading.locate(repeated_key_error());
+    return keyed;
+  } else if constexpr (ReadTarget<T> && std::is_default_constructible_v<T> && !is_span<T>) {
     T value{};
     SLAB5_TRY(read_value<true>(reading, value));
     return value;
   } else {
     refuse<T, Nest<T>::writable>();
-  }
-}
-
-/// Stages `values`, and runs `write(shape, elements)`.
-template <bool Creates, class T, class Write>
-auto write_value(const T& values, const Object& object, std::string_view below, Write write)
-    -> decltype(write(Shape(), ConstElements())) {
-  if constexpr (Nest<T>::writable) {
-    Written<T> written;
-    Result<void> staged = written.stage(values);
-    if (Creates && staged) staged = written.fit_references();
-    if (!staged) return locate(object, staged.error(), below);
-    return write(shape_of<Nest<T>>(values), written.elements());
-  } else {
-    refuse<T>();
   }
 }
 
@@ -137,20 +134,41 @@ Result<T> Object::attribute(std::string_view name) const {
       return number;
   }
   const detail::SharedFileLock lock(*this);
-  SLAB5_TRY_ASSIGN(const Attribute opened, open_attribute(name));
-  return opened.read<T>();
+  if constexpr (detail::is_optional<T>) {
+    SLAB5_TRY_ASSIGN(const bool is_present, has_attribute(name));
+    if (!is_present) return T();
+    SLAB5_TRY_ASSIGN(auto value, attribute<typename T::value_type>(name));
+    return T(std::move(value));
+  } else {
+    SLAB5_TRY_ASSIGN(const Attribute opened, open_attribute(name));
+    return opened.read<T>();
+  }
 }
 
 template <class T>
 Result<void> Object::set_attribute(std::string_view name, const T& value, const AttributeOptions& options) const {
-  return detail::write_value<true>(value, *this, {}, [&](const Shape& shape, const ConstElements& elements) {
-    return detail::write_attribute(*this, name, shape, elements, options);
-  });
+  if constexpr (detail::is_optional<T>) {
+    return value ? set_attribute(name, *value, options) : detail::remove_attribute_if_present(*this, name);
+  } else {
+    return detail::write_value<true>(value, *this, {}, [&](const Shape& shape, const ConstElements& elements) {
+      return detail::write_attribute(*this, name, shape, elements, options);
+    });
+  }
 }
 
 template <class T>
 Result<T> Dataset::read(const Selection& selection, const TransferOptions& options) const {
-  return detail::read_new<T>({*this, selection, options});
+  if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<std::string>>) {
+    Result<T> text = detail::read_new<T>({*this, selection, options});
+    if (text || options.memory.kind() != Selection::Kind::all || !options.memory_shape.empty()) return text;
+    if constexpr (std::is_same_v<T, std::string>) {
+      return detail::read_matlab_text(*this, selection, text.error());
+    } else {
+      return detail::read_matlab_rows(*this, selection, text.error());
+    }
+  } else {
+    return detail::read_new<T>({*this, selection, options});
+  }
 }
 
 template <class T>
@@ -220,15 +238,34 @@ Result<void> Dataset::append(const T& values, Overflow overflow) const {
 
 template <class T>
 Result<T> Group::read(std::string_view path) const {
-  SLAB5_TRY_ASSIGN(const Dataset& opened, dataset(path));
-  return opened.read<T>();
+  if constexpr (detail::is_optional<T> || detail::is_group<T>()) {
+    const detail::SharedFileLock lock(*this);
+    detail::GroupReading reading;
+    T value{};
+    SLAB5_TRY(detail::read_part(*this, path, value, reading));
+    return value;
+  } else {
+    SLAB5_TRY_ASSIGN(const Dataset& opened, dataset(path));
+    return opened.read<T>();
+  }
 }
 
 template <class T>
-Result<Dataset> Group::write(std::string_view path, const T& value, const DatasetOptions& options) const {
-  return detail::write_value<true>(value, *this, path, [&](const Shape& shape, const ConstElements& elements) {
-    return detail::write_new(*this, path, shape, elements, options);
-  });
+auto Group::write(std::string_view path, const T& value, const DatasetOptions& options) const
+    -> Result<typename detail::Created<T>::type> {
+  if constexpr (detail::is_optional<T>) {
+    if (!value) return detail::write_absent(*this, path, options.replace);
+    SLAB5_TRY(write(path, *value, options));
+    return {};
+  } else if constexpr (detail::is_group<T>()) {
+    SLAB5_TRY_ASSIGN(const File holder, detail::file_of_new_name(*this, path));
+    SLAB5_TRY(holder.transaction([&] { return detail::write_part(*this, path, value, options); }));
+    return group(path);
+  } else {
+    return detail::write_value<true>(value, *this, path, [&](const Shape& shape, const ConstElements& elements) {
+      return detail::write_new(*this, path, shape, elements, options);
+    });
+  }
 }
 
 template <class Element>
