@@ -12,7 +12,7 @@ namespace {
 constexpr int kUsageStatus = 2;
 
 void print_overview(Output& out) {
-  constexpr std::size_t kNameWidth = 10;
+  constexpr std::size_t kNameWidth = 13;
   out << "usage: slab5 COMMAND [OPTIONS] ARGUMENTS...\n\nReads, checks and edits HDF5 files.\n\nCommands:\n";
   for (const Command* command : kCommands) {
     out << "  " << command->name << Spaces{kNameWidth - command->name.size()} << command->summary << '\n';

@@ -64,8 +64,8 @@ class Mutator {
     // Each kind of field is as likely as any other, however often the file has it.
     const Mutation& example = candidates_[dice_.pick(kind_starts_)];
     const auto [first, last] = std::equal_range(candidates_.begin(), candidates_.end(), example, by_kind);
-    const Mutation chosen = first[static_cast<std::ptrdiff_t>(dice_.below(static_cast<std::size_t>(last - first)))];
-    change(chosen.field, first->field.size == chosen.field.size ? first->field : chosen.field);
+    Mutation chosen = first[static_cast<std::ptrdiff_t>(dice_.below(static_cast<std::size_t>(last - first)))];
+    change(chosen, first->field.size == chosen.field.size ? first->field : chosen.field);
     seal_in_image(image_, map_.base, chosen.structure.extent);
     // A count or a size moves a checksum. It is no failure if the change has broken the superblock.
     static_cast<void>(repair_checksums(image_));
@@ -104,7 +104,8 @@ class Mutator {
   }
 
   /// `peer` is a field of the same kind and size. A long field changes in one word.
-  void change(const Field& field, const Field& peer) {
+  void change(Mutation& mutation, const Field& peer) {
+    const Field& field = mutation.field;
     const bool is_long = field.size > sizeof(std::uint64_t);
     const std::size_t width = is_long ? std::size_t{1} << dice_.below(4) : bytes_of(field).size();
     const std::size_t offset = dice_.below(bytes_of(field).size() - width + 1);
@@ -114,6 +115,7 @@ class Mutator {
     std::uint64_t value = old;
     while (value == old) value = new_value(old, other, width) & all_ones(width);
     store_uint(word, value, width);
+    mutation = {mutation.structure, field, field.address + offset, static_cast<std::uint32_t>(width), old, value};
   }
 
   std::uint64_t new_value(std::uint64_t old, std::uint64_t peer, std::size_t width) {

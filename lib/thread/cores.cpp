@@ -1,5 +1,7 @@
 #include "lib/thread/cores.hpp"
 
+#include <slab5/threads.hpp>
+
 #ifdef __linux__
 #include <sched.h>
 #endif
@@ -113,3 +115,5 @@ unsigned usable_cores() {
 }
 
 }  // namespace slab5::internal
+
+unsigned slab5::default_threads() { return internal::usable_cores(); }

@@ -53,6 +53,16 @@ def example(name: str) -> Path:
     return BUILD / "docs" / "examples" / name
 
 
+def nexus_python() -> Path:
+    """That of NEXUS_REFERENCE, a prefix with nexusformat, pandas and Pillow. By default micromamba makes one, once."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    prefix = Path(os.environ.get("NEXUS_REFERENCE", cache / "nexus-reference"))
+    if not (prefix / "bin" / "nxcheck").exists() and "NEXUS_REFERENCE" not in os.environ:
+        run("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "python=3.11",
+            "nexusformat=2.0.0", "pandas", "pillow")
+    return prefix / "bin" / "python"
+
+
 @dataclass(frozen=True)
 class Libhdf5:
     version: str

@@ -34,7 +34,9 @@ def random_type(rng, depth=0):
 
 def random_number(rng, dtype):
     if h5py.check_enum_dtype(dtype) or dtype.kind == "b":
-        return rng.randrange(4)
+        value = rng.randrange(4)
+        # h5dump prints a big-endian value that has no name as all ones.
+        return 3 if value == 2 and dtype.byteorder == ">" else value
     if dtype.kind in "iu":
         return rng.randint(np.iinfo(dtype).min, np.iinfo(dtype).max) >> rng.randrange(8 * dtype.itemsize)
     tie = (rng.randrange(10**6) + 0.5) * 10.0 ** rng.randint(-12, 3)

@@ -68,6 +68,13 @@ class ToolTest(unittest.TestCase):
                 time.sleep(0.6)
                 return read_terminal(ours)
 
+    def on_a_terminal(self, *words, **variables):
+        ours, theirs = pty.openpty()
+        environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+        with subprocess.Popen([*TOOL, *words], cwd=self.directory, stdout=theirs, stderr=theirs, env=environment):
+            os.close(theirs)
+            return read_terminal(ours).replace(ERASE_LINE, b"")
+
     def file(self, name, content):
         (self.directory / name).write_bytes(content)
         return self.directory / name
@@ -86,7 +93,7 @@ class Frame(ToolTest):
 
     def test_wrong_usage(self):
         self.refuses("a command is needed", "", status=2)
-        self.refuses('no command "show"', "show", status=2)
+        self.refuses('no command "view"', "view", status=2)
         self.refuses("needs FILE", "ls", status=2)
         self.refuses('unexpected argument "c"', "ls a b c", status=2)
         self.refuses("-x is not supported", "dump -x values.h5", status=2)
@@ -94,7 +101,7 @@ class Frame(ToolTest):
         self.refuses("--depth needs a value", "ls values.h5 -d", status=2)
         self.refuses("whole number", "ls -d -1 values.h5", status=2)
         self.refuses("not an address", "inspect values.h5 root", status=2)
-        self.refuses('no command "show"', "help show", status=2)
+        self.refuses('no command "view"', "help view", status=2)
         self.refuses('unexpected argument "dump"', "help ls dump", status=2)
 
     def test_files_that_are_not_hdf5(self):
@@ -131,12 +138,6 @@ class Frame(ToolTest):
             if os.path.exists("/dev/full"):
                 self.refuses("/dev/full", line, "--output=/dev/full")
 
-    def on_a_terminal(self, *words):
-        ours, theirs = pty.openpty()
-        with subprocess.Popen([*TOOL, *words], cwd=self.directory, stdout=theirs, stderr=theirs):
-            os.close(theirs)
-            return read_terminal(ours).replace(ERASE_LINE, b"")
-
     def test_long_work_shows_its_progress_and_erases_it(self):
         """The reports are too long for the pipe, so the command waits until they are read."""
         ours, theirs = pty.openpty()
@@ -170,6 +171,8 @@ class Frame(ToolTest):
                     ("ls", "links.h5"), ("ls", "--json", "links.h5"),
                     ("diff", "links.h5", "before.h5"), ("inspect", "links.h5"), ("check", "\x1b[31m.h5"),
                     ("inspect", "links.h5", str(image.index(red.encode()))), ("check", "--json", "damaged.h5")]
+        commands += [("show", "links.h5", red), ("stats", "links.h5", red), ("ls", "-S", "links.h5"),
+                     ("export", "-f", "csv", "links.h5", red, "-"), ("attr", "get", "links.h5", red, "nothing")]
         commands += [(command, "damaged.h5") for command in ("dump", "ls", "check", "inspect")]
         if "repack" in self.output("--help"):
             commands += [("repack", "damaged.h5", "new.h5"), ("rm", "damaged.h5", red), ("recover", "\x1b[31m.h5"),
@@ -179,7 +182,8 @@ class Frame(ToolTest):
             with self.subTest(command):
                 shown = self.on_a_terminal(*command)
                 self.assertIn(b"[31m", shown)
-                self.assertNotIn(b"\x1b", shown)
+                # The tool's own colours do not include red.
+                self.assertNotIn(b"\x1b", re.sub(rb"\x1b\[([012]|3[2346])m", b"", shown))
 
 
 class Dump(ToolTest):
@@ -281,7 +285,7 @@ class Ls(ToolTest):
         self.assertEqual(self.output("ls -a links.h5 group/"), """\
 /group/
 @a/b = 1
-|-- data  (2)  int64  16 B
+|-- data  (2)  int64  16 B  [1, 2]
 |   @units = "m"
 |-- top/
 |   |-- again = /group/data
@@ -290,10 +294,10 @@ class Ls(ToolTest):
 |   |-- group/ = /group
 |   |-- of_type  scalar  int16  0 B
 |   |-- of_unnamed  scalar  int16  0 B
-|   |-- red\\033[31m\\012name  scalar  int64  8 B
+|   |-- red\\033[31m\\012name  scalar  int64  8 B  0
 |   |-- soft -> /group/data
 |   `-- type  datatype int16
-`-- z  scalar  int64  8 B
+`-- z  scalar  int64  8 B  1
 """)
 
     def test_one_dataset(self):
@@ -302,6 +306,29 @@ class Ls(ToolTest):
         self.refuses("nothing", "ls storage.h5 nothing")
         self.refuses('"values.h5" is a file.*one file at a time', "ls storage.h5 values.h5", status=2)
 
+    def test_patterns_and_sizes(self):
+        def paths(options):
+            return [entry["path"] for entry in json.loads(self.output(f"ls --json {options}"))]
+
+        self.assertEqual(paths("-m 'of_*' -m '/group/[d]*' links.h5"), ["/group/data", "/of_type", "/of_unnamed"])
+        self.assertEqual(self.output("ls -m z --no-values links.h5"), "/group/z  scalar  int64  8 B\n")
+        entries = json.loads(self.output("ls --json values.h5"))
+        sizes = {entry["path"]: entry["stored_size"] for entry in entries if "stored_size" in entry}
+        self.assertEqual(paths("-S values.h5"), sorted(sizes, key=sizes.get, reverse=True))
+
+    def test_virtual_sources(self):
+        self.assertIn("virtual\n<- ", self.output("ls storage.h5 incomplete"))
+        [entry] = json.loads(self.output("ls --json storage.h5 incomplete"))
+        self.assertIn("absent.h5", [source["file"] for source in entry["sources"]])
+
+    def test_colours(self):
+        path = DATA / "links.h5"
+        self.assertIn(b"\x1b[34mgroup/\x1b[0m", self.on_a_terminal("ls", path))
+        self.assertNotIn(b"\x1b", self.on_a_terminal("ls", path, NO_COLOR="1"))
+        self.assertNotIn(b"\x1b", self.on_a_terminal("ls", "--color=never", path))
+        coloured = self.output("ls -a --color=always", path)
+        self.assertEqual(re.sub(r"\x1b\[\d+m", "", coloured), self.output("ls -a", path))
+
     def test_depth(self):
         for depth, count in (0, 1), (1, 10), (2, 13):
             self.assertEqual(len(json.loads(self.output(f"ls --json -d {depth} links.h5"))), count)
@@ -309,11 +336,93 @@ class Ls(ToolTest):
     def test_json(self):
         self.assertEqual(json.loads(self.output("ls --json storage.h5 /checked")), [{
             "path": "/checked", "kind": "dataset", "type": "int64", "shape": [4], "max_shape": [4], "layout": "chunked",
-            "chunks": [4], "filters": [{"id": 3, "name": "fletcher32", "parameters": []}], "stored_size": 36}])
+            "chunks": [4], "filters": [{"id": 3, "name": "fletcher32", "parameters": []}], "stored_size": 36,
+            "values": [0, 1, 2, 3]}])
         root = json.loads(self.output("ls --json -a values.h5"))[0]
         self.assertEqual({attribute["name"]: attribute["values"] for attribute in root["attributes"]},
                          {"title": ["Température"], "calibration": [{"gain": 0.1, "valid": "TRUE"}]})
         self.assertIn("/red\x1b[31m\nname", [entry["path"] for entry in json.loads(self.output("ls --json links.h5"))])
+
+
+class Parts(ToolTest):
+    """tests/interop holds the values against NumPy."""
+
+    def test_a_table(self):
+        self.assertEqual(self.output("show values.h5 'cube[:, -1:0:-2, :2]'"), """\
+/cube[:, ::-2, :2]  (2,2,2)  int16 big-endian
+
+[0, :, :]
+      0     1
+3   693   704
+1   165   176
+
+[1, :, :]
+      0     1
+3  1749  1760
+1  1221  1232
+""")
+
+    def test_what_the_notation_cannot_mean(self):
+        for subscript in ("[]", "[1", "[1]x", "[1,,2]", "[1 2]", "[1.5]", "[-]", "[01]", "[1:2:3:4]", "[::0]",
+                          "[[0,1]]", "[...,...]", "['x]", "[0;1]", "[(0,1)]", "[0x1]"):
+            self.assertEqual(self.refuses("", "show values.h5", "cube" + subscript, status=2), "")
+        self.refuses("index 2 is outside axis 0", "show values.h5 cube[2]")
+        self.refuses("index -3 is outside axis 0", "stats values.h5 cube[-3]")
+        self.refuses("outside axis 1", "show values.h5 cube[0,99999999999999999999]")
+        self.refuses("too many indices", "show values.h5 cube[0][0,0,0]")
+        self.refuses('no column "None"', "show values.h5 cube[None]")
+        self.refuses("nothing", "show values.h5 nothing[0]")
+        self.refuses("not real numbers", "stats values.h5 strings")
+        self.refuses("one or two axes", "show -p values.h5 cube")
+        self.refuses("no NeXus default plot", "show values.h5")
+
+    def test_an_export_is_whole_or_absent(self):
+        target = self.directory / "part.json"
+        damaged = self.file("damaged.h5", (DATA / "troubled.h5").read_bytes().replace(b"to be", b"it is"))
+        self.refuses("checksum", "export", damaged, "b", target)
+        self.assertFalse(target.exists())
+        self.output("export values.h5 cube[0,0,:2]", target)
+        self.refuses("--overwrite", "export values.h5 cube", target)
+        self.refuses("checksum", "export --overwrite", damaged, "b", target)
+        self.assertEqual(target.read_text(), "[-99,-88]\n")
+        self.output("export --overwrite values.h5 cube[0,0,0]", target)
+        self.assertEqual(target.read_text(), "-99\n")
+        self.assertEqual(len(list(self.directory.iterdir())), 2)
+
+    def test_an_export_does_not_replace_its_input(self):
+        copy = shutil.copy(DATA / "values.h5", self.directory)
+        self.refuses("", "export --overwrite -f npy", copy, "cube", copy)
+        self.assertEqual(Path(copy).read_bytes(), (DATA / "values.h5").read_bytes())
+
+    def test_wrong_options(self):
+        self.refuses("must end in", "export values.h5 cube part.txt", status=2)
+        self.refuses("only for .png", "export --log -f csv values.h5 cube -", status=2)
+        for ends in "1", "2:1", "a:b", "nan:1":
+            self.refuses("rising numbers", "show values.h5 cube[0] --range", ends, status=2)
+        self.refuses("above 0", "show --log --range=0:1 values.h5 cube[0]", status=2)
+
+
+class ShellSupport(ToolTest):
+    def completed(self, *words):
+        script = self.output("completions bash") + """
+            slab5() { "${TOOL[@]}" "$@"; }
+            TOOL=(%s) COMP_WORDS=(slab5 "$@") COMP_CWORD=$#; _slab5 slab5; printf '%%s\\n' "${COMPREPLY[@]}"
+            """ % shlex.join(TOOL)
+        return subprocess.check_output(["bash", "-c", script, "bash", *words], cwd=DATA, text=True).split()
+
+    def test_bash_completes_commands_options_and_paths(self):
+        self.assertEqual(self.completed("s"), ["show", "stats"])
+        self.assertEqual(self.completed("export", "--o"), ["--overwrite"])
+        self.assertEqual(self.completed("attr", "g"), ["get"])
+        self.assertEqual(self.completed("show", "-p", "links.h5", "/group/"),
+                         ["/group/data", "/group/top/", "/group/z"])
+        self.assertEqual(self.completed("show", "links.h5", "/red"), [])
+
+    def test_every_option_is_in_the_scripts_and_the_manual(self):
+        texts = [self.output(line).replace("\\-", "-") for line in ("completions bash", "completions zsh", "manual")]
+        for command in re.findall(r"(?m)^  (\w+) ", self.output("--help")):
+            for word in command, *re.findall(r"(?m)^  (?:-\w,|   ) (--[\w-]+)", self.output(f"help {command}")):
+                self.assertTrue(all(word in text for text in texts), word)
 
 
 class Diff(ToolTest):
@@ -393,6 +502,19 @@ class Mutate(ToolTest):
         self.assertGreater(len(reports), 1)
         self.assertNotIn(b"wrong checksum", b"".join(reports))
 
+    def test_many_mutants_have_the_values_that_are_printed(self):
+        original = (DATA / "values.h5").read_bytes()
+        lines = self.output("mutate --seed 5 --mutants 40 values.h5", self.directory / "all").splitlines()
+        self.assertEqual(len(lines), 40)
+        for seed, line in enumerate(lines, 5):
+            change = re.fullmatch(r"(.*?): .* (\d+) \((\d) bytes?\) from (\w+) to (\w+)", line)
+            path, at, size, old, new = change.groups()
+            self.assertEqual(Path(path).name, f"values-{seed}.h5")
+            for image, value in (original, old), (Path(path).read_bytes(), new):
+                self.assertEqual(int.from_bytes(image[int(at):][:int(size)], "little"), int(value, 0))
+        self.output("mutate --seed 44 values.h5", self.directory / "one")
+        self.assertEqual((self.directory / "one").read_bytes(), Path(path).read_bytes())
+
 
 @unittest.skipIf(b"read-only" in slab5("--version").stdout, "the build cannot write")
 class Edits(ToolTest):
@@ -409,6 +531,8 @@ class Edits(ToolTest):
         self.assert_holds("values.h5")
         self.assertIn("chunks (1,2,5)  fletcher32", self.output("ls", self.path, "cube"))
         self.refuses("exists", "repack values.h5", self.path)
+        damaged = self.file("damaged.h5", (DATA / "values.h5").read_bytes().replace(b"OHDR", b"XHDR", 2))
+        self.refuses("damaged.h5", "repack --overwrite", damaged, self.path)
         self.refuses("earliest, v18", "repack --format=old values.h5", self.path, status=2)
 
     def test_copy(self):

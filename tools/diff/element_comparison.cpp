@@ -8,7 +8,6 @@
 #include <type_traits>
 
 #include "diff/types.hpp"
-#include "frame/names.hpp"
 #include "values/load.hpp"
 
 namespace slab5::tool {
@@ -96,18 +95,6 @@ auto* number_counter(std::uint32_t size) {
 }
 
 }  // namespace
-
-std::optional<std::string> ReferencePaths::find(const Object& holder, Address address) {
-  const File file = holder.file();
-  const auto [walk, is_new] = walks_.try_emplace(file.name());
-  if (is_new) walk->second.run(file);
-  return walk->second.path_of(address);
-}
-
-std::string ReferencePaths::of(const Object& holder, const Reference& reference) {
-  const std::string address = reference.file + address_name(reference.address);
-  return reference.file.empty() ? find(holder, reference.address).value_or(address) : address;
-}
 
 bool ElementComparison::references_differ(const Reference* left, const Reference* right) const {
   if (left == nullptr || right == nullptr) return left != right;

@@ -9,10 +9,9 @@
 #include <slab5/file.hpp>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <utility>
 
-#include "frame/walk.hpp"
+#include "values/reference_paths.hpp"
 
 namespace slab5::tool {
 
@@ -23,19 +22,6 @@ struct Tolerance {
   double relative = 0;
   /// Two floats that are less than their type's epsilon apart are equal.
   bool ignores_epsilon = false;
-};
-
-/// Names what the references of one file lead to, since addresses mean nothing in another.
-class ReferencePaths {
- public:
-  /// The path of an object in the file of `holder`, if a link leads to it.
-  std::optional<std::string> find(const Object& holder, Address address);
-  /// The path, or else the address.
-  std::string of(const Object& holder, const Reference& reference);
-
- private:
-  /// By the files' names.
-  std::unordered_map<std::string, Walk> walks_;
 };
 
 /// One of the two things being compared.

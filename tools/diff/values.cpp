@@ -101,10 +101,7 @@ class DifferenceFormat {
  public:
   static Result<DifferenceFormat> make(const Source& source, const ComparedSide& side) {
     SLAB5_TRY_ASSIGN(ElementFormat format,
-                     ElementFormat::make(source.type(), ElementStyle::for_people(),
-                                         [&](const Reference& reference, ReferenceFormat) {
-                                           return printable(side.paths.of(side.holder, reference));
-                                         }));
+                     ElementFormat::make(source.type(), ElementStyle::for_people(), side.paths.namer(side.holder)));
     return DifferenceFormat(std::move(format), side.type);
   }
 

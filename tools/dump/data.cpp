@@ -1,6 +1,7 @@
 #include "dump/data.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "dump/batches.hpp"
 #include "dump/binary.hpp"
@@ -124,9 +125,17 @@ std::string join_numbers(const Shape& numbers, std::string_view separator) {
 }
 
 Result<ElementFormat> element_format(DumpSession& session, const Object& holder, const Datatype& type) {
-  return ElementFormat::make(type, session.settings.style, [&](const Reference& reference, ReferenceFormat format) {
-    return nested_reference_text(session, holder, reference, format);
+  const auto name_reference = [&](const Reference& reference, ReferenceFormat form) {
+    return nested_reference_text(session, holder, reference, form);
+  };
+  SLAB5_TRY_ASSIGN(ElementFormat format, ElementFormat::make(type, session.settings.style, name_reference));
+  format.on_hidden_value([&, reported = std::set<std::string>()](const std::string& value) mutable {
+    constexpr std::size_t kMostWarnings = 10;
+    if (reported.size() == kMostWarnings || !reported.insert(value).second) return;
+    session.out.warn(holder.path() + ": the value " + value +
+                     " has no name, and prints as all ones, as in h5dump; 'slab5 show' prints it as it is");
   });
+  return format;
 }
 
 std::string type_text(const DumpSession& session, const Datatype& type, std::size_t indent) {

@@ -9,11 +9,16 @@
 namespace slab5::tool {
 namespace {
 
-constexpr Option kHelpOption{"help", 'h', "", "print this help"};
-
 /// What getopt_long returns for an operand, and the first code for options that have no letter.
 constexpr int kOperandCode = 1;
 constexpr int kFirstLongCode = 256;
+
+/// No option looks like one, so "-0.5" and "-inf" are operands.
+bool is_negative_number(std::string_view word) {
+  double number = 0;
+  const char* const end = word.data() + word.size();
+  return word.starts_with('-') && std::from_chars(word.data(), end, number).ptr == end;
+}
 
 /// A command's options, in the forms that getopt_long takes.
 class OptionTable {
@@ -25,6 +30,10 @@ class OptionTable {
   }
 
   int next(std::span<char*> words) const {
+    if (static_cast<std::size_t>(optind) < words.size() && is_negative_number(words[optind])) {
+      optarg = words[optind++];
+      return kOperandCode;
+    }
     return getopt_long(static_cast<int>(words.size()), words.data(), letters_.c_str(), names_.data(), nullptr);
   }
 
@@ -89,14 +98,14 @@ Result<void> add_option(const Command& command, const Option& option, std::span<
   return {};
 }
 
+}  // namespace
+
 std::string option_synopsis(const Option& option) {
   std::string text = option.letter != 0 ? std::string{'-', option.letter, ',', ' '} : "    ";
   text.append("--").append(option.name);
   if (option.presence != Option::Presence::required) return text.append("[=").append(option.value).append("]");
   return option.value.empty() ? text : text.append("=").append(option.value);
 }
-
-}  // namespace
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   const bool hexadecimal = text.starts_with("0x");

@@ -33,6 +33,12 @@ struct Option {
   Presence presence = Presence::required;
 };
 
+/// Every command takes it.
+inline constexpr Option kHelpOption{"help", 'h', "", "print this help"};
+
+/// "-d, --depth=N", with spaces in the place of a short form that it lacks.
+std::string option_synopsis(const Option& option);
+
 struct GivenOption {
   /// The long form.
   std::string_view name;

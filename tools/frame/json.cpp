@@ -11,6 +11,8 @@ std::string json_text(const nlohmann::json& value) {
 
 }  // namespace
 
+std::string json_string(std::string_view text) { return json_text(text); }
+
 JsonWriter& JsonWriter::key(std::string_view name) {
   string(name).out_ << ':';
   needs_comma_ = false;

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <concepts>
+#include <string>
 #include <string_view>
 
 #include "frame/output.hpp"
 
 namespace slab5::tool {
+
+/// A JSON string in ASCII. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
 
 /// Writes one value, in ASCII, with a newline after it: `json.begin_object().key("size").number(3).end_object()`.
 class JsonWriter {
@@ -18,7 +22,6 @@ class JsonWriter {
   JsonWriter& begin_array() { return open('['); }
   JsonWriter& end_array() { return close(']'); }
   JsonWriter& key(std::string_view name);
-  /// Bytes that are not UTF-8 become U+FFFD.
   JsonWriter& string(std::string_view text);
   JsonWriter& null() { return literal("null"); }
   /// NaN and the infinities, which JSON lacks, become null.
@@ -28,9 +31,10 @@ class JsonWriter {
     literal("").out_ << value;
     return *this;
   }
+  /// A value that is JSON already.
+  JsonWriter& literal(std::string_view text);
 
  private:
-  JsonWriter& literal(std::string_view text);
   JsonWriter& open(char bracket);
   JsonWriter& close(char bracket);
 

@@ -13,6 +13,16 @@ std::string absolute_path(std::string_view path) {
   return path.starts_with('/') ? std::string(path) : join_path("/", path);
 }
 
+std::string last_name(std::string_view path) {
+  const std::string whole = absolute_path(path);
+  return whole.substr(whole.rfind('/') + 1);
+}
+
+std::string parent_path(std::string_view path) {
+  const std::string whole = absolute_path(path);
+  return absolute_path(whole.substr(0, whole.rfind('/')));
+}
+
 std::string address_name(Address address) { return '#' + std::to_string(address.value); }
 
 std::string_view kind_name(ObjectKind kind) {

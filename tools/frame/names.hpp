@@ -13,6 +13,12 @@ std::string join_path(std::string parent, std::string_view name);
 /// `path` from the root, with no slash at its end.
 std::string absolute_path(std::string_view path);
 
+/// What follows the last slash, if that is not at the end.
+std::string last_name(std::string_view path);
+
+/// The path of the group that holds the last name.
+std::string parent_path(std::string_view path);
+
 /// "#1400", for an object that has no path.
 std::string address_name(Address address);
 

@@ -54,13 +54,21 @@ Output& Output::write_long(std::string_view text) {
   return *this;
 }
 
+Output& Output::write_styled(std::string_view text) {
+  if (!is_terminal_) return *this << text;
+  emit_buffer();
+  emit_unescaped(text);
+  return *this;
+}
+
 void Output::emit(std::string_view text) {
+  if (is_terminal_) return emit_unescaped(printable(text, "\n\t"));
+  emit_unescaped(text);
+}
+
+void Output::emit_unescaped(std::string_view text) {
   if (!status_ || text.empty() || stream_ == nullptr) return;
-  std::string escaped;
-  if (is_terminal_) {
-    Progress::erase();
-    text = escaped = printable(text, "\n\t");
-  }
+  if (is_terminal_) Progress::erase();
   if (std::fwrite(text.data(), 1, text.size(), stream_.get()) == text.size()) return;
   if (errno == EPIPE) std::_Exit(kClosedPipeStatus);
   status_ = stream_error(name_);

@@ -50,6 +50,10 @@ class Output {
     return *this << std::string_view(digits.data(), end);
   }
 
+  /// Writes text whose escape sequences are the tool's own, and whose other parts have been through printable().
+  Output& write_styled(std::string_view text);
+
+  [[nodiscard]] bool is_terminal() const { return is_terminal_; }
   /// A regular file, as opposed to a terminal or a pipe, which may end in a pager.
   [[nodiscard]] bool is_file() const { return is_file_; }
   /// The first write that failed, if any did.
@@ -76,6 +80,7 @@ class Output {
   Output(Stream stream, std::string name);
   Output& write_long(std::string_view text);
   void emit(std::string_view text);
+  void emit_unescaped(std::string_view text);
   void emit_buffer();
   void print_message(std::string_view kind, std::string_view message);
 

@@ -1,5 +1,6 @@
 #include "frame/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdio>
@@ -22,7 +23,8 @@ std::size_t printable_length(std::string_view text) {
   }
   // Below these lie the C1 controls and the overlong forms.
   constexpr std::array<std::uint32_t, 3> kLowest{0xA0, 0x800, 0x10000};
-  return code >= kLowest[length - 2] ? length : 0;
+  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code >= kLowest[length - 2] && code <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
 }  // namespace
@@ -76,6 +78,14 @@ std::string shortened(std::string text, std::size_t most) {
   if (text.size() <= most) return text;
   while (most > 0 && is_continuation(text[most])) --most;
   return text.replace(most, text.size(), "...");
+}
+
+std::size_t text_width(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::count_if(text.begin(), text.end(), is_continuation));
+}
+
+std::string right_aligned(std::string_view text, std::size_t width) {
+  return std::string(width - std::min(width, text_width(text)), ' ').append(text);
 }
 
 }  // namespace slab5::tool

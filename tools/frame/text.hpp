@@ -28,4 +28,10 @@ std::string counted(std::uint64_t count, std::string_view noun);
 /// At most `most` bytes of UTF-8 `text`, in whole characters, and then "..." if there was more.
 std::string shortened(std::string text, std::size_t most);
 
+/// How many characters UTF-8 `text` has, which is its width on a terminal unless some are wide or combine.
+std::size_t text_width(std::string_view text);
+
+/// `text` after as many spaces as make it `width` characters.
+std::string right_aligned(std::string_view text, std::size_t width);
+
 }  // namespace slab5::tool

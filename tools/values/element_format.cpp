@@ -1,9 +1,7 @@
 #include "values/element_format.hpp"
 
 #include <array>
-#include <charconv>
 
-#include "frame/names.hpp"
 #include "frame/text.hpp"
 #include "values/load.hpp"
 #include "values/native_type.hpp"
@@ -13,13 +11,6 @@ namespace {
 
 /// What h5dump puts after a newline or a carriage return inside a string.
 constexpr std::size_t kStringContinuationIndent = 11;
-
-template <class Integer>
-void append_integer(Integer value, std::string& text) {
-  std::array<char, 20> digits{};
-  const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
-  text.append(digits.data(), end - digits.data());
-}
 
 /// "0x7f" for one byte, "7f:00" for more.
 void append_bytes(std::span<const std::byte> bytes, std::string& text) {
@@ -72,10 +63,9 @@ const ElementStyle& ElementStyle::for_people() {
   return kStyle;
 }
 
-std::string brief_reference_text(const Reference& reference, ReferenceFormat /*format*/) {
-  std::string text = reference.file + address_name(reference.address);
-  if (reference.kind == Reference::Kind::attribute) text.append("@").append(reference.attribute);
-  return reference.kind == Reference::Kind::region ? text + " (region)" : text;
+std::string reference_text(std::string object, const Reference& reference) {
+  if (reference.kind == Reference::Kind::attribute) object.append("@").append(reference.attribute);
+  return reference.kind == Reference::Kind::region ? object + " (region)" : object;
 }
 
 void append_character(char character, TextStyle style, std::string& text) {
@@ -110,10 +100,7 @@ ElementFormat::Node ElementFormat::plan(const Datatype& stored, const Datatype& 
       for (const auto& [name, value] : stored.enumerators()) {
         node.names.emplace(value, style == TextStyle::one_line ? printable(name) : enumerator_text(name));
       }
-      const BitLayout& bits = stored.base().bits();
-      const bool is_native =
-          bits.order == ByteOrder::little && bits.size == node.size && bits.precision == 8 * bits.size;
-      node.loses_unnamed_values = style != TextStyle::one_line && !is_native;
+      node.hides_unnamed_values = stored.base().bits().precision != 8 * stored.size();
       break;
     }
     default: break;
@@ -123,9 +110,7 @@ ElementFormat::Node ElementFormat::plan(const Datatype& stored, const Datatype& 
 
 void ElementFormat::append(const Node& node, const std::byte* element, std::size_t indent, std::string& text) {
   switch (node.type_class) {
-    case TypeClass::integer:
-      if (node.is_signed) return append_integer(load_signed(element, node.size), text);
-      return append_integer(load_unsigned(element, node.size), text);
+    case TypeClass::integer: return append_decimal(element, node.size, node.is_signed, text);
     case TypeClass::floating_point: return append_float(node, element, /*with_sign=*/false, text);
     case TypeClass::complex:
       append_float(node.parts[0], element, /*with_sign=*/false, text);
@@ -141,7 +126,9 @@ void ElementFormat::append(const Node& node, const std::byte* element, std::size
     case TypeClass::sequence: return append_items(node, element, indent, text);
     case TypeClass::reference:
       const Reference* const reference = load_reference(element);
-      text += reference != nullptr ? name_reference_(*reference, node.type.reference_format()) : "NULL";
+      const std::string name =
+          reference != nullptr ? name_reference_(*reference, node.type.reference_format()) : "NULL";
+      text += style_->text == TextStyle::one_line ? printable(name) : name;
   }
 }
 
@@ -167,7 +154,12 @@ void ElementFormat::append_enumeration(const Node& node, const std::byte* elemen
   const std::int64_t value = load_integer(element, node.size, node.is_signed);
   const auto name = node.names.find(value);
   if (name != node.names.end()) return void(text += name->second);
-  append_bits(static_cast<std::uint64_t>(node.loses_unnamed_values ? -1 : value), node.size, text);
+  if (style_->text == TextStyle::one_line) return append_decimal(element, node.size, node.is_signed, text);
+  append_bits(static_cast<std::uint64_t>(node.hides_unnamed_values ? -1 : value), node.size, text);
+  if (!node.hides_unnamed_values || value == -1 || !report_hidden_) return;
+  std::string decimal;
+  append_decimal(element, node.size, node.is_signed, decimal);
+  report_hidden_(decimal);
 }
 
 void ElementFormat::append_compound(const Node& node, const std::byte* element, std::size_t indent, std::string& text) {

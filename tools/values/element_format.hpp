@@ -35,8 +35,8 @@ struct ElementStyle {
 /// The text for a reference that is not null.
 using ReferenceNamer = std::function<std::string(const Reference&, ReferenceFormat)>;
 
-/// A ReferenceNamer that needs no lookup: "#1400", with the object's address.
-std::string brief_reference_text(const Reference& reference, ReferenceFormat format);
+/// The name of a reference's object, and after it "@attribute" or " (region)" if it names one of those.
+std::string reference_text(std::string object, const Reference& reference);
 
 /// Appends one character of a string in a DDL style.
 void append_character(char character, TextStyle style, std::string& text);
@@ -52,6 +52,9 @@ class ElementFormat {
 
   /// What the elements must be read as.
   [[nodiscard]] const Datatype& memory_type() const { return root_.type; }
+
+  /// `report` gets the true value, in decimal, of each enumeration's element that a DDL style prints as all ones.
+  void on_hidden_value(std::function<void(const std::string&)> report) { report_hidden_ = std::move(report); }
 
   /// Lines after the first stand at `indent` or deeper.
   void append(const std::byte* element, std::size_t indent, std::string& text) { append(root_, element, indent, text); }
@@ -70,8 +73,8 @@ class ElementFormat {
     std::uint64_t row_length = 0;
     /// An enumeration's names, ready to print.
     std::unordered_map<std::int64_t, std::string> names{};
-    /// libhdf5 turns a value that has no name into all ones unless the enumeration needs no conversion.
-    bool loses_unnamed_values = false;
+    /// h5dump prints a value that has no name as all ones if the integer has padding, and scripts compare the text.
+    bool hides_unnamed_values = false;
   };
 
   static Node plan(const Datatype& stored, const Datatype& native, TextStyle style);
@@ -81,12 +84,13 @@ class ElementFormat {
   void append_string(const Node& node, const std::byte* element, std::string& text) const;
   void append_compound(const Node& node, const std::byte* element, std::size_t indent, std::string& text);
   void append_items(const Node& node, const std::byte* element, std::size_t indent, std::string& text);
-  static void append_enumeration(const Node& node, const std::byte* element, std::string& text);
+  void append_enumeration(const Node& node, const std::byte* element, std::string& text);
   void break_line(std::size_t indent, std::string& text) const;
 
   Node root_;
   const ElementStyle* style_;
   ReferenceNamer name_reference_;
+  std::function<void(const std::string&)> report_hidden_;
   /// Tells whether an array's item held an array itself, after which h5dump breaks the line.
   std::uint64_t arrays_printed_ = 0;
 };

@@ -1,69 +1,122 @@
 #include "values/element_json.hpp"
 
-#include "values/element_format.hpp"
+#include <cmath>
+
+#include "frame/json.hpp"
 #include "values/load.hpp"
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
-namespace {
 
-void write_json_elements(const Datatype& stored, const Datatype& type, std::span<const std::byte> bytes,
-                         JsonWriter& json);
-
-JsonWriter& write_json_integer(const Datatype& stored, const Datatype& type, const std::byte* element,
-                               JsonWriter& json) {
-  const std::int64_t value = load_integer(element, type.size(), type.is_signed());
-  for (const Enumerator& enumerator : stored.enumerators()) {
-    if (enumerator.value == value) return json.string(enumerator.name);
-  }
-  return type.is_signed() ? json.number(value) : json.number(static_cast<std::uint64_t>(value));
+void append_json_float(double value, std::string& text) {
+  if (std::isfinite(value)) return append_float_literal(value, text);
+  text += std::isnan(value) ? R"("NaN")" : value > 0 ? R"("Infinity")" : R"("-Infinity")";
 }
 
-/// `type` is the native form of `stored`.
-JsonWriter& write_json_element(const Datatype& stored, const Datatype& type, const std::byte* element,
-                               JsonWriter& json) {
-  switch (type.type_class()) {
-    case TypeClass::integer:
-    case TypeClass::bitfield: return write_json_integer(stored, type, element, json);
-    case TypeClass::floating_point: return json.number(static_cast<double>(load_float(element, type.size())));
-    case TypeClass::string: return json.string(without_padding(load_string(type, element), type));
-    case TypeClass::reference: {
-      const Reference* const reference = load_reference(element);
-      return reference != nullptr ? json.string(brief_reference_text(*reference, type.reference_format()))
-                                  : json.null();
-    }
-    case TypeClass::compound:
-      json.begin_object();
-      for (std::size_t i = 0; i < type.members().size(); ++i) {
-        const Member& member = type.members()[i];
-        write_json_element(stored.members()[i].type, member.type, element + member.offset, json.key(member.name));
-      }
-      return json.end_object();
+Result<JsonFormat> JsonFormat::make(const Datatype& type, JsonStyle style, ReferenceNamer name_reference) {
+  SLAB5_TRY_ASSIGN(const Datatype native, native_type(type));
+  return JsonFormat(type, native, style, std::move(name_reference));
+}
+
+JsonFormat::Node JsonFormat::plan(const Datatype& stored, const Datatype& native) const {
+  Node node{native};
+  for (const auto& [name, value] : stored.enumerators()) node.names.emplace(value, json_string(name));
+  if (style_ == JsonStyle::lossless && is_boolean(stored)) node.names = {{0, "false"}, {1, "true"}};
+  for (std::size_t i = 0; i < stored.members().size(); ++i) {
+    const Member& member = native.members()[i];
+    Node& part = node.parts.emplace_back(plan(stored.members()[i].type, member.type));
+    part.offset = member.offset;
+    part.key = json_string(member.name) + ':';
+  }
+  switch (native.type_class()) {
     case TypeClass::array:
     case TypeClass::sequence:
-    case TypeClass::complex:
-      write_json_elements(stored.base(), type.base(), load_items(type, element), json.begin_array());
-      return json.end_array();
-    default:
-      // Opaque bytes and times: the default type is one byte.
-      write_json_elements(Datatype(), Datatype(), {element, type.size()}, json.begin_array());
-      return json.end_array();
+    case TypeClass::complex: node.parts.push_back(plan(stored.base(), native.base())); break;
+    case TypeClass::opaque:
+    case TypeClass::time: node.parts.push_back({Datatype()}); break;  // The default type is one byte.
+    default: break;
+  }
+  return node;
+}
+
+void JsonFormat::append(const Node& node, const std::byte* element, std::string& text) const {
+  const Datatype& type = node.type;
+  switch (type.type_class()) {
+    case TypeClass::integer:
+    case TypeClass::bitfield:
+      if (!node.names.empty()) {
+        const auto name = node.names.find(load_integer(element, type.size(), type.is_signed()));
+        if (name != node.names.end()) return void(text += name->second);
+      }
+      return append_decimal(element, type.size(), type.is_signed(), text);
+    case TypeClass::floating_point: return append_float(node, element, text);
+    case TypeClass::string: return void(text += json_string(without_padding(load_string(type, element), type)));
+    case TypeClass::reference: {
+      const Reference* const reference = load_reference(element);
+      text += reference != nullptr ? json_string(name_reference_(*reference, type.reference_format())) : "null";
+      return;
+    }
+    case TypeClass::compound:
+      text += '{';
+      for (const Node& member : node.parts) {
+        if (&member != node.parts.data()) text += ',';
+        append(member, element + member.offset, text += member.key);
+      }
+      return text.push_back('}');
+    default: return append_items(node, element, text);
   }
 }
 
-void write_json_elements(const Datatype& stored, const Datatype& type, std::span<const std::byte> bytes,
-                         JsonWriter& json) {
-  for (std::size_t at = 0; at < bytes.size(); at += type.size()) write_json_element(stored, type, &bytes[at], json);
+void JsonFormat::append_float(const Node& node, const std::byte* element, std::string& text) const {
+  const long double value = load_float(element, node.type.size());
+  if (!std::isfinite(value) && style_ == JsonStyle::summary) return void(text += "null");
+  // JSON's readers make doubles, so a narrower float gets the digits of its exact value as one.
+  if (node.type.size() > sizeof(double) && std::isfinite(value)) return append_float_literal(value, text);
+  append_json_float(static_cast<double>(value), text);
 }
 
-}  // namespace
+void JsonFormat::append_items(const Node& node, const std::byte* element, std::string& text) const {
+  const std::span<const std::byte> items = load_items(node.type, element);
+  const Node& item = node.parts[0];
+  const std::size_t count = items.size() / item.type.size();
+  if (count == 0) return void(text += "[]");
+  const bool is_nested = style_ == JsonStyle::lossless && node.type.type_class() == TypeClass::array;
+  const JsonNesting nesting(is_nested ? node.type.array_shape() : Shape{count});
+  for (std::size_t i = 0; i < count; ++i) {
+    nesting.append_before(i, text);
+    append(item, &items[i * item.type.size()], text);
+  }
+  nesting.append_before(count, text);
+}
 
-Result<void> write_json_values(const Source& source, JsonWriter& json) {
-  SLAB5_TRY_ASSIGN(const Datatype type, native_type(source.type()));
-  return source.read(type, [&](const Elements& batch) {
-    write_json_elements(source.type(), type, batch.bytes, json);
+JsonNesting::JsonNesting(const Shape& shape) {
+  std::uint64_t size = 1;
+  for (std::size_t axis = shape.rank(); axis-- > 0;) sizes_.push_back(size *= shape[axis]);
+}
+
+void JsonNesting::append_before(std::uint64_t ordinal, std::string& text) const {
+  std::size_t depth = 0;
+  while (depth < sizes_.size() && ordinal % sizes_[depth] == 0) ++depth;
+  if (depth == sizes_.size()) return void(text.append(depth, ordinal == 0 ? '[' : ']'));
+  if (depth == 0) return text.push_back(',');
+  text.append(depth, ']').append(1, ',').append(depth, '[');
+}
+
+Result<std::string> json_of(const Source& source, const Shape& shape, JsonStyle style, ReferenceNamer name_reference) {
+  if (source.space().element_count() == 0) return shape.empty() ? "null" : "[]";
+  SLAB5_TRY_ASSIGN(const JsonFormat format, JsonFormat::make(source.type(), style, std::move(name_reference)));
+  const JsonNesting nesting(shape);
+  std::string text;
+  std::uint64_t ordinal = 0;
+  SLAB5_TRY(source.read(format.memory_type(), [&](const Elements& batch) {
+    for (std::size_t at = 0; at < batch.bytes.size(); at += batch.type.size()) {
+      nesting.append_before(ordinal++, text);
+      format.append(&batch.bytes[at], text);
+    }
     return Result<void>();
-  });
+  }));
+  nesting.append_before(ordinal, text);
+  return text;
 }
 
 }  // namespace slab5::tool

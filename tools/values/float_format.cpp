@@ -92,6 +92,26 @@ std::to_chars_result write_float(char* out, char* limit, Float value, std::chars
   return std::to_chars(out, limit, value, notation, precision);
 }
 
+/// The fewest digits, in the notation that Python would choose, and with `is_brief` rounded as NumPy prints them.
+template <class Float>
+std::to_chars_result write_shortest(char* out, char* limit, Float value, bool is_brief) {
+  constexpr int kMostDecimals = 8;
+  if (std::isnan(value)) return {std::copy_n("nan", 3, out), {}};
+  const Float magnitude = std::abs(value);
+  // Above this, fixed notation would have digits that the type does not hold.
+  constexpr auto kLargestFixed = static_cast<Float>(sizeof(Float) == sizeof(float) ? 1e7 : 1e16);
+  const bool is_fixed = magnitude == 0 || (magnitude >= static_cast<Float>(1e-4) && magnitude < kLargestFixed);
+  const std::chars_format notation = is_fixed ? std::chars_format::fixed : std::chars_format::scientific;
+  const std::to_chars_result exact = std::to_chars(out, limit, value, notation);
+  if (!is_brief || std::find(out, exact.ptr, 'e') - std::find(out, exact.ptr, '.') <= kMostDecimals + 1) return exact;
+  char* const end = std::to_chars(out, limit, value, notation, kMostDecimals).ptr;
+  char* const exponent = std::find(out, end, 'e');
+  char* last = exponent;
+  while (last[-1] == '0') --last;
+  if (last[-1] == '.') --last;
+  return {last == exponent ? end : std::copy(exponent, end, last), {}};
+}
+
 }  // namespace
 
 std::optional<FloatFormat> FloatFormat::parse(std::string_view format) {
@@ -125,12 +145,18 @@ FloatFormat FloatFormat::exact() {
   return format;
 }
 
+FloatFormat FloatFormat::brief() {
+  FloatFormat format = exact();
+  format.is_brief_ = true;
+  return format;
+}
+
 template <class Float>
 void FloatFormat::append(Float value, bool with_sign, std::string& text) const {
   if (notation_) {
     std::array<char, 64> digits{};
     char* const limit = digits.data() + digits.size();
-    const auto [end, error] = is_exact_ ? std::to_chars(digits.data(), limit, value)
+    const auto [end, error] = is_exact_ ? write_shortest(digits.data(), limit, value, is_brief_)
                                         : write_float(digits.data(), limit, value, *notation_, precision_);
     if (error == std::errc{}) {
       if (with_sign && digits[0] != '-') text += '+';

@@ -19,6 +19,12 @@ std::string_view without_padding(std::string_view value, const Datatype& type) {
   return value.substr(0, value.find_last_not_of(has_spaces ? ' ' : '\0') + 1);
 }
 
+bool is_boolean(const Datatype& type) {
+  const auto names = type.enumerators();
+  const auto has = [&](const Enumerator& wanted) { return names[0] == wanted || names[1] == wanted; };
+  return type.size() == 1 && names.size() == 2 && has({"FALSE", 0}) && has({"TRUE", 1});
+}
+
 std::span<const std::byte> load_items(const Datatype& type, const std::byte* bytes) {
   if (type.type_class() != TypeClass::sequence) return {bytes, type.size()};
   const auto value = load<VariableValue>(bytes);

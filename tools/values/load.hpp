@@ -1,12 +1,15 @@
 // Takes values out of elements that were read as a native_type().
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <slab5/datatype.hpp>
 #include <slab5/reference.hpp>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace slab5::tool {
@@ -38,6 +41,15 @@ inline std::int64_t load_integer(const std::byte* bytes, std::uint32_t size, boo
   return is_signed ? load_signed(bytes, size) : static_cast<std::int64_t>(load_unsigned(bytes, size));
 }
 
+/// Appends a native integer in decimal.
+inline void append_decimal(const std::byte* bytes, std::uint32_t size, bool is_signed, std::string& text) {
+  std::array<char, 20> digits{};
+  char* const limit = digits.data() + digits.size();
+  const char* const end = is_signed ? std::to_chars(digits.data(), limit, load_signed(bytes, size)).ptr
+                                    : std::to_chars(digits.data(), limit, load_unsigned(bytes, size)).ptr;
+  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+}
+
 /// A float, a double or a long double, by `size`.
 long double load_float(const std::byte* bytes, std::uint32_t size);
 
@@ -46,6 +58,9 @@ std::string_view load_string(const Datatype& type, const std::byte* bytes);
 
 /// What load_string() gave, without the nulls or spaces that pad it.
 std::string_view without_padding(std::string_view value, const Datatype& type);
+
+/// Whether it is h5py's boolean: one byte, with the names FALSE for 0 and TRUE for 1.
+bool is_boolean(const Datatype& type);
 
 /// Null for a null reference.
 inline const Reference* load_reference(const std::byte* bytes) {

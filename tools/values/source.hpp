@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <slab5/file.hpp>
+#include <string>
 #include <string_view>
 
 namespace slab5::tool {
@@ -17,6 +18,7 @@ class Source {
   /// The dataset, or the object that has the attribute.
   [[nodiscard]] const Object& object() const { return object_; }
   [[nodiscard]] bool is_attribute() const { return attribute_.has_value(); }
+  [[nodiscard]] std::string attribute_name() const { return attribute_ ? attribute_->name() : ""; }
   [[nodiscard]] const Datatype& type() const { return type_; }
   [[nodiscard]] const Dataspace& space() const { return space_; }
   /// The address of its datatype, if that is a committed one.

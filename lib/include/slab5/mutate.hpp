@@ -8,6 +8,12 @@ namespace slab5 {
 struct Mutation {
   MappedStructure structure{};
   Field field{};
+  /// The at most eight bytes that have changed: all of the field, or one word of a long one.
+  Address address{};
+  std::uint32_t size = 0;
+  /// Those bytes as a little-endian number.
+  std::uint64_t old_value = 0;
+  std::uint64_t new_value = 0;
 };
 
 /// Changes one field of one structure of a file's image, and repairs the checksums, so that a parser gets as far as
