@@ -96,7 +96,7 @@ struct Comparison {
 void print_row(const Workload& workload, const Comparison& times) {
   const auto print_ratio = [&](const Outcome& outcome) {
     const double ratio = times.ratio(outcome);
-    ratio == 0 ? std::printf(" |") : std::printf(" %.*fx |", ratio < 1 ? 2 : 1, ratio);
+    ratio == 0 ? std::printf(" |") : std::printf(" %.*fx |", ratio < 0.1 ? 3 : ratio < 1 ? 2 : 1, ratio);
   };
   std::printf("| %s | %.2f | %.2f |", workload.name.c_str(), times.theirs.milliseconds, times.ours.milliseconds);
   for (const Outcome& outcome : {times.ours, times.limit, times.one_thread}) print_ratio(outcome);
@@ -122,7 +122,7 @@ class Summary {
   [[nodiscard]] bool empty() const { return count_ == 0; }
   void print(const char* name) const {
     if (empty()) return;
-    std::printf("| %s | %u | **%.1fx** | %.1fx | %.2fx, %s |\n", name, count_, std::exp(logarithms_ / count_),
+    std::printf("| %s | %u | **%.1fx** | %.1fx | %.2gx, %s |\n", name, count_, std::exp(logarithms_ / count_),
                 std::exp(one_thread_logarithms_ / count_), worst_.first, worst_.second.c_str());
   }
 

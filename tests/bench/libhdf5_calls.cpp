@@ -67,7 +67,8 @@ Id creation_list(const DatasetOptions& options) {
   const Shape& chunks = options.chunks;
   if (!chunks.empty()) checked(H5Pset_chunk(list, static_cast<int>(chunks.rank()), chunks.begin()));
   for (const Filter& filter : options.filters) {
-    const std::vector<std::uint32_t>& numbers = filter.parameters;
+    // The bitshuffle plugin puts its three own parameters in front of those that it is given.
+    const auto numbers = std::span(filter.parameters).subspan(filter.id == FilterId::bitshuffle ? 3 : 0);
     checked(filter.id == FilterId::szip
                 ? H5Pset_szip(list, numbers[0], numbers[1])
                 : H5Pset_filter(list, static_cast<H5Z_filter_t>(filter.id), filter.optional ? H5Z_FLAG_OPTIONAL : 0,
