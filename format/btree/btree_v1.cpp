@@ -70,6 +70,7 @@ Result<BTreeV1::Found> BTreeV1::find(IsPast is_past) const {
 }
 
 void BTreeV1::expect_children(const Slot& first) const {
+  if (space_->prefetcher() == nullptr) return;
   for (std::size_t index = first.index; index < first.node.count(); ++index) {
     space_->prefetcher()->expect(first.node.child(index), node_size_);
   }

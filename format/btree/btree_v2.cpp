@@ -93,6 +93,7 @@ Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index)
 }
 
 void BTreeV2::expect_children(const Node& parent) const {
+  if (space_->prefetcher() == nullptr) return;
   for (std::size_t index = parent.index; index <= parent.count; ++index) {
     const Result<Child> next = child(parent, index);
     if (!next || (index == parent.index && space_->prefetcher()->has(next->address, parameters_.node_size))) return;

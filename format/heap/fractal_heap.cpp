@@ -234,12 +234,14 @@ Result<void> FractalHeap::walk_indirect(Address address, std::uint64_t offset, u
 }
 
 void FractalHeap::expect_blocks() const {
+  if (space_->prefetcher() == nullptr) return;
   space_->prefetcher()->expect(header_.root.address, header_.table.starting_size);
   if (header_.root.address.defined() && header_.root_rows > 0)
     expect_children(header_.root.address, 0, header_.root_rows);
 }
 
 void FractalHeap::expect_children(Address address, std::uint64_t offset, unsigned rows) const {
+  if (space_->prefetcher() == nullptr) return;
   const DoublingTable& table = header_.table;
   const Result<IndirectBlock> parent = load_indirect(address, offset, rows);
   for (unsigned row = 0; parent && row < rows; ++row) {
