@@ -1,6 +1,7 @@
 // Reads a netCDF variable's values as they are meant: unpacked, and with NaN where they are missing.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <slab5/convert.hpp>
 #include <slab5/selected_runs.hpp>
@@ -20,10 +21,20 @@ constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 struct Packing {
   static Result<Packing> of(const Dataset& variable);
 
-  void unpack(std::span<double> values) const {
-    for (const double marker : missing) {
-      for (double& value : values) value = value == marker ? kMissing : value;
+  /// Turns a batch of `Number`s into doubles in place, with NaN for the markers.
+  template <class Number>
+  static void mark_missing(MutableBytes batch, const std::vector<Number>& markers) {
+    static_assert(sizeof(Number) == sizeof(double));
+    for (std::byte* at = batch.data(); at != batch.data() + batch.size(); at += sizeof(double)) {
+      Number stored{};
+      std::memcpy(&stored, at, sizeof stored);
+      const bool is_missing = std::find(markers.begin(), markers.end(), stored) != markers.end();
+      const double value = is_missing ? kMissing : static_cast<double>(stored);
+      std::memcpy(at, &value, sizeof value);
     }
+  }
+
+  void unpack(std::span<double> values) const {
     if (unsigned_range != 0) {
       for (double& value : values) value += value < 0 ? unsigned_range : 0;
     }
@@ -35,28 +46,33 @@ struct Packing {
   double offset = 0;
   /// The classic formats lack unsigned types, so `_Unsigned` marks a signed one that stands for one.
   double unsigned_range = 0;
-  std::vector<double> missing;
 };
 
 /// The stored values that stand for a missing one.
-Result<std::vector<double>> missing_markers(const Dataset& variable, const Datatype& type) {
-  using Numbers = std::optional<std::vector<double>>;
+template <class Number>
+Result<std::vector<Number>> missing_markers(const Dataset& variable, const Datatype& type) {
+  using Numbers = std::optional<std::vector<Number>>;
   SLAB5_TRY_ASSIGN(const Numbers fill, variable.attribute<Numbers>(kFillValueAttribute));
-  std::vector<double> markers = fill.value_or(std::vector<double>());
+  std::vector<Number> markers = fill.value_or(std::vector<Number>());
   // Any value of a byte is likely to be meant.
   if (const Value usual = default_netcdf_fill(type); !fill && usual.has_value() && type.size() > 1) {
-    SLAB5_TRY_ASSIGN(markers.emplace_back(), usual.as<double>());
+    SLAB5_TRY_ASSIGN(markers.emplace_back(), usual.as<Number>());
   }
-  // netCDF's other readers pass over a missing_value that is text.
+  // netCDF's other readers pass over a missing_value that is text, or that the type cannot hold.
   const Result<Numbers> missing = variable.attribute<Numbers>("missing_value");
-  if (!missing && missing.error().code() != ErrorCode::wrong_type) return missing.error();
-  if (missing && *missing) markers.insert(markers.end(), (*missing)->begin(), (*missing)->end());
-  // An attribute of doubles, such as 1e20, means the nearest float.
-  for (double& marker : markers) {
-    const bool is_float = type.type_class() == TypeClass::floating_point && type.size() == sizeof(float);
-    if (is_float && std::abs(marker) <= std::numeric_limits<float>::max()) marker = static_cast<float>(marker);
+  if (!missing && missing.error().code() != ErrorCode::wrong_type &&
+      missing.error().code() != ErrorCode::out_of_range) {
+    return missing.error();
   }
+  if (missing && *missing) markers.insert(markers.end(), (*missing)->begin(), (*missing)->end());
   return markers;
+}
+
+/// The stored value that a marker of a wider type stands for: 1e20 means the nearest float.
+double as_stored(double marker, const Datatype& type, double unsigned_range) {
+  const bool is_float = type.type_class() == TypeClass::floating_point && type.size() == sizeof(float);
+  if (is_float && std::abs(marker) <= std::numeric_limits<float>::max()) return static_cast<float>(marker);
+  return marker >= unsigned_range / 2 ? marker - unsigned_range : marker;
 }
 
 Result<Packing> Packing::of(const Dataset& variable) {
@@ -64,22 +80,26 @@ Result<Packing> Packing::of(const Dataset& variable) {
   SLAB5_TRY_ASSIGN(const auto scale, variable.attribute<std::optional<double>>("scale_factor"));
   SLAB5_TRY_ASSIGN(const auto offset, variable.attribute<std::optional<double>>("add_offset"));
   SLAB5_TRY_ASSIGN(const auto is_unsigned, variable.attribute<std::optional<std::string>>("_Unsigned"));
-  SLAB5_TRY_ASSIGN(auto markers, missing_markers(variable, type));
-  Packing packing{scale.value_or(1), offset.value_or(0), 0, std::move(markers)};
+  Packing packing{scale.value_or(1), offset.value_or(0), 0};
   if (type.type_class() == TypeClass::integer && type.is_signed() && (is_unsigned == "true" || is_unsigned == "True")) {
     packing.unsigned_range = std::ldexp(1.0, static_cast<int>(type.bits().precision));
-    for (double& marker : packing.missing) marker -= marker >= packing.unsigned_range / 2 ? packing.unsigned_range : 0;
   }
   return packing;
 }
 
-/// `target` has room for exactly the selected values.
-Result<void> read_stored_values(const Dataset& variable, const Selection& selection, Elements target) {
+/// `Number` holds each stored value exactly.
+template <class Number>
+Result<void> read_through(const Dataset& variable, const Datatype& type, const Selection& selection, Elements target) {
   SLAB5_TRY_ASSIGN(const Packing packing, Packing::of(variable));
+  SLAB5_TRY_ASSIGN(std::vector<Number> markers, missing_markers<Number>(variable, type));
+  if constexpr (std::is_floating_point_v<Number>) {
+    for (double& marker : markers) marker = as_stored(marker, type, packing.unsigned_range);
+  }
   const Datatype exact = Datatype::of<double>();
   return variable.read_batches(
-      exact,
+      Datatype::of<Number>(),
       [&](const Elements& batch) -> Result<void> {
+        Packing::mark_missing(batch.bytes, markers);
         const std::span values(reinterpret_cast<double*>(batch.bytes.data()), batch.bytes.size() / sizeof(double));
         packing.unpack(values);
         const std::size_t size = values.size() * target.type.size();
@@ -88,6 +108,17 @@ Result<void> read_stored_values(const Dataset& variable, const Selection& select
         return converted ? converted : detail::locate(variable, converted.error());
       },
       selection);
+}
+
+/// `target` has room for exactly the selected values.
+Result<void> read_stored_values(const Dataset& variable, const Selection& selection, const Elements& target) {
+  SLAB5_TRY_ASSIGN(const Datatype type, variable.datatype());
+  if (type.type_class() != TypeClass::integer || type.size() != sizeof(std::int64_t)) {
+    return read_through<double>(variable, type, selection, target);
+  }
+  // As doubles, a marker of 64 bits would equal its neighbours.
+  return type.is_signed() ? read_through<std::int64_t>(variable, type, selection, target)
+                          : read_through<std::uint64_t>(variable, type, selection, target);
 }
 
 /// What of `selection` lies within `shape`, in the same order.

@@ -23,6 +23,13 @@ class Netcdf : public FileInMemory {
   }
 };
 
+TEST_F(Netcdf, TheNeighboursOfALargeFillValueAreNotMissing) {
+  constexpr std::int64_t kFill = std::int64_t{1} << 60;
+  const Dataset times = netcdf::create_variable<std::int64_t>(file_, "times", {"x"}, {.fill = kFill}).value();
+  ASSERT_OK(times.write(std::vector{kFill - 1, kFill, kFill + 1}));
+  EXPECT_EQ(unpacked(times), (std::vector{0x1p60, -1.0, 0x1p60}));
+}
+
 TEST_F(Netcdf, CoordinatesMayComeAfterTheVariablesThatUseThem) {
   const Group inner = file_.create_group("a/b").value();
   const Dataset field = netcdf::create_variable<float>(inner, "field", {"time", "x"}).value();
