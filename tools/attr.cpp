@@ -65,6 +65,13 @@ Result<Datatype> type_to_set(const Arguments& arguments, const std::optional<Att
   return given->needs("string, string:LENGTH, bool, int8 to int64, uint8 to uint64, float16 to float64, or auto");
 }
 
+/// netCDF calls its text null-terminated, but leaves no room for the terminator.
+Datatype with_room_as_used(const Datatype& type, std::string_view old_text) {
+  if (type.is_variable_string() || old_text.size() != type.size()) return type;
+  if (type.padding() != StringPadding::null_terminated) return type;
+  return *Datatype::fixed_string(type.size(), StringPadding::null_padded, type.charset());
+}
+
 Result<void> set_attribute(const Object& object, const Arguments& arguments) {
   const std::string& name = arguments.operands[kAttrName];
   std::optional<Attribute> old;
@@ -75,7 +82,9 @@ Result<void> set_attribute(const Object& object, const Arguments& arguments) {
   SLAB5_TRY_ASSIGN(const Datatype type, type_to_set(arguments, old));
   const bool keeps_type = old && !arguments.has("type");
   const bool is_verbatim = keeps_type && type.type_class() == TypeClass::string && old->dataspace().is_scalar();
-  const Result<ParsedValue> value = parse_value(arguments.operands[kAttrValue], type, is_verbatim, object.file());
+  const std::string& text = arguments.operands[kAttrValue];
+  const Datatype parsed = is_verbatim ? with_room_as_used(type, attribute_text(object, name)) : type;
+  const Result<ParsedValue> value = parse_value(text, parsed, is_verbatim, object.file());
   if (!value) {
     const std::string advice =
         keeps_type ? " (its type is " + shortened(to_string(type), 60) + "; --type changes it)" : "";
@@ -85,6 +94,10 @@ Result<void> set_attribute(const Object& object, const Arguments& arguments) {
   }
   const ConstElements elements{type, value->bytes};
   Dataspace space{value->shape};
+  const bool is_one_string = type.type_class() == TypeClass::string && space.is_scalar();
+  if (keeps_type && is_one_string && old->dataspace().element_count() > 1 && text.starts_with('[')) {
+    return error_at(object, ErrorCode::wrong_type, "attribute \"" + name + "\": a list needs JSON's double quotes");
+  }
   // NeXus's old writers keep single values as arrays of one.
   if (old && space.is_scalar() && old->dataspace().element_count() == 1) space.shape = old->dataspace().shape;
   if (keeps_type && !old->dataspace().is_null && space.shape == old->dataspace().shape)

@@ -50,12 +50,13 @@ struct Packing {
 
 /// The stored values that stand for a missing one.
 template <class Number>
-Result<std::vector<Number>> missing_markers(const Dataset& variable, const Datatype& type) {
+Result<std::vector<Number>> missing_markers(const Dataset& variable, const Datatype& type, const Packing& packing) {
   using Numbers = std::optional<std::vector<Number>>;
   SLAB5_TRY_ASSIGN(const Numbers fill, variable.attribute<Numbers>(kFillValueAttribute));
   std::vector<Number> markers = fill.value_or(std::vector<Number>());
-  // Any value of a byte is likely to be meant.
-  if (const Value usual = default_netcdf_fill(type); !fill && usual.has_value() && type.size() > 1) {
+  // Any value of a byte is likely to be meant, and a signed type's default lies amid the unsigned values.
+  const bool takes_default = !fill && type.size() > 1 && packing.unsigned_range == 0;
+  if (const Value usual = default_netcdf_fill(type); takes_default && usual.has_value()) {
     SLAB5_TRY_ASSIGN(markers.emplace_back(), usual.as<Number>());
   }
   // netCDF's other readers pass over a missing_value that is text, or that the type cannot hold.
@@ -91,7 +92,7 @@ Result<Packing> Packing::of(const Dataset& variable) {
 template <class Number>
 Result<void> read_through(const Dataset& variable, const Datatype& type, const Selection& selection, Elements target) {
   SLAB5_TRY_ASSIGN(const Packing packing, Packing::of(variable));
-  SLAB5_TRY_ASSIGN(std::vector<Number> markers, missing_markers<Number>(variable, type));
+  SLAB5_TRY_ASSIGN(std::vector<Number> markers, missing_markers<Number>(variable, type, packing));
   if constexpr (std::is_floating_point_v<Number>) {
     for (double& marker : markers) marker = as_stored(marker, type, packing.unsigned_range);
   }

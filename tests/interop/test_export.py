@@ -34,6 +34,12 @@ class ExportTest(InteropTest):
             "n": [2 ** 64 - 1, 0], "x": [1.0, 0.1 + 0.2], "ok": [True, False], "state": ["on", "7"], "at.v[0]": [1, 3],
             "at.v[1]": [2, 4], "z.r": [1.0, 0.0], "z.i": [-2.0, 0.0], "text": ['a,"b"\nµ', "\\377"]}))
 
+    def test_times_and_a_matrix_without_rows(self):
+        times = np.array(["2026-01-02T03:04"], "M8[s]")
+        loaded = np.load(self.export(times.astype(h5py.opaque_dtype(times.dtype)), "times.npy"))
+        self.assertEqual((loaded.dtype, loaded[0]), (times.dtype, times[0]))
+        self.assertEqual(self.export(np.zeros((0, 3)), "empty.csv").read_text(), "0,1,2\n")
+
     def test_text_cannot_become_a_formula(self):
         texts = ["=1+1", "+1", "-A1", "@SUM(A1)", "\t=1", " \n=1", "＝1"]
         table = np.array([(text, -1) for text in [*texts, "a=1"]], [("=name", h5py.string_dtype()), ("n", "i1")])

@@ -77,6 +77,16 @@ class AttrTest(EditTest):
         slab5("attr", "rm", self.path, "/", *range(1, len(cases)))
         self.assertEqual(slab5("attr", "get", self.path, "/"), "0 = 3\n")
 
+    def test_text_as_netcdf_stores_it_and_a_list_in_python_s_quotes(self):
+        with h5py.File(self.path, "w") as file:
+            text = h5py.h5t.C_S1.copy()
+            text.set_size(4)
+            h5py.h5a.create(file.id, b"units", text, h5py.h5s.create(h5py.h5s.SCALAR)).write(np.array(b"degC"), text)
+            file.attrs["axes"] = ["a", "b"]
+        slab5("attr", "set", self.path, "/", "units", "degF")
+        self.assertEqual(self.stored("units")[1], b"degF")
+        self.refuses("double quotes", "attr", "set", self.path, "/", "axes", "['x', 'y']")
+
     def test_references_and_committed_types(self):
         with h5py.File(self.path, "w") as file:
             file["type"], file["a"], file["b"] = np.dtype("i2"), 1, 2
@@ -90,6 +100,12 @@ class AttrTest(EditTest):
 
 
 class MvTest(EditTest):
+    def test_a_link_cannot_replace_what_it_leads_to(self):
+        with h5py.File(self.path, "w") as file:
+            file["g/x"] = [1, 2]
+            file["link"] = h5py.SoftLink("/g/x")
+        self.refuses("would remove", "mv", "--replace", self.path, "/link", "/g/x")
+
     def test_all_move_or_none(self):
         with h5py.File(self.path, "w") as file:
             file.update({"a": 1, "b": 2, "g/a": 3, "soft": h5py.SoftLink("/b"), "old": h5py.SoftLink("/gone")})

@@ -76,7 +76,9 @@ DatasetOptions options_for_copy(const DatasetOptions& first, const Joining& join
   options.chunks = joining.lifted(first.chunks, 1);
   options.filters = first.filters;
   options.max_shape = joining.lifted(first.max_shape, 1);
-  options.max_shape[joining.axis] = std::max(options.max_shape[joining.axis], shape[joining.axis]);
+  // An empty run may have chunks that are longer than its axis.
+  options.max_shape[joining.axis] =
+      std::max({options.max_shape[joining.axis], shape[joining.axis], options.chunks[joining.axis]});
   return options;
 }
 

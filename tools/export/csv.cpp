@@ -67,7 +67,10 @@ class CsvWriter {
     std::string text;
     for (std::size_t axis = 0; axis < indexed_.rank(); ++axis) text += "axis" + std::to_string(axis) + ',';
     if (is_matrix_) {
-      for (std::uint64_t index = 0; index < row_length_ && job_.part.size() != 0; ++index) {
+      // A matrix without rows can claim any number of columns at no cost. This is a spreadsheet's most.
+      constexpr std::uint64_t kMostEmptyColumns = 16384;
+      const bool names_columns = job_.part.size() != 0 || row_length_ <= kMostEmptyColumns;
+      for (std::uint64_t index = 0; index < row_length_ && names_columns; ++index) {
         text.append(index == 0 ? "" : ",").append(std::to_string(index));
       }
     } else {

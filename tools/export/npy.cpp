@@ -83,9 +83,20 @@ class NumpyTypes {
   }
 
  private:
+  /// h5py stores datetime64 and timedelta64 as opaque, with NumPy's name in the tag. Empty for other types.
+  static std::string numpy_time_descriptor(const Datatype& stored) {
+    constexpr std::string_view kPrefix = "NUMPY:";
+    if (stored.type_class() != TypeClass::opaque || stored.size() != sizeof(std::int64_t)) return {};
+    const std::string tag(stored.tag());
+    return tag.starts_with("NUMPY:<M8[") || tag.starts_with("NUMPY:<m8[") ? tag.substr(kPrefix.size()) : std::string();
+  }
+
   Result<NumpyType> convert(const Datatype& stored) {
     if (stored.type_class() == TypeClass::string) return convert_string(stored);
     if (!stored.members().empty() && !is_complex_pair(stored)) return convert_compound(stored);
+    if (const std::string time = numpy_time_descriptor(stored); !time.empty()) {
+      return NumpyType{stored, python_string(time)};
+    }
     if (stored.type_class() == TypeClass::array) {
       SLAB5_TRY_ASSIGN(const NumpyType item, convert(stored.base()));
       SLAB5_TRY_ASSIGN(const Datatype array, Datatype::array(item.memory, stored.array_shape()));

@@ -30,6 +30,13 @@ TEST_F(Netcdf, TheNeighboursOfALargeFillValueAreNotMissing) {
   EXPECT_EQ(unpacked(times), (std::vector{0x1p60, -1.0, 0x1p60}));
 }
 
+TEST_F(Netcdf, AnUnsignedVariableLacksTheSignedDefaultFillValue) {
+  const Dataset counts = netcdf::create_variable<std::int16_t>(file_, "counts", {"x"}).value();
+  ASSERT_OK(counts.write(std::vector<std::int16_t>{1, -32767, -1}));
+  ASSERT_OK(netcdf::set_attribute(counts, "_Unsigned", "true"));
+  EXPECT_EQ(unpacked(counts), (std::vector{1.0, 32769.0, 65535.0}));
+}
+
 TEST_F(Netcdf, CoordinatesMayComeAfterTheVariablesThatUseThem) {
   const Group inner = file_.create_group("a/b").value();
   const Dataset field = netcdf::create_variable<float>(inner, "field", {"time", "x"}).value();
