@@ -7,7 +7,10 @@ namespace slab5::internal {
 
 Result<void*> Budget::grow(void* memory, std::size_t size, std::uint64_t new_size) {
   const auto extra = static_cast<std::size_t>(new_size - size);
-  if (new_size > limit_ || !charge(extra)) {
+  if (Memory::is_block() && new_size <= Memory::capacity()) {
+    // The block is the bound, and the limit only sizes the caches.
+    used_.fetch_add(extra, std::memory_order_relaxed);
+  } else if (new_size > limit_ || !charge(extra)) {
     return fail(ErrorCode::limit,
                 {"needs ", new_size, " bytes, which the memory limit of ", limit_, " does not leave"});
   }
@@ -29,7 +32,7 @@ void Budget::deallocate(void* memory, std::size_t size) {
 }
 
 void Budget::reclaim_all() {
-  for (Reclaimer* cache = reclaimers_; cache != nullptr; cache = cache->next_) cache->reclaim(limit_);
+  for (Reclaimer* cache = reclaimers_; cache != nullptr; cache = cache->next_) cache->reclaim(used());
 }
 
 bool Budget::charge(std::size_t bytes) {

@@ -43,7 +43,7 @@ class Memory::Pieces {
     return size;
   }
 
-  /// Null unless a free piece of `kept` bytes is left.
+  /// Null unless a free piece of more than `kept` bytes is left, if that is not 0.
   void* take(std::size_t wanted, std::size_t kept) {
     if (block_.countdown_ > 0 && --block_.countdown_ == 0) block_.has_run_out_ = true;
     if (wanted > block_.bytes_.size() || (kept > 0 && block_.has_run_out_)) return nullptr;
@@ -57,7 +57,7 @@ class Memory::Pieces {
     *best = piece->size == size ? piece->next : ::new (piece->start() + size) Piece{piece->size - size, piece->next};
     piece->size = size;
     block_.used_ += size;
-    if (largest() < kept) {
+    if (kept > 0 && largest() <= kept) {
       give_back(piece->start() + kHeaderSize);
       return nullptr;
     }
@@ -84,7 +84,7 @@ class Memory::Pieces {
 
 void* Memory::resize(void* memory, std::size_t old_size, std::size_t size) noexcept {
   if (block == nullptr) return memory == nullptr ? std::malloc(size) : std::realloc(memory, size);
-  void* const moved = Pieces().take(size, std::max<std::size_t>(block->reserve_ / 2, 1));
+  void* const moved = Pieces().take(size, std::max<std::size_t>(block->reserve_, 1));
   if (moved == nullptr || memory == nullptr) return moved;
   std::memcpy(moved, memory, std::min(old_size, size));
   release(memory);
@@ -98,10 +98,8 @@ std::size_t Memory::capacity() noexcept { return block != nullptr ? block->bytes
 std::size_t Memory::spare() noexcept {
   if (block == nullptr) return SIZE_MAX;
   const Pieces pieces;
-  return block->has_run_out_ ? 0 : std::max(pieces.largest(), block->reserve_ / 2) - block->reserve_ / 2;
+  return block->has_run_out_ ? 0 : std::max(pieces.largest(), block->reserve_) - block->reserve_;
 }
-
-bool Memory::has_reserve() noexcept { return spare() > block->reserve_ / 2; }
 
 Result<void> Memory::require(std::size_t size) noexcept {
   return size < spare() ? Result<void>() : Error(ErrorCode::limit, "out of memory");

@@ -11,7 +11,7 @@ class MemoryBlock;
 namespace slab5::internal {
 
 struct Memory {
-  /// As realloc(), for a caller that can report a failure. It leaves half of a block's reserve. Without a block
+  /// As realloc(), for a caller that can report a failure. It leaves a block's reserve free. Without a block
   /// `old_size` is ignored.
   static void* resize(void* memory, std::size_t old_size, std::size_t size) noexcept;
   static void* allocate(std::size_t size) noexcept { return resize(nullptr, 0, size); }
@@ -20,10 +20,8 @@ struct Memory {
   [[nodiscard]] static bool is_block() noexcept { return block != nullptr; }
   /// The block's size, or SIZE_MAX.
   [[nodiscard]] static std::size_t capacity() noexcept;
-  /// The most that operator new could give in one piece and leave half of the reserve, or SIZE_MAX.
+  /// The most that operator new could give in one piece and leave the reserve, or SIZE_MAX.
   [[nodiscard]] static std::size_t spare() noexcept;
-  /// Whether a block has all of its reserve free.
-  [[nodiscard]] static bool has_reserve() noexcept;
   /// Comes before code that takes about `size` bytes from operator new.
   static Result<void> require(std::size_t size) noexcept;
 

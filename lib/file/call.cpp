@@ -40,8 +40,8 @@ bool lock_with_timeout(CallMutex& mutex, FileLock::Kind kind) {
 
 /// Whether a MemoryBlock has its reserve free, if need be after the file's caches have given up their memory.
 bool has_reserve(Budget& budget) {
-  if (!Memory::has_reserve()) budget.reclaim_all();
-  return Memory::has_reserve();
+  if (Memory::spare() == 0) budget.reclaim_all();
+  return Memory::spare() > 0;
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchang
     }
     if (&mutex.current() == &mutex) {
       mutex_ = &mutex;
-      // A flush or a close may go on with less, so that what has been written can still be saved.
+      // A flush or a close takes next to nothing from operator new, and a close must get to let go of the file.
       if (Memory::is_block() && outer_ == nullptr && kind != Kind::between_calls)
         refused_ = lacks_memory_ = !has_reserve(file.budget());
       return;

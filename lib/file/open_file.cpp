@@ -5,11 +5,18 @@
 #include "lib/file/call.hpp"
 
 namespace slab5::internal {
+namespace {
+
+/// What caches size themselves to. The rest of a MemoryBlock goes to handles, to the blocks that a call pins, and to
+/// the gaps between them.
+std::uint64_t memory_in_block() { return Memory::is_block() ? Memory::capacity() / 8 * 3 : kOverflow; }
+
+}  // namespace
 
 OpenFile::OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool is_linked)
     : name_(name),
       set_(std::move(set)),
-      budget_(std::min<std::uint64_t>(set_->options().limits.memory, Memory::capacity())),
+      budget_(std::min<std::uint64_t>(set_->options().limits.memory, memory_in_block())),
       objects_(budget_),
       is_linked_(is_linked) {}
 
@@ -137,7 +144,8 @@ Result<void> OpenFile::close_alone() {
   // The caller may keep the driver, and open the image that it holds after the commit.
   const bool is_kept = kHas<Feature::references> && storage_->writable() && storage_->driver().use_count() > 1;
   const std::shared_ptr<Driver> edited = is_kept ? storage_->driver() : nullptr;
-  if (result && root_ != nullptr) result = storage_->close();
+  // A new file that has got no root is not worth a commit.
+  if (result && (root_ != nullptr || storage_->is_swmr_writer())) result = storage_->close();
   if (kHas<Feature::references>) origin_->close(edited.get());
   if (result) result = losses;
   storage_.reset();

@@ -29,13 +29,18 @@ Result<void> Editor::begin() {
   SLAB5_TRY(merge_last_call());
   if (in_savepoint()) {
     SLAB5_TRY(limit_savepoint_(*this));
-  } else if (avoids_syncs_ && deferred_memory() > most_deferred_) {
+  } else if (device_.is_small() && deferred_memory() > (avoids_syncs_ ? 1 : 2) * most_deferred_) {
+    // Other calls have committed by now, except for the write-backs of a flush. Those have no memory to spare either.
     SLAB5_TRY(spill_deferred(most_deferred_ -
                              std::min(most_deferred_, for_commit_.memory() - for_commit_.bytes_in_memory())));
   }
+  start_call();
+  return {};
+}
+
+void Editor::start_call() {
   allocator_.begin_call();
   ++call_;
-  return {};
 }
 
 void Editor::finish() {
@@ -163,14 +168,24 @@ Result<void> Editor::spill_deferred(std::size_t kept) {
   SLAB5_TRY(cache_.for_each(State::deferred, [&](CachedBlock& block) -> Result<void> {
     if (cache_.weight(State::deferred) <= kept) return {};
     seal(block.extent.checksum, block.bytes());
-    SLAB5_TRY_ASSIGN(const Patch patch,
-                     write_to_scratch(block.extent.address.value, block.bytes(), stage_of(block.extent.kind)));
-    SLAB5_TRY(merge(patch));
+    SLAB5_TRY(spill_block(block));
     cache_.set_state(block, State::clean);
     return {};
   }));
   allocator_.merge_call();
   return {};
+}
+
+Result<void> Editor::spill_block(CachedBlock& block) {
+  const Range range = range_of(block.extent);
+  // A block that goes back and forth keeps its place. Any other source may be a cache image, which is committed.
+  const Patch* const older = deferred().first_in(range);
+  if (older != nullptr && !older->in_memory && older->contains(range) &&
+      allocator_.is_fresh({older->source, older->size})) {
+    return device_.write_changes(older->source + (range.start - older->start), block.bytes());
+  }
+  SLAB5_TRY_ASSIGN(const Patch patch, write_to_scratch(range.start, block.bytes(), stage_of(block.extent.kind)));
+  return merge(patch);
 }
 
 Result<void> Editor::move_to_scratch(Overlay& overlay) {

@@ -116,6 +116,7 @@ class Editor {
   [[nodiscard]] std::size_t deferred_memory() const;
 
   // Calls and savepoints, in editor.cpp.
+  void start_call();
   /// Passes the last call's patches and freed space on. It can fail, so it waits for the next call or commit.
   Result<void> merge_last_call();
   Result<void> merge(const Patch& patch);
@@ -124,6 +125,7 @@ class Editor {
   Result<void> keep_savepoint_within(std::size_t memory);
   /// Leaves deferred blocks that take about `kept` bytes in memory.
   Result<void> spill_deferred(std::size_t kept);
+  Result<void> spill_block(CachedBlock& block);
   Result<void> move_to_scratch(Overlay& overlay);
 
   // Blocks, in editor_blocks.cpp.

@@ -96,7 +96,9 @@ Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::
 
 Result<void> Editor::write_back_some() {
   SLAB5_TRY(write_back_unpinned(State::fresh));
-  if (!spilling_ && dirty_memory() > most_deferred_ + write_back_batch_) {
+  // The nodes that a small index needs at one time are pinned, so spilling would free none of them.
+  constexpr std::size_t kLeastToSpill = 7 * kKiB;
+  if (!spilling_ && dirty_memory() > std::max(most_deferred_ + write_back_batch_, kLeastToSpill)) {
     SLAB5_TRY(start_spilling());
     SLAB5_TRY(write_back_unpinned(State::fresh));
   }

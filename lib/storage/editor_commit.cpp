@@ -27,7 +27,7 @@ Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()>
   SLAB5_TRY(merge_last_call());
   if (journal_.is_buried()) SLAB5_TRY(journal_.remove(device_.members()[0].journal));
   allocator_.plan_commit();
-  SLAB5_TRY(begin());
+  start_call();
   next_write_back_ = SIZE_MAX;  // Spilling would allocate.
   Result<void> recorded = record_ends();
   next_write_back_ = write_back_batch_;

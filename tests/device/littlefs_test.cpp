@@ -89,7 +89,7 @@ TEST(FlashPowerCut, LeavesASingleFileWholeWithoutAJournal) {
       const std::uint64_t syncs = lfs.counts.syncs;
       ASSERT_OK(log_readings(log.readings, 700));
       ASSERT_OK(log.file.transaction([&] { return log.file.write(std::to_string(flushed), std::vector(900, 1.5)); }));
-      if (flushed > 700) ASSERT_OK(log.file.remove(std::to_string(flushed - 700)));
+      ASSERT_TRUE(flushed == 700 || log.file.remove(std::to_string(flushed - 700)));
       ASSERT_OK(log.file.flush());
       EXPECT_GT(lfs.counts.syncs, syncs);
       const Cells& image = lfs.files.at("log.h5");

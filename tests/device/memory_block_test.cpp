@@ -170,7 +170,7 @@ TEST(MemoryBlockPieces, AreAlignedNeverOverlapAndJoinAgain) {
   bool is_intact = true;
   bool is_whole = false;
   {
-    const MemoryBlock block(std::span(bytes).subspan(1));
+    const MemoryBlock block(std::span<std::byte>(bytes).subspan(1));
     const auto release = [&](std::size_t index) {
       for (const std::uint8_t byte : pieces[index]) is_intact = is_intact && byte == index;
       MemoryBlock::release(std::exchange(pieces[index], {}).data());

@@ -214,6 +214,18 @@ TEST(CardPowerCut, ABuriedJournalMendsATornSuperblock) {
   }
 }
 
+TEST(CardLog, GoesOnAfterAReset) {
+  const MountedCard card;
+  std::uint64_t next = 0;
+  for (const std::uint64_t last : {250, 777}) {
+    ASSERT_OK(log_to_card([&](Reading& reading) {
+      reading = reading_at(next);
+      return next < last && ++next > 0;
+    }));
+  }
+  EXPECT_EQ(count_readings(File::open_image(card.image()).value().dataset("readings").value()).value(), 777U);
+}
+
 TEST(FullCard, GivesAnErrorAndKeepsWhatWasFlushed) {
   for (const std::size_t clusters : {3, 8, 13}) {
     MountedCard card;

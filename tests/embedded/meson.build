@@ -1,6 +1,6 @@
 # The programs that tests/embedded/measure holds to their sizes. They need no GoogleTest.
 if host_machine.system() == 'none'
-  foreach name : can_write ? ['logger', 'profile_logger'] : ['reader']
+  foreach name : can_write ? ['logger', 'profile_logger', 'in_block'] : ['reader']
     executable(name, name + '.cpp', 'runtime.cpp', dependencies: slab5_dep, link_depends: 'board.ld',
       cpp_args: [warning_args, '-D_DEFAULT_SOURCE'],
       link_args: ['-T' + meson.current_source_dir() / 'board.ld', '--crt0=semihost', '-DPICOLIBC_INTEGER_PRINTF_SCANF'],

@@ -38,6 +38,15 @@ inline slab5::Result<Log> open_card_log(const slab5::Limits& limits = {}) {
   return open_log(driver, {.limits = limits}, {.shape = {0}, .max_shape = {slab5::unlimited}});
 }
 
+inline slab5::Result<void> log_to_card(slab5::FunctionRef<bool(Reading&)> measure) {
+  SLAB5_TRY_ASSIGN(const Log log, open_card_log());
+  for (Reading reading{}; measure(reading);) {
+    SLAB5_TRY(log.readings.append(reading));
+    if (reading.time % 100 == 0) SLAB5_TRY(log.file.flush());
+  }
+  return log.file.close();
+}
+
 inline slab5::Result<Log> open_flash_log(lfs_t& lfs, const slab5::Limits& limits = {}) {
   const auto files = std::make_shared<LittleFs>(lfs);
   SLAB5_TRY_ASSIGN(auto driver, files->open("log.h5", slab5::Access::open_or_create));

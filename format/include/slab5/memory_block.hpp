@@ -15,13 +15,14 @@ struct Memory;
 
 /// While one exists, the library's caches, buffers and errors come from it instead of malloc(). So do its handles and
 /// names, if the program's operator new is that of SLAB5_DEFINE_OPERATOR_NEW. There may be only one at a time, and it
-/// must outlive all that was allocated from it.
+/// must outlive all that was allocated from it. It takes the place of Limits::memory as a bound; that, or 3/8 of the
+/// block if that is less, only sizes the caches.
 ///
 /// operator new cannot report a failure without exceptions. So a stretch of the block, the *reserve*, is kept free for
-/// it: a call fails with ErrorCode::limit if it finds less than that free, or would leave less than half of it.
+/// it: a call fails with ErrorCode::limit if it finds less than that free, or would leave less.
 class SLAB5_API MemoryBlock {
  public:
-  static constexpr std::size_t kDefaultReserve = 512 * sizeof(void*) + 16 * sizeof(Shape);
+  static constexpr std::size_t kDefaultReserve = 384 * sizeof(void*) + 12 * sizeof(Shape);
 
   explicit MemoryBlock(std::span<std::byte> bytes, std::size_t reserve = kDefaultReserve) noexcept;
   MemoryBlock(const MemoryBlock&) = delete;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "format/base/intrusive_list.hpp"
+#include "format/base/memory.hpp"
 #include "format/index/chunk_index.hpp"
 #include "lib/thread/mutex.hpp"
 
@@ -45,8 +46,9 @@ class alignas(std::uint64_t) CachedChunk {
 
   static std::size_t head_size(std::size_t rank) { return sizeof(CachedChunk) + rank * sizeof(std::uint64_t); }
   [[nodiscard]] std::size_t footprint() const { return head_size(rank_) + size_; }
-  /// A dirty one also needs memory to be undone and to be stored, which counts where chunks are tiny.
-  [[nodiscard]] std::size_t weight() const { return footprint() + (dirty_ ? 256 : 0); }
+  /// A dirty one also needs memory to be undone and to be stored, which counts where chunks are tiny. A MemoryBlock has
+  /// that beyond its caches' shares.
+  [[nodiscard]] std::size_t weight() const { return footprint() + (dirty_ && !Memory::is_block() ? 256 : 0); }
 
   DatasetChunks* owner_ = nullptr;
   CachedChunk* next_in_bucket_ = nullptr;
