@@ -70,7 +70,9 @@ Result<int> run_mv(const Arguments& arguments, Output& out) {
     for (const auto& [path, holder] : before) broken.erase(path);
     return {};
   }));
-  for (const auto& [path, holder] : broken) out.warn(holder + " names " + path + ", which now leads nowhere");
+  for (const auto& [path, holder] : broken) {
+    out.warn(std::string(holder).append(" names ").append(path).append(", which now leads nowhere"));
+  }
   return 0;
 }
 

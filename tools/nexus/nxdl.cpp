@@ -11,13 +11,12 @@ namespace {
 void read_occurrence(const pugi::xml_node& node, Concept& member) {
   member.min_occurs = parse_number(node.attribute("minOccurs").value()).value_or(1);
   member.max_occurs = parse_number(node.attribute("maxOccurs").value()).value_or(unlimited);
-  if (node.attribute("recommended").as_bool()) {
+  // The schema makes such an attribute optional, and the manual prints it as required.
+  const bool is_unmarked = member.kind == Concept::Kind::attribute && !node.attribute("optional");
+  if (node.attribute("recommended").as_bool() || is_unmarked) {
     member.need = Concept::Need::recommended;
   } else if (node.attribute("optional").as_bool() || member.min_occurs == 0) {
     member.need = Concept::Need::optional;
-  } else if (member.kind == Concept::Kind::attribute && !node.attribute("optional")) {
-    // The schema makes such an attribute optional, and the manual prints it as required.
-    member.need = Concept::Need::recommended;
   }
 }
 
