@@ -40,7 +40,7 @@ OBJECTS = [
     ("other_files", lambda logs: logs.update({"0": h5py.ExternalLink("other.h5", "/")})),
 ]
 V18 = {"libver": ("v108", "v108")}
-FILES = [
+FILES: list[tuple[str, dict]] = [
     ("earliest_format", {"libver": "earliest"}),
     ("v110_format", {"libver": "latest"}),
     ("superblock_options", {"userblock_size": 512, **V18}),
