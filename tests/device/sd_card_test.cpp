@@ -91,6 +91,7 @@ class CardWork : public testing::TestWithParam<CardCase> {
     ASSERT_OK(log_->file.flush());
   }
   void TearDown() override {
+    if (!log_) return;
     for (const Dataset& dataset : datasets_) EXPECT_EQ(count_readings(dataset).value(), rows_);
     EXPECT_OK(log_->file.close());
     EXPECT_EQ(card_.counts.partial_writes, 0U);

@@ -13,8 +13,9 @@ slab5::Result<bool> round_trip(const char* path) {
   for (std::int32_t value = 0; value < 100000; ++value) SLAB5_TRY(log.append(values.emplace_back(value)));
   SLAB5_TRY(file.close());
   SLAB5_TRY_ASSIGN(file, slab5::File::open(path));
-  SLAB5_TRY_ASSIGN(const auto found, file.read<std::vector<std::int32_t>>("values"));
-  return found == values;
+  const auto found = file.read<std::vector<std::int32_t>>("values");
+  if (!found) return found.error();
+  return *found == values;
 }
 
 }  // namespace
