@@ -30,6 +30,8 @@ class ValueHeap {
   /// Stores each of `objects` and sets the id at the same position.
   Result<void> insert(std::span<const Bytes> objects, std::span<GlobalHeapId> ids);
   Result<GlobalHeapId> insert(Bytes object);
+  /// For a new collection that another process of the same job has written. Its objects count as this heap's own.
+  Result<void> adopt(Address collection) { return record_own_indexes(collection, 1); }
 
   /// Whether the object was written since the file was opened. Only those are known to have a single user.
   [[nodiscard]] bool is_unshared(GlobalHeapId id);

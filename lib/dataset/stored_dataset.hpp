@@ -40,6 +40,17 @@ inline bool selects_in_memory(const TransferOptions& options) {
   return !options.memory_shape.empty() || options.memory.kind() != Selection::Kind::all;
 }
 
+#if SLAB5_WRITE
+/// Where an append goes.
+struct Appendix {
+  std::size_t axis = 0;
+  std::uint64_t slices = 0;
+};
+
+/// An error unless `source` holds whole slices that the dataspace can take.
+Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& source);
+#endif
+
 /// There must be at most one for a header, and it must not outlive its context. Const calls are safe from many
 /// threads. The others run alone, within a transaction.
 ///
@@ -66,6 +77,9 @@ class StoredDataset final : public SourceDataset {
   Result<void> read(const Elements& target, const Selection& selection, const TransferOptions& options) const;
   Result<void> read(const Region& region, const Destination& destination) const override;
   Result<void> read_fill(const Region& region, const Destination& destination) const override;
+  /// Checks the caller's buffer against the selection, and runs `transfer` with the places of its elements.
+  Result<void> place(std::size_t bytes, const Datatype& type, std::uint64_t count, const TransferOptions& options,
+                     FunctionRef<Result<void>(const Placement&)> transfer) const;
 
   /// The extents of the index and the elements. The dataset must not be dirty.
   Result<void> walk(ExtentVisitor visit) const { return store_->walk(visit); }
@@ -96,10 +110,17 @@ class StoredDataset final : public SourceDataset {
   /// The same, if that takes only a copy into the cached chunk that the last append ended in. Else false, and no
   /// change. It cannot fail and is not logged, so it runs alone and outside any transaction.
   bool append_in_cache(const ConstElements& source, Overflow overflow);
-  Result<void> resize(const Shape& shape);
+  /// `overwritten` says that a write of all that it exposes follows in the same call.
+  Result<void> resize(const Shape& shape, bool overwritten = false);
   /// The same short cuts for write() and resize(), by which programs append too.
   bool write_in_cache(const ConstElements& source, const Selection& selection, const TransferOptions& options);
   bool resize_in_memory(const Shape& shape);
+  /// Gives contiguous elements their space, with the fill value in it, unless they have some.
+  Result<void> allocate_contiguous();
+  /// For elements that are in stored form already.
+  Result<void> write_stored(const Region& region, const WriteTransfer& transfer) {
+    return store_->write(region, transfer);
+  }
   /// For writing raw chunks. An error for any other layout.
   Result<ChunkedStore*> edit_chunks();
   /// Writes fill over what a killed writer may have appended past the extent, which libhdf5 would show on growing it.
@@ -145,9 +166,6 @@ class StoredDataset final : public SourceDataset {
   /// Runs `work(const ReadTransfer&)`, unless the region is empty.
   template <class Work>
   Result<void> with_transfer(const Region& region, const Destination& destination, Work work) const;
-  /// Checks the caller's buffer against the selection, and runs `transfer` with the places of its elements.
-  Result<void> place(std::size_t bytes, const Datatype& type, std::uint64_t count, const TransferOptions& options,
-                     FunctionRef<Result<void>(const Placement&)> transfer) const;
 
 #if SLAB5_WRITE
   Result<void> lay_out(const NewDataset& dataset);

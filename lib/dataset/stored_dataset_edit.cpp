@@ -3,16 +3,10 @@
 #include "format/header/message/dataspace.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked/chunked_store.hpp"
+#include "lib/dataset/store/fill.hpp"
 #include "lib/dataset/stored_dataset.hpp"
 
 namespace slab5::internal {
-namespace {
-
-/// Where an append goes.
-struct Appendix {
-  std::size_t axis = 0;
-  std::uint64_t slices = 0;
-};
 
 Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& source) {
   const Shape& maximum = space.max_shape;
@@ -37,6 +31,8 @@ Result<Appendix> measure_appendix(const Dataspace& space, const ConstElements& s
   }
   return Appendix{axis, slice == 0 ? 0 : slices};
 }
+
+namespace {
 
 /// The header gets a new shape only later, when it is too late to refuse it. The all-ones length means unlimited.
 Result<void> check_storable_shape(const Shape& shape, Sizes sizes) {
@@ -180,7 +176,7 @@ Result<void> StoredDataset::change_shape(const Shape& shape, bool overwritten) {
   return store_->resize(old_shape, overwritten);
 }
 
-Result<void> StoredDataset::resize(const Shape& shape) {
+Result<void> StoredDataset::resize(const Shape& shape, bool overwritten) {
   if (shape.rank() != dataspace().rank()) {
     return fail(ErrorCode::invalid_argument, {"the shape ", shape, " has ", Count{shape.rank(), "dimension"},
                                               ", but the dataset has ", dataspace().rank()});
@@ -193,9 +189,16 @@ Result<void> StoredDataset::resize(const Shape& shape) {
     return fail(ErrorCode::unsupported, {"a SWMR writer may not shrink a dataset"});
   }
   shape_change_.appended_from = kOverflow;
-  SLAB5_TRY(change_shape(shape, false));
+  SLAB5_TRY(change_shape(shape, overwritten));
   // If a dirty chunk were lost later, its stored version would still have values past the new extent.
   return shrinks && chunks_ != nullptr && chunks_->is_dirty() ? write_back() : Result<void>();
+}
+
+Result<void> StoredDataset::allocate_contiguous() {
+  if (description_.layout.address.defined()) return {};
+  SLAB5_TRY(store_->save_value(description_.layout.address));
+  SLAB5_TRY(allocate_at_once(context_, description_));
+  return description_.store_layout(context_.storage());
 }
 
 Result<ChunkedStore*> StoredDataset::edit_chunks() {

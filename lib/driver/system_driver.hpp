@@ -24,7 +24,7 @@ class SystemDriver : public Driver {
   Result<void> write(std::uint64_t offset, Bytes bytes) final;
   Result<void> truncate(std::uint64_t size) final;
   Result<void> reserve(std::uint64_t offset, std::uint64_t size) final;
-  Result<void> sync() final;
+  Result<void> sync() override;
   void start_sync() final { file_->start_sync(); }
   Result<bool> stage() final;
   Result<void> prepare_to_publish(OldContent old) final;

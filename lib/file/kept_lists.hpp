@@ -26,7 +26,8 @@ class KeptLists {
     std::swap(list, content);
     last_.swap(object);
   }
-  /// Only under the file's exclusive lock.
+  /// These two only under the file's exclusive lock. The first is false if no list was kept since its last call.
+  bool forget_last() { return std::exchange(last_, nullptr) != nullptr; }
   [[nodiscard]] bool holds(const OpenObject& object) const { return last_.get() == &object; }
 
  private:

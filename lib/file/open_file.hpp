@@ -115,6 +115,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   friend class FileLock;
   friend class Edit;
   friend class Transaction;
+  /// Brings the open objects up to date with another process's edits; see mpi/.
+  friend class SharedFile;
 
   struct Mount {
     Address group;

@@ -96,6 +96,8 @@ class Device {
   void join_within_page(Range range);
   /// Fills the write buffer with zeros up to `address`, if nothing has been written there and it is at most that far.
   void pad_to(std::uint64_t address, std::uint64_t longest);
+  /// From now on the three calls above do nothing, since other processes write between this one's bytes.
+  void leave_gaps() { fills_gaps_ = false; }
   /// Passes the buffered writes to the driver. After a failure they are still buffered.
   Result<void> flush();
   /// Drops the buffered bytes from this address on, if they lie in its member.
@@ -175,6 +177,7 @@ class Device {
   std::uint64_t unsynced_limit_ = 0;
   std::uint64_t reserved_end_ = 0;
   Result<void> status_;
+  bool fills_gaps_ = true;
   bool written_ = false;
   bool is_short_of_room_ = false;
 #endif

@@ -82,6 +82,7 @@ Result<void> Device::flush_whole_pages() {
 }
 
 void Device::fill_gap(Range gap) {
+  if (!fills_gaps_) return;
   const std::size_t old_size = write_buffer_.size();
   if (gap.end() > member_at(gap.start).stored || !resize_buffer(old_size + static_cast<std::size_t>(gap.size))) return;
   if (!read_stored(gap.start, write_buffer_.span().subspan(old_size), Locality::clustered))
@@ -92,7 +93,7 @@ void Device::join_within_page(Range range) {
   constexpr std::uint64_t kPage = 4 * kKiB;
   const Range old = buffered();
   const Range both = Range::between(std::min(old.start, range.start), std::max(old.end(), range.end()));
-  if (old.empty() || (base_ + both.start) / kPage != (base_ + both.end() - 1) / kPage) return;
+  if (!fills_gaps_ || old.empty() || (base_ + both.start) / kPage != (base_ + both.end() - 1) / kPage) return;
   Buffer<> joined(write_buffer_.budget());
   if (!joined.resize(both.size) || !read(both.start, joined.span(), Locality::clustered) ||
       !resize_buffer(joined.size()))
@@ -103,7 +104,7 @@ void Device::join_within_page(Range range) {
 
 void Device::pad_to(std::uint64_t address, std::uint64_t longest) {
   const Range unwritten = Range::between(member_at(address).stored, address);
-  if (unwritten.empty() || unwritten.size > longest) return;
+  if (!fills_gaps_ || unwritten.empty() || unwritten.size > longest) return;
   if (write_buffer_.empty()) write_buffer_start_ = unwritten.start;
   if (unwritten.start != buffered().end()) return;
   const std::size_t old_size = write_buffer_.size();

@@ -6,6 +6,7 @@
 #include "lib/convert/stored_parts.hpp"
 #include "lib/convert/stored_values.hpp"
 #include "lib/object/attribute.hpp"
+#include "lib/object/fit_value.hpp"
 #include "lib/object/target_shape.hpp"
 
 namespace slab5::detail {
@@ -369,8 +370,9 @@ Result<void> write_attribute(const Object& object, std::string_view name, Shape 
   return object.set_attribute_elements(name, space, elements, options);
 }
 
-Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements, const Selection& selection,
-                            const TransferOptions& options, std::string_view column) {
+Result<void> fit_selected(const Dataset& dataset, const Shape& shape, ConstElements& elements,
+                          const Selection& selection, const TransferOptions& options, std::string_view column,
+                          FittedWrite write) {
   const Handle& handle = Handles::of(dataset);
   Shape type_axes;
   SLAB5_TRY(handle.read([&]() -> Result<void> {
@@ -381,14 +383,19 @@ Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements e
     SLAB5_TRY_ASSIGN(const Shape& wanted, selection.shape(handle.dataset().dataspace()));
     return fit_value(dataset, shape, wanted, selection.kind() != Selection::Kind::all, column, elements);
   }));
-  return with_memory_shape(dataset, options, shape, type_axes, [&](const TransferOptions& fitted) {
+  return with_memory_shape(dataset, options, shape, type_axes, write);
+}
+
+Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements, const Selection& selection,
+                            const TransferOptions& options, std::string_view column) {
+  return fit_selected(dataset, shape, elements, selection, options, column, [&](const TransferOptions& fitted) {
     return dataset.write_elements(elements, selection, fitted);
   });
 }
 
-Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow) {
+Result<void> fit_appended(const Dataset& dataset, const Shape& shape, ConstElements& elements) {
   const Handle& handle = Handles::of(dataset);
-  SLAB5_TRY(handle.read([&]() -> Result<void> {
+  return handle.read([&]() -> Result<void> {
     const Dataspace& space = handle.dataset().dataspace();
     const std::size_t axis = append_axis(space.max_shape);
     if (axis == space.rank()) return fit_value(dataset, {}, {}, false, {}, elements);
@@ -401,7 +408,11 @@ Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements el
       if (at != axis || has_axis) wanted.push_back(at == axis ? shape[at] : space.shape[at]);
     }
     return fit_value(dataset, shape, wanted, false, {}, elements);
-  }));
+  });
+}
+
+Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow) {
+  SLAB5_TRY(fit_appended(dataset, shape, elements));
   return dataset.append_elements(elements, overflow);
 }
 

@@ -150,11 +150,15 @@ Region Partition::part(std::uint64_t index, std::span<const std::uint64_t> posit
     const auto at = static_cast<std::size_t>(index);
     return {tile_, runs_.subspan(starts_[at], starts_[at + 1] - starts_[at])};
   }
-  Region part(region_);
+  return part_of_pattern(region_, tile_, position);
+}
+
+Region Partition::part_of_pattern(const Region& region, const Shape& tile, std::span<const std::uint64_t> position) {
+  Region part(region);
   for (std::size_t axis = 0; axis < position.size(); ++axis) {
-    const std::uint64_t low = position[axis] * tile_[axis];
-    part.clip(axis, low, checked_add(low, tile_[axis]));
-    part.move(axis, low, 0, tile_[axis]);
+    const std::uint64_t low = position[axis] * tile[axis];
+    part.clip(axis, low, checked_add(low, tile[axis]));
+    part.move(axis, low, 0, tile[axis]);
   }
   return part;
 }

@@ -22,6 +22,8 @@ class Partition {
   [[nodiscard]] std::uint64_t neighbours(std::uint64_t index) const;
   /// The elements of the part that locate() found there, within an array of the tile's shape.
   [[nodiscard]] Region part(std::uint64_t index, std::span<const std::uint64_t> position) const;
+  /// The same for a region that is a pattern, and any position.
+  static Region part_of_pattern(const Region& region, const Shape& tile, std::span<const std::uint64_t> position);
 
  private:
   class Sorter;

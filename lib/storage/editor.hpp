@@ -98,6 +98,7 @@ class Editor {
   void discard_if_unfinished();
 
  private:
+  friend class SharedStorage;
   using State = CachedBlock::State;
 
   struct Savepoint {

@@ -127,6 +127,8 @@ class Storage final : public AddressSpace {
 #endif
 
  private:
+  /// Shows other processes the changes that the file does not have yet; see mpi/.
+  friend class SharedStorage;
   struct Parts;
 
   Storage(std::shared_ptr<Driver> driver, const FileOptions& options, Budget& budget, Mode mode);

@@ -1,5 +1,6 @@
 // Changing blocks and bytes: checks what the structures ask for, and hands it to the editor.
 #include "format/base/checksum.hpp"
+#include "lib/driver/system.hpp"
 #include "lib/storage/storage_parts.hpp"
 
 namespace slab5::internal {
@@ -7,6 +8,9 @@ namespace {
 
 constexpr bool kHasVersion2BTrees =
     kHas<Feature::dense_storage> || kHas<Feature::shared_messages> || kHas<Feature::v110_format>;
+
+/// Only a build that MPI can use ever has one.
+bool is_observed(const ChangeObserver* observer) { return kHasFileSystem && SLAB5_THREADS && observer != nullptr; }
 
 }  // namespace
 
@@ -18,6 +22,7 @@ Result<Editor*> Storage::editor_if_writable() const {
 
 Result<Editor*> Storage::editor_for(const Extent& extent) {
   SLAB5_TRY(check_bounds(extent));
+  if (is_observed(parts_->change_observer)) parts_->change_observer->on_replace(extent);
   return editor_if_writable();
 }
 
@@ -58,6 +63,9 @@ Result<Block> Storage::resize(const Block& block, std::uint64_t size, Checksum c
   const Extent extent{block.extent().kind, block.address(), size, checksum};
   SLAB5_TRY_ASSIGN(Editor* const edit, editor_if_writable());
   SLAB5_TRY(check_checksum_place(extent));
+  if (is_observed(parts_->change_observer)) {
+    parts_->change_observer->on_modify(extent, 0, std::max<std::uint64_t>(size, block.size()));
+  }
   return edit->resize(block, extent);
 }
 
@@ -77,6 +85,7 @@ Error Storage::refuse_edit(const Block& block) {
 Result<MutableBytes> Storage::modify(const Block& block, std::uint64_t offset, std::uint64_t size) {
   Editor* const edit = parts_->editor.get();
   if (edit == nullptr || !fits_within(offset, size, block.size())) return refuse_edit(block);
+  if (is_observed(parts_->change_observer)) parts_->change_observer->on_modify(block.extent(), offset, size);
   SLAB5_TRY(edit->prepare_change(block, static_cast<std::size_t>(offset), static_cast<std::size_t>(size)));
   return CachedBlock::of(block).bytes().subspan(static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
 }

@@ -23,6 +23,18 @@ inline Result<void> check_features(const FileOptions& options) {
   return {};
 }
 
+/// Hears of every change to an address space, before it is made.
+class ChangeObserver {
+ public:
+  /// The extent is about to be placed, written or released.
+  virtual void on_replace(const Extent& extent) = 0;
+  /// A block stays what it is, and `size` of its bytes change.
+  virtual void on_modify(const Extent& block, std::uint64_t offset, std::uint64_t size) = 0;
+
+ protected:
+  ~ChangeObserver() = default;
+};
+
 struct Storage::Parts {
   Parts(std::shared_ptr<Driver> driver, const FileOptions& options, Budget& budget, const DecodeContext& context)
       : device(std::move(driver), budget, options.durability),
@@ -46,6 +58,7 @@ struct Storage::Parts {
 #if SLAB5_WRITE
   /// Null for a read-only file.
   std::unique_ptr<Editor> editor;
+  ChangeObserver* change_observer = nullptr;
   /// The driver keeps an old file under the name until Storage::publish().
   bool is_staged = false;
   bool awaits_publishing = false;

@@ -24,6 +24,7 @@ class ChunkedStore final : public ElementStore {
 
   Result<void> map_allocation(AllocationMap& map) const;
   [[nodiscard]] ChunkGrid grid() const { return ChunkGrid(chunk_shape()); }
+  Result<const ChunkIndex*> index() const;
   Result<void> for_each_chunk(ChunkVisitor visit) const;
   /// Only those within the extent. An implicit index has places for the whole maximum shape.
   Result<void> for_each_used_chunk(FunctionRef<Result<void>(ChunkPosition, const ChunkRecord&)> visit) const;
@@ -57,6 +58,7 @@ class ChunkedStore final : public ElementStore {
   Result<void> clear_past_extent();
   /// Without all its codecs nothing can be written to it.
   [[nodiscard]] bool has_codecs() const { return pipeline_.check_codecs().has_value(); }
+  [[nodiscard]] bool encodes_on_any_thread() const { return pipeline_.runs_on_any_thread(); }
 
   /// The first and the last step of storing a chunk; ChunkBatch describes them all. encode() is safe from many threads.
   /// It returns the filter mask.
@@ -115,7 +117,6 @@ class ChunkedStore final : public ElementStore {
     return kHas<Feature::v110_format> && description_.layout.unfiltered_edge_chunks && grid().is_edge(position, extent);
   }
   [[nodiscard]] FileBytes bytes_at(Address address) const { return {context_.storage(), Structure::chunk, address}; }
-  Result<const ChunkIndex*> index() const;
   Result<Shape> position_of(const Shape& offset) const;
   /// Whether the file holds the chunk's elements as they are, and all of them.
   [[nodiscard]] bool is_plain(const ChunkRecord& record) const {

@@ -8,16 +8,6 @@ namespace {
 /// A part of an array that fits one window. Its offsets count from the array's element `base`.
 using WindowVisitor = FunctionRef<Result<void>(std::uint64_t base, const Region& part, Buffer<>& window)>;
 
-/// The largest box of at most `elements` whose elements follow each other in the array.
-Shape window_shape(const Region& region, std::uint64_t elements) {
-  Shape shape = region.extent();
-  for (std::size_t axis = shape.rank(); axis-- > 0;) {
-    shape[axis] = std::clamp<std::uint64_t>(elements, 1, shape[axis]);
-    elements /= region.axes()[axis].extent;
-  }
-  return shape;
-}
-
 Result<void> for_each_window(DatasetContext& context, const Region& region, std::size_t elements, unsigned workers,
                              WindowVisitor visit) {
   const Shape shape = window_shape(region, elements);
@@ -61,6 +51,15 @@ Result<void> read_window(const DatasetContext& context, const ByteStore& bytes, 
 }
 
 }  // namespace
+
+Shape window_shape(const Region& region, std::uint64_t elements) {
+  Shape shape = region.extent();
+  for (std::size_t axis = shape.rank(); axis-- > 0;) {
+    shape[axis] = std::clamp<std::uint64_t>(elements, 1, shape[axis]);
+    elements /= region.axes()[axis].extent;
+  }
+  return shape;
+}
 
 Result<Bytes> ByteStore::fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const {
   SLAB5_TRY(spare.resize(size));

@@ -40,6 +40,9 @@ class FileBytes final : public ByteStore {
   Structure kind_;
 };
 
+/// The largest box of at most `elements` whose elements follow each other in the region's array.
+Shape window_shape(const Region& region, std::uint64_t elements);
+
 /// The array has the region's extent. These stream through a window that keeps to the budget, or need none.
 /// The caller may keep `window` for the next array.
 Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,

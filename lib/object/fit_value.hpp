@@ -1,0 +1,17 @@
+// Checks a C++ value's shape against its place in a dataset, as the typed writes do before they call the untyped ones.
+#pragma once
+
+#include <slab5/dataset.hpp>
+
+namespace slab5::detail {
+
+/// Gets the options with the shape of the value in memory.
+using FittedWrite = FunctionRef<Result<void>(const TransferOptions& fitted)>;
+
+/// Both may change the type of `elements`, to take in the axes of an array type or to name a column.
+Result<void> fit_selected(const Dataset& dataset, const Shape& shape, ConstElements& elements,
+                          const Selection& selection, const TransferOptions& options, std::string_view column,
+                          FittedWrite write);
+Result<void> fit_appended(const Dataset& dataset, const Shape& shape, ConstElements& elements);
+
+}  // namespace slab5::detail
