@@ -11,9 +11,9 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 LAYERS = [
     "format/include", "format/base", "format/value", "format/btree", "format/heap", "format/header", "format/index",
     "format/superblock", "lib/thread", "lib/driver", "lib/io", "lib/filter", "lib/storage", "lib/convert", "lib/select",
-    "lib/dataset", "lib/file", "lib/object", "lib/copy", "lib/inspect",
+    "lib/dataset", "lib/file", "lib/object", "lib/copy", "lib/inspect", "mpi",
 ]
-PUBLIC_DIRECTORIES = ["format/include", "lib/include"]
+PUBLIC_DIRECTORIES = ["format/include", "lib/include", "mpi/include"]
 # The layer that implements a public header of lib. One that only defines types belongs to the highest that it includes.
 IMPLEMENTED_BY = {
     "driver.hpp": "lib/driver", "drivers.hpp": "lib/driver", "codec.hpp": "lib/filter", "elements.hpp": "lib/convert",
@@ -63,8 +63,8 @@ def fault_of(source: pathlib.Path, header: pathlib.Path) -> str | None:
 
 
 def faults() -> Iterator[str]:
-    sources = sorted(path.relative_to(ROOT) for top in ["format", "lib", *CLIENTS] for path in (ROOT / top).rglob("*")
-                     if path.suffix in {".cpp", ".hpp", ".c", ".h"})
+    sources = sorted(path.relative_to(ROOT) for top in ["format", "lib", "mpi", *CLIENTS]
+                     for path in (ROOT / top).rglob("*") if path.suffix in {".cpp", ".hpp", ".c", ".h"})
     between_directories = {}
     for source in sources:
         for header in includes_of(source):
