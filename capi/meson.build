@@ -96,3 +96,7 @@ import('pkgconfig').generate(name: 'slab5-hdf5', description: 'The C API of libh
   libraries: ['-L${libdir}/slab5/hdf5', '-Wl,-rpath,${libdir}/slab5/hdf5', '-lhdf5'],
   libraries_private: [capi_dependencies, '-lstdc++', '-lm'],
   extra_cflags: '-I${libdir}/slab5/hdf5/include')
+
+if has_mpi
+  subdir('mpi')
+endif

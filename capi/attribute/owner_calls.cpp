@@ -4,6 +4,7 @@
 #include "capi/attribute/attribute_handle.hpp"
 #include "capi/dataspace/space.hpp"
 #include "capi/datatype/type_handle.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/link/listing.hpp"
 #include "capi/link/paths.hpp"
 #include "capi/link/temporary_id.hpp"
@@ -60,9 +61,11 @@ herr_t iterate_attributes(hid_t owner, Ordering ordering, hsize_t* position, H5A
   });
 }
 
-void rename_with_ids(const Object& owner, const char* name, const char* new_name) {
+/// `location` is the id that has led to `owner`.
+void rename_with_ids(hid_t location, const Object& owner, const char* name, const char* new_name) {
   if (required_name(name) == required_name(new_name, "new_name")) return;
-  owner.rename_attribute(name, new_name).value();
+  const auto rename = [&] { owner.rename_attribute(name, new_name).value(); };
+  collective({location, {owner.address().value, name, new_name}}, rename, "H5Arename")();
   for (const hid_t id : list_ids(H5I_ATTR)) {
     const auto handle = find<AttributeHandle>(id);
     if (handle == nullptr || handle->object() != owner || handle->attribute().name() != name) continue;
@@ -76,8 +79,9 @@ void rename_with_ids(const Object& owner, const char* name, const char* new_name
 using namespace slab5::capi;
 
 hid_t H5Acreate2(hid_t object, const char* name, hid_t type, hid_t space, hid_t acpl, hid_t aapl) {
-  return entry(creating_attribute(),
-               [&] { return add_new_attribute(owner_at(object), name, type, space, acpl, aapl); });
+  return entry(creating_attribute(), collective({object, {name, type, space, acpl}, name}, [&] {
+                 return add_new_attribute(owner_at(object), name, type, space, acpl, aapl);
+               }));
 }
 
 hid_t H5Acreate1(hid_t object, const char* name, hid_t type, hid_t space, hid_t acpl) {
@@ -86,10 +90,10 @@ hid_t H5Acreate1(hid_t object, const char* name, hid_t type, hid_t space, hid_t 
 
 hid_t H5Acreate_by_name(hid_t location, const char* path, const char* name, hid_t type, hid_t space, hid_t acpl,
                         hid_t aapl, hid_t lapl) {
-  return entry(creating_attribute(), [&] {
-    const Reached owner = owner_at(location, path, lapl);
-    return add_new_attribute(owner, name, type, space, acpl, aapl);
-  });
+  return entry(creating_attribute(), collective({location, {path, name, type, space, acpl}, name}, [&] {
+                 const Reached owner = owner_at(location, path, lapl);
+                 return add_new_attribute(owner, name, type, space, acpl, aapl);
+               }));
 }
 
 hid_t H5Aopen(hid_t object, const char* name, hid_t aapl) {
@@ -193,26 +197,32 @@ herr_t H5Aiterate1(hid_t object, unsigned* position, H5A_operator1_t visit, void
 }
 
 herr_t H5Arename(hid_t object, const char* name, const char* new_name) {
-  return entry(renaming_attribute(), [&] { rename_with_ids(owner_at(object).object, name, new_name); });
+  return entry(renaming_attribute(), [&] { rename_with_ids(object, owner_at(object).object, name, new_name); });
 }
 
 herr_t H5Arename_by_name(hid_t location, const char* path, const char* name, const char* new_name, hid_t lapl) {
-  return entry(renaming_attribute(), [&] { rename_with_ids(owner_at(location, path, lapl).object, name, new_name); });
+  return entry(renaming_attribute(),
+               [&] { rename_with_ids(location, owner_at(location, path, lapl).object, name, new_name); });
 }
 
 herr_t H5Adelete(hid_t object, const char* name) {
-  return entry(deleting_attribute(), [&] { owner_at(object).object.remove_attribute(required_name(name)).value(); });
+  return entry(deleting_attribute(), collective({object, {name}}, [&] {
+                 owner_at(object).object.remove_attribute(required_name(name)).value();
+               }));
 }
 
 herr_t H5Adelete_by_name(hid_t location, const char* path, const char* name, hid_t lapl) {
-  return entry(deleting_attribute(),
-               [&] { owner_at(location, path, lapl).object.remove_attribute(required_name(name)).value(); });
+  return entry(deleting_attribute(), collective({location, {path, name}}, [&] {
+                 owner_at(location, path, lapl).object.remove_attribute(required_name(name)).value();
+               }));
 }
 
 herr_t H5Adelete_by_idx(hid_t location, const char* path, H5_index_t index, H5_iter_order_t order, hsize_t position,
                         hid_t lapl) {
-  return entry(deleting_attribute(), [&] {
-    const Reached owner = owner_at(location, path, lapl);
-    owner.object.remove_attribute(attribute_by_index(owner, {index, order}, position).name).value();
-  });
+  return entry(
+      deleting_attribute(),
+      collective({location, {path, hsize_t{index == H5_INDEX_NAME}, hsize_t{order == H5_ITER_DEC}, position}}, [&] {
+        const Reached owner = owner_at(location, path, lapl);
+        owner.object.remove_attribute(attribute_by_index(owner, {index, order}, position).name).value();
+      }));
 }

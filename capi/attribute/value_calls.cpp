@@ -4,6 +4,7 @@
 #include "capi/attribute/attribute_handle.hpp"
 #include "capi/datatype/transfer.hpp"
 #include "capi/datatype/type_handle.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/link/paths.hpp"
 #include "capi/properties/list.hpp"
 
@@ -21,14 +22,15 @@ herr_t H5Aread(hid_t id, hid_t memory_type, void* buffer) {
 }
 
 herr_t H5Awrite(hid_t id, hid_t memory_type, const void* buffer) {
-  return entry({H5E_ATTR, H5E_WRITEERROR, "can't synchronously write data"}, [&] {
-    const slab5::Attribute attribute = get<AttributeHandle>(id)->attribute();
-    const TypePtr type = get_type(memory_type);
-    write_transfer({.type = type, .count = attribute.dataspace().element_count(), .place = &attribute.owner()},
-                   attribute.datatype(), buffer, [&](const auto& source, const auto& options) {
-                     return attribute.write_elements(source, options.overflow);
-                   });
-  });
+  return entry({H5E_ATTR, H5E_WRITEERROR, "can't synchronously write data"}, collective({id}, [&] {
+                 const slab5::Attribute attribute = get<AttributeHandle>(id)->attribute();
+                 const TypePtr type = get_type(memory_type);
+                 write_transfer(
+                     {.type = type, .count = attribute.dataspace().element_count(), .place = &attribute.owner()},
+                     attribute.datatype(), buffer, [&](const auto& source, const auto& options) {
+                       return attribute.write_elements(source, options.overflow);
+                     });
+               }));
 }
 
 ssize_t H5Aget_name(hid_t id, size_t size, char* name) {

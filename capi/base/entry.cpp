@@ -132,6 +132,16 @@ void reject(std::string text, hid_t minor) { fail(H5E_ARGS, minor, std::move(tex
 
 void refuse(std::string_view reason) { throw Refusal{std::string(reason)}; }
 
+Error current_error(const char* call) {
+  try {
+    throw;
+  } catch (const Exception& exception) {
+    return exception.error();
+  } catch (...) {
+    return {ErrorCode::invalid_argument, current_failure(call).text};
+  }
+}
+
 std::string_view required_name(const char* name, const char* what) {
   if (*required(name, what) == '\0') reject(std::string(what) + " is an empty string");
   return name;

@@ -30,6 +30,9 @@ struct Action {
 /// Ends a call that slab5 cannot honour. The error names the call.
 [[noreturn]] void refuse(std::string_view reason);
 
+/// The exception that is being handled within `call`, for those who take errors as values.
+Error current_error(const char* call);
+
 /// Rejects the call unless `condition` holds.
 inline void require(bool condition, const char* text, hid_t minor = H5E_BADVALUE) {
   if (!condition) reject(text, minor);

@@ -5,6 +5,7 @@
 
 #include "capi/dataset/dataset_handle.hpp"
 #include "capi/dataspace/space.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/properties/list.hpp"
 
 namespace slab5::capi {
@@ -129,13 +130,14 @@ herr_t H5Dchunk_iter(hid_t dataset, hid_t dxpl, H5D_chunk_iter_op_t visit, void*
 
 herr_t H5Dwrite_chunk(hid_t dataset, hid_t dxpl, uint32_t mask, const hsize_t* offset, size_t size,
                       const void* buffer) {
-  return entry({H5E_DATASET, H5E_WRITEERROR, "can't write unprocessed chunk data"}, [&] {
-    const auto handle = get<DatasetHandle>(dataset);
-    settings<DatasetTransfer>(dxpl);
-    require(size > 0, "a chunk has at least one byte");
-    const std::span bytes(static_cast<const std::byte*>(required(buffer, "buffer")), size);
-    handle->dataset().write_chunk(chunk_offset_from(*handle, offset), bytes, mask).value();
-  });
+  return entry({H5E_DATASET, H5E_WRITEERROR, "can't write unprocessed chunk data"},
+               collective({dataset, {hsize_t{mask}, Coordinates{offset}, bytes_at(buffer, size)}}, [&] {
+                 const auto handle = get<DatasetHandle>(dataset);
+                 settings<DatasetTransfer>(dxpl);
+                 require(size > 0, "a chunk has at least one byte");
+                 const std::span bytes(static_cast<const std::byte*>(required(buffer, "buffer")), size);
+                 handle->dataset().write_chunk(chunk_offset_from(*handle, offset), bytes, mask).value();
+               }));
 }
 
 herr_t H5Dread_chunk2(hid_t dataset, hid_t dxpl, const hsize_t* offset, uint32_t* mask, void* buffer, size_t* size) {

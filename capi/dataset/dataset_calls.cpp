@@ -6,6 +6,7 @@
 #include "capi/dataset/creation.hpp"
 #include "capi/dataset/dataset_handle.hpp"
 #include "capi/dataspace/space.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/link/paths.hpp"
 #include "capi/object/creation.hpp"
 #include "capi/properties/list.hpp"
@@ -64,22 +65,25 @@ H5D_space_status_t space_status_of(const Dataset& dataset) {
 using namespace slab5::capi;
 
 hid_t H5Dcreate2(hid_t location, const char* name, hid_t type, hid_t space, hid_t lcpl, hid_t dcpl, hid_t dapl) {
-  return entry(creating_dataset(), [&] {
-    const NewName place(location, name, lcpl, *settings<DatasetAccess>(dapl));
-    return add_new_dataset(place.parent(), type, space, dcpl, dapl, [&](const auto& datatype, const auto& options) {
-      return place.create([&](const auto& group, auto last) { return group.create_dataset(last, datatype, options); },
-                          [&](const auto& group) { return group.create_unnamed_dataset(datatype, options); });
-    });
-  });
+  return entry(creating_dataset(), collective({location, {name, type, space, lcpl, dcpl}}, [&] {
+                 const NewName place(location, name, lcpl, *settings<DatasetAccess>(dapl));
+                 return add_new_dataset(
+                     place.parent(), type, space, dcpl, dapl, [&](const auto& datatype, const auto& options) {
+                       return place.create(
+                           [&](const auto& group, auto last) { return group.create_dataset(last, datatype, options); },
+                           [&](const auto& group) { return group.create_unnamed_dataset(datatype, options); });
+                     });
+               }));
 }
 
 hid_t H5Dcreate_anon(hid_t location, hid_t type, hid_t space, hid_t dcpl, hid_t dapl) {
-  return entry(creating_dataset(), [&] {
-    const Location place = location_of(location);
-    return add_new_dataset(place, type, space, dcpl, dapl, [&](const auto& datatype, const auto& options) {
-      return Location{place.opening, place.opening->file().create_unnamed_dataset(datatype, options).value()};
-    });
-  });
+  return entry(
+      creating_dataset(), collective({location, {type, space, dcpl}}, [&] {
+        const Location place = location_of(location);
+        return add_new_dataset(place, type, space, dcpl, dapl, [&](const auto& datatype, const auto& options) {
+          return Location{place.opening, place.opening->file().create_unnamed_dataset(datatype, options).value()};
+        });
+      }));
 }
 
 hid_t H5Dcreate1(hid_t location, const char* name, hid_t type, hid_t space, hid_t dcpl) {
@@ -91,7 +95,7 @@ hid_t H5Dopen2(hid_t location, const char* name, hid_t dapl) {
     auto access = settings<DatasetAccess>(dapl);
     const PrefixScope prefixes(*access);
     const Reached found = find_object({location_of(location)}, required_name(name), *access);
-    return add(std::make_shared<DatasetHandle>(found, std::move(access)));
+    return opened_with_ranks(add(std::make_shared<DatasetHandle>(found, std::move(access))));
   });
 }
 
@@ -163,18 +167,19 @@ haddr_t H5Dget_offset(hid_t dataset) {
 }
 
 herr_t H5Dset_extent(hid_t dataset, const hsize_t* shape) {
-  return entry(setting_extent(), [&] {
-    const auto handle = get<DatasetHandle>(dataset);
-    handle->dataset().resize(shape_from(shape, handle->rank())).value();
-  });
+  return entry(setting_extent(), collective({dataset, {Coordinates{shape}}}, [&] {
+                 const auto handle = get<DatasetHandle>(dataset);
+                 handle->dataset().resize(shape_from(shape, handle->rank())).value();
+               }));
 }
 
 herr_t H5Dextend(hid_t dataset, const hsize_t* shape) {
-  return entry(setting_extent(), [&] {
-    const auto handle = get<DatasetHandle>(dataset);
-    slab5::Shape grown = handle->dataset().shape().value();
-    const slab5::Shape wanted = shape_from(shape, grown.rank());
-    for (std::size_t axis = 0; axis < grown.rank(); ++axis) grown[axis] = std::max(grown[axis], wanted[axis]);
-    handle->dataset().resize(grown).value();
-  });
+  return entry(setting_extent(), collective({dataset, {Coordinates{shape}}}, [&] {
+                 const auto handle = get<DatasetHandle>(dataset);
+                 slab5::Shape grown = handle->dataset().shape().value();
+                 const slab5::Shape wanted = shape_from(shape, grown.rank());
+                 for (std::size_t axis = 0; axis < grown.rank(); ++axis)
+                   grown[axis] = std::max(grown[axis], wanted[axis]);
+                 handle->dataset().resize(grown).value();
+               }));
 }

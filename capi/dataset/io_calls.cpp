@@ -8,6 +8,7 @@
 #include "capi/dataspace/selections.hpp"
 #include "capi/datatype/steps.hpp"
 #include "capi/datatype/transfer.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/properties/list.hpp"
 
 namespace slab5::capi {
@@ -57,11 +58,11 @@ class DatasetIo {
     }
   }
 
-  void write(const void* buffer) const {
+  void write(const void* buffer, DatasetWriter store) const {
     const PrefixScope prefixes(handle_->access());
     const auto write_part = [&](const Transfer& part, const Selection& selection, const void* elements) {
       write_transfer(part, handle_->datatype(), elements, [&](const ConstElements& from, const TransferOptions& how) {
-        return handle_->dataset().write_elements(from, selection, how);
+        return store(handle_->dataset(), from, selection, how);
       });
     };
     for_each_part(static_cast<const std::byte*>(buffer), write_part);
@@ -85,7 +86,9 @@ class DatasetIo {
   /// A large union goes part by part if the buffer holds just its elements. Any mistake is left to the usual checks.
   void place_in_file(hid_t file_space, hid_t memory_space) {
     const auto handle = get<SpaceHandle>(file_space);
-    std::optional<LargeUnion> large = memory_space != H5S_ALL ? handle->large_union() : std::nullopt;
+    // Ranks that write together make one call each.
+    const bool may_split = memory_space != H5S_ALL && CollectiveFile::holding(handle_->dataset()) == nullptr;
+    std::optional<LargeUnion> large = may_split ? handle->large_union() : std::nullopt;
     if (large && large->lies_within(handle->extent_snapshot()->extent) && large->lies_within(dataset_extent())) {
       count_ = large->element_count();
       if (memory_space == H5S_BLOCK || is_whole_buffer(*get_placed_space(memory_space), count_))
@@ -119,6 +122,17 @@ class DatasetIo {
   std::uint64_t count_ = 0;
 };
 
+void read_dataset(hid_t dataset, hid_t memory_type, hid_t memory_space, hid_t file_space, hid_t dxpl, void* buffer) {
+  read_with_ranks(dataset, dxpl, [&] { DatasetIo(dataset, memory_type, memory_space, file_space, dxpl).read(buffer); });
+}
+
+void write_dataset(hid_t dataset, hid_t memory_type, hid_t memory_space, hid_t file_space, hid_t dxpl,
+                   const void* buffer) {
+  write_with_ranks(dataset, dxpl, [&](DatasetWriter store) {
+    DatasetIo(dataset, memory_type, memory_space, file_space, dxpl).write(buffer, store);
+  });
+}
+
 /// Gives memory for variable-length values, counts it, and frees it all when it goes.
 struct CountingAllocator {
   static void* allocate(std::size_t size, void* context) {
@@ -142,12 +156,12 @@ void require_arrays(std::size_t count, std::initializer_list<const void*> arrays
 using namespace slab5::capi;
 
 herr_t H5Dread(hid_t dataset, hid_t memory_type, hid_t memory_space, hid_t file_space, hid_t dxpl, void* buffer) {
-  return entry(reading_data(), [&] { DatasetIo(dataset, memory_type, memory_space, file_space, dxpl).read(buffer); });
+  return entry(reading_data(), [&] { read_dataset(dataset, memory_type, memory_space, file_space, dxpl, buffer); });
 }
 
 herr_t H5Dwrite(hid_t dataset, hid_t memory_type, hid_t memory_space, hid_t file_space, hid_t dxpl,
                 const void* buffer) {
-  return entry(writing_data(), [&] { DatasetIo(dataset, memory_type, memory_space, file_space, dxpl).write(buffer); });
+  return entry(writing_data(), [&] { write_dataset(dataset, memory_type, memory_space, file_space, dxpl, buffer); });
 }
 
 herr_t H5Dread_multi(size_t count, hid_t* datasets, hid_t* memory_types, hid_t* memory_spaces, hid_t* file_spaces,
@@ -155,7 +169,7 @@ herr_t H5Dread_multi(size_t count, hid_t* datasets, hid_t* memory_types, hid_t* 
   return entry(reading_data(), [&] {
     require_arrays(count, {datasets, memory_types, memory_spaces, file_spaces, buffers});
     for (std::size_t at = 0; at < count; ++at) {
-      DatasetIo(datasets[at], memory_types[at], memory_spaces[at], file_spaces[at], dxpl).read(buffers[at]);
+      read_dataset(datasets[at], memory_types[at], memory_spaces[at], file_spaces[at], dxpl, buffers[at]);
     }
   });
 }
@@ -165,7 +179,7 @@ herr_t H5Dwrite_multi(size_t count, hid_t* datasets, hid_t* memory_types, hid_t*
   return entry(writing_data(), [&] {
     require_arrays(count, {datasets, memory_types, memory_spaces, file_spaces, buffers});
     for (std::size_t at = 0; at < count; ++at) {
-      DatasetIo(datasets[at], memory_types[at], memory_spaces[at], file_spaces[at], dxpl).write(buffers[at]);
+      write_dataset(datasets[at], memory_types[at], memory_spaces[at], file_spaces[at], dxpl, buffers[at]);
     }
   });
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "capi/driver/registry.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/file/location.hpp"
 #include "capi/file/options.hpp"
 #include "capi/properties/list.hpp"
@@ -96,6 +97,7 @@ ssize_t H5Fget_file_image(hid_t id, void* image, size_t size) {
   return on_file(id, [&](SharedFile& shared) {
     const slab5::File& file = shared.file();
     // This commits, which settles the size.
+    flush_on_all_ranks(file).value();
     file.read_image(0, {}).value();
     const slab5::FileInfo info = file.file_info().value();
     const auto needed = static_cast<std::size_t>(info.size - info.user_block);

@@ -9,6 +9,7 @@
 
 #include "capi/driver/environment.hpp"
 #include "capi/driver/registry.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/file/location.hpp"
 #include "capi/link/paths.hpp"
 #include "capi/properties/list.hpp"
@@ -89,11 +90,15 @@ herr_t H5Fdelete(const char* name, hid_t fapl) {
   return entry({H5E_FILE, H5E_CANTDELETEFILE, "unable to delete the file"}, [&] {
     const std::string path(required_name(name));
     const auto access = access_for_opening(fapl);
-    if (!has_signature(path, *access)) fail(H5E_FILE, H5E_NOTHDF5, "not an HDF5 file");
-    const auto& foreign = driver_of(*access).driver().foreign;
-    if (!foreign) return delete_members(path, driver_of(*access));
-    if (foreign->del == nullptr || foreign->del(name, fapl) < 0)
-      fail(H5E_VFL, H5E_CANTDELETEFILE, "its driver cannot do that");
+    const auto remove = [&] {
+      if (!has_signature(path, *access)) fail(H5E_FILE, H5E_NOTHDF5, "not an HDF5 file");
+      const auto& foreign = driver_of(*access).driver().foreign;
+      if (!foreign) return delete_members(path, driver_of(*access));
+      if (foreign->del == nullptr || foreign->del(name, fapl) < 0)
+        fail(H5E_VFL, H5E_CANTDELETEFILE, "its driver cannot do that");
+    };
+    const CollectiveDriver* const ranks = CollectiveDriver::of(*access);
+    ranks != nullptr ? ranks->run_on_first_rank(remove) : remove();
   });
 }
 

@@ -7,6 +7,7 @@
 #include "capi/base/entry.hpp"
 #include "capi/base/environment.hpp"
 #include "capi/driver/registry.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/filter/foreign_codec.hpp"
 #include "capi/object/creation.hpp"
 #include "capi/properties/file_image.hpp"
@@ -111,9 +112,12 @@ Result<File> open_file(const std::string& name, unsigned flags, const FileAccess
                        std::shared_ptr<FileResolver> resolver) {
   FileOptions options = common_options(access, std::move(resolver));
   options.mode = mode_of(flags);
-  if (SLAB5_FILE_SYSTEM && access.recovers && options.mode == Mode::read_write) SLAB5_TRY(recover(name, options));
-  Result<File> file = File::open(name, options);
-  if (options.mode == Mode::read_write && !file && file.error().code() == ErrorCode::not_hdf5) {
+  const CollectiveDriver* const ranks = CollectiveDriver::of(access);
+  const bool recovers = ranks == nullptr && access.recovers && options.mode == Mode::read_write;
+  if (SLAB5_FILE_SYSTEM && recovers) SLAB5_TRY(recover(name, options));
+  Result<File> file =
+      ranks != nullptr ? ranks->open(name, options, CollectiveDriver::Intent::open) : File::open(name, options);
+  if (ranks == nullptr && options.mode == Mode::read_write && !file && file.error().code() == ErrorCode::not_hdf5) {
     return start_empty_file(name, access, std::move(options), file.error());
   }
   if (file && (flags & H5F_ACC_RDWR) != 0) SLAB5_TRY(set_bounds(*file, access.low_bound, access.high_bound));
@@ -125,6 +129,10 @@ Result<File> create_file(const std::string& name, unsigned flags, const FileCrea
   FileOptions options = common_options(access, std::move(resolver));
   options.overwrite = (flags & H5F_ACC_TRUNC) != 0;
   add_creation(creation, access, options);
+  if (const CollectiveDriver* const ranks = CollectiveDriver::of(access)) {
+    options.mode = mode_of(flags);
+    return ranks->open(name, options, CollectiveDriver::Intent::create);
+  }
   if ((flags & H5F_ACC_SWMR_WRITE) == 0) return File::create(name, options);
   options.format = std::max(format_of(access.low_bound), Format::v110);
   SLAB5_TRY_ASSIGN(File file, File::create(name, options));

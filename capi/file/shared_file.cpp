@@ -10,6 +10,7 @@
 #include "capi/base/entry.hpp"
 #include "capi/base/threads.hpp"
 #include "capi/driver/registry.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/file/options.hpp"
 
 namespace slab5::capi {
@@ -109,6 +110,12 @@ std::shared_ptr<SharedFile> SharedFile::create(const std::string& name, unsigned
 
 Result<std::shared_ptr<SharedFile>> SharedFile::reach(const std::string& path, unsigned flags, const FileAccess& access,
                                                       const ExternalPaths& holder, Claim claim) {
+  if (CollectiveDriver::of(access) != nullptr) {
+    // Any rank may follow a link alone, so each reads that file by itself.
+    FileAccess own = access;
+    own.driver = nullptr;
+    return reach(path, H5F_ACC_RDONLY, own, holder, claim);
+  }
   // A SWMR writer would leave its mark in a file that it merely reads.
   auto shared = share_or_open({path, flags & ~H5F_ACC_SWMR_WRITE, access, nullptr, &holder, claim});
   if (shared || (flags & H5F_ACC_RDWR) == 0) return shared;
@@ -223,7 +230,7 @@ void SharedFile::edit_access(FunctionRef<void(FileAccess&)> change) {
 }
 
 void SharedFile::flush() const {
-  file_.flush().value();
+  flush_on_all_ranks(file_).value();
   for (const auto& held : resolver_->kept_files()) flush_unless_closed(held->file());
 }
 
@@ -306,7 +313,7 @@ Result<void> SharedFile::close(TableLock& lock) {
   file_table().by_number.erase(number_);
   if (identity_) file_table().by_identity.erase(*identity_);
   const BusyFile busy(lock, identity_);
-  Result<void> result = file_.close();
+  Result<void> result = close_on_all_ranks(file_);
   const auto also = [&](const Result<void>& other) { result = result ? other : result; };
   also(resolver_->release_files());
   std::unique_lock own_lock(mutex_);

@@ -1,6 +1,7 @@
 // H5G: creating, opening and describing groups.
 #include <hdf5.h>
 
+#include "capi/file/collective.hpp"
 #include "capi/object/creation.hpp"
 #include "capi/object/info.hpp"
 #include "capi/properties/list.hpp"
@@ -28,22 +29,22 @@ void give_group_info(const Location& group, H5G_info_t* info) {
 using namespace slab5::capi;
 
 hid_t H5Gcreate2(hid_t location, const char* name, hid_t lcpl, hid_t gcpl, hid_t gapl) {
-  return entry(creating_group(), [&] {
-    const slab5::GroupOptions options = group_options(*settings<GroupCreation>(gcpl));
-    const NewName place(location, name, lcpl, *settings<LinkAccess>(gapl));
-    return add(std::make_shared<GroupHandle>(
-        place.create([&](const auto& group, auto last) { return group.create_group(last, options); },
-                     [&](const auto& group) { return group.create_unnamed_group(options); })));
-  });
+  return entry(creating_group(), collective({location, {name, lcpl, gcpl}}, [&] {
+                 const slab5::GroupOptions options = group_options(*settings<GroupCreation>(gcpl));
+                 const NewName place(location, name, lcpl, *settings<LinkAccess>(gapl));
+                 return add(std::make_shared<GroupHandle>(
+                     place.create([&](const auto& group, auto last) { return group.create_group(last, options); },
+                                  [&](const auto& group) { return group.create_unnamed_group(options); })));
+               }));
 }
 
 hid_t H5Gcreate_anon(hid_t location, hid_t gcpl, hid_t gapl) {
-  return entry(creating_group(), [&] {
-    const Location place = location_of(location);
-    settings<LinkAccess>(gapl);
-    const slab5::GroupOptions options = group_options(*settings<GroupCreation>(gcpl));
-    return add_object(place, place.opening->file().create_unnamed_group(options).value());
-  });
+  return entry(creating_group(), collective({location, {gcpl}}, [&] {
+                 const Location place = location_of(location);
+                 settings<LinkAccess>(gapl);
+                 const slab5::GroupOptions options = group_options(*settings<GroupCreation>(gcpl));
+                 return add_object(place, place.opening->file().create_unnamed_group(options).value());
+               }));
 }
 
 hid_t H5Gopen2(hid_t location, const char* name, hid_t gapl) {

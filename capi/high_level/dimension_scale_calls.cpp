@@ -4,6 +4,7 @@
 #include <slab5/slab5.hpp>
 
 #include "capi/dataset/dataset_handle.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/high_level/attributes.hpp"
 
 namespace slab5::capi {
@@ -63,14 +64,15 @@ herr_t H5DSwith_new_ref(hid_t object, bool* answer) {
 }
 
 herr_t H5DSattach_scale(hid_t dataset, hid_t scale, unsigned axis) {
-  return entry([&] {
+  return entry(collective({dataset, {scale, hsize_t{axis}}}, [&] {
     require(!has_reserved_class(dataset), "an image, a palette or a table cannot have scales");
     slab5::attach_scale(dataset_behind(dataset), axis, dataset_behind(scale)).value();
-  });
+  }));
 }
 
 herr_t H5DSdetach_scale(hid_t dataset, hid_t scale, unsigned axis) {
-  return entry([&] { slab5::detach_scale(dataset_behind(dataset), axis, dataset_behind(scale)).value(); });
+  return entry(collective({dataset, {scale, hsize_t{axis}}},
+                          [&] { slab5::detach_scale(dataset_behind(dataset), axis, dataset_behind(scale)).value(); }));
 }
 
 htri_t H5DSis_attached(hid_t dataset, hid_t scale, unsigned axis) {
@@ -104,7 +106,9 @@ herr_t H5DSiterate_scales(hid_t dataset, unsigned axis, int* position, H5DS_iter
 }
 
 herr_t H5DSset_label(hid_t dataset, unsigned axis, const char* label) {
-  return entry([&] { slab5::set_axis_label(dataset_behind(dataset), axis, required(label, "label")).value(); });
+  return entry(collective({dataset, {hsize_t{axis}, label}}, [&] {
+    slab5::set_axis_label(dataset_behind(dataset), axis, required(label, "label")).value();
+  }));
 }
 
 ssize_t H5DSget_label(hid_t dataset, unsigned axis, char* label, size_t size) {

@@ -11,6 +11,7 @@
 #include "H5FDdirect.h"
 #include "H5FDfamily.h"
 #include "H5FDlog.h"
+#include "H5FDmpio.h"
 #include "H5FDmulti.h"
 #include "H5FDonion.h"
 #include "H5FDros3.h"

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "capi/file/collective.hpp"
 #include "capi/link/external.hpp"
 #include "capi/link/link_class.hpp"
 #include "capi/link/listing.hpp"
@@ -22,6 +23,9 @@ void resolve_same_location(hid_t& first, hid_t& second) {
   if (first == H5L_SAME_LOC) first = second;
   if (second == H5L_SAME_LOC) second = first;
 }
+
+/// The id in whose file a call with two of them makes its link.
+hid_t destination_of(hid_t source, hid_t destination) { return destination != H5L_SAME_LOC ? destination : source; }
 
 /// Without doubled slashes and one at its end, as libhdf5 stores the target of a link.
 std::string normalized_target(const char* target) {
@@ -94,41 +98,43 @@ void delete_link(const Location& group, const Link& link) {
 using namespace slab5::capi;
 
 herr_t H5Lcreate_hard(hid_t target, const char* target_name, hid_t location, const char* name, hid_t lcpl, hid_t lapl) {
-  return entry(creating_link(), [&] {
-    resolve_same_location(target, location);
-    const Reached object = find_object(target, target_name, lapl);
-    NewName(location, name, lcpl, *settings<LinkAccess>(lapl)).link_to(object.object);
-  });
+  return entry(creating_link(), collective({destination_of(target, location), {target, target_name, name, lcpl}}, [&] {
+                 resolve_same_location(target, location);
+                 const Reached object = find_object(target, target_name, lapl);
+                 NewName(location, name, lcpl, *settings<LinkAccess>(lapl)).link_to(object.object);
+               }));
 }
 
 herr_t H5Lcreate_soft(const char* target, hid_t location, const char* name, hid_t lcpl, hid_t lapl) {
-  return entry(creating_link(), [&] {
-    const slab5::Link link{.kind = slab5::LinkKind::soft, .target = normalized_target(target)};
-    NewName(location, name, lcpl, *settings<LinkAccess>(lapl)).create_link(link);
-  });
+  return entry(creating_link(), collective({location, {name, target, lcpl}}, [&] {
+                 const slab5::Link link{.kind = slab5::LinkKind::soft, .target = normalized_target(target)};
+                 NewName(location, name, lcpl, *settings<LinkAccess>(lapl)).create_link(link);
+               }));
 }
 
 herr_t H5Lcreate_external(const char* file, const char* target, hid_t location, const char* name, hid_t lcpl,
                           hid_t lapl) {
-  return entry(creating_other_link(), [&] {
-    required_name(file, "file");
-    std::string path = normalized_target(target);
-    create_external(NewName(location, name, lcpl, *settings<LinkAccess>(lapl)), file, std::move(path));
-  });
+  return entry(creating_other_link(), collective({location, {name, file, target, lcpl}}, [&] {
+                 required_name(file, "file");
+                 std::string path = normalized_target(target);
+                 create_external(NewName(location, name, lcpl, *settings<LinkAccess>(lapl)), file, std::move(path));
+               }));
 }
 
 herr_t H5Lcreate_ud(hid_t location, const char* name, H5L_type_t type, const void* value, size_t size, hid_t lcpl,
                     hid_t lapl) {
-  return entry(creating_other_link(), [&] {
-    require(is_within(type, H5L_TYPE_UD_MIN, H5L_TYPE_MAX), "invalid link class");
-    if (size > 0) required(value, "value");
-    const NewName place(location, name, lcpl, *settings<LinkAccess>(lapl));
-    if (type == H5L_TYPE_EXTERNAL) {
-      const auto [file, target] = unpack_external_value(value, size);
-      return create_external(place, file, target);
-    }
-    create_user_link(place, static_cast<slab5::LinkKind>(type), {static_cast<const char*>(value), size}, lcpl);
-  });
+  return entry(
+      creating_other_link(),
+      collective({location, {name, static_cast<hsize_t>(type), bytes_at(value, size), lcpl}}, [&] {
+        require(is_within(type, H5L_TYPE_UD_MIN, H5L_TYPE_MAX), "invalid link class");
+        if (size > 0) required(value, "value");
+        const NewName place(location, name, lcpl, *settings<LinkAccess>(lapl));
+        if (type == H5L_TYPE_EXTERNAL) {
+          const auto [file, target] = unpack_external_value(value, size);
+          return create_external(place, file, target);
+        }
+        create_user_link(place, static_cast<slab5::LinkKind>(type), {static_cast<const char*>(value), size}, lcpl);
+      }));
 }
 
 herr_t H5Lunpack_elink_val(const void* value, size_t size, unsigned* flags, const char** file, const char** target) {
@@ -141,39 +147,44 @@ herr_t H5Lunpack_elink_val(const void* value, size_t size, unsigned* flags, cons
 }
 
 herr_t H5Lcopy(hid_t location, const char* name, hid_t new_location, const char* new_name, hid_t lcpl, hid_t lapl) {
-  return entry({H5E_LINK, H5E_CANTMOVE, "unable to copy link"}, [&] {
-    resolve_same_location(location, new_location);
-    const OldName source(location, name, lapl);
-    copy_link(source, NewName(new_location, new_name, lcpl, *settings<LinkAccess>(lapl)), Original::stays);
-  });
+  return entry({H5E_LINK, H5E_CANTMOVE, "unable to copy link"},
+               collective({destination_of(location, new_location), {location, name, new_name, lcpl}}, [&] {
+                 resolve_same_location(location, new_location);
+                 const OldName source(location, name, lapl);
+                 copy_link(source, NewName(new_location, new_name, lcpl, *settings<LinkAccess>(lapl)), Original::stays);
+               }));
 }
 
 herr_t H5Lmove(hid_t location, const char* name, hid_t new_location, const char* new_name, hid_t lcpl, hid_t lapl) {
-  return entry({H5E_LINK, H5E_CANTMOVE, "unable to move link"}, [&] {
-    resolve_same_location(location, new_location);
-    const OldName source(location, name, lapl);
-    copy_link(source, NewName(new_location, new_name, lcpl, *settings<LinkAccess>(lapl)), Original::goes);
-  });
+  return entry({H5E_LINK, H5E_CANTMOVE, "unable to move link"},
+               collective({destination_of(location, new_location), {location, name, new_name, lcpl}}, [&] {
+                 resolve_same_location(location, new_location);
+                 const OldName source(location, name, lapl);
+                 copy_link(source, NewName(new_location, new_name, lcpl, *settings<LinkAccess>(lapl)), Original::goes);
+               }));
 }
 
 herr_t H5Ldelete(hid_t location, const char* name, hid_t lapl) {
-  return entry(deleting_link(), [&] {
-    const OldName old(location, name, lapl);
-    delete_link(old.parent, old.link());
-  });
+  return entry(deleting_link(), collective({location, {name}}, [&] {
+                 const OldName old(location, name, lapl);
+                 delete_link(old.parent, old.link());
+               }));
 }
 
 herr_t H5Ldelete_by_idx(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,
                         hid_t lapl) {
-  return entry(deleting_link(), [&] {
-    const Reached parent = find_object(location, group, lapl);
-    delete_link(parent, list_links(parent.group(), {index, order}).at(position));
-  });
+  return entry(
+      deleting_link(),
+      collective({location, {group, hsize_t{index == H5_INDEX_NAME}, hsize_t{order == H5_ITER_DEC}, position}}, [&] {
+        const Reached parent = find_object(location, group, lapl);
+        delete_link(parent, list_links(parent.group(), {index, order}).at(position));
+      }));
 }
 
 herr_t H5Olink(hid_t object, hid_t location, const char* name, hid_t lcpl, hid_t lapl) {
-  return entry({H5E_OHDR, H5E_CANTCREATE, "unable to create link"}, [&] {
-    const auto handle = get_handle(object);
-    handle->take_first_name(NewName(location, name, lcpl, *settings<LinkAccess>(lapl)).link_to(handle->object()));
-  });
+  return entry(
+      {H5E_OHDR, H5E_CANTCREATE, "unable to create link"}, collective({location, {object, name, lcpl}}, [&] {
+        const auto handle = get_handle(object);
+        handle->take_first_name(NewName(location, name, lcpl, *settings<LinkAccess>(lapl)).link_to(handle->object()));
+      }));
 }

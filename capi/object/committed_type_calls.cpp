@@ -2,6 +2,7 @@
 #include <hdf5.h>
 
 #include "capi/datatype/type_handle.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/link/paths.hpp"
 #include "capi/object/creation.hpp"
 #include "capi/properties/list.hpp"
@@ -11,11 +12,14 @@ namespace {
 
 Action committing_type() { return {H5E_DATATYPE, H5E_CANTINIT, "unable to synchronously commit datatype"}; }
 
-std::shared_ptr<TypeHandle> committable_type(hid_t type) {
-  auto handle = get<TypeHandle>(type);
+void require_committable(hid_t type) {
+  const auto handle = get<TypeHandle>(type);
   require(handle->committed() == nullptr, "datatype is already committed", H5E_CANTSET);
   require(handle->state() != TypeState::locked, "datatype is immutable");
-  return handle;
+}
+
+void mark_committed(hid_t type, Location made) {
+  get<TypeHandle>(type)->set_committed(std::make_shared<ObjectHandle>(std::move(made)));
 }
 
 void require_committed(hid_t type) {
@@ -29,13 +33,15 @@ using namespace slab5::capi;
 
 herr_t H5Tcommit2(hid_t location, const char* name, hid_t type, hid_t lcpl, hid_t tcpl, hid_t tapl) {
   return entry(committing_type(), [&] {
-    const auto handle = committable_type(type);
-    const slab5::Datatype datatype = get_datatype(type);
-    const slab5::ObjectOptions options = object_options(*settings<ObjectCreation>(tcpl));
-    const NewName place(location, name, lcpl, *settings<LinkAccess>(tapl));
-    handle->set_committed(std::make_shared<ObjectHandle>(
-        place.create([&](const auto& group, auto last) { return group.commit_type(last, datatype, options); },
-                     [&](const auto& group) { return group.commit_unnamed_type(datatype, options); })));
+    const auto commit = [&]() -> Location {
+      require_committable(type);
+      const slab5::Datatype datatype = get_datatype(type);
+      const slab5::ObjectOptions options = object_options(*settings<ObjectCreation>(tcpl));
+      const NewName place(location, name, lcpl, *settings<LinkAccess>(tapl));
+      return place.create([&](const auto& group, auto last) { return group.commit_type(last, datatype, options); },
+                          [&](const auto& group) { return group.commit_unnamed_type(datatype, options); });
+    };
+    mark_committed(type, collective({location, {name, type, lcpl, tcpl}}, commit, "H5Tcommit2")());
   });
 }
 
@@ -45,12 +51,14 @@ herr_t H5Tcommit1(hid_t location, const char* name, hid_t type) {
 
 herr_t H5Tcommit_anon(hid_t location, hid_t type, hid_t tcpl, hid_t tapl) {
   return entry(committing_type(), [&] {
-    const auto handle = committable_type(type);
-    settings<LinkAccess>(tapl);
-    const slab5::ObjectOptions options = object_options(*settings<ObjectCreation>(tcpl));
-    const auto opening = location_of(location).opening;
-    Location made{opening, opening->file().commit_unnamed_type(get_datatype(type), options).value()};
-    handle->set_committed(std::make_shared<ObjectHandle>(std::move(made)));
+    const auto commit = [&]() -> Location {
+      require_committable(type);
+      settings<LinkAccess>(tapl);
+      const slab5::ObjectOptions options = object_options(*settings<ObjectCreation>(tcpl));
+      const auto opening = location_of(location).opening;
+      return {opening, opening->file().commit_unnamed_type(get_datatype(type), options).value()};
+    };
+    mark_committed(type, collective({location, {type, tcpl}}, commit, "H5Tcommit_anon")());
   });
 }
 

@@ -6,6 +6,7 @@
 #include <slab5/copy.hpp>
 #include <vector>
 
+#include "capi/file/collective.hpp"
 #include "capi/link/paths.hpp"
 #include "capi/link/tree_walk.hpp"
 #include "capi/object/type_merger.hpp"
@@ -82,9 +83,10 @@ void copy_to(const Reached& source, const NewName& place, const ObjectCopy& list
 using namespace slab5::capi;
 
 herr_t H5Ocopy(hid_t source, const char* source_name, hid_t target, const char* target_name, hid_t ocpypl, hid_t lcpl) {
-  return entry({H5E_OHDR, H5E_CANTCOPY, "unable to synchronously copy object"}, [&] {
-    const auto list = settings<ObjectCopy>(ocpypl);
-    const Reached original = find_object(source, source_name, H5P_DEFAULT);
-    copy_to(original, NewName(target, target_name, lcpl, LinkAccess()), *list);
-  });
+  return entry({H5E_OHDR, H5E_CANTCOPY, "unable to synchronously copy object"},
+               collective({target, {source, source_name, target_name, ocpypl, lcpl}}, [&] {
+                 const auto list = settings<ObjectCopy>(ocpypl);
+                 const Reached original = find_object(source, source_name, H5P_DEFAULT);
+                 copy_to(original, NewName(target, target_name, lcpl, LinkAccess()), *list);
+               }));
 }

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "capi/file/collective.hpp"
 #include "capi/link/token.hpp"
 #include "capi/object/info.hpp"
 #include "capi/properties/list.hpp"
@@ -36,7 +37,8 @@ const H5O_token_t H5O_TOKEN_UNDEF_g = {
     {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255}};
 
 hid_t H5Oopen(hid_t location, const char* name, hid_t lapl) {
-  return entry(opening_object(), [&] { return add_opened(find_object(location, name, lapl), lapl); });
+  return entry(opening_object(),
+               [&] { return opened_with_ranks(add_opened(find_object(location, name, lapl), lapl)); });
 }
 
 hid_t H5Oopen_by_idx(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,
@@ -83,19 +85,20 @@ herr_t H5Oclose(hid_t object) {
 }
 
 herr_t H5Oincr_refcount(hid_t object) {
-  return entry(counting_links(), [&] { location_of(object).object.count_link().value(); });
+  return entry(counting_links(), collective({object}, [&] { location_of(object).object.count_link().value(); }));
 }
 
 herr_t H5Odecr_refcount(hid_t object) {
-  return entry(counting_links(), [&] { location_of(object).object.uncount_link().value(); });
+  return entry(counting_links(), collective({object}, [&] { location_of(object).object.uncount_link().value(); }));
 }
 
 herr_t H5Oset_comment(hid_t object, const char* comment) {
-  return entry(setting_comment(), [&] { set_comment(location_of(object), comment); });
+  return entry(setting_comment(), collective({object, {comment}}, [&] { set_comment(location_of(object), comment); }));
 }
 
 herr_t H5Oset_comment_by_name(hid_t location, const char* name, const char* comment, hid_t lapl) {
-  return entry(setting_comment(), [&] { set_comment(find_object(location, name, lapl), comment); });
+  return entry(setting_comment(), collective({location, {name, comment}},
+                                             [&] { set_comment(find_object(location, name, lapl), comment); }));
 }
 
 ssize_t H5Oget_comment(hid_t object, char* comment, size_t size) {

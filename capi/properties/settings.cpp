@@ -170,6 +170,7 @@ void DatasetTransfer::archive(Archive& archive) {
   archive(verify_checksums, hints.buffer_size, hints.preserve, hints.vector_size, hints.selection_io,
           hints.may_modify_buffer);
   for (double& ratio : hints.split_ratios) archive(ratio);
+  if (archive.compares()) archive(mpi.is_collective);
   archive.local(on_filter_failure.function, on_filter_failure.context, on_conversion_exception.function,
                 on_conversion_exception.context, allocate.function, allocate.context, release.function, release.context,
                 hints.conversion_buffer, hints.background_buffer, file_space.get());

@@ -130,6 +130,8 @@ struct FileAccess : Settings {
     hsize_t small_data_block_size = 2048;
     unsigned external_file_cache_size = 0;
     bool evict_on_close = false;
+    bool collective_metadata_reads = false;
+    bool collective_metadata_writes = false;
     /// Only H5Fset_dset_no_attrs_hint() sets it.
     bool expects_no_attributes = false;
     unsigned collect_references = 0;
@@ -177,6 +179,8 @@ struct LinkAccess : Settings {
   /// Null for those of the file that holds the link.
   std::shared_ptr<const FileAccess> external_access{};
   Callback<H5L_elink_traverse_t> on_external_link{};
+  /// A hint for MPI, which slab5 only gives back.
+  bool collective_metadata_reads = false;
 
   void archive(Archive& archive) override;
 };
@@ -207,6 +211,14 @@ struct DatasetTransfer : Settings {
     bool may_modify_buffer = false;
   };
 
+  /// For files that ranks share: what the program asks for, and how the last transfer with the list has gone.
+  struct Mpi {
+    enum class Last : std::uint8_t { none, independent, collective_array, collective_chunks };
+
+    bool is_collective = false;
+    Last last = Last::none;
+  };
+
   bool verify_checksums = true;
   Callback<H5Z_filter_func_t> on_filter_failure{};
   Callback<H5T_conv_except_func_t> on_conversion_exception{};
@@ -216,6 +228,7 @@ struct DatasetTransfer : Settings {
   /// Null, or the selection that H5S_PLIST stands for.
   std::shared_ptr<const Space> file_space{};
   Hints hints{};
+  Mpi mpi{};
 
   void archive(Archive& archive) override;
 };

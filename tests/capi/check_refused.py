@@ -30,7 +30,8 @@ def problems(root: Path, path: str) -> Iterator[str]:
     rows = re.findall(r"(?m)^SLAB5_(\w+)\((H5\w+)(?:, (-?\d))?", table)
     listing = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True)
     kinds = {line.split()[-1]: line.split()[-2] for line in listing.splitlines()}
-    headers = "".join(file.read_text() for file in (root / "capi/include").glob("*.h") if file.name != "H5PLextern.h")
+    headers = "".join(file.read_text() for file in (root / "capi/include").glob("*.h")
+                      if file.name not in ("H5PLextern.h", "H5FDmpio.h"))
     # The names that only 1.14 has are declared as well.
     only_310 = set(re.findall(r"(H5\w+)\(", (root / "capi/abi/abi_310.cpp").read_text())) if "320" in path else set()
 
