@@ -17,7 +17,8 @@ install_for() {
   local packages=("${build_packages[@]}") stage
   for stage in "$@"; do
     case $stage in
-      release | interop | conformance | big_endian | tidy | includes)
+      mpi | tidy | includes) packages+=(libopenmpi-dev) ;;&
+      release | interop | conformance | mpi | big_endian | tidy | includes)
         packages+=(hdf5-tools python3-h5py)
         HDF5_REFERENCE=${HDF5_REFERENCE:-$("$shared/reference-env")}
         export HDF5_REFERENCE
@@ -33,6 +34,7 @@ install_for() {
       clients_310)
         CLIENTS_310=${CLIENTS_310:-$(conda_prefix hdf5-clients-1.14 hdf5=1.14 r-hdf5r libmatio octave)}
         ;;
+      mpi) packages+=(openmpi-bin libhdf5-openmpi-dev) ;;
       interop) packages+=(libvbz-hdf-plugin0) ;;
       x86_64_v3) packages+=(qemu-user) ;;
       aarch64) mapfile -t -O "${#packages[@]}" packages < <(cross_packages aarch64) ;;
@@ -125,6 +127,13 @@ stage_released() {
   "$shared/released/check" "$prefix"
 }
 
+# Adds the libraries for MPI to the release stage's build, which has shown that it needs none.
+stage_mpi() {
+  meson configure "$out/release" -Dmpi=enabled
+  with_blosc2 ninja -C "$out/release"
+  SLAB5_BUILD=$out/release PYTHONPATH=tests/interop "$HDF5_REFERENCE/bin/python" -m unittest discover -s tests/mpi
+}
+
 # With zlib in place of libdeflate. The libraries have no RTTI, which the vptr check needs.
 stage_sanitizers() {
   with_blosc2 with_clang configure sanitizers -Db_sanitize=address,undefined -Db_lundef=false -Dlibdeflate=disabled \
@@ -215,12 +224,12 @@ stage_style() {
 
 # Over the unity units, which parse the standard library once for many files.
 stage_tidy() {
-  with_blosc2 with_clang configure tidy -Dlibhdf5="$HDF5_REFERENCE"
+  with_blosc2 with_clang configure tidy -Dlibhdf5="$HDF5_REFERENCE" -Dmpi=enabled
   run-clang-tidy -quiet -p "$out/tidy"
 }
 
 # A user's build is no unity build by default.
 stage_includes() {
-  with_blosc2 with_clang configure tidy -Dlibhdf5="$HDF5_REFERENCE"
+  with_blosc2 with_clang configure tidy -Dlibhdf5="$HDF5_REFERENCE" -Dmpi=enabled
   .ci/compile_alone.py "$out/tidy"
 }

@@ -65,6 +65,10 @@ if has_capi
   subdir('capi')
 endif
 
+if has_mpi
+  subdir('mpi')
+endif
+
 in_scratch_directory = find_program('support/in_scratch_directory')
 if can_write
   subdir('interop')

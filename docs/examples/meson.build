@@ -46,3 +46,9 @@ foreach name : examples
     test('example_' + name, in_scratch_directory, args: [program, arguments.get(name, [])], suite: 'examples')
   endif
 endforeach
+
+# tests/mpi runs it.
+if has_mpi
+  executable('simulation', 'simulation.cpp', dependencies: slab5_mpi_dep, cpp_args: warning_args,
+    build_by_default: gtest_dep.found(), override_options: gtest_dep.found() ? quick_to_compile : [])
+endif
