@@ -40,7 +40,7 @@ inline Result<std::uint64_t> count_readings(const Dataset& readings) {
 /// Mounts a card for as long as it lives.
 class MountedCard : public SdCard {
  public:
-  explicit MountedCard(const ByName<Stored>& content = {}) : SdCard{content}, before_(std::exchange(mounted, this)) {}
+  explicit MountedCard(const ByName<Stored>& content = {}) : before_(std::exchange(mounted, this)) { files = content; }
   MountedCard(const MountedCard&) = delete;
   MountedCard& operator=(const MountedCard&) = delete;
   ~MountedCard() { mounted = before_; }
