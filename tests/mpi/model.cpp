@@ -69,8 +69,8 @@ struct Modelled {
   std::string name;
   int kind = number;
   Key fill = 0;
-  Shape shape;
-  Keys keys;
+  Shape shape{};
+  Keys keys{};
 
   void resize(const Shape& wanted) {
     Keys resized(wanted.element_count(), fill);
