@@ -60,6 +60,8 @@ class AddressSpace {
   [[nodiscard]] Memos& memos() { return memos_; }
   /// Null unless the file is distant and read-only.
   [[nodiscard]] Prefetcher* prefetcher() const { return kFavoursSpeed ? prefetcher_ : nullptr; }
+  /// For code that is called only if there is one.
+  [[nodiscard]] Prefetcher& known_prefetcher() const { return *prefetcher_; }
 
   /// Bytes of the file, or of all the members of a set.
   [[nodiscard]] virtual std::uint64_t size() const = 0;

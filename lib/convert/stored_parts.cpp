@@ -78,6 +78,16 @@ class StoredPartWalk {
 
 }  // namespace
 
+Result<void> for_each_heap_id(const Datatype& stored, Bytes elements,
+                              FunctionRef<Result<void>(GlobalHeapId id, std::uint64_t size)> visit) {
+  return for_each_stored_part(stored, elements, [&](const StoredPart& part) {
+    const GlobalHeapId id = part.heap_id();
+    const std::uint64_t length = facts_of(part.type).is_variable ? load<std::uint32_t>(part.bytes) : 0;
+    const std::uint64_t step = part.type.type_class() == TypeClass::sequence ? part.type.base().size() : 1;
+    return id.is_null() ? Result<void>() : visit(id, length * step);
+  });
+}
+
 Result<void> visit_stored_parts(const Datatype& stored, Bytes elements, ConversionContext& context,
                                 const StoredPartVisitor& visit) {
   return for_each_stored_part(stored, elements, StoredPartWalk(context, visit));

@@ -19,6 +19,10 @@ struct StoredPartVisitor {
   VisitedSet& entered;
 };
 
+/// The heap objects that the elements themselves name, with about their sizes. It reads nothing.
+Result<void> for_each_heap_id(const Datatype& stored, Bytes elements,
+                              FunctionRef<Result<void>(GlobalHeapId id, std::uint64_t size)> visit);
+
 /// For the structure walk. A heap id that names no object is damage.
 Result<void> visit_stored_parts(const Datatype& stored, Bytes elements, ConversionContext& context,
                                 const StoredPartVisitor& visit);

@@ -4,6 +4,7 @@
 #include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked/chunked_store.hpp"
+#include "lib/dataset/distant_values.hpp"
 #include "lib/dataset/store/contiguous_store.hpp"
 #include "lib/dataset/store/external_store.hpp"
 #include "lib/dataset/store/fill.hpp"
@@ -179,8 +180,12 @@ Result<void> StoredDataset::with_transfer(const Region& region, const Destinatio
 }
 
 Result<void> StoredDataset::read(const Region& region, const Destination& destination) const {
-  return with_transfer(region, destination,
-                       [&](const ReadTransfer& transfer) { return store_->read(region, transfer); });
+  return with_transfer(region, destination, [&](const ReadTransfer& transfer) {
+    const bool has_distant_heaps = context_.storage().prefetcher() != nullptr && region.size() > 1 &&
+                                   points_elsewhere(destination.elements.type) && mappings_ == nullptr;
+    return has_distant_heaps ? read_distant_values(context_, description_, *store_, region, transfer)
+                             : store_->read(region, transfer);
+  });
 }
 
 Result<void> StoredDataset::read_fill(const Region& region, const Destination& destination) const {

@@ -42,14 +42,16 @@ Error refuse_outside(std::string_view name) {
 
 }  // namespace
 
-ExternalPaths::ExternalPaths(std::string_view path, const ExternalAccess& access) {
+ExternalPaths::ExternalPaths(std::string_view path, const ExternalAccess& access, const Locator* locator)
+    : locator_(locator) {
   if (!kHasLinkedFiles) return;
-  origin_ = fixed_path(path);
+  origin_ = locator_ != nullptr ? std::string(path) : fixed_path(path);
   raw_directory_ = fixed_path(access.raw_directory);
   for (const std::string& directory : access.directories) directories_.push_back(fixed_path(directory));
 }
 
 std::string ExternalPaths::real_origin() const {
+  if (locator_ != nullptr) return origin_;
   const Guard guard(mutex_);
   if (real_origin_.empty() && !origin_.empty()) real_origin_ = canonical_path(origin_).value_or("");
   return real_origin_;
@@ -101,6 +103,7 @@ Result<std::string> ExternalPaths::first_permitted(std::string_view name, const 
 }
 
 Result<std::string> ExternalPaths::resolve(ExternalUse use, std::string_view holder, std::string_view name) const {
+  if (locator_ != nullptr) return locator_->locate(origin_, holder, name);
   // What is permitted never depends on the holder, which only says where to look.
   Paths trees = prefixes_from_environment(use, origin_);
   trees.insert(trees.end(), directories_.begin(), directories_.end());
@@ -129,6 +132,7 @@ Result<std::string> ExternalPaths::resolve_raw(std::string_view name, bool may_b
     return fail(ErrorCode::denied, {"the elements lie in the external file \"", name,
                                     "\", and no directory has been permitted for external storage"});
   }
+  if (locator_ != nullptr) return locator_->locate(origin_, origin_, name);
   const Paths trees{raw_directory_};
   Paths candidates{is_absolute(name) ? std::string(name) : join({raw_directory_, "/", name})};
   if (!is_absolute(name) && !origin_.empty()) {

@@ -2,13 +2,26 @@
 #pragma once
 
 #include <slab5/file_options.hpp>
+#include <slab5/locator.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "lib/driver/system.hpp"
 #include "lib/thread/mutex.hpp"
 
 namespace slab5::internal {
+
+/// Null for a file of the local file system.
+inline const Locator* locator_of(const FileOptions& options) {
+  return kHasFileSystem && options.driver ? options.driver->locator() : nullptr;
+}
+
+/// A URL may hold credentials, which errors must not.
+inline std::string shown_name(std::string_view path, const FileOptions& options) {
+  const Locator* const locator = locator_of(options);
+  return locator != nullptr ? locator->shown_name(path) : std::string(path);
+}
 
 /// Made for a file that the caller opens, and shared by every file that it leads to, so that a chain of links cannot
 /// widen what is permitted. It is thread-safe.
@@ -17,8 +30,9 @@ class ExternalPaths {
   /// Permits nothing.
   ExternalPaths() = default;
   /// `path` is that of the caller's file, or empty if it has none. Relative names are fixed against the working
-  /// directory now; the file system is not asked until a name is resolved.
-  ExternalPaths(std::string_view path, const ExternalAccess& access);
+  /// directory now; the file system is not asked until a name is resolved. With a `locator`, which must outlive it,
+  /// it never is.
+  ExternalPaths(std::string_view path, const ExternalAccess& access, const Locator* locator = nullptr);
 
   /// The absolute path of the caller's file, or empty.
   [[nodiscard]] const std::string& origin() const { return origin_; }
@@ -44,6 +58,7 @@ class ExternalPaths {
   /// `path` is canonical.
   [[nodiscard]] bool lies_in_any(std::string_view path, const Paths& trees) const;
 
+  const Locator* locator_ = nullptr;
   std::string origin_;
   std::vector<std::string> directories_;
   std::string raw_directory_;

@@ -24,7 +24,7 @@ class LinkedFiles {
   /// `path` is that of the origin, or empty if it has none.
   LinkedFiles(std::string_view path, const FileOptions& options, OtherFilesMaker make_other_files = nullptr)
       : options_(options),
-        paths_(path, options.external),
+        paths_(path, options.external, locator_of(options)),
         threads_(options.threads),
         make_other_files_(make_other_files) {}
 

@@ -14,7 +14,7 @@ std::uint64_t memory_in_block() { return Memory::is_block() ? Memory::capacity()
 }  // namespace
 
 OpenFile::OpenFile(std::string_view name, std::shared_ptr<LinkedFiles> set, bool is_linked)
-    : name_(name),
+    : name_(shown_name(name, set->options())),
       set_(std::move(set)),
       budget_(std::min<std::uint64_t>(set_->options().limits.memory, memory_in_block())),
       objects_(budget_),

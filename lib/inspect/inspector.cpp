@@ -2,7 +2,9 @@
 #include <slab5/drivers.hpp>
 
 #include "format/base/sort.hpp"
+#include "lib/file/external_path.hpp"
 #include "lib/inspect/checker.hpp"
+#include "lib/object/prefetch_objects.hpp"
 
 namespace slab5 {
 namespace internal {
@@ -23,6 +25,12 @@ struct InspectedFile {
 namespace {
 
 Error moved_from_inspector() { return {ErrorCode::closed, "the inspector has been moved from"}; }
+
+Result<void> prefetch_structures(Storage& storage) {
+  const Address root = storage.root();
+  return storage.prefetcher() != nullptr ? prefetch_objects(storage, {&root, 1}, {.chunk_indexes = true})
+                                         : Result<void>();
+}
 
 /// Keeps the first name that each stretch of bytes is read under.
 class FieldCollector final : public FieldObserver {
@@ -70,7 +78,7 @@ Severity CheckReport::severity() const noexcept {
 Result<Inspector> Inspector::open(std::string_view path, const FileOptions& options) {
   auto file = std::make_shared<internal::InspectedFile>(path, options);
   auto storage = Storage::open(path, file->options, file->budget, internal::Purpose::inspect);
-  if (!storage) return storage.error().within(path);
+  if (!storage) return storage.error().within(internal::shown_name(path, options));
   file->storage = *std::move(storage);
   return Inspector(std::move(file));
 }
@@ -88,6 +96,7 @@ Result<Inspector> Inspector::open_image(std::span<const std::byte> image, const 
 
 Result<StructureMap> Inspector::map() const {
   if (file_ == nullptr) return internal::moved_from_inspector();
+  SLAB5_TRY(internal::prefetch_structures(*file_->storage));
   internal::Mapper mapper(*file_->storage);
   mapper.run();
   return mapper.map();
@@ -113,6 +122,7 @@ Result<CheckReport> Inspector::check() const {
 
 Result<CheckReport> Inspector::run_check(FunctionRef<void(std::uint64_t bytes)> progress) const {
   if (file_ == nullptr) return internal::moved_from_inspector();
+  SLAB5_TRY(internal::prefetch_structures(*file_->storage));
   internal::Checker checker(*file_->storage, true);
   checker.report_progress_to(progress);
   checker.run();

@@ -1,5 +1,6 @@
 // The calls of a Dataset.
 #include <slab5/dataset.hpp>
+#include <slab5/stored_chunks.hpp>
 
 #include "format/base/result_limit.hpp"
 #include "format/value/type_form.hpp"
@@ -133,6 +134,16 @@ Result<std::vector<ChunkInfo>> Dataset::chunks() const {
       return {};
     }));
     return chunks;
+  });
+}
+
+Result<void> for_each_chunk(const Dataset& dataset, FunctionRef<Result<void>(const ChunkInfo&)> visit) {
+  return read_written_back(dataset, [&](const StoredDataset& stored) -> Result<void> {
+    SLAB5_TRY_ASSIGN(const ChunkedStore* const store, stored.chunked());
+    return store->for_each_used_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<void> {
+      SLAB5_TRY(stored.context().storage().check_bounds({Structure::chunk, record.address, record.size}));
+      return visit({store->grid().offset(position), record.address, record.size, record.filter_mask});
+    });
   });
 }
 

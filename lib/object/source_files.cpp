@@ -91,8 +91,10 @@ Result<std::unique_ptr<Driver>> SourceFiles::open_raw(std::string_view name, Acc
   SLAB5_TRY_BIND(const std::string& path, resolver != nullptr
                                               ? resolver->find_raw_file(name, access)
                                               : file_.set().paths().resolve_raw(name, access != Access::read));
-  Result<std::unique_ptr<Driver>> driver = open_system_file(path, access);
-  if (!driver) return driver.error().within(path);
+  const FileOptions& options = file_.options();
+  Result<std::unique_ptr<Driver>> driver =
+      locator_of(options) != nullptr ? options.driver->open(path, access) : open_system_file(path, access);
+  if (!driver) return driver.error().within(shown_name(path, options));
   return driver;
 }
 

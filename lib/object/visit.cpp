@@ -1,4 +1,6 @@
 // Visits the objects below a group.
+#include <slab5/prefetch.hpp>
+
 #include "format/index/group_links.hpp"
 #include "lib/object/handle.hpp"
 
@@ -18,12 +20,15 @@ class ObjectVisit {
 
   Result<void> run(const Group& top, Visitor visit) {
     SLAB5_TRY(seen_.insert(top.address()));
+    SLAB5_TRY_ASSIGN(const bool is_distant, kFavoursSpeed ? prefetch_tree(top) : Result<bool>(false));
     SLAB5_TRY(descend(top));
     while (!levels_.empty()) {
       if (levels_.back().next == levels_.back().links.size()) {
         levels_.pop_back();
         continue;
       }
+      if (kFavoursSpeed && is_distant)
+        SLAB5_TRY(prefetch_links(top, std::span(levels_.back().links).subspan(levels_.back().next)));
       SLAB5_TRY_ASSIGN(std::optional<Object> object, open_next(levels_.back()));
       if (!object) continue;
       SLAB5_TRY_ASSIGN(const Step step, visit(path_, *object));

@@ -233,7 +233,12 @@ Result<void> Storage::read(Structure kind, Address address, MutableBytes target)
 }
 
 Result<void> Storage::read_bytes(std::uint64_t address, MutableBytes target, Locality locality) {
+#if SLAB5_FAVOURS_SPEED
+  SLAB5_TRY(parts_->pages ? parts_->pages->read(address, target, locality)
+                          : parts_->device.read(address, target, locality));
+#else
   SLAB5_TRY(parts_->device.read(address, target, locality));
+#endif
   return show_changes(address, target);
 }
 

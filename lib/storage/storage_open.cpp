@@ -73,6 +73,12 @@ Result<void> Storage::open_existing(Purpose purpose) {
   if (mode_ == Mode::read_only) device.borrow_image();
   if (is_swmr_reader()) device.stop_reading_ahead();
   SLAB5_TRY(find_superblock());
+#if SLAB5_FAVOURS_SPEED
+  if (mode_ == Mode::read_only && PageCache::suits(device)) {
+    parts_->pages = std::make_unique<PageCache>(device, budget());
+    prefetcher_ = parts_->pages.get();
+  }
+#endif
 
   // A crash may have torn the superblock itself. A file that ends where it says has no journal.
   Result<void> described = read_superblock(purpose);

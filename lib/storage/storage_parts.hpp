@@ -4,6 +4,7 @@
 #include "format/superblock/extension.hpp"
 #include "format/superblock/superblock.hpp"
 #include "lib/filter/pipeline.hpp"
+#include "lib/io/page_cache.hpp"
 #include "lib/storage/block_cache.hpp"
 #include "lib/storage/overlay.hpp"
 #include "lib/storage/storage.hpp"
@@ -46,6 +47,9 @@ struct Storage::Parts {
   Overlay overlay;
   BlockCache cache;
   Codecs codecs;
+#if SLAB5_FAVOURS_SPEED
+  std::unique_ptr<PageCache> pages;
+#endif
   Superblock superblock;
   /// Its driver information may also have come from the block that older superblocks point to.
   SuperblockExtension extension;

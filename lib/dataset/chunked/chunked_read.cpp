@@ -1,5 +1,6 @@
 // Reads chunked elements: from the cache, or side by side from the file.
 #include "lib/dataset/chunked/chunked_store.hpp"
+#include "lib/dataset/store/expect_elements.hpp"
 #include "lib/dataset/store/range_batch.hpp"
 
 namespace slab5::internal {
@@ -34,6 +35,7 @@ class ChunkedStore::Reader {
 
     if (store_.is_filtered() && is_thin(region)) context_.cache().reserve(partition_.size(), store_.chunk_size_);
     if (SLAB5_THREADS && store_.is_filtered() && partition_.size() == 1 && region.is_pattern()) read_ahead();
+    if (kFavoursSpeed) start_disk_reads(context_.storage(), index_, partition_, first, store_.is_filtered());
     const std::uint64_t count = partition_.size() - first;
     const unsigned threads = workers(region, count);
     const std::uint64_t group = size_groups(count, threads);
@@ -186,6 +188,9 @@ class ChunkedStore::Reader {
       SLAB5_TRY(work.wanted.reserve(end - first));
       SLAB5_TRY(work.positions.reserve((end - first) * store_.shape().rank()));
       SLAB5_TRY(work.ranges.reserve(end - first));
+    }
+    if (Prefetcher* const prefetcher = context_.storage().prefetcher(); prefetcher != nullptr && end - first > 1) {
+      SLAB5_TRY(prefetch_index(*prefetcher, index_, partition_, first, end));
     }
     RecordLookup lookup(index_, partition_, end);
     Shape position = store_.chunk_shape();

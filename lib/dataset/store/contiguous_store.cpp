@@ -2,6 +2,7 @@
 
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/store/column_strip.hpp"
+#include "lib/dataset/store/distant_array.hpp"
 #include "lib/dataset/store/fill.hpp"
 
 namespace slab5::internal {
@@ -13,6 +14,8 @@ class ContiguousStore final : public ElementStore {
 
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override {
     if (!is_allocated()) return transfer.fill(description_.fill(), region);
+    if (context_.storage().prefetcher() != nullptr)
+      return read_distant_array(context_, extent().address, region, transfer);
     if (kFavoursSpeed) {
       SLAB5_TRY_ASSIGN(const bool is_done, strip_.read(bytes(), description_.type, region, transfer));
       if (is_done) return {};

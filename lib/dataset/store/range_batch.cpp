@@ -1,6 +1,7 @@
 #include "lib/dataset/store/range_batch.hpp"
 
 #include "format/base/sort.hpp"
+#include "lib/io/merging.hpp"
 
 namespace slab5::internal {
 
@@ -16,10 +17,12 @@ Result<void> RangeBatch::read(std::size_t memory, Buffer<>& buffer, Receiver rec
   if (unread != 0) std::move(ranges_.begin() + unread, ranges_.end(), ranges_.begin());
   ranges_.truncate(ranges_.size() - unread);
 
+  if (context_.storage().prefetcher() != nullptr) SLAB5_TRY(read_prefetched(buffer, receive));
   const auto is_before = [](const TaggedRange& left, const TaggedRange& right) { return left.start < right.start; };
   if (!std::is_sorted(ranges_.begin(), ranges_.end(), is_before)) sort_items(ranges_, is_before);
+  const Merging merging = choose_merging(memory);
   for (std::size_t first = 0; first < ranges_.size(); first = firsts_.back()) {
-    if (const Result<void> planned = plan(first, memory, buffer); !planned) {
+    if (const Result<void> planned = plan(first, merging, memory, buffer); !planned) {
       return receive(ranges_[first].tag, planned.error());
     }
     SLAB5_TRY(fetch(receive));
@@ -27,11 +30,41 @@ Result<void> RangeBatch::read(std::size_t memory, Buffer<>& buffer, Receiver rec
   return {};
 }
 
-Result<void> RangeBatch::plan(std::size_t first, std::size_t memory, Buffer<>& buffer) {
-  const std::uint64_t longest_gap = context_.bytes_per_request();
+Result<void> RangeBatch::read_prefetched(Buffer<>& buffer, Receiver receive) {
+  Storage& storage = context_.storage();
+  std::size_t kept = 0;
+  for (const TaggedRange& range : ranges_) {
+    // A range by itself may be one of a stream, which the page cache reads ahead of.
+    if (ranges_.size() > 1 && !storage.known_prefetcher().has({range.start}, range.size)) {
+      ranges_[kept++] = range;
+      continue;
+    }
+    Result<void> read = buffer.resize(range.size);
+    if (read) read = storage.read(kind_, {range.start}, buffer.span());
+    SLAB5_TRY(receive(range.tag, read ? Result<Bytes>(buffer.span()) : read.error()));
+  }
+  ranges_.truncate(kept);
+  return {};
+}
+
+RangeBatch::Merging RangeBatch::choose_merging(std::size_t memory) const {
+  std::uint64_t gap = context_.bytes_per_request();
   // Past twice the cost of a request, merging saves little and keeps the driver from fetching the parts side by side.
-  const std::uint64_t longest_request = std::min<std::uint64_t>(
-      memory, std::max<std::uint64_t>(context_.window_size(), checked_multiply(longest_gap, 2)));
+  std::uint64_t request = std::max<std::uint64_t>(context_.window_size(), checked_multiply(gap, 2));
+  if (context_.storage().prefetcher() != nullptr) {
+    // Bytes and requests both cost money here. The first requests should still arrive early enough to be decoded.
+    constexpr std::uint64_t kLongestRequest = 4 * kMiB;
+    std::uint64_t wanted = 0;
+    for (const TaggedRange& range : ranges_) wanted += range.size;
+    gap = affordable_gap(ranges_.span(), gap, checked_add(wanted / 4 * 3, checked_multiply(gap, 8)));
+    request = std::max(request, std::min(wanted / context_.storage().costs().requests_in_flight, kLongestRequest));
+  }
+  return {gap, std::min<std::uint64_t>(request, memory)};
+}
+
+Result<void> RangeBatch::plan(std::size_t first, Merging merging, std::size_t memory, Buffer<>& buffer) {
+  const std::uint64_t longest_gap = merging.longest_gap;
+  const std::uint64_t longest_request = merging.longest_request;
   const auto end_of = [&](std::size_t index) { return ranges_[index].start + ranges_[index].size; };
   // Returns the size of the request that starts with the range `next`, and moves `next` past its ranges.
   const auto merge = [&](std::size_t& next) {

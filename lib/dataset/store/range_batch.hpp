@@ -37,8 +37,17 @@ class RangeBatch {
   /// The tag of a range that has been passed on.
   static constexpr std::size_t kReceived = SIZE_MAX;
 
+  struct Merging {
+    std::uint64_t longest_gap;
+    std::uint64_t longest_request;
+  };
+
+  /// Passes on the ranges that the page cache of a distant file serves, and removes them.
+  Result<void> read_prefetched(Buffer<>& buffer, Receiver receive);
+  /// For the sorted ranges.
+  [[nodiscard]] Merging choose_merging(std::size_t memory) const;
   /// Makes requests for the ranges from `first` on, as many as fit the memory.
-  Result<void> plan(std::size_t first, std::size_t memory, Buffer<>& buffer);
+  Result<void> plan(std::size_t first, Merging merging, std::size_t memory, Buffer<>& buffer);
   Result<void> fetch(Receiver receive);
 
   DatasetContext& context_;

@@ -154,7 +154,8 @@ TEST(BatchedReads, AskForAllChunksAtOnceAndMergeNearRanges) {
   ASSERT_OK(written.write("plain", values, {.shape = {200, 1000}, .chunks = {20, 1000}}));
   ASSERT_OK(written.close());
   const auto driver = std::make_shared<BatchingDriver>(memory);
-  const File file = File::open(driver, {.threads = 1}).value();
+  // A file that is only read would come through the page cache.
+  const File file = File::open(driver, {.mode = Mode::read_write, .threads = 1}).value();
   using Sizes = std::vector<std::size_t>;
 
   EXPECT_EQ(file.read<Integers>("filtered").value(), values);

@@ -1,0 +1,31 @@
+#include "lib/driver/disk_hints.hpp"
+
+#ifdef __linux__
+#include <fcntl.h>
+#include <sys/uio.h>
+#endif
+
+#include <cerrno>
+
+namespace slab5::internal {
+
+#if defined(__linux__) && defined(RWF_NOWAIT)
+
+bool is_uncached(int descriptor, std::uint64_t offset) {
+  char byte = 0;
+  const iovec target{&byte, 1};
+  return preadv2(descriptor, &target, 1, static_cast<off_t>(offset), RWF_NOWAIT) < 0 && errno == EAGAIN;
+}
+
+void start_reading(int descriptor, std::uint64_t offset, std::uint64_t size) {
+  posix_fadvise(descriptor, static_cast<off_t>(offset), static_cast<off_t>(size), POSIX_FADV_WILLNEED);
+}
+
+#else
+
+bool is_uncached(int /*descriptor*/, std::uint64_t /*offset*/) { return false; }
+void start_reading(int /*descriptor*/, std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
+
+#endif
+
+}  // namespace slab5::internal

@@ -1,0 +1,13 @@
+// Lets the system read several ranges of a file side by side. These do something on Linux only.
+#pragma once
+
+#include <cstdint>
+
+namespace slab5::internal {
+
+/// Whether reading the byte at `offset` is known to need the disk. It does not wait.
+bool is_uncached(int descriptor, std::uint64_t offset);
+/// Has the system read the range into its cache, and does not wait for that.
+void start_reading(int descriptor, std::uint64_t offset, std::uint64_t size);
+
+}  // namespace slab5::internal
