@@ -35,6 +35,11 @@ install_for() {
         CLIENTS_310=${CLIENTS_310:-$(conda_prefix hdf5-clients-1.14 hdf5=1.14 r-hdf5r libmatio octave)}
         ;;
       mpi) packages+=(openmpi-bin libhdf5-openmpi-dev) ;;
+      remote)
+        REMOTE_PREFIX=${REMOTE_PREFIX:-$(conda_prefix slab5-remote python=3.11 minio-server dask-core distributed \
+          xarray 'zarr>=3' fsspec aiohttp h5py)}
+        export REMOTE_PREFIX
+        ;;
       interop) packages+=(libvbz-hdf-plugin0) ;;
       x86_64_v3) packages+=(qemu-user) ;;
       aarch64) mapfile -t -O "${#packages[@]}" packages < <(cross_packages aarch64) ;;
@@ -115,6 +120,12 @@ stage_clients() {
 # so it runs only when it is named.
 stage_clients_310() {
   tests/capi/clients_310/check.py "$out/release/tools/slab5" "$CLIENTS_310"
+}
+
+# The release stage's tool and C API against MinIO and servers that fail, and Zarr and Dask on its index. All on loopback.
+stage_remote() {
+  SLAB5_BUILD=$out/release AWS_EC2_METADATA_DISABLED=true no_proxy=127.0.0.1 \
+    "$REMOTE_PREFIX/bin/python" -m unittest discover -s tests/remote
 }
 
 # The files and the example programs of each release, against the release stage's build as it is installed.

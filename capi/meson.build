@@ -35,7 +35,7 @@ subdir('properties')
 capi_sources += has['bare_metal'] ? files('bare_metal.cpp') : capi_system_sources
 
 capi_includes = include_directories('include')
-capi_all_includes = [internal_includes, public_includes, capi_includes]
+capi_all_includes = [internal_includes, public_includes, remote_includes, capi_includes]
 capi_install_dir = get_option('libdir') / 'slab5/hdf5'
 # C lets a caller pass any int as an enum.
 capi_args = warning_args + feature_args + ['-DSLAB5_HDF5_BUILD'] + cpp.get_supported_arguments('-fno-sanitize=enum')
@@ -52,7 +52,7 @@ capi_refused = static_library('capi_refused', 'refused/refused.cpp',
 capi_common = static_library('capi_common', capi_sources,
   include_directories: capi_all_includes,
   cpp_args: capi_args,
-  link_whole: capi_refused,
+  link_whole: has['remote'] ? [capi_refused, slab5_remote_archive] : capi_refused,
   gnu_symbol_visibility: 'hidden')
 
 capi_installed = {'include_directories': capi_all_includes, 'cpp_args': capi_args, 'install': true,

@@ -60,6 +60,7 @@ foreach name, sources : suites
   test(name, program, timeout: 900, suite: name.endswith('no_exceptions') ? 'headers' : suite)
 endforeach
 
+subdir('remote')
 subdir('tools')
 if has_capi
   subdir('capi')

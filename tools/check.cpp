@@ -18,11 +18,12 @@ constexpr int kCheckFoundDamage = 1;
 constexpr int kCheckIsIncomplete = 2;
 
 /// A file that does not open has that as its one finding.
-CheckReport check_one_file(const std::string& path, const FileOptions& options, Progress& progress) {
+CheckReport check_one_file(const std::string& name, const FileOptions& options, Progress& progress) {
+  const std::string path = shown_name(name);
   const auto show = [&](std::uint64_t bytes) {
     if (progress.is_due()) progress.update(human_size(bytes) + " checked in " + path);
   };
-  const auto report = inspect_input(path, options).and_then([&](const Inspector& file) { return file.check(show); });
+  const auto report = inspect_input(name, options).and_then([&](const Inspector& file) { return file.check(show); });
   if (report) return *report;
   const Error& error = report.error();
   const bool is_damage = error.code() == ErrorCode::damaged || error.code() == ErrorCode::not_hdf5;
@@ -109,9 +110,9 @@ Result<int> run_check(const Arguments& arguments, Output& out) {
     std::erase_if(report.findings, [&](const Finding& finding) { return finding.severity < least_shown; });
     if (report.worst() < least_shown) continue;
     if (arguments.has("json")) {
-      write_check_report(path, report, json);
+      write_check_report(shown_name(path), report, json);
     } else {
-      print_check_report(path, report, out);
+      print_check_report(shown_name(path), report, out);
     }
   }
   if (arguments.has("json")) json.end_array();

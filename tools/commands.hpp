@@ -16,6 +16,7 @@ extern const Command kCopyCommand;
 extern const Command kDiffCommand;
 extern const Command kDumpCommand;
 extern const Command kExportCommand;
+extern const Command kIndexCommand;
 extern const Command kInspectCommand;
 extern const Command kLsCommand;
 extern const Command kManualCommand;
@@ -31,7 +32,7 @@ extern const Command kStatsCommand;
 /// In the order of the help.
 inline constexpr std::array kCommands {
   &kLsCommand, &kShowCommand, &kStatsCommand, &kExportCommand, &kAttrCommand, &kDumpCommand, &kDiffCommand,
-      &kCheckCommand, &kInspectCommand,
+      &kCheckCommand, &kInspectCommand, &kIndexCommand,
 #if SLAB5_WRITE
       &kMutateCommand, &kRepackCommand, &kCopyCommand, &kConcatCommand, &kMvCommand, &kRmCommand, &kRecoverCommand,
 #endif

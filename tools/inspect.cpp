@@ -112,8 +112,8 @@ Result<void> print_structure_at(const Inspector& file, const StructureMap& map, 
 }
 
 Result<int> run_inspect(const Arguments& arguments, Output& out) {
-  const std::string& path = arguments.operands[0];
-  SLAB5_TRY_ASSIGN(const Inspector file, inspect_input(path, {.verify_checksums = false}));
+  const std::string path = shown_name(arguments.operands[0]);
+  SLAB5_TRY_ASSIGN(const Inspector file, inspect_input(arguments.operands[0], {.verify_checksums = false}));
   SLAB5_TRY_ASSIGN(const StructureMap map, file.map());
   if (map.base != 0) out << "Addresses count from byte " << map.base << " of the file.\n";
   if (arguments.operands.size() > 1) {

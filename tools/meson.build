@@ -35,6 +35,7 @@ tool_sources = files(
   'export/npy.cpp',
   'export/png.cpp',
   'frame/command.cpp',
+  'frame/file_access.cpp',
   'frame/json.cpp',
   'frame/names.cpp',
   'frame/new_file.cpp',
@@ -44,6 +45,11 @@ tool_sources = files(
   'frame/terminal.cpp',
   'frame/text.cpp',
   'frame/walk.cpp',
+  'index/dimensions.cpp',
+  'index/index.cpp',
+  'index/json_text.cpp',
+  'index/zarr_array.cpp',
+  'index/zarr_format.cpp',
   'inspect.cpp',
   'ls/json.cpp',
   'ls/lister.cpp',
@@ -98,7 +104,8 @@ tool_editing_sources = files(
 )
 
 tool_args = warning_args + (has['threads'] ? ['-DSLAB5_HAS_THREADS'] : [])
-tool_dependencies = [slab5_dep, json_dep, dependency('threads')]
+tool_args += remote_args
+tool_dependencies = [slab5_remote_dep, slab5_dep, json_dep, dependency('threads')]
 # Without these it lacks only export's pictures and check --nexus.
 foreach package, macro : {'libpng': '-DSLAB5_HAS_PNG', 'pugixml': '-DSLAB5_HAS_PUGIXML'}
   library = dependency(package, method: 'pkg-config', include_type: 'system', required: get_option('auto_features'))

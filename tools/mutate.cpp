@@ -7,6 +7,7 @@
 #include <slab5/mutate.hpp>
 
 #include "commands.hpp"
+#include "frame/file_access.hpp"
 #include "frame/names.hpp"
 #include "frame/new_file.hpp"
 #include "frame/parallel.hpp"
@@ -18,7 +19,8 @@ namespace {
 constexpr std::uint64_t kLargestImage = std::uint64_t{1} << 30U;
 
 Result<std::vector<std::byte>> read_image(const std::string& path) {
-  SLAB5_TRY_ASSIGN(const auto driver, sec2()->open(path, Access::read));
+  SLAB5_TRY_ASSIGN(const DriverChoice factory, input_driver(path, sec2()));
+  SLAB5_TRY_ASSIGN(const auto driver, factory->open(path, Access::read));
   SLAB5_TRY_ASSIGN(const std::uint64_t size, driver->size());
   if (size > kLargestImage) return Error(ErrorCode::limit, "it is over 1 GiB, and would have to lie in memory");
   std::vector<std::byte> image(static_cast<std::size_t>(size));

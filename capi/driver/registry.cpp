@@ -61,7 +61,7 @@ class ForeignSettings final : public DriverSettings {
 /// Negative if there is no driver that passes `matches`.
 hid_t find_driver(FunctionRef<bool(const DriverClass&)> matches) {
   std::vector<hid_t> ids = list_ids(H5I_VFL);
-  ids.insert(ids.end(), {H5FD_SEC2, H5FD_CORE, H5FD_LOG, H5FD_FAMILY, H5FD_MULTI, H5FD_STDIO, H5FD_DIRECT});
+  ids.insert(ids.end(), {H5FD_SEC2, H5FD_CORE, H5FD_LOG, H5FD_FAMILY, H5FD_MULTI, H5FD_STDIO, H5FD_DIRECT, H5FD_ROS3});
   for (const hid_t id : ids) {
     if (const auto driver = find<DriverClass>(id); driver != nullptr && matches(*driver)) return id;
   }
@@ -79,6 +79,7 @@ hid_t find_driver(H5FD_class_value_t number) {
 /// A built-in one gets its default settings.
 void choose_driver(hid_t list, hid_t driver, const void* info, const char* configuration = nullptr) {
   constexpr std::size_t kCoreIncrement = 1 << 20;
+  constexpr H5FD_ros3_fapl_t kDefaultRos3{H5FD_CURR_ROS3_FAPL_T_VERSION, false, "", "", ""};
   if (driver < 0) fail(H5E_VFL, H5E_NOTFOUND, "no such driver is registered, and slab5 loads none from a plugin");
   if (configuration != nullptr && *configuration != '\0') refuse("it takes no string that configures a driver");
   if (get<DriverClass>(driver)->foreign) return use_driver(list, std::make_shared<ForeignSettings>(driver, info));
@@ -93,6 +94,7 @@ void choose_driver(hid_t list, hid_t driver, const void* info, const char* confi
     case H5_VFD_DIRECT: H5Pset_fapl_direct(list, 0, 0, 0); break;
     case H5_VFD_FAMILY: H5Pset_fapl_family(list, H5F_FAMILY_DEFAULT, H5P_DEFAULT); break;
     case H5_VFD_MULTI: H5Pset_fapl_multi(list, nullptr, nullptr, nullptr, nullptr, true); break;
+    case H5_VFD_ROS3: H5Pset_fapl_ros3(list, &kDefaultRos3); break;
     default: refuse("it has no " + get<DriverClass>(driver)->name + " driver");
   }
 }

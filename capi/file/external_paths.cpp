@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <slab5/locator.hpp>
 #include <vector>
 
 #include "capi/base/environment.hpp"
@@ -98,12 +99,23 @@ Result<void> check_permitted(std::string_view name, const fs::path& path, Direct
                                       "\" lies outside the permitted directories; SLAB5_ALLOW_DIRS lists more of them");
 }
 
+bool is_remote_path(const std::string& path) {
+  const std::size_t scheme_end = path.find("://");
+  return scheme_end != std::string::npos && path.find('/') > scheme_end;
+}
+
+std::string fixed_name(const std::string& path) { return is_remote_path(path) ? path : absolute_of(path).string(); }
+
+Error refuse_local(std::string_view name) {
+  return {ErrorCode::denied, "a remote file cannot lead to the local file \"" + std::string(name) + "\""};
+}
+
 }  // namespace
 
-ExternalPaths::ExternalPaths(const std::string& path) : path_(absolute_of(path)), origin_(path_) {}
+ExternalPaths::ExternalPaths(const std::string& path) : path_(fixed_name(path)), origin_(path_) {}
 
 ExternalPaths::ExternalPaths(const std::string& path, const ExternalPaths& holder)
-    : path_(absolute_of(path)), origin_(holder.origin_) {}
+    : path_(fixed_name(path)), origin_(holder.origin_) {}
 
 std::string ExternalPaths::expanded(const std::string& prefix) const { return with_origin(prefix, path_); }
 
@@ -114,6 +126,10 @@ void ExternalPaths::permit(std::string_view name) const {
 
 Result<std::string> ExternalPaths::find_file(ExternalUse use, std::string_view name, const std::string& prefix,
                                              const FileAccess& access) const {
+  if (is_remote_path(origin_)) {
+    const DriverChoice factory = driver_of(access).factory(access);
+    return factory->locator() != nullptr ? factory->locator()->locate(origin_, path_, name) : refuse_local(name);
+  }
   Directories prefixes =
       split_list(environment_variable(use == ExternalUse::link ? "HDF5_EXT_PREFIX" : "HDF5_VDS_PREFIX"));
   prefixes.push_back(prefix);
@@ -142,6 +158,7 @@ Result<std::string> ExternalPaths::find_file(ExternalUse use, std::string_view n
 }
 
 Result<std::string> ExternalPaths::find_raw_file(std::string_view name, const std::string& prefix) const {
+  if (is_remote_path(origin_)) return refuse_local(name);
   const std::string_view from_environment = environment_variable("HDF5_EXTFILE_PREFIX");
   const std::string chosen = from_environment.empty() ? prefix : std::string(from_environment);
   const fs::path path = fs::path(with_origin(chosen, path_)) / name;

@@ -2,6 +2,7 @@
 //
 // A file leads to other HDF5 files only in its own directory tree, and to raw storage nowhere. Beyond that it leads to
 // where the program itself has pointed a link, a mapping, raw storage or a prefix, and into SLAB5_ALLOW_DIRS.
+// A remote file leads only to HDF5 files in its own tree of URLs.
 #pragma once
 
 #include <slab5/file_resolver.hpp>

@@ -17,6 +17,7 @@
 #endif
 
 #define H5_HAVE_THREADSAFE 1
+#define H5_HAVE_ROS3_VFD 1
 #define H5_HAVE_FILTER_DEFLATE 1
 #define H5_HAVE_FILTER_SZIP 1
 #define H5_SIZEOF_INT64_T 8

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <slab5/prefetch.hpp>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,7 @@ class TreeWalk {
   TreeWalk(const Location& top, Ordering ordering)
       : ordering_(ordering), may_change_((top.opening->shared().intent() & H5F_ACC_RDWR) != 0) {
     note(top.object);
+    prefetch_tree(top.group()).value();
     descend(top.group());
   }
 

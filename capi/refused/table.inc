@@ -152,13 +152,6 @@ SLAB5_REFUSED(H5FDwrite_selection, -1, "it does not give direct access to its dr
 SLAB5_REFUSED(H5FDwrite_vector, -1, "it does not give direct access to its drivers")
 SLAB5_REFUSED(H5FDwrite_vector_from_selection, -1, "it does not give direct access to its drivers")
 
-SLAB5_REFUSED(H5Pget_fapl_ros3, -1, "it has no S3 driver")
-SLAB5_REFUSED(H5Pget_fapl_ros3_endpoint, -1, "it has no S3 driver")
-SLAB5_REFUSED(H5Pget_fapl_ros3_token, -1, "it has no S3 driver")
-SLAB5_REFUSED(H5Pset_fapl_ros3, -1, "it has no S3 driver")
-SLAB5_REFUSED(H5Pset_fapl_ros3_endpoint, -1, "it has no S3 driver")
-SLAB5_REFUSED(H5Pset_fapl_ros3_token, -1, "it has no S3 driver")
-
 SLAB5_REFUSED(H5Fget_mdc_image_info, -1, "it neither writes nor describes an image of the metadata cache")
 
 SLAB5_REFUSED(H5Fincrement_filesize, -1, "it keeps no unused space at the end of a file")

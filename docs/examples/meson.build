@@ -19,6 +19,10 @@ examples = [
   'other_files',
   'mutator',
 ]
+if has['remote']
+  executable('remote', 'remote.cpp', dependencies: slab5_remote_dep, cpp_args: warning_args,
+    build_by_default: gtest_dep.found(), override_options: gtest_dep.found() ? quick_to_compile : [])
+endif
 needed_filters = {'demo': 'deflate', 'two_bits': 'nbit'}
 arguments = {'matlab': meson.project_source_root() / 'testdata/matlab/session.mat'}
 # Eigen and xtensor are slow to compile, so plain and cross builds, which CI makes many of, do without them.

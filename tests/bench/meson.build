@@ -1,3 +1,8 @@
+if has['remote']
+  executable('remote_reader', 'remote_reader.cpp', dependencies: [slab5_remote_dep, dependency('zlib', required: false, disabler: true)],
+    build_by_default: false)
+endif
+
 libhdf5_prefix = get_option('libhdf5')
 if libhdf5_prefix == '' or not can_write
   subdir_done()

@@ -20,7 +20,7 @@ IMPLEMENTED_BY = {
     "object.hpp": "lib/object", "copy.hpp": "lib/copy", "inspect.hpp": "lib/inspect",
 }
 # These include their own headers and the public ones, and nothing else of the tree.
-CLIENTS = ["tools", "capi"]
+CLIENTS = ["remote", "tools", "capi"]
 # The directories within these may include each other. Those of capi follow libhdf5's interfaces, which do.
 SINGLE_LAYERS = ["capi"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)

@@ -81,7 +81,7 @@ class Differ {
  public:
   /// `excluded` holds paths that start at the groups being compared.
   Differ(const Arguments& arguments, std::vector<std::string> excluded, ValueComparer& values, Output& out)
-      : names_{arguments.operands[0], arguments.operands[1]},
+      : names_{shown_name(arguments.operands[0]), shown_name(arguments.operands[1])},
         quiet_(arguments.has("quiet")),
         verbose_(arguments.has("verbose")),
         report_(arguments.has("report") || verbose_),

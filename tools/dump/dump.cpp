@@ -88,7 +88,7 @@ Result<void> print_files(const Arguments& arguments, Output& out) {
       SLAB5_TRY_ASSIGN(values, create_values_file(*settings.output, arguments.operands));
     }
     DumpSession session{settings, *file, out, values ? *values : out};
-    print_file(session, path);
+    print_file(session, shown_name(path));
   }
   return values ? values->flush() : Result<void>();
 }

@@ -19,13 +19,18 @@ inline FileOptions file_options(const Arguments& arguments) {
                        .raw_directory = arguments.value(kRawDirOption.name)}};
 }
 
-/// Every command opens the files that it reads through one of these two, so that all take the same kinds of name.
-inline Result<File> open_input(const std::string& name, const FileOptions& options = {}) {
-  return File::open(name, options);
-}
+/// Whether it is a URL, which only a build with libcurl can open.
+bool names_url(const std::string& name);
+/// A URL without its credentials, or any other name as it is. Print no file's name but through this.
+std::string shown_name(const std::string& name);
+/// The same for each URL within a message, which may repeat any argument.
+std::string with_shown_names(std::string_view message);
 
-inline Result<Inspector> inspect_input(const std::string& name, const FileOptions& options = {}) {
-  return Inspector::open(name, options);
-}
+/// The driver that reads `name`: for a path, `local`.
+Result<DriverChoice> input_driver(const std::string& name, DriverChoice local);
+
+/// Every command opens the files that it reads through one of these two, so that all take URLs.
+Result<File> open_input(const std::string& name, FileOptions options = {});
+Result<Inspector> inspect_input(const std::string& name, FileOptions options = {});
 
 }  // namespace slab5::tool

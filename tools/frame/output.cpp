@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "frame/file_access.hpp"
 #include "frame/progress.hpp"
 #include "frame/text.hpp"
 
@@ -84,7 +85,7 @@ Result<void> Output::flush() {
 void Output::print_message(std::string_view kind, std::string_view message) {
   emit_buffer();
   Progress::erase();
-  std::fprintf(stderr, "slab5: %s\n", std::string(kind).append(printable(message)).c_str());
+  std::fprintf(stderr, "slab5: %s\n", std::string(kind).append(printable(with_shown_names(message))).c_str());
 }
 
 void Output::report(const Error& error) {

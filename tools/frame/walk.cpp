@@ -1,6 +1,7 @@
 #include "frame/walk.hpp"
 
 #include <algorithm>
+#include <slab5/prefetch.hpp>
 #include <slab5/slab5.hpp>
 #include <utility>
 
@@ -38,9 +39,15 @@ Result<std::vector<std::string>> sorted_attributes(const Object& object, Sorting
 
 void Walk::run(const Group& top, std::string path, Visitor visit, Reporter report) {
   path_ = std::move(path);
+  const Result<bool> is_distant = prefetch_tree(top, {.depth = max_depth_});
+  if (!is_distant) return report(is_distant.error());
   enter(top, places_.try_emplace(top.address().value, Place{nullptr, path_}).first->second, report);
   while (!levels_.empty()) {
     if (levels_.back().next < levels_.back().links.size()) {
+      if (const Result<void> fetched = *is_distant ? prefetch_rest(levels_.back()) : Result<void>(); !fetched) {
+        levels_.clear();
+        return report(fetched.error());
+      }
       step(visit, report);
     } else {
       levels_.pop_back();
@@ -68,6 +75,11 @@ void Walk::enter(const Group& group, const Place& place, Reporter report) {
     return report(excess.within(path_).within(group.file().name()));
   }
   levels_.push_back({group, &place, path_.size(), *std::move(links), held});
+}
+
+Result<void> Walk::prefetch_rest(const Level& level) const {
+  return prefetch_links(level.group, std::span(level.links).subspan(level.next),
+                        {.depth = max_depth_ - (levels_.size() - 1)});
 }
 
 void Walk::step(Visitor visit, Reporter report) {

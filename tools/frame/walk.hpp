@@ -74,6 +74,7 @@ class Walk {
   };
 
   void enter(const Group& group, const Place& place, Reporter report);
+  Result<void> prefetch_rest(const Level& level) const;
   void step(Visitor visit, Reporter report);
 
   Sorting sorting_;
