@@ -83,7 +83,6 @@ DatasetCreation creation_of(const Dataset& dataset) {
                                            !creation.fill.has_value() && !creation.undefined_fill &&
                                            creation.fill_time == H5D_FILL_TIME_IFSET;
   creation.external_files = std::move(options.external_files);
-  creation.names_are_from_file = !creation.external_files.empty() || !options.virtual_mappings.empty();
   const Dataspace extent{options.shape, options.max_shape};
   for (const VirtualMapping& mapping : options.virtual_mappings) {
     creation.mappings.push_back({mapping, extent, source_extent_of(mapping, extent)});

@@ -18,11 +18,9 @@ Action creating_dataset() { return {H5E_DATASET, H5E_CANTCREATE, "unable to sync
 Action setting_extent() { return {H5E_DATASET, H5E_CANTSET, "unable to synchronously change a dataset's dimensions"}; }
 
 void permit_named_files(const ExternalPaths& paths, const DatasetCreation& creation) {
-  if (creation.names_are_from_file) return;
-  for (const ExternalFile& file : creation.external_files) paths.permit(file.name);
   std::string_view last = ".";
-  for (const DatasetCreation::Mapping& one : creation.mappings) {
-    if (std::exchange(last, one.mapping.file) != one.mapping.file) paths.permit(one.mapping.file);
+  for (const std::string& name : creation.own_file_names) {
+    if (std::exchange(last, name) != name && name != ".") paths.permit(name);
   }
 }
 

@@ -34,6 +34,13 @@ void DatasetHandle::refresh() const {
   dataset_.refresh().value();
 }
 
+void DatasetHandle::close() {
+  const bool has_sources = dataset_.layout().value_or(Layout::contiguous) == Layout::virtual_dataset;
+  const Result<void> released = has_sources ? location().opening->shared().release_held_files() : Result<void>();
+  ObjectHandle::close();
+  released.value();
+}
+
 std::size_t DatasetHandle::rank() const {
   if (rank_.load(std::memory_order_relaxed) < 0) rank_ = static_cast<int>(dataset_.shape().value().rank());
   return static_cast<std::size_t>(rank_.load(std::memory_order_relaxed));

@@ -20,6 +20,9 @@ class DatasetHandle final : public ObjectHandle, public TypedObject {
   /// `access` is null for the defaults.
   explicit DatasetHandle(Location reached, std::shared_ptr<const DatasetAccess> access = nullptr);
 
+  /// As in libhdf5, a virtual dataset lets go of its sources, which may then be replaced or edited.
+  void close() override;
+
   [[nodiscard]] const Dataset& dataset() const { return dataset_; }
   /// Dataset::datatype(), and the same as the program sees it.
   [[nodiscard]] const Datatype& datatype() const { return datatype_; }

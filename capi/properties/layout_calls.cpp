@@ -137,6 +137,7 @@ herr_t H5Pset_external(hid_t id, const char* name, off_t offset, hsize_t size) {
     require(list.external_files.empty() || list.external_files.back().size != H5F_UNLIMITED,
             "the previous file's size is unlimited");
     list.external_files.push_back({std::string(required_name(name)), static_cast<std::uint64_t>(offset), size});
+    list.own_file_names.emplace_back(name);
   });
 }
 
@@ -163,6 +164,7 @@ herr_t H5Pset_virtual(hid_t id, hid_t space_id, const char* file, const char* da
                                   source->selection};
     if (list.layout != H5D_VIRTUAL) start_layout(list, H5D_VIRTUAL);
     list.mappings.push_back({std::move(mapping), space->extent, source->extent});
+    list.own_file_names.emplace_back(file);
   });
 }
 

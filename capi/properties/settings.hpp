@@ -110,8 +110,8 @@ struct DatasetCreation : ObjectCreation {
   bool expects_no_attributes = false;
   std::vector<ExternalFile> external_files{};
   std::vector<Mapping> mappings{};
-  /// The list is that of a dataset, so it is not the program that has named these files.
-  bool names_are_from_file = false;
+  /// Those of these files that the program has named. The others come from a dataset or an encoded list.
+  std::vector<std::string> own_file_names{};
 
   /// The layout's own, unless the program has chosen one.
   [[nodiscard]] H5D_alloc_time_t effective_allocation_time() const;

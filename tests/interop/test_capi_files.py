@@ -205,6 +205,23 @@ os._exit(0)"""
         """
         self.assertEqual(self.output_of(script).split(), ["2", "2", "3"])
 
+    def test_a_closed_virtual_dataset_lets_go_of_its_sources(self) -> None:
+        script = """
+            import os
+            for name, value in [("s.h5", 1), ("next.h5", 2)]:
+                with h5py.File(name, "w") as f:
+                    f["d"] = [value]
+            layout = h5py.VirtualLayout((1,), "i8")
+            layout[:] = h5py.VirtualSource("s.h5", "d", (1,))
+            with h5py.File("v.h5", "w") as f:
+                f.create_virtual_dataset("v", layout)
+            with h5py.File("v.h5") as f:
+                first = f["v"][0]
+                os.replace("next.h5", "s.h5")
+                print(first, f["v"][0])
+        """
+        self.assertEqual(self.output_of(script), "1 2\n")
+
     def test_creating_truncates_at_once_and_in_place(self) -> None:
         (self.directory / "old.h5").write_bytes(bytes(10**6))
         script = """
