@@ -45,7 +45,12 @@ Result<void> move_link(const File& file, const std::string& from, const std::str
                         is_same ? "it has that name already" : "the name is taken; --replace frees it");
       return taken.within(to).within(file.name());
     }
+    const auto leads_somewhere = [&] { return file.follow_within_file(from, Limits().link_hops).has_value(); };
+    const bool led_somewhere = leads_somewhere();
     SLAB5_TRY(file.remove(to, {.keep_referenced = true}));
+    if (led_somewhere && !leads_somewhere()) {
+      return Error(ErrorCode::exists, "--replace would remove what the link leads to").within(to).within(file.name());
+    }
   }
   return file.move(from, to);
 }
