@@ -40,7 +40,7 @@ install_for() {
           xarray 'zarr>=3' fsspec aiohttp h5py)}
         export REMOTE_PREFIX
         ;;
-      interop) packages+=(libvbz-hdf-plugin0) ;;
+      interop) packages+=(libvbz-hdf-plugin0 netcdf-bin python3-netcdf4 python3-xarray) ;;
       x86_64_v3) packages+=(qemu-user) ;;
       aarch64) mapfile -t -O "${#packages[@]}" packages < <(cross_packages aarch64) ;;
       style) packages+=(git clang-format shellcheck flake8 mypy) ;;

@@ -137,7 +137,9 @@ TEST_F(OpenFiles, AVirtualSourceBehindAMountDoesNotDeadlockWithACopy) {
     run_together(
         {[&] { EXPECT_EQ(view.read<std::vector<int>>().value(), values); }, [&] { EXPECT_OK(view.write(values)); },
          [&] { EXPECT_TRUE(copy_object(source, parent, "copy") && parent.remove("copy")); },
-         [&] { EXPECT_TRUE(copy_object(view, child, "copy") && child.remove("copy")); }},
+         [&] {
+           EXPECT_TRUE(copy_object(view, child, "copy", {.null_outside_references = true}) && child.remove("copy"));
+         }},
         200);
   }
 }
