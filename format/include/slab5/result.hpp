@@ -31,7 +31,7 @@ struct ResultAccess {
   template <class T>
   [[gnu::always_inline]] static T take_value(Result<T>& result) noexcept {
     T value(std::move(result.stored));
-    result.stored.~T();
+    result.stored.~T();  // NOLINT(clang-analyzer-cplusplus.Move): a moved-from value is destroyed too.
     result.error_.state_ = Error::kMovedFrom;
     return value;
   }

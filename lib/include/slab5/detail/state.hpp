@@ -22,7 +22,7 @@ concept GroupMap = Text<typename T::key_type> && requires(const T& map, const ty
 
 template <class T>
 constexpr bool is_group() {
-  if constexpr (Represented<T>) {
+  if constexpr (Represented<T>) {  // NOLINT(bugprone-branch-clone): the order of the cases matters.
     return false;
   } else if constexpr (GroupStruct<T> || GroupMap<T>) {
     return true;
