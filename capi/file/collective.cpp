@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "capi/attribute/attribute_handle.hpp"
+#include "capi/base/threads.hpp"
 #include "capi/dataset/dataset_handle.hpp"
 
 namespace slab5::capi {
 namespace {
 
 struct CollectiveFiles {
-  std::mutex mutex;
+  Mutex mutex;
   std::vector<std::shared_ptr<CollectiveFile>> open;
 };
 
