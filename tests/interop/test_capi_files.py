@@ -65,7 +65,7 @@ os._exit(0)"""
         with h5py.File(path, "w", libver="latest") as f, open(self.directory / "seen", "w+") as seen:
             rows = f.create_dataset("d", (1,), row.dtype, maxshape=(None,), fillvalue=row)
             f.swmr_mode = True
-            with subprocess.Popen(watch, stdout=seen) as watcher:
+            with subprocess.Popen(list(map(str, watch)), stdout=seen) as watcher:
                 # It may first see any of the shapes.
                 while watcher.poll() is None and "}" not in (self.directory / "seen").read_text():
                     rows.resize(len(rows) + 1, axis=0)

@@ -189,6 +189,11 @@ class ConcatTest(EditTest):
         with h5py.File(self.path) as file:
             self.assertEqual(file["twice"][...].tolist(), [b"a", b"", b"ccc"] * 2)
 
+    def test_a_url_is_never_mapped(self):
+        url = "http://user:secret@127.0.0.1:1/run.h5"
+        self.assertIn("cannot map a URL", slab5("concat", "--virtual", "-s", "d", "-o", self.path, url, url, status=2))
+        self.assertFalse(self.path.exists())
+
     def test_a_failure_changes_nothing(self):
         for second, cause in (np.zeros((2, 4)), "does not fit"), (np.zeros((2, 3), "f4"), "type"), (1.0, "no axis"):
             paths = self.runs([np.zeros((2, 3)), second], [{}] * 2)

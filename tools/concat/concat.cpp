@@ -31,6 +31,9 @@ class Concatenation {
       : arguments_(arguments), joining_(joining), output_(output), out_(out) {}
 
   Result<void> run() {
+    if (arguments_.has("virtual") && std::any_of(arguments_.operands.begin(), arguments_.operands.end(), names_url)) {
+      return Error(ErrorCode::invalid_argument, "a virtual dataset cannot map a URL; leave --virtual out to copy");
+    }
     for (const std::string& file : arguments_.operands) SLAB5_TRY(survey(file));
     SLAB5_TRY_ASSIGN(const Shape shape, line_up(runs_, joining_));
     const std::string path = arguments_.has("destination") ? arguments_.value("destination") : source_path_;

@@ -107,9 +107,6 @@ class Indexer {
     attributes.push_back(json_member("_ARRAY_DIMENSIONS", json_list(names)));
     const std::string prefix = ReferenceWriter::prefix_of(entry.path);
     references_.add_text(prefix, ".zattrs", json_list(attributes, "{}"));
-    if (array.masks_fill()) {
-      out_.warn(printable(entry.path) + " has many unwritten chunks, so xarray takes its fill value for missing data");
-    }
     return array.write(references_, prefix);
   }
 

@@ -122,10 +122,8 @@ Result<void> ZarrArray::choose_fill() {
   }
   const std::span<const std::byte> item = std::span(fill).first(item_type_.size());
   if (!std::equal(fill.begin() + item_type_.size(), fill.end(), fill.begin())) return beyond_zarr("the fill value");
-  masks_fill_ = !std::equal(item.begin(), item.end(), marker.begin(), marker.end());
-  if (masks_fill_ && !marker.empty()) return beyond_zarr("many unwritten chunks that differ from _FillValue");
-  SLAB5_TRY_ASSIGN(fill_value_, zarr_fill_value(item_type_, item));
-  return {};
+  if (std::equal(item.begin(), item.end(), marker.begin(), marker.end())) return {};
+  return beyond_zarr("many unwritten chunks that differ from _FillValue");
 }
 
 std::vector<std::byte> ZarrArray::missing_value() const {

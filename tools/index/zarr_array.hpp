@@ -16,8 +16,6 @@ class ZarrArray {
 
   /// That of the dataset, and then that of its elements if they are arrays.
   [[nodiscard]] Shape shape() const { return with_element_axes(options_.shape); }
-  /// Whether xarray will take elements that are not marked as missing for such.
-  [[nodiscard]] bool masks_fill() const { return masks_fill_; }
   /// Adds ".zarray" and the chunks.
   Result<void> write(ReferenceWriter& references, const std::string& prefix) const;
 
@@ -54,7 +52,6 @@ class ZarrArray {
   std::string fill_value_ = "null";
   /// In base64. Unless it is empty, it stands for each chunk that is not stored.
   std::string fill_chunk_;
-  bool masks_fill_ = false;
 };
 
 }  // namespace slab5::tool
