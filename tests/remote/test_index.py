@@ -66,6 +66,7 @@ class IndexTest(RemoteCase):
             "lzf": lambda file: file.create_dataset("g/bad", data=np.zeros(999), compression="lzf"),
             "the type": lambda file: file.create_dataset("g/bad", (2,), h5py.vlen_dtype("i4")),
             "virtual": lambda file: file.create_virtual_dataset("g/bad", h5py.VirtualLayout((1,), "i8")),
+            "many unwritten": lambda file: file.create_dataset("g/bad", (10**9,), "u1", chunks=(100,)),
             "skips a filter": lambda file:
                 file.create_dataset("g/bad", (4,), "u1", compression=1).id.write_direct_chunk((0,), b"abcd", 1),
         }
