@@ -39,6 +39,8 @@ class RemoteFactory final : public DriverFactory {
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
     Result<std::unique_ptr<Driver>> plain = members_->open(path, access);
     if (plain || plain.error().code() != ErrorCode::not_found || without_credentials(path) != path) return plain;
+    // Without a path, a member's suffix would name another host.
+    if (UrlParts(path).path.empty()) return plain;
     const DriverChoice set = set_named(std::string(path));
     return set != nullptr ? set->open(path, access) : std::move(plain);
   }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <slab5/locator.hpp>
 
 #include "capi/driver/environment.hpp"
 #include "capi/driver/registry.hpp"
@@ -21,8 +22,10 @@ namespace {
 bool has_signature(const std::string& name, const FileAccess& access) {
   constexpr std::string_view kSignature = "\211HDF\r\n\032\n";
   constexpr std::uint64_t kSmallestUserBlock = 512;
-  Result<std::unique_ptr<Driver>> driver = driver_of(access).factory(access)->open(name, Access::read);
-  if (!driver) driver = driver.error().within(name);
+  const DriverChoice factory = driver_of(access).factory(access);
+  Result<std::unique_ptr<Driver>> driver = factory->open(name, Access::read);
+  const Locator* const locator = factory->locator();
+  if (!driver) driver = driver.error().within(locator != nullptr ? locator->shown_name(name) : name);
   const std::uint64_t size = driver.value()->size().value();
   std::array<char, kSignature.size()> found{};
   for (std::uint64_t offset = 0; offset < size;

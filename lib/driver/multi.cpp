@@ -18,7 +18,7 @@ Result<std::string> multi_member_name(std::string_view path, std::string_view pa
   std::string_view suffix = pattern;
   suffix.remove_prefix(std::min(kPathField.size(), suffix.size()));
   if (pattern.starts_with(kPathField) && last_component(suffix) == suffix &&
-      suffix.find('%') == std::string_view::npos) {
+      suffix.find_first_of("%\\") == std::string_view::npos) {
     return join({path, suffix});
   }
   return fail(ErrorCode::denied, {"the member name \"", pattern, "\" is not the file's own name with a suffix"});

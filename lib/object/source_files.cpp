@@ -26,11 +26,21 @@ Result<void> retry_if_closed(const OpenFile& holder, FunctionRef<Result<void>()>
 
 }  // namespace
 
+Result<void> SourceFiles::check_version(std::string_view name, const Driver& driver) {
+  if (locator_of(file_.options()) == nullptr) return {};
+  const std::uint64_t version = std::hash<std::string>()(driver.identity()) | 1U;
+  const Guard lock(mutex_);
+  std::uint64_t& first = versions_[std::string(name)];
+  if (first == 0) first = version;
+  return first == version ? Result<void>() : fail(ErrorCode::io, {"\"", name, "\" has changed on the server"});
+}
+
 Result<Dataset> SourceFiles::open(const SourceName& name) {
   if (file_.root() == nullptr) return fail(ErrorCode::damaged, {"the root is not a group"});
   std::shared_ptr<OpenFile> file = file_.shared_from_this();
   if (name.file != ".") {
     SLAB5_TRY_ASSIGN(file, open_other_file(file_, {ExternalUse::virtual_source, name.file, name.dataset}));
+    SLAB5_TRY(check_version(name.file, *file->storage().driver()));
   }
   return Handles::root_of(std::move(file)).dataset(name.dataset);
 }
@@ -95,6 +105,7 @@ Result<std::unique_ptr<Driver>> SourceFiles::open_raw(std::string_view name, Acc
   Result<std::unique_ptr<Driver>> driver =
       locator_of(options) != nullptr ? options.driver->open(path, access) : open_system_file(path, access);
   if (!driver) return driver.error().within(shown_name(path, options));
+  SLAB5_TRY(check_version(name, **driver));
   return driver;
 }
 

@@ -34,6 +34,8 @@ class SourceFiles final : public OtherFiles {
     std::string path;
   };
 
+  /// A file on a server is opened anew for later transfers, and must still be the version that the first one read.
+  Result<void> check_version(std::string_view name, const Driver& driver);
   Result<Dataset> open(const SourceName& name);
   Result<Dataset> find_or_open(const SourceName& name);
 
@@ -42,6 +44,8 @@ class SourceFiles final : public OtherFiles {
   /// The sources that were opened last, so that their cached chunks serve the next read.
   std::vector<Kept> kept_;
   std::map<std::string, std::uint64_t> raw_sizes_;
+  /// Hashes of the drivers' identities.
+  std::map<std::string, std::uint64_t> versions_;
 };
 
 }  // namespace slab5::internal

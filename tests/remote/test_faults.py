@@ -100,6 +100,17 @@ class FaultTest(FileCase):
                 self.fails("has changed", *self.dump(server.url + "/a.h5"))
         self.read_fails("has changed", lambda request, _: Response(404) if request.number else None)
 
+    def test_raw_storage_that_changes_between_reads_is_an_error(self):
+        with h5py.File(self.directory / "raw.h5", "w") as file:
+            for name, raw in ("a", "x.raw"), ("b", "y.raw"), ("c", "x.raw"):
+                file.create_dataset(name, (4,), "u1", external=[(raw, 0, 4)])
+                (self.directory / raw).write_bytes(b"abcd")
+
+        def touch(request, _):
+            if request.path.endswith("y.raw"):
+                os.utime(self.directory / "x.raw", ns=(0, 10**9))
+        self.fails("has changed", "dump", "--raw-dir", self.directory, self.serve(touch).url + "/raw.h5")
+
     def test_what_is_no_hdf5_file(self):
         (self.directory / "empty").touch()
         url = self.serve().url

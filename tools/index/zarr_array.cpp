@@ -4,6 +4,7 @@
 #include <slab5/slab5.hpp>
 #include <slab5/stored_chunks.hpp>
 
+#include "index/json_text.hpp"
 #include "index/zarr_format.hpp"
 
 namespace slab5::tool {
@@ -43,12 +44,15 @@ Result<ZarrArray> ZarrArray::of(const Dataset& dataset) {
   if (options.is_null) return beyond_zarr("a null dataspace");
   if (options.layout == Layout::virtual_dataset) return beyond_zarr("a virtual dataset");
   if (!options.external_files.empty()) return beyond_zarr("elements in external files");
+  if (type.size() > kMostFillBytes) return beyond_zarr("elements of more than 16 MiB");
   ZarrArray array(dataset, std::move(options), std::move(type));
   SLAB5_TRY(array.shape().check("shape"));
   SLAB5_TRY(array.choose_chunks());
   if (array.type_.is_variable_string()) {
     array.dtype_ = R"("|O")";
     array.filters_ = R"([{"id":"vlen-utf8"}])";
+    const Result<std::string> marker = dataset.open_attribute("_FillValue").and_then(attribute_json);
+    if (marker && marker->starts_with('"')) array.fill_value_ = *marker;
     return array;
   }
   SLAB5_TRY_ASSIGN(array.dtype_, zarr_dtype(array.item_type_));
