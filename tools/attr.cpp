@@ -19,7 +19,7 @@ namespace {
 /// The operands after the action.
 enum AttrOperand : std::uint8_t { kAttrFile = 1, kAttrPath, kAttrName, kAttrValue };
 
-Result<std::string> attribute_json(const Object& object, const std::string& name, ReferencePaths& paths) {
+Result<std::string> json_of_attribute(const Object& object, const std::string& name, ReferencePaths& paths) {
   SLAB5_TRY_ASSIGN(const Source source, Source::of_attribute(object, name));
   return json_of(source, source.space().shape, JsonStyle::lossless, paths.namer(object));
 }
@@ -30,7 +30,7 @@ Result<void> print_all_attributes(const Object& object, bool as_json, Output& ou
   JsonWriter json(out);
   if (as_json) json.begin_object();
   for (const std::string& name : names) {
-    const Result<std::string> value = attribute_json(object, name, paths);
+    const Result<std::string> value = json_of_attribute(object, name, paths);
     if (!out.check(value)) continue;
     if (as_json) {
       json.key(name).literal(*value);
@@ -49,7 +49,7 @@ Result<void> get_attribute(const Arguments& arguments, Output& out) {
   if (operands.size() == kAttrName) return print_all_attributes(object, arguments.has("json"), out);
   SLAB5_TRY_ASSIGN(const Source source, Source::of_attribute(object, operands[kAttrName]));
   ReferencePaths paths;
-  SLAB5_TRY_ASSIGN(const std::string json, attribute_json(object, operands[kAttrName], paths));
+  SLAB5_TRY_ASSIGN(const std::string json, json_of_attribute(object, operands[kAttrName], paths));
   const bool is_text = source.type().type_class() == TypeClass::string && source.space().is_scalar();
   out << (is_text && !arguments.has("json") ? attribute_text(object, operands[kAttrName]) : json) << '\n';
   return {};
