@@ -386,8 +386,8 @@ Result<void> fit_selected(const Dataset& dataset, const Shape& shape, ConstEleme
   return with_memory_shape(dataset, options, shape, type_axes, write);
 }
 
-Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements, const Selection& selection,
-                            const TransferOptions& options, std::string_view column) {
+Result<void> write_selected(const Dataset& dataset, const Shape& shape, ConstElements elements,
+                            const Selection& selection, const TransferOptions& options, std::string_view column) {
   return fit_selected(dataset, shape, elements, selection, options, column, [&](const TransferOptions& fitted) {
     return dataset.write_elements(elements, selection, fitted);
   });
@@ -411,7 +411,7 @@ Result<void> fit_appended(const Dataset& dataset, const Shape& shape, ConstEleme
   });
 }
 
-Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow) {
+Result<void> append_shaped(const Dataset& dataset, const Shape& shape, ConstElements elements, Overflow overflow) {
   SLAB5_TRY(fit_appended(dataset, shape, elements));
   return dataset.append_elements(elements, overflow);
 }

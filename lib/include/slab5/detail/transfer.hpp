@@ -286,10 +286,11 @@ SLAB5_API Result<Dataset> write_new(const Group& group, std::string_view path, S
                                     const DatasetOptions& options);
 SLAB5_API Result<void> write_attribute(const Object& object, std::string_view name, Shape shape, ConstElements elements,
                                        const AttributeOptions& options);
-SLAB5_API Result<void> write_selected(const Dataset& dataset, Shape shape, ConstElements elements,
+SLAB5_API Result<void> write_selected(const Dataset& dataset, const Shape& shape, ConstElements elements,
                                       const Selection& selection, const TransferOptions& options,
                                       std::string_view column);
-SLAB5_API Result<void> append_shaped(const Dataset& dataset, Shape shape, ConstElements elements, Overflow overflow);
+SLAB5_API Result<void> append_shaped(const Dataset& dataset, const Shape& shape, ConstElements elements,
+                                     Overflow overflow);
 /// Puts the file and the path in front; `below` extends that path.
 [[gnu::cold]] SLAB5_API Error locate(const Object& object, const Error& error, std::string_view below = {});
 
