@@ -160,6 +160,7 @@ SLAB5_COMPOUND(Part, serial, age, details);
 
 TEST_F(OwnElements, ServeWhereverAnElementDoes) {
   std::vector<Part> parts;
+  parts.reserve(300);
   for (int i = 0; i < 300; ++i) parts.push_back({{i}, 1us * i, {i % 2 == 0, "x", {i, 0.5F}}});
   const Dataset table = file_.write("parts", parts).value();
   EXPECT_EQ(table.read<std::vector<Part>>().value(), parts);

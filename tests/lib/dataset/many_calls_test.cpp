@@ -68,7 +68,9 @@ TEST_F(ManyCalls, SeeWritesBetweenReadsOfRowsOfPlainChunks) {
   const Dataset dataset = make_matrix({48, 100}, Mode::read_write);
   for (int row = 0; row < kRows; ++row) {
     const int column = static_cast<int>(random_() % kColumns);
-    if (row % 5 == 0) ASSERT_OK(dataset.write(values_[row * kColumns + column] = -row, Hyperslab{{row, column}}));
+    if (row % 5 == 0) {
+      ASSERT_OK(dataset.write(values_[row * kColumns + column] = -row, Hyperslab{{row, column}}));
+    }
     const auto found = dataset.read<std::vector<int>>(Hyperslab{{row, 0}, {1, kColumns}}).value();
     ASSERT_TRUE(std::equal(found.begin(), found.end(), &values_[std::size_t{kColumns} * row])) << row;
   }
@@ -153,6 +155,7 @@ TEST_F(ManyCalls, FindTheOneBadValueInALongRun) {
 
 TEST_F(ManyCalls, ReadEmptyShortAndLongSequencesTogether) {
   std::vector<Sequence<int>> rows;
+  rows.reserve(700);
   for (int row = 0; row < 700; ++row) rows.emplace_back(counting(row % 50 == 7 ? 300 : random_() % 9, row));
   expect_round_trip(rows);
   rows[300] = counting(5);
