@@ -376,6 +376,7 @@ class Parts(ToolTest):
         self.refuses("one or two axes", "show -p values.h5 cube")
         self.refuses("no NeXus default plot", "show values.h5")
 
+    @unittest.skipIf(b"read-only" in slab5("--version").stdout, "the build cannot write")
     def test_an_export_is_whole_or_absent(self):
         target = self.directory / "part.json"
         damaged = self.file("damaged.h5", (DATA / "troubled.h5").read_bytes().replace(b"to be", b"it is"))
