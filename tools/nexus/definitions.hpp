@@ -31,18 +31,18 @@ struct Concept {
   };
 
   Kind kind = Kind::group;
-  std::string name{};
   NameType name_type = NameType::specified;
-  /// A group's class, or a type such as "NX_FLOAT". It is empty if none is stated.
-  std::string type{};
   /// What an application definition asks for. In a base class all is optional.
   Need need = Need::required;
+  bool is_open_enumeration = false;
+  std::string name{};
+  /// A group's class, or a type such as "NX_FLOAT". It is empty if none is stated.
+  std::string type{};
   std::uint64_t min_occurs = 1;
   std::uint64_t max_occurs = unlimited;
   std::string deprecation{};
   std::string units{};
   std::vector<std::string> enumeration{};
-  bool is_open_enumeration = false;
   /// If it is stated as a number.
   std::optional<std::size_t> rank{};
   std::vector<Dimension> dimensions{};

@@ -217,7 +217,9 @@ TEST_F(OwnElements, AnEnumerationReadsAsItsName) {
 TEST_F(OwnElements, AWrongTypeIsNamedBeforeAWrongShape) {
   const Dataset numbers = file_.write("numbers", std::vector{1, 2, 3}).value();
   ASSERT_OK(file_.set_attribute("words", std::array{"a", "b"}));
-  EXPECT_ERROR(numbers.read<std::string>(), ErrorCode::wrong_type, "cannot convert int32 to string");
+  // A big-endian host names its byte order between these two.
+  EXPECT_ERROR(numbers.read<std::string>(), ErrorCode::wrong_type, "cannot convert int32 ");
+  EXPECT_ERROR(numbers.read<std::string>(), ErrorCode::wrong_type, " to string");
   EXPECT_ERROR(numbers.read<std::vector<std::vector<std::string>>>(), ErrorCode::wrong_type, "int32");
   EXPECT_ERROR(file_.attribute<double>("words"), ErrorCode::wrong_type, "to float64");
   EXPECT_ERROR(numbers.read<double>(), ErrorCode::invalid_argument, "1 element");
