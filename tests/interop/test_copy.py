@@ -219,8 +219,11 @@ class OtherWriters(InteropTest):
         with self.create() as file:
             file.create_dataset("decimal", data=values, chunks=(10,), scaleoffset=2, compression="gzip")
             file.create_dataset("integer", data=np.arange(100), chunks=(10,), scaleoffset=0)
-        slab5("repack", "--filter=zfp-precision=9", "--chunks=16", self.source, zfp := self.directory / "zfp.h5")
-        for source in (zfp, self.source):
+        sources = [self.source]
+        if "zfp" in slab5("--version"):
+            sources.insert(0, self.directory / "zfp.h5")
+            slab5("repack", "--filter=zfp-precision=9", "--chunks=16", self.source, sources[0])
+        for source in sources:
             slab5("repack", "--overwrite", "--chunks=7", source, self.target)
             slab5("diff", source, self.target)
         with h5py.File(self.target) as file:

@@ -1,8 +1,9 @@
 """Both libhdf5 versions read the files that the manual's programs write."""
 
 import os
+import unittest
 
-from support import BOTH, TESTDATA, InteropTest, example, run, slab5
+from support import BOTH, EMULATOR, TESTDATA, InteropTest, example, run, slab5
 
 
 class Examples(InteropTest):
@@ -107,6 +108,7 @@ class Examples(InteropTest):
             assert file["points"][:].tolist() == [[1, 2, 3]] + [[0, 0, 0]] * 8 + [[4, 5, 6]]
             """)
 
+    @unittest.skipIf(EMULATOR, "a cross build leaves this example out")
     def test_eigen(self):
         self.check("eigen", ["eigen.h5"], """
             file = h5py.File("eigen.h5")
@@ -119,6 +121,7 @@ class Examples(InteropTest):
             assert particles["position"].tolist() == [[1, 2, 3]] and particles["stress"].tolist() == [[[4, 5], [6, 7]]]
             """)
 
+    @unittest.skipIf(EMULATOR, "a cross build leaves this example out")
     def test_xtensor(self):
         self.check("xtensor", ["xtensor.h5"], """
             file = h5py.File("xtensor.h5")
