@@ -129,7 +129,7 @@ Result<void> Dataset::write_staged(Staged values, const Selection& selection, co
   };
   // An empty container has no shape to fit.
   if (values.status && !values.elements.bytes.empty()) {
-    values.status = detail::fit_selected(dataset_, values.shape, values.elements, selection, options, {}, write);
+    values.status = internal::fit_selected(dataset_, values.shape, values.elements, selection, options, {}, write);
   }
   // The other ranks must hear of this one, even if it has failed.
   if (!written) SLAB5_TRY(write(options));
@@ -138,7 +138,7 @@ Result<void> Dataset::write_staged(Staged values, const Selection& selection, co
 
 Result<std::uint64_t> Dataset::append_staged(Staged values, Overflow overflow) const {
   if (values.status && !values.elements.bytes.empty()) {
-    values.status = detail::fit_appended(dataset_, values.shape, values.elements);
+    values.status = internal::fit_appended(dataset_, values.shape, values.elements);
   }
   return internal::append_collectively(*shared_file(), dataset_,
                                        {values.status, values.elements, {}, {.overflow = overflow}});

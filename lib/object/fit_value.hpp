@@ -3,7 +3,7 @@
 
 #include <slab5/dataset.hpp>
 
-namespace slab5::detail {
+namespace slab5::internal {
 
 /// Gets the options with the shape of the value in memory.
 using FittedWrite = FunctionRef<Result<void>(const TransferOptions& fitted)>;
@@ -14,4 +14,4 @@ Result<void> fit_selected(const Dataset& dataset, const Shape& shape, ConstEleme
                           FittedWrite write);
 Result<void> fit_appended(const Dataset& dataset, const Shape& shape, ConstElements& elements);
 
-}  // namespace slab5::detail
+}  // namespace slab5::internal

@@ -129,25 +129,6 @@ Result<void> with_memory_shape(const Dataset& dataset, const TransferOptions& op
 
 }  // namespace
 
-void squeeze(Shape& shape, std::size_t rank) {
-  if (shape.rank() <= rank) return;
-  Shape kept;
-  std::size_t excess = shape.rank() - rank;
-  for (const std::uint64_t length : shape) {
-    if (length == 1 && excess > 0) {
-      --excess;
-    } else {
-      kept.push_back(length);
-    }
-  }
-  if (excess == 0) shape = kept;
-}
-
-Error rank_mismatch(std::size_t rank, const Shape& shape) {
-  return fail(ErrorCode::invalid_argument,
-              {"the target has ", Count{rank, "dimension"}, ", but the shape ", shape, " has ", shape.rank()});
-}
-
 Error locate(const Object& object, const Error& error, std::string_view below) {
   return Handles::of(object).locate(error, below);
 }
@@ -370,9 +351,49 @@ Result<void> write_attribute(const Object& object, std::string_view name, Shape 
   return object.set_attribute_elements(name, space, elements, options);
 }
 
+Result<void> write_selected(const Dataset& dataset, const Shape& shape, ConstElements elements,
+                            const Selection& selection, const TransferOptions& options, std::string_view column) {
+  return fit_selected(dataset, shape, elements, selection, options, column, [&](const TransferOptions& fitted) {
+    return dataset.write_elements(elements, selection, fitted);
+  });
+}
+
+Result<void> append_shaped(const Dataset& dataset, const Shape& shape, ConstElements elements, Overflow overflow) {
+  SLAB5_TRY(fit_appended(dataset, shape, elements));
+  return dataset.append_elements(elements, overflow);
+}
+
+#endif
+
+}  // namespace slab5::detail
+
+namespace slab5::internal {
+
+void squeeze(Shape& shape, std::size_t rank) {
+  if (shape.rank() <= rank) return;
+  Shape kept;
+  std::size_t excess = shape.rank() - rank;
+  for (const std::uint64_t length : shape) {
+    if (length == 1 && excess > 0) {
+      --excess;
+    } else {
+      kept.push_back(length);
+    }
+  }
+  if (excess == 0) shape = kept;
+}
+
+Error rank_mismatch(std::size_t rank, const Shape& shape) {
+  return fail(ErrorCode::invalid_argument,
+              {"the target has ", Count{rank, "dimension"}, ", but the shape ", shape, " has ", shape.rank()});
+}
+
+#if SLAB5_WRITE
+
 Result<void> fit_selected(const Dataset& dataset, const Shape& shape, ConstElements& elements,
                           const Selection& selection, const TransferOptions& options, std::string_view column,
                           FittedWrite write) {
+  using namespace detail;
   const Handle& handle = Handles::of(dataset);
   Shape type_axes;
   SLAB5_TRY(handle.read([&]() -> Result<void> {
@@ -386,14 +407,8 @@ Result<void> fit_selected(const Dataset& dataset, const Shape& shape, ConstEleme
   return with_memory_shape(dataset, options, shape, type_axes, write);
 }
 
-Result<void> write_selected(const Dataset& dataset, const Shape& shape, ConstElements elements,
-                            const Selection& selection, const TransferOptions& options, std::string_view column) {
-  return fit_selected(dataset, shape, elements, selection, options, column, [&](const TransferOptions& fitted) {
-    return dataset.write_elements(elements, selection, fitted);
-  });
-}
-
 Result<void> fit_appended(const Dataset& dataset, const Shape& shape, ConstElements& elements) {
+  using namespace detail;
   const Handle& handle = Handles::of(dataset);
   return handle.read([&]() -> Result<void> {
     const Dataspace& space = handle.dataset().dataspace();
@@ -411,11 +426,6 @@ Result<void> fit_appended(const Dataset& dataset, const Shape& shape, ConstEleme
   });
 }
 
-Result<void> append_shaped(const Dataset& dataset, const Shape& shape, ConstElements elements, Overflow overflow) {
-  SLAB5_TRY(fit_appended(dataset, shape, elements));
-  return dataset.append_elements(elements, overflow);
-}
-
 #endif
 
-}  // namespace slab5::detail
+}  // namespace slab5::internal
