@@ -14,7 +14,7 @@ CONFIG_HEADER = ROOT / "format/include/slab5/config.hpp.in"
 # The headers that include another library's, and what asks for each.
 OPTIONAL_HEADERS = {"eigen.hpp": "SLAB5_WITH_EIGEN", "xtensor.hpp": "SLAB5_WITH_XTENSOR"}
 SWITCHES = {"boolean": ["true", "false"], "feature": ["enabled", "disabled", "auto"]}
-PLATFORM = {"bare_metal": False, "little_endian": True}
+PLATFORM = {"windows": False, "bare_metal": False, "little_endian": True}
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 CONDITIONAL = re.compile(r"\s*#\s*(if|el|endif)")
 SOURCE_PROLOGUE = """\
