@@ -5,10 +5,7 @@
 # shellcheck disable=SC2034 # For the scripts that source this one.
 build_packages=(g++ meson ninja-build pkgconf zlib1g-dev nlohmann-json3-dev libgtest-dev
   libdeflate-dev libaec-dev libbz2-dev libblosc-dev liblz4-dev libzstd-dev libzfp-dev libstreamvbyte-dev
-  libeigen3-dev libxtensor-dev
-  libcurl4-openssl-dev
-  libeigen3-dev libxtensor-dev
-  libpng-dev libpugixml-dev)
+  libcurl4-openssl-dev libeigen3-dev libxtensor-dev libpng-dev libpugixml-dev)
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
