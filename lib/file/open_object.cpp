@@ -27,25 +27,32 @@ Result<std::shared_ptr<OpenObject>> OpenObjects::add(const std::shared_ptr<OpenO
     SLAB5_TRY(objects_.insert(object->address, {object.get(), object}));
     return object;
   }
-  if (auto first = entry->object->deleted ? nullptr : entry->shared.lock()) return first;
-  // Closing the file would not find it any more.
-  entry->object->dataset.reset();
+  if (entry->object->deleted) {
+    // Closing the file would not find it any more.
+    entry->object->dataset.reset();
+  } else if (auto first = entry->shared.lock()) {
+    return first;
+  } else if (SLAB5_THREADS) {
+    replaced_.add(*entry->object);
+  }
   *entry = {object.get(), object};
   return object;
 }
 
-void OpenObjects::remove(const OpenObject& object) {
+void OpenObjects::remove(OpenObject& object) {
   const Guard lock(mutex_);
-  const Entry* const entry = objects_.find(object.address);
-  if (entry == nullptr || entry->object != &object) return;
   // Under the mutex, which is all that keeps another thread from closing the file meanwhile.
-  entry->object->dataset.reset();
-  objects_.erase(object.address);
+  object.dataset.reset();
+  if (SLAB5_THREADS) replaced_.remove(object);
+  const Entry* const entry = objects_.find(object.address);
+  if (entry != nullptr && entry->object == &object) objects_.erase(object.address);
 }
 
 void OpenObjects::for_each(FunctionRef<void(OpenObject&)> visit) {
   const Guard lock(mutex_);
   objects_.for_each([&](Address /*address*/, const Entry& entry) { visit(*entry.object); });
+  if (!SLAB5_THREADS) return;
+  for (OpenObject* object = replaced_.first(); object != nullptr; object = Replaced::next(*object)) visit(*object);
 }
 
 std::vector<std::shared_ptr<OpenObject>> OpenObjects::select(FunctionRef<bool(const OpenObject&)> is_wanted) {

@@ -47,6 +47,7 @@ struct OpenObject {
   KeptList attributes;
   /// Null for another kind of object, and once the file is closed or the table has let go of it.
   std::unique_ptr<StoredDataset> dataset;
+  ListLinks<OpenObject> replaced_links;
 
 #if SLAB5_WRITE
   /// Set while it is among the DirtyDatasets, which keeps it open.
@@ -122,10 +123,15 @@ class OpenObjects {
     std::weak_ptr<OpenObject> shared;
   };
 
-  void remove(const OpenObject& object);
+  using Replaced = IntrusiveList<OpenObject, &OpenObject::replaced_links>;
+
+  void remove(OpenObject& object);
 
   Mutex mutex_;
   AddressMap<Entry> objects_;
+  /// Those that were opened again while their entry had expired. Seeing that does not order a reader after the thread
+  /// that used them last, so they are left to their destructor or to the file's close.
+  Replaced replaced_;
 };
 
 }  // namespace slab5::internal
