@@ -37,12 +37,12 @@ Result<void> SourceFiles::check_version(std::string_view name, const Driver& dri
 
 Result<Dataset> SourceFiles::open(const SourceName& name) {
   if (file_.root() == nullptr) return fail(ErrorCode::damaged, {"the root is not a group"});
-  std::shared_ptr<OpenFile> file = file_.shared_from_this();
-  if (name.file != ".") {
-    SLAB5_TRY_ASSIGN(file, open_other_file(file_, {ExternalUse::virtual_source, name.file, name.dataset}));
-    SLAB5_TRY(check_version(name.file, *file->storage().driver()));
-  }
-  return Handles::root_of(std::move(file)).dataset(name.dataset);
+  if (name.file == ".") return Handles::root_of(file_.shared_from_this()).dataset(name.dataset);
+  SLAB5_TRY_ASSIGN(auto file, open_other_file(file_, {ExternalUse::virtual_source, name.file, name.dataset}));
+  const File root = Handles::root_of(std::move(file));
+  const Handle& handle = Handles::of(root);
+  SLAB5_TRY(handle.read([&] { return check_version(name.file, *handle.file->storage().driver()); }));
+  return root.dataset(name.dataset);
 }
 
 Result<Dataset> SourceFiles::find_or_open(const SourceName& name) {
