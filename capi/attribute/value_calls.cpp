@@ -43,7 +43,7 @@ hid_t H5Aget_type(hid_t id) {
     const slab5::Attribute attribute = handle->attribute();
     if (!attribute.committed_type().defined()) return add_type(to_type(attribute.datatype()), TypeState::read_only);
     const Location& owner = handle->location();
-    return add_object(owner, owner.opening->file().object_at(attribute.committed_type()).value());
+    return add_object(owner, owner.object.file().object_at(attribute.committed_type()).value());
   });
 }
 

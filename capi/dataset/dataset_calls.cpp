@@ -79,7 +79,7 @@ hid_t H5Dcreate_anon(hid_t location, hid_t type, hid_t space, hid_t dcpl, hid_t 
       creating_dataset(), collective({location, {type, space, dcpl}}, [&] {
         const Location place = location_of(location);
         return add_new_dataset(place, type, space, dcpl, dapl, [&](const auto& datatype, const auto& options) {
-          return Location{place.opening, place.opening->file().create_unnamed_dataset(datatype, options).value()};
+          return Location{place.opening, place.object.file().create_unnamed_dataset(datatype, options).value()};
         });
       }));
 }

@@ -72,7 +72,8 @@ std::string Location::path() const {
   const File file = object.file();
   std::string path = object.path();
   if (!path.starts_with('/') || !leads_to(file, path, object)) path = search_path(file, object);
-  return path.empty() ? path : plain_path(opening->shared().mount_path() + path);
+  if (path.empty()) return path;
+  return plain_path(object.shares_file_with(opening->file()) ? opening->shared().mount_path() + path : path);
 }
 
 ObjectHandle::ObjectHandle(Location reached)
@@ -129,6 +130,13 @@ std::shared_ptr<ObjectHandle> get_handle(hid_t id) {
     reject("invalid identifier: " + std::to_string(id) + " is not a file or an object in one", H5E_BADTYPE);
   }
   return handle;
+}
+
+Location location_of(hid_t id) {
+  Location location = get_handle(id)->location();
+  if (id_type(id) != H5I_FILE) return location;
+  if (std::optional<Group> top = location.opening->top_of_mounts()) location.object = *std::move(top);
+  return location;
 }
 
 hid_t add_object(const Location& from, Object object) {

@@ -75,7 +75,8 @@ class GroupHandle final : public ObjectHandle {
 std::shared_ptr<ObjectHandle> find_handle(hid_t id);
 /// These reject an id for which find_handle() gives null.
 std::shared_ptr<ObjectHandle> get_handle(hid_t id);
-inline Location location_of(hid_t id) { return get_handle(id)->location(); }
+/// The id of a mounted file stands for the root of the outermost file, as in libhdf5.
+Location location_of(hid_t id);
 
 /// A new id of a group, a dataset or a committed datatype, which `from` has led to.
 hid_t add_object(const Location& from, Object object);

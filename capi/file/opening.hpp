@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "capi/base/ids.hpp"
@@ -38,8 +39,13 @@ class Opening : public std::enable_shared_from_this<Opening> {
   /// This, or the opening of the file of `other`, which a link, a reference or a mount has led to. It must get a user.
   std::shared_ptr<Opening> leading_to(const Object& other);
 
-  /// From now on its absolute paths start in the file that its own is mounted in. Other openings stay apart.
+  /// From now on its absolute paths start in the outermost file of its mounts. Other openings stay apart.
   void join_mounts() { joins_mounts_ = true; }
+  /// The root of that file, or nothing if this has nothing to do with mounts.
+  [[nodiscard]] std::optional<Group> top_of_mounts() const {
+    if (!joins_mounts_ && !shared_->has_mounts()) return {};
+    return joins_mounts_ ? shared_->top_of_mounts() : file().root();
+  }
   /// Where absolute paths start.
   [[nodiscard]] Group root() const { return joins_mounts_ ? shared_->top_of_mounts() : file().root(); }
 

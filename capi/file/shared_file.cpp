@@ -247,6 +247,7 @@ void SharedFile::mount(const Group& start, std::string_view path, const std::sha
   std::string whole_path = mount_path() + place.path();
   start.mount(path, child->file_).value();
   child->add_user();
+  has_mounts_ = true;
   const std::scoped_lock lock(mutex_, child->mutex_);
   mounted_.push_back(child);
   child->mount_path_ = std::move(whole_path);

@@ -3,6 +3,7 @@
 
 #include <H5FDpublic.h>
 
+#include <atomic>
 #include <compare>
 #include <cstdint>
 #include <memory>
@@ -69,6 +70,8 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   /// `child` stays open until it is unmounted, or this file closes.
   void mount(const Group& start, std::string_view path, const std::shared_ptr<SharedFile>& child);
   void unmount(const Group& start, std::string_view path);
+  /// Whether a file has ever been mounted in it.
+  [[nodiscard]] bool has_mounts() const { return has_mounts_; }
   /// The path of the group that it is mounted on, or "".
   [[nodiscard]] std::string mount_path() const;
   /// The root of the outermost file that it is mounted in, or its own.
@@ -106,6 +109,7 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   unsigned long number_;
   H5F_close_degree_t close_degree_;
   DriverHandle driver_handle_;
+  std::atomic<bool> has_mounts_{false};
 
   // The table of open files guards these.
   std::optional<FileIdentity> identity_;

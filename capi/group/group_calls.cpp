@@ -43,7 +43,7 @@ hid_t H5Gcreate_anon(hid_t location, hid_t gcpl, hid_t gapl) {
                  const Location place = location_of(location);
                  settings<LinkAccess>(gapl);
                  const slab5::GroupOptions options = group_options(*settings<GroupCreation>(gcpl));
-                 return add_object(place, place.opening->file().create_unnamed_group(options).value());
+                 return add_object(place, place.object.file().create_unnamed_group(options).value());
                }));
 }
 

@@ -18,7 +18,8 @@ class Traversal {
 
   Result<Reached> follow(const Reached& start, std::string_view path) {
     if (path == "." || path.empty()) return start;
-    SLAB5_TRY_ASSIGN(PathEnd end, start.start_of(path).follow_within_file(path, hops_left_));
+    const std::optional<Group> top = start.opening->top_of_mounts();
+    SLAB5_TRY_ASSIGN(PathEnd end, start.start_of(path).follow_within_file(path, hops_left_, top ? &*top : nullptr));
     Reached reached = start.with(std::move(end.object));
     if (!end.link) return reached;
     hops_left_ -= end.hops;

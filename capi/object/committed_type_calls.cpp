@@ -55,8 +55,8 @@ herr_t H5Tcommit_anon(hid_t location, hid_t type, hid_t tcpl, hid_t tapl) {
       require_committable(type);
       settings<LinkAccess>(tapl);
       const slab5::ObjectOptions options = object_options(*settings<ObjectCreation>(tcpl));
-      const auto opening = location_of(location).opening;
-      return {opening, opening->file().commit_unnamed_type(get_datatype(type), options).value()};
+      const Location place = location_of(location);
+      return {place.opening, place.object.file().commit_unnamed_type(get_datatype(type), options).value()};
     };
     mark_committed(type, collective({location, {type, tcpl}}, commit, "H5Tcommit_anon")());
   });

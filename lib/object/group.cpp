@@ -19,8 +19,8 @@ Result<CommittedType> Group::committed_type(std::string_view path) const {
   return Handles::narrow<CommittedType>(object(path), ObjectKind::datatype);
 }
 
-Result<PathEnd> Group::follow_within_file(std::string_view path, std::uint32_t most_hops) const {
-  return PathWalk(Handles::of(*this)).follow_within_file(path, most_hops);
+Result<PathEnd> Group::follow_within_file(std::string_view path, std::uint32_t most_hops, const Group* top) const {
+  return PathWalk(Handles::of(*this)).follow_within_file(path, most_hops, top ? Handles::of(*top).file : nullptr);
 }
 
 Result<Object> Group::object_at(Address address) const {

@@ -109,6 +109,9 @@ Result<void> PathWalk::follow_symbolic(const Link& link) {
     } else if (link.kind != LinkKind::soft) {
       return fail(ErrorCode::unsupported,
                   {"a user-defined link of type ", static_cast<unsigned>(link.kind), " cannot be followed"});
+    } else if (kHas<Feature::other_files> && exit_ != nullptr && exit_->top != nullptr &&
+               link.target.starts_with('/')) {
+      SLAB5_TRY(enter_root(exit_->top));
     }
     return follow(link.target);
   };
@@ -143,8 +146,10 @@ Result<Object> PathWalk::open() {
   return open_beneath_mount();
 }
 
-Result<PathEnd> PathWalk::follow_within_file(std::string_view path, std::uint32_t most_hops) {
+Result<PathEnd> PathWalk::follow_within_file(std::string_view path, std::uint32_t most_hops,
+                                             std::shared_ptr<OpenFile> top) {
   Exit exit;
+  exit.top = std::move(top);
   exit_ = &exit;
   most_hops_ = most_hops;
   const Result<void> followed = follow(path);

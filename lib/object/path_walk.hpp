@@ -34,7 +34,7 @@ class PathWalk {
   /// Ends the walk.
   Result<Object> open();
   /// Follows and opens, as Group::follow_within_file() does.
-  Result<PathEnd> follow_within_file(std::string_view path, std::uint32_t most_hops);
+  Result<PathEnd> follow_within_file(std::string_view path, std::uint32_t most_hops, std::shared_ptr<OpenFile> top);
   /// open(), but at a mount point it gives the group that the mount hides.
   Result<Object> open_beneath_mount();
   [[nodiscard]] Error locate(const Error& error, std::string_view name = {}) const;
@@ -44,6 +44,8 @@ class PathWalk {
   struct Exit {
     std::optional<Link> link;
     std::string rest;
+    /// Where absolute soft links start, or null for the file that holds them.
+    std::shared_ptr<OpenFile> top;
   };
 
   [[nodiscard]] bool has_stopped() const { return exit_ != nullptr && exit_->link; }

@@ -65,7 +65,8 @@ class SLAB5_API Group : public Object {
   Result<Dataset> dataset(std::string_view path) const;
   Result<CommittedType> committed_type(std::string_view path) const;
   /// For a program that follows external and user-defined links by itself: object(), as far as the first of those.
-  Result<PathEnd> follow_within_file(std::string_view path, std::uint32_t most_hops) const;
+  /// With `top`, an absolute soft link in a mounted file starts at the root of that file, as in libhdf5.
+  Result<PathEnd> follow_within_file(std::string_view path, std::uint32_t most_hops, const Group* top = nullptr) const;
   /// The object whose header is at `address` in this group's file.
   Result<Object> object_at(Address address) const;
   /// The object that one of this group's links leads to. A hard link needs no lookup.

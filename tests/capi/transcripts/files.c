@@ -91,6 +91,47 @@ static void mount(void) {
   H5Fclose(again);
 }
 
+/* Absolute soft links, and the id of a mounted file, start in the outermost file. */
+static void paths_in_a_mounted_file(void) {
+  const hid_t outer = H5Fcreate("outer.h5", H5F_ACC_TRUNC, 0, 0), inner = H5Fcreate("inner.h5", H5F_ACC_TRUNC, 0, 0);
+  H5Gclose(H5Gcreate2(outer, "here", 0, 0, 0));
+  H5Dclose(write_values(outer, "of_outer", H5P_DEFAULT));
+  H5Dclose(write_values(inner, "of_inner", H5P_DEFAULT));
+  const char* const links[][2] = {
+      {"up", "/of_outer"}, {"own", "/of_inner"}, {"round", "/here/of_inner"}, {"near", "of_inner"}};
+  for (size_t i = 0; i < COUNT(links); ++i) H5Lcreate_soft(links[i][1], inner, links[i][0], 0, 0);
+  const hid_t earlier = H5Gopen2(inner, "/", H5P_DEFAULT);
+  SHOW(H5Fmount(outer, "here", inner, H5P_DEFAULT));
+  const hid_t inside = H5Gopen2(outer, "here", H5P_DEFAULT), starts[] = {outer, inner, inside, earlier};
+  const char* const paths[] = {"of_outer", "of_inner", "up",       "own",       "round",
+                               "near",     "here/up",  "here/own", "here/round"};
+  for (size_t start = 0; start < COUNT(starts); ++start) {
+    for (size_t i = 0; i < COUNT(paths); ++i) {
+      printf("%zu %s: %ld %d\n", start, paths[i], sum_of(starts[start], paths[i]),
+             H5Oexists_by_name(starts[start], paths[i], H5P_DEFAULT) > 0);
+    }
+  }
+  const hid_t unnamed = H5Gcreate_anon(inner, H5P_DEFAULT, H5P_DEFAULT);
+  SHOW(H5Olink(unnamed, inner, "/named", H5P_DEFAULT, H5P_DEFAULT));
+  H5Gclose(unnamed);
+  H5Dclose(write_values(inner, "new", H5P_DEFAULT));
+  H5Aclose(H5Acreate2(inner, "note", H5T_NATIVE_INT, H5Screate(H5S_SCALAR), H5P_DEFAULT, H5P_DEFAULT));
+  char name[32];
+  H5Fget_name(inner, name, sizeof name);
+  printf("%s\n", name);
+  H5Iget_name(inner, name, sizeof name);
+  printf("%s\n", name);
+  H5Gclose(inside);
+  H5Gclose(earlier);
+  SHOW(H5Funmount(outer, "here"));
+  for (size_t i = 0; i < 2; ++i) {
+    printf("%d %ld %d %ld %ld\n", H5Lexists(starts[i], "named", H5P_DEFAULT), sum_of(starts[i], "new"),
+           H5Aexists(starts[i], "note"), sum_of(starts[i], "up"), sum_of(starts[i], "own"));
+  }
+  H5Fclose(inner);
+  H5Fclose(outer);
+}
+
 /* A driver that keeps one file in an array. */
 static struct {
   H5FD_t base;
@@ -222,6 +263,7 @@ int main(void) {
   sharing();
   degrees();
   mount();
+  paths_in_a_mounted_file();
   drivers();
   images();
   filters();
