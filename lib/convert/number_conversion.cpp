@@ -1,6 +1,7 @@
 // Integers, floats, times and bitfields to one another.
 #include "format/value/number_bits.hpp"
 #include "lib/convert/exact_number.hpp"
+#include "lib/convert/extended_floats.hpp"
 #include "lib/convert/number_kernels.hpp"
 
 namespace slab5::internal {
@@ -33,10 +34,12 @@ class NumberConversion final : public Conversion {
                        to.bits.precision < from.bits.precision;
     // The kernels are a hundred loops, which a build for size leaves out.
     if (kFavoursSpeed && !drops_high_bits_) kernels_ = NumberKernels::find(from, to);
+    if (kFavoursSpeed) extended_ = ExtendedFloats::loop_for(from, to);
   }
 
   Result<void> convert(const ConversionRun& run) const override {
     if (run.only_checks() && !traits_.can_overflow) return {};
+    if (kFavoursSpeed && extended_ != nullptr && !run.only_checks()) return convert_extended(run);
     if (!kFavoursSpeed || !kernels_) return convert_exactly(run);
     for (std::size_t first = 0; first < run.count; first += NumberKernels::kBlock) {
       const ConversionRun block = run.slice(first, NumberKernels::kBlock);
@@ -47,6 +50,14 @@ class NumberConversion final : public Conversion {
   }
 
  private:
+  Result<void> convert_extended(const ConversionRun& run) const {
+    for (std::size_t next = 0; next < run.count; ++next) {
+      next += extended_(run.slice(next, run.count), target_.size());
+      SLAB5_TRY(convert_exactly(run.slice(next, 1)));
+    }
+    return {};
+  }
+
   Result<void> convert_exactly(const ConversionRun& run) const {
     TypeFacts from = facts_of(source_);
     const TypeFacts& to = facts_of(target_);
@@ -69,6 +80,7 @@ class NumberConversion final : public Conversion {
   bool clips_;
   bool drops_high_bits_ = false;
   std::optional<NumberKernels> kernels_;
+  ExtendedFloats::Loop extended_ = nullptr;
 };
 
 }  // namespace

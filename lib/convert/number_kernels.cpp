@@ -43,6 +43,11 @@ bool for_each_number(const std::byte* __restrict from, std::byte* __restrict to,
   return any_misfit == 0;
 }
 
+template <class From, class Step>
+bool for_each_number_vectorized(const std::byte* from, std::byte* to, std::size_t count, Step step) {
+  return vectorized([=] { return for_each_number<From>(from, to, count, step); });
+}
+
 template <class To, class From>
 To clipped_cast(From value, bool& misfit) {
   using Source = std::numeric_limits<From>;
@@ -64,21 +69,24 @@ To clipped_cast(From value, bool& misfit) {
     constexpr auto kLowest = static_cast<From>(Target::min());
     constexpr From kBeyond = static_cast<From>(To{1} << (Target::digits - 1)) * 2;
     const bool in_range = (value >= kLowest) & (value < kBeyond);
-    const auto whole = static_cast<To>(in_range ? value : 0);
+    // Masks in place of branches, since GCC does not vectorise a conversion that may raise an exception under one.
+    using Word = std::tuple_element_t<std::countr_zero(sizeof(From)), HostNumbers>;
+    const Word mask = Word{0} - static_cast<Word>(in_range);
+    const auto whole = static_cast<To>(std::bit_cast<From>(std::bit_cast<Word>(value) & mask));
     misfit = static_cast<From>(whole) != value;
-    return value >= kBeyond ? Target::max() : value < kLowest ? Target::min() : whole;
+    return static_cast<To>(whole | (value >= kBeyond ? Target::max() : 0) | (value < kLowest ? Target::min() : 0));
   }
 }
 
 template <class From, class To>
 bool cast_numbers(const std::byte* from, std::byte* to, std::size_t count, const BitLayout& /*bits*/) {
-  return for_each_number<From>(from, to, count,
-                               [](From value, bool& misfit) { return clipped_cast<To>(value, misfit); });
-}
-
-template <class From, class Step>
-bool for_each_number_vectorized(const std::byte* from, std::byte* to, std::size_t count, Step step) {
-  return vectorized([=] { return for_each_number<From>(from, to, count, step); });
+  const auto step = [](From value, bool& misfit) { return clipped_cast<To>(value, misfit); };
+  // The others are bound by the memory even with narrow vectors.
+  if constexpr (std::is_floating_point_v<From> && sizeof(To) <= sizeof(float)) {
+    return for_each_number_vectorized<From>(from, to, count, step);
+  } else {
+    return for_each_number<From>(from, to, count, step);
+  }
 }
 
 template <class Word>

@@ -226,6 +226,16 @@ std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element
 std::string_view without_padding(const TypeFacts& type, const std::byte* element) {
   if (type.padding != StringPadding::null_padded) return fixed_string_in(type, element);
   std::size_t size = type.bits.size;
+  // Short strings end in any of their words, and a branch on that would often be mispredicted.
+  if (kFavoursSpeed && size % sizeof(Word) == 0 && size <= 4 * sizeof(Word)) {
+    std::size_t length = 0;
+    for (std::size_t at = 0; at < size; at += sizeof(Word)) {
+      const auto word = load<Word>(element + at);
+      const std::size_t end = at + sizeof(Word) - static_cast<std::size_t>(std::countl_zero(word | 1U)) / 8;
+      length = std::max(length, end * static_cast<std::size_t>(word != 0));
+    }
+    return as_text({element, length});
+  }
   for (; size >= sizeof(Word); size -= sizeof(Word)) {
     const auto last = load<Word>(element + size - sizeof(Word));
     if (last != 0) return as_text({element, size - static_cast<std::size_t>(std::countl_zero(last)) / 8});

@@ -41,6 +41,7 @@ std::vector<Datatype> number_types(std::mt19937_64& random) {
       types.push_back(size == 1 ? Datatype::bfloat16(order).value() : Datatype::ieee_float(size, order).value());
     }
   }
+  types.push_back(Datatype::floating_point({16, ByteOrder::little, 8 * kX87Size}, kX87Fields).value());
   return types;
 }
 
