@@ -61,7 +61,8 @@ class ExtendedFloats {
     const bool is_zero = bits << 1U == 0;
     if (!is_zero && (exponent == 0 || exponent == kInfiniteExponent)) return false;
     store(to, is_zero ? 0 : kTopBit | bits << kDroppedBits);
-    store(to + sizeof bits, static_cast<std::uint16_t>((bits & kTopBit) >> kSignShift | (is_zero ? 0 : exponent + kRebias)));
+    store(to + sizeof bits,
+          static_cast<std::uint16_t>((bits & kTopBit) >> kSignShift | (is_zero ? 0 : exponent + kRebias)));
     std::fill(to + kX87Size, to + target_size, std::byte{0});
     return true;
   }

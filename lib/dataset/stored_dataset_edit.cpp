@@ -122,11 +122,17 @@ bool StoredDataset::write_in_cache(const ConstElements& source, const Selection&
   const std::size_t count = source.bytes.size() / converter.source_size();
   if (count == 0 || count * converter.source_size() != source.bytes.size()) return false;
   if (converter.can_overflow() && !converter.check(source.bytes.data(), count)) return false;
-  std::byte* const target = chunks_->claim_dirty_run(selection, count);
-  if (target == nullptr) return false;
-  if (!converter.is_identity()) return converter.convert(source.bytes.data(), target, count).has_value();
-  copy_bytes(source.bytes, target);
-  return true;
+  if (std::byte* const target = chunks_->claim_dirty_run(selection, count)) {
+    return converter.convert(source.bytes.data(), target, count).has_value();
+  }
+  // A write-back that is due comes before an Edit.
+  if (!chunks_->is_dirty() || context_.due_write_back()) return false;
+  const Result<Region> region = Region::select(selection, dataspace());
+  if (!region || region->size() != count || !region->is_pattern()) return false;
+  const Placement packed(context_.budget());
+  const Source from{source, packed, options.overflow};
+  ConversionContext unused(nullptr);
+  return chunks_->write_in_dirty_chunks(*region, WriteTransfer(from, converter, unused, {}));
 }
 
 bool StoredDataset::resize_in_memory(const Shape& shape) {

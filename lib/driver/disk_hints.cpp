@@ -21,8 +21,11 @@ void start_reading(int descriptor, std::uint64_t offset, std::uint64_t size) {
   posix_fadvise(descriptor, static_cast<off_t>(offset), static_cast<off_t>(size), POSIX_FADV_WILLNEED);
 }
 
+void expect_long_reads(int descriptor) { posix_fadvise(descriptor, 0, 0, POSIX_FADV_SEQUENTIAL); }
+
 #else
 
+void expect_long_reads(int /*descriptor*/) {}
 bool is_uncached(int /*descriptor*/, std::uint64_t /*offset*/) { return false; }
 void start_reading(int /*descriptor*/, std::uint64_t /*offset*/, std::uint64_t /*size*/) {}
 

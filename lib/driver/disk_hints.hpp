@@ -9,5 +9,7 @@ namespace slab5::internal {
 bool is_uncached(int descriptor, std::uint64_t offset);
 /// Has the system read the range into its cache, and does not wait for that.
 void start_reading(int descriptor, std::uint64_t offset, std::uint64_t size);
+/// Has it read further ahead of reads that follow each other.
+void expect_long_reads(int descriptor);
 
 }  // namespace slab5::internal

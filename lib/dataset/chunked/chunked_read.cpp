@@ -25,7 +25,9 @@ class ChunkedStore::Reader {
     if (first == partition_.size()) return {};
     keeps_plain_ = kFavoursSpeed && store_.is_scanned(partition_, region, store_.repeated_reads_);
     // The chunks that the scan has passed give their memory to the next.
-    if (keeps_plain_ && first == 0) context_.cache().drop_clean(store_.cached_);
+    if (keeps_plain_ && first == 0 && !store_.is_reread_) context_.cache().drop_clean(store_.cached_);
+    keeps_all_ = kFavoursSpeed && !keeps_plain_ && pays_to_keep_all(first, position);
+    keeps_plain_ = keeps_plain_ || keeps_all_;
     if (kFavoursSpeed && partition_.size() == 1 && !store_.is_filtered() && !keeps_plain_) {
       // A small read has nothing to merge or to share out.
       SLAB5_TRY_ASSIGN(const ChunkRecord record, index_.find_chunk(position));
@@ -86,11 +88,38 @@ class ChunkedStore::Reader {
     return stored ? decode(position, part, record, *stored, scratch.plain) : store_.in_chunk(position, stored.error());
   }
 
+  /// Whether reads have decoded chunks again, or picked so many small parts from unfiltered ones, that the cache should
+  /// take the whole dataset. The parts from `first` on are to be read, and that one is at `position`.
+  [[nodiscard]] bool pays_to_keep_all(std::uint64_t first, const Shape& position) const {
+    const std::uint64_t chunks = store_.grid().size(store_.shape()).element_count();
+    const std::uint64_t whole = checked_multiply(chunks, store_.chunk_size_);
+    const Storage& storage = context_.storage();
+    if (whole > context_.budget().share(share::kCleanChunks) || storage.is_swmr() || !storage.costs().buffers_raw_data)
+      return false;
+    const std::uint64_t count = partition_.size() - first;
+    auto price = static_cast<std::size_t>(whole);
+    std::uint64_t each = store_.chunk_size_;
+    if (!store_.is_filtered()) {
+      const Region part = partition_.part(first, position);
+      const std::size_t size = transfer_.stored_size();
+      price *= AvoidableWork::kPriceOfAByte;
+      each = covers(part, position) ? 0 : cost_of_reading(context_, part, part.hull(), size) - part.size() * size;
+    }
+    if (store_.chunks_to_keep_ <= 0) {
+      if (!store_.avoidable_.note(checked_multiply(count, each), price)) return false;
+      context_.cache().reserve(chunks, store_.chunk_size_);
+      store_.chunks_to_keep_ = static_cast<std::ptrdiff_t>(chunks);
+      store_.is_reread_ = true;
+    }
+    return true;
+  }
+
   /// Sets the memory that each task may read into, and returns how many parts a task takes.
   std::uint64_t size_groups(std::uint64_t count, unsigned threads) {
     // What a plan takes for each part, and the most parts in a group that is read by one request after another.
     constexpr std::uint64_t kPlanSize = 256;
     constexpr std::uint64_t kLargestLocalGroup = 256;
+    constexpr std::uint64_t kFewestTasksOfAThread = 8;
     overlaps_requests_ = context_.storage().costs().requests_in_flight > 1;
     if (overlaps_requests_) {
       memory_ = context_.budget().share(share::kRangesInFlight) / threads;
@@ -99,7 +128,20 @@ class ChunkedStore::Reader {
     }
     // The bytes should still be in the processor's cache when they are decoded.
     memory_ = context_.window_size();
-    return std::clamp<std::uint64_t>(memory_ / 4 / store_.chunk_size_, 1, kLargestLocalGroup);
+    const std::uint64_t apart = threads == 1 ? 1 : std::min(parts_in_a_page(), count / threads / kFewestTasksOfAThread);
+    return std::clamp<std::uint64_t>(std::max(memory_ / 4 / store_.chunk_size_, apart), 1, kLargestLocalGroup);
+  }
+
+  /// Threads that deliver narrow chunks into the same lines of the processor's cache slow each other down. So a task
+  /// takes as many neighbours as fill a page of each row.
+  [[nodiscard]] std::uint64_t parts_in_a_page() const {
+    constexpr std::uint64_t kPage = 4 * kKiB;
+    std::uint64_t run = transfer_.stored_size();
+    for (std::size_t axis = store_.shape().rank(); axis-- > 0;) {
+      run *= store_.chunk_shape()[axis];
+      if (store_.chunk_shape()[axis] < store_.shape()[axis]) break;
+    }
+    return divide_up(kPage, run);
   }
 
   /// Whether it is shorter than a chunk along some axis, as a row or a frame is. The next reads then need the same
@@ -125,7 +167,13 @@ class ChunkedStore::Reader {
     if (store_.is_filtered()) return decoders(count);
     const std::uint64_t by_runs = checked_add(region.size() * transfer_.stored_size(),
                                               checked_multiply(region.hull().runs, context_.bytes_per_request()));
-    return context_.workers_for(std::min(checked_multiply(count, store_.chunk_size_), by_runs), context_.window_size());
+    const std::uint64_t bytes = std::min(checked_multiply(count, store_.chunk_size_), by_runs);
+    // Chunks that are narrower than the array are scattered, which is more than a copy.
+    const bool are_runs =
+        std::equal(store_.shape().begin() + 1, store_.shape().end(), store_.chunk_shape().begin() + 1);
+    const std::uint64_t requests = checked_multiply(count, context_.bytes_per_request());
+    return context_.workers_for(are_runs ? checked_add(transfer_.work_for(bytes), requests) : bytes,
+                                context_.window_size());
   }
 
   /// When calls ask for one chunk after another, decodes the next few into the cache, side by side. A failure is left
@@ -177,7 +225,8 @@ class ChunkedStore::Reader {
     const Region part = partition_.part(index, position);
     SLAB5_TRY(transfer_.deliver(chunk->bytes().data(), 0, part));
     // The caller has all of it now, and the next chunk can have its memory.
-    if (!chunk->is_dirty() && covers(part, position)) context_.cache().drop(*chunk);
+    if (!chunk->is_dirty() && covers(part, position) && !(kFavoursSpeed && store_.is_reread_))
+      context_.cache().drop(*chunk);
     return true;
   }
 
@@ -246,7 +295,8 @@ class ChunkedStore::Reader {
 
   Result<void> decode(ChunkPosition position, const Region& part, const ChunkRecord& record, Bytes stored,
                       Buffer<>& spare) const {
-    if (!covers(part, position)) {
+    if (kFavoursSpeed && keeps_all_) --store_.chunks_to_keep_;
+    if ((kFavoursSpeed && keeps_all_) || !covers(part, position)) {
       SLAB5_TRY_BIND(const ChunkCache::Pin& chunk, context_.cache().make(position, store_.chunk_size_));
       SLAB5_TRY(store_.decode(position, store_.shape(), record, stored, chunk->bytes()));
       context_.cache().insert(store_.cached_, *chunk);
@@ -270,7 +320,9 @@ class ChunkedStore::Reader {
   std::size_t memory_ = 0;
   /// Whether the driver can wait for many requests at once.
   bool overlaps_requests_ = false;
+  /// Whether unfiltered chunks go to the cache, and whether those that the call takes whole do.
   bool keeps_plain_ = false;
+  bool keeps_all_ = false;
 };
 
 Result<void> ChunkedStore::read(const Region& region, const ReadTransfer& transfer) const {

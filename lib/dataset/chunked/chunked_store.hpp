@@ -49,6 +49,9 @@ class ChunkedStore final : public ElementStore {
   /// Room for the `count` elements of a hyperslab, if they follow each other in one dirty chunk and do not complete it.
   /// Else null. It notes the change, so the caller must make it.
   std::byte* claim_dirty_run(const Selection& slab, std::uint64_t count);
+  /// Writes a pattern, if all of its chunks are dirty and whole. Else false, and nothing has changed. The transfer must
+  /// not be able to fail.
+  bool write_in_dirty_chunks(const Region& region, const WriteTransfer& transfer);
   /// Readies it for growing along the first axis, if resize() would have nothing to do for that. Else false.
   bool prepare_growth();
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
@@ -191,6 +194,11 @@ class ChunkedStore final : public ElementStore {
   /// The number of the chunk after the last one that a read of a single chunk had to decode.
   mutable std::atomic<std::size_t> expected_chunk_ = SIZE_MAX;
   mutable Repeats repeated_reads_;
+  mutable AvoidableWork avoidable_;
+  /// While this is above 0, reads cache every chunk that they load, and count it down.
+  mutable std::atomic<std::ptrdiff_t> chunks_to_keep_ = 0;
+  /// Reads have come back to chunks, so those stay cached even when a call has taken all of them.
+  mutable std::atomic<bool> is_reread_ = false;
 };
 
 }  // namespace slab5::internal

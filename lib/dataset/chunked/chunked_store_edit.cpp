@@ -96,6 +96,31 @@ std::byte* ChunkedStore::claim_dirty_run(const Selection& slab, std::uint64_t co
   return chunk->bytes().data() + offset * size;
 }
 
+bool ChunkedStore::write_in_dirty_chunks(const Region& region, const WriteTransfer& transfer) {
+  bool is_written = false;
+  const auto write = [&](const Partition& partition) -> Result<void> {
+    Buffer<CachedChunk*> chunks(context_.budget());
+    if (partition.size() > context_.cache().dirty_count()) return {};
+    SLAB5_TRY(chunks.reserve(partition.size()));
+    Shape position = chunk_shape();
+    for (std::uint64_t part = 0; part < partition.size(); ++part) {
+      // The cache keeps a dirty chunk without a pin.
+      const ChunkCache::Pin chunk =
+          partition.locate(part, position) ? context_.cache().find(cached_, position) : nullptr;
+      if (!chunk || !chunk->is_dirty() || chunk->bytes().size() != chunk_size_) return {};
+      SLAB5_TRY(chunks.push_back(chunk.get()));
+    }
+    for (CachedChunk* const chunk : chunks) {
+      const Region part = Partition::part_of_pattern(region, chunk_shape(), chunk->position());
+      note_change(*chunk, part, transfer);
+      SLAB5_TRY(transfer.collect(chunk->bytes().data(), 0, part));
+    }
+    is_written = true;
+    return {};
+  };
+  return Partition::split(region, chunk_shape(), context_.budget(), write) && is_written;
+}
+
 void ChunkedStore::note_change(CachedChunk& chunk, const Region& part, const WriteTransfer& transfer) {
   if (transfer.appends() && description_.dataspace.max_shape[0] == unlimited &&
       std::equal(shape().begin() + 1, shape().end(), chunk_shape().begin() + 1)) {

@@ -203,7 +203,7 @@ Result<void> ChunkedStore::Writer::write_streamed(ChunkPosition position, const 
   SLAB5_TRY_ASSIGN(record.address, context_.storage().allocate(Structure::chunk, record.size));
   const bool whole = replaces(part, chunk_elements_);
   if (!whole) SLAB5_TRY(fill_new_space(context_, store_.description_, {Structure::chunk, record.address, record.size}));
-  SLAB5_TRY(write_array(context_, store_.bytes_at(record.address), part, whole ? transfer_.fresh() : transfer_));
+  SLAB5_TRY(write_in_parallel(context_, store_.bytes_at(record.address), part, whole ? transfer_.fresh() : transfer_));
   return store_.put(position, {&record, 1});
 }
 

@@ -1,17 +1,13 @@
-#include "lib/dataset/store/column_strip.hpp"
+#include "lib/dataset/store/array_cache.hpp"
 
 namespace slab5::internal {
 
-std::uint64_t ColumnStrip::width_for(const Region& region, std::size_t element_size) const {
+std::uint64_t ArrayCache::width_for(const Region& region, std::size_t element_size) const {
   constexpr std::uint64_t kWidestBytes = 256;
   constexpr std::uint64_t kFewestRows = 16;
   // A row has at least this many strips, and a strip as many reads.
   constexpr std::uint64_t kFewestParts = 4;
-  const Storage& storage = context_.storage();
-  if (!region.is_pattern() || region.rank() < 2 || storage.mode() != Mode::read_only ||
-      !storage.costs().buffers_raw_data) {
-    return 0;
-  }
+  if (!region.is_pattern() || region.rank() < 2) return 0;
   const Axis& along = region.axes().back();
   const std::uint64_t rows = region.size() / along.size;
   const std::uint64_t bytes = std::min(kWidestBytes, context_.budget().share(share::kChunksReadAhead) / rows);
@@ -20,8 +16,8 @@ std::uint64_t ColumnStrip::width_for(const Region& region, std::size_t element_s
   return pays && along.start / width == along.last() / width ? width : 0;
 }
 
-Result<ChunkCache::Pin> ColumnStrip::load(const ByteStore& bytes, const Datatype& stored, const Region& strip,
-                                          ChunkPosition key) {
+Result<ChunkCache::Pin> ArrayCache::load(const ByteStore& bytes, const Datatype& stored, const Region& strip,
+                                         ChunkPosition key) {
   ChunkCache& cache = context_.cache();
   was_used_ = true;
   cache.drop_clean(cached_);
@@ -35,10 +31,43 @@ Result<ChunkCache::Pin> ColumnStrip::load(const ByteStore& bytes, const Datatype
   return chunk;
 }
 
-Result<bool> ColumnStrip::read(const ByteStore& bytes, const Datatype& stored, const Region& region,
-                               const ReadTransfer& transfer) {
-  const std::uint64_t width = width_for(region, stored.size());
-  if (width == 0) return false;
+Result<bool> ArrayCache::read(const ByteStore& bytes, const Datatype& stored, const Region& region,
+                              const ReadTransfer& transfer) {
+  const Storage& storage = context_.storage();
+  if (storage.mode() != Mode::read_only || !storage.costs().buffers_raw_data) return false;
+  // No strip has this key.
+  constexpr std::array<std::uint64_t, 1> kWhole{kOverflow};
+  ChunkCache::Pin whole = was_used_ ? context_.cache().find(cached_, kWhole) : nullptr;
+  if (!whole) {
+    if (const std::uint64_t width = width_for(region, stored.size()))
+      return read_strip(bytes, stored, region, width, transfer);
+    if (!pays_to_keep_all(region, stored.size())) return false;
+    // The call may still get its own part.
+    Result<ChunkCache::Pin> loaded = load(bytes, stored, Region(region.extent()), kWhole);
+    if (!loaded) return false;
+    whole = *std::move(loaded);
+  }
+  SLAB5_TRY(transfer.deliver(whole->bytes().data(), 0, region));
+  return true;
+}
+
+bool ArrayCache::pays_to_keep_all(const Region& region, std::size_t element_size) {
+  std::uint64_t whole = element_size;
+  for (const Axis& axis : region.axes()) whole *= axis.extent;
+  if (whole > context_.budget().share(share::kCleanChunks) || !context_.storage().driver()->view().empty())
+    return false;
+  const Hull hull = region.hull();
+  // The device reads ahead of runs that follow each other.
+  const auto end = static_cast<std::size_t>(hull.offset + hull.length);
+  const bool follows = last_end_.load(std::memory_order_relaxed) == hull.offset;
+  last_end_.store(end, std::memory_order_relaxed);
+  if (follows && hull.runs == 1) return false;
+  return avoidable_.note(cost_of_reading(context_, region, hull, element_size) - region.size() * element_size,
+                         static_cast<std::size_t>(whole) * AvoidableWork::kPriceInHugePages);
+}
+
+Result<bool> ArrayCache::read_strip(const ByteStore& bytes, const Datatype& stored, const Region& region,
+                                    std::uint64_t width, const ReadTransfer& transfer) {
   const std::size_t rank = region.rank();
   const Axis& along = region.axes().back();
   const std::uint64_t first = along.start / width * width;

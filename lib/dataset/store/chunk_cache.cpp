@@ -1,5 +1,7 @@
 #include "lib/dataset/store/chunk_cache.hpp"
 
+#include "lib/driver/huge_pages.hpp"
+
 namespace slab5::internal {
 
 void ChunkCache::Unpin::operator()(CachedChunk* chunk) const {
@@ -113,6 +115,7 @@ Result<ChunkCache::Pin> ChunkCache::make(ChunkPosition position, std::uint64_t s
   const std::uint64_t footprint = checked_add(CachedChunk::head_size(position.size()), size);
   SLAB5_TRY(make_room(footprint));
   SLAB5_TRY_ASSIGN(void* const memory, budget_.allocate(footprint));
+  prefer_huge_pages(memory, static_cast<std::size_t>(footprint));
   auto* const chunk = ::new (memory) CachedChunk;
   chunk->rank_ = position.size();
   chunk->size_ = static_cast<std::size_t>(size);

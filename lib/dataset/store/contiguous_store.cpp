@@ -1,8 +1,9 @@
 #include "lib/dataset/store/contiguous_store.hpp"
 
 #include "lib/convert/stored_parts.hpp"
-#include "lib/dataset/store/column_strip.hpp"
+#include "lib/dataset/store/array_cache.hpp"
 #include "lib/dataset/store/distant_array.hpp"
+#include "lib/dataset/store/expect_elements.hpp"
 #include "lib/dataset/store/fill.hpp"
 
 namespace slab5::internal {
@@ -17,8 +18,9 @@ class ContiguousStore final : public ElementStore {
     if (context_.storage().prefetcher() != nullptr)
       return read_distant_array(context_, extent().address, region, transfer);
     if (kFavoursSpeed) {
-      SLAB5_TRY_ASSIGN(const bool is_done, strip_.read(bytes(), description_.type, region, transfer));
+      SLAB5_TRY_ASSIGN(const bool is_done, cache_.read(bytes(), description_.type, region, transfer));
       if (is_done) return {};
+      start_disk_reads(context_.storage(), extent().address, region, transfer.stored_size());
     }
     return read_array(context_, bytes(), region, transfer);
   }
@@ -58,7 +60,7 @@ class ContiguousStore final : public ElementStore {
     return {context_.storage(), Structure::raw_data, description_.layout.address};
   }
 
-  mutable ColumnStrip strip_{context_};
+  mutable ArrayCache cache_{context_};
 };
 
 /// The elements within a layout message, for the length of one call.

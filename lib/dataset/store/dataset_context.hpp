@@ -60,6 +60,11 @@ class DatasetContext {
   [[nodiscard]] std::size_t window_size() const { return budget().share(share::kTransferWindow); }
   /// Reading this many bytes more costs about as much as one more request to the driver.
   [[nodiscard]] std::uint64_t bytes_per_request() const { return storage_.costs().bytes_per_request; }
+  /// The same for a read. A local file's gaps lie in the page cache, and are copied very fast.
+  [[nodiscard]] std::uint64_t bytes_per_read() const {
+    const bool is_local = kFavoursSpeed && storage_.costs().requests_in_flight == 1;
+    return checked_multiply(bytes_per_request(), is_local ? 4 : 1);
+  }
   /// How many threads are worth starting for `work` bytes of copying, and fit the budget at `scratch` bytes each.
   [[nodiscard]] unsigned workers_for(std::uint64_t work, std::uint64_t scratch) const;
   using Task = FunctionRef<Result<void>(std::uint64_t index, Scratch& scratch)>;

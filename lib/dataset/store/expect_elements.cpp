@@ -2,9 +2,8 @@
 
 #include "format/base/address_map.hpp"
 #include "lib/convert/stored_parts.hpp"
+#include "lib/dataset/store/disk_reads.hpp"
 #include "lib/dataset/store/distant_array.hpp"
-#include "lib/driver/disk_hints.hpp"
-#include "lib/io/range.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -126,37 +125,34 @@ void start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition
                       bool is_filtered) {
   // Asking the system costs about as much as reading one small chunk.
   constexpr std::uint64_t kFewestChunks = 32;
-  // More could displace each other in the system's cache before they are read.
-  constexpr std::uint64_t kMostBytes = 256 * kMiB;
   if (partition.size() - first < kFewestChunks || (!is_filtered && index.layout().chunk_size() > kLargestWholeChunk))
     return;
-  const int descriptor = storage.driver()->descriptor();
-  if (descriptor < 0 || storage.is_swmr()) return;
-  const std::uint64_t base = storage.info().user_block;
+  DiskReads reads(storage);
   const std::uint64_t middle = first + (partition.size() - first) / 2;
   bool is_cold = false;
   look_up_chunks(index, partition, middle, middle + kFewestChunks / 4,
                  [&](std::uint64_t, ChunkPosition, const ChunkRecord& record) {
                    // Its start may have come in with the index.
-                   is_cold = is_uncached(descriptor, base + record.address.value + record.size - 1);
+                   is_cold = reads.needs_disk(record.address + (record.size - 1));
                    return Step::stop;
                  });
   if (!is_cold) return;
-
-  Range run;
-  std::uint64_t total = 0;
   look_up_chunks(index, partition, first, partition.size(),
                  [&](std::uint64_t, ChunkPosition, const ChunkRecord& record) {
-                   const std::uint64_t start = base + record.address.value;
-                   if (start != run.end() || run.size >= kLargestWholeChunk) {
-                     if (!run.empty()) start_reading(descriptor, run.start, run.size);
-                     run = {start, 0};
-                   }
-                   run.size += record.size;
-                   total = checked_add(total, record.size);
-                   return total < kMostBytes ? Step::proceed : Step::stop;
+                   return reads.add({record.address.value, record.size});
                  });
-  if (!run.empty()) start_reading(descriptor, run.start, run.size);
+}
+
+void start_disk_reads(Storage& storage, Address array, const Region& region, std::size_t element_size) {
+  const Hull hull = region.hull();
+  if (hull.length * element_size <= storage.budget().share(share::kTransferWindow)) return;
+  DiskReads reads(storage);
+  if (!reads.needs_disk(array + ((hull.offset + hull.length) * element_size - 1))) return;
+  static_cast<void>(for_each_array_piece(
+      region, element_size, storage.budget(), [&](const Runs& piece, std::uint64_t length) -> Result<void> {
+        if (reads.add({array.value + piece.offset * element_size, length * element_size}) == Step::proceed) return {};
+        return Error(ErrorCode::limit, "enough has been asked for");
+      }));
 }
 
 std::uint64_t expect_elements(const ObjectHeader& header, const DatasetDescription& description, const Region& region,

@@ -15,6 +15,8 @@ Result<void> prefetch_index(Prefetcher& prefetcher, const ChunkIndex& index, con
 /// If a local file's chunks are not in the system's cache, has the disk start on those of the parts from `first` on.
 void start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition& partition, std::uint64_t first,
                       bool is_filtered);
+/// The same for a region of contiguous data.
+void start_disk_reads(Storage& storage, Address array, const Region& region, std::size_t element_size);
 
 /// For a task of Prefetcher::try_together(). Expects the stored bytes of a region, as far as they fit in `room`, and
 /// returns their size.

@@ -40,7 +40,7 @@ Result<void> fill_new_space(DatasetContext& context, const DatasetDescription& d
   Storage& storage = context.storage();
   if (description.fill().empty()) return storage.write_zeros(extent.kind, extent.address, extent.size);
   const std::size_t size = description.type.size();
-  const std::size_t step = std::max<std::size_t>(1, context.window_size() / size) * size;
+  const std::size_t step = std::max<std::size_t>(1, context.budget().share(share::kWriteWindow) / size) * size;
   Buffer<> window(context.budget());
   for (std::uint64_t offset = 0; offset < extent.size; offset += step) {
     SLAB5_TRY(window.resize(std::min<std::uint64_t>(step, extent.size - offset)));

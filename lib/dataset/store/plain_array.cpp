@@ -8,9 +8,8 @@ namespace {
 /// A part of an array that fits one window. Its offsets count from the array's element `base`.
 using WindowVisitor = FunctionRef<Result<void>(std::uint64_t base, const Region& part, Buffer<>& window)>;
 
-Result<void> for_each_window(DatasetContext& context, const Region& region, std::size_t elements, unsigned workers,
+Result<void> for_each_window(DatasetContext& context, const Region& region, const Shape& shape, unsigned workers,
                              WindowVisitor visit) {
-  const Shape shape = window_shape(region, elements);
   return Partition::split(region, shape, context.budget(), [&](const Partition& partition) {
     return context.run(partition.size(), workers, [&](std::uint64_t index, Scratch& scratch) -> Result<void> {
       Shape position = shape;
@@ -26,11 +25,38 @@ Result<void> for_each_window(DatasetContext& context, const Region& region, std:
 
 /// Whether a request for each run costs less than one for the whole hull.
 bool goes_by_runs(const DatasetContext& context, const Hull& hull, std::size_t element_size) {
-  // A local file's gaps lie in the page cache, or in what the disk reads ahead anyway, and are copied very fast.
-  constexpr std::uint64_t kLocalRequestsInAGap = 4;
-  const bool is_local = kFavoursSpeed && context.storage().costs().requests_in_flight == 1;
-  return hull.runs == 1 ||
-         hull.length * element_size / hull.runs / (is_local ? kLocalRequestsInAGap : 1) >= context.bytes_per_request();
+  return hull.runs == 1 || hull.length * element_size / hull.runs >= context.bytes_per_read();
+}
+
+/// The windows of a transfer, and about how many bytes they move in all, with their requests.
+struct Windows {
+  Shape shape;
+  std::uint64_t cost;
+};
+
+/// Where a pattern has clusters of short runs with long gaps between them, each cluster gets a window of its own.
+Windows plan_windows(const DatasetContext& context, const Region& region, const Hull& hull, std::size_t element_size,
+                     std::size_t window_size) {
+  Windows windows{window_shape(region, window_size / element_size),
+                  cost_of_reading(context, region, hull, element_size)};
+  if (!kFavoursSpeed || !region.is_pattern()) return windows;
+  std::uint64_t step = element_size;
+  std::uint64_t cluster = element_size;
+  std::uint64_t selected = 1;
+  for (std::size_t at = region.rank(); at-- > 0;) {
+    const Axis& axis = region.axes()[at];
+    const std::uint64_t distance = (axis.block == 1 ? 1 + axis.gap : 1) * step;
+    if (axis.size > 1 && cluster != selected * element_size && distance - cluster >= context.bytes_per_read()) {
+      std::fill_n(windows.shape.begin(), at + 1, 1);
+      windows.cost =
+          std::min(windows.cost, checked_multiply(region.size() / selected, cluster + context.bytes_per_read()));
+      break;
+    }
+    cluster += (axis.last() - axis.start) * step;
+    selected *= axis.size;
+    step *= axis.extent;
+  }
+  return windows;
 }
 
 Result<void> for_each_run(const Region& region, RunsVisitor visit) { return region.for_each(one_by_one(visit)); }
@@ -61,6 +87,13 @@ Shape window_shape(const Region& region, std::uint64_t elements) {
   return shape;
 }
 
+std::uint64_t cost_of_reading(const DatasetContext& context, const Region& region, const Hull& hull,
+                              std::size_t element_size) {
+  const std::uint64_t request = context.bytes_per_read();
+  return std::min(checked_add(hull.length * element_size, request),
+                  checked_add(region.size() * element_size, checked_multiply(hull.runs, request)));
+}
+
 Result<Bytes> ByteStore::fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const {
   SLAB5_TRY(spare.resize(size));
   SLAB5_TRY(read(offset, spare.span()));
@@ -84,19 +117,17 @@ Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const R
   if (hull.length * size <= context.window_size())
     return read_window(context, bytes, 0, region, hull, transfer, window);
 
-  const std::uint64_t by_runs =
-      checked_add(region.size() * size, checked_multiply(hull.runs, context.bytes_per_request()));
-  const std::uint64_t work = std::min(hull.length * size, by_runs);
-  const unsigned workers = transfer.is_parallel() ? context.workers_for(work, context.window_size()) : 1;
+  const Windows windows = plan_windows(context, region, hull, size, context.window_size());
+  const unsigned workers =
+      transfer.is_parallel() ? context.workers_for(transfer.work_for(windows.cost), context.window_size()) : 1;
   if (const std::optional<Runs> run = region.single_run();
       kFavoursSpeed && run && workers == 1 && !transfer.direct(*run).empty()) {
     return read_window(context, bytes, 0, region, hull, transfer, window);
   }
-  return for_each_window(context, region, context.window_size() / size, workers,
-                         [&](std::uint64_t base, const Region& part, Buffer<>& own) {
-                           return read_window(context, bytes, base, part, part.hull(), transfer,
-                                              workers == 1 ? window : own);
-                         });
+  return for_each_window(
+      context, region, windows.shape, workers, [&](std::uint64_t base, const Region& part, Buffer<>& own) {
+        return read_window(context, bytes, base, part, part.hull(), transfer, workers == 1 ? window : own);
+      });
 }
 
 Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
@@ -143,32 +174,49 @@ Result<void> write_window(const DatasetContext& context, const ByteStore& bytes,
   });
 }
 
-/// For one long run that is converted. Each thread converts a window while another writes its own.
-Result<void> write_side_by_side(DatasetContext& context, const ByteStore& bytes, const Runs& run,
-                                const WriteTransfer& transfer, unsigned workers) {
+/// For a pattern without gaps, from the array's element `first` on. Each thread collects a window while another writes
+/// its own. The windows are aligned in the file, where the system takes them fastest, so two may share an element.
+Result<void> write_aligned_windows(DatasetContext& context, const FileBytes& bytes, const Region& region,
+                                   std::uint64_t first, const WriteTransfer& transfer) {
+  // A file takes one write at a time, so more threads would only wait.
+  constexpr unsigned kMostWorkers = 4;
   const std::size_t size = transfer.stored_size();
-  const std::uint64_t step = std::max<std::size_t>(1, context.budget().share(share::kWriteWindow) / size);
+  const std::size_t window = context.budget().share(share::kWriteWindow);
+  const std::uint64_t total = region.size() * size;
+  const std::uint64_t lead = (bytes.address().value + first * size) % window;
+  const unsigned workers = std::min(context.workers_for(total, window + 2 * size), kMostWorkers);
   Mutex writing;
-  return context.run(divide_up(run.length, step), workers, [&](std::uint64_t index, Scratch& scratch) -> Result<void> {
-    const Runs part{run.offset + index * step, run.ordinal + index * step, std::min(step, run.length - index * step)};
-    SLAB5_TRY(scratch.plain.resize(part.length * size));
-    SLAB5_TRY(transfer.collect(scratch.plain.data(), part.offset, part));
-    const Guard guard(writing);
-    return bytes.write(part.offset * size, scratch.plain.span(), false);
-  });
+  return context.run(divide_up(lead + total, window), workers,
+                     [&](std::uint64_t index, Scratch& scratch) -> Result<void> {
+                       const std::uint64_t start = std::max(index * window, lead) - lead;
+                       const std::uint64_t end = std::min((index + 1) * window - lead, total);
+                       const std::uint64_t low = start / size;
+                       const std::uint64_t high = divide_up(end, size);
+                       SLAB5_TRY(scratch.plain.resize((high - low) * size));
+                       for (std::uint64_t next = low; next < high;) {
+                         const Region part = region.slice(next, high - next);
+                         SLAB5_TRY(transfer.collect(scratch.plain.data(), first + low, part));
+                         next += part.size();
+                       }
+                       const Guard guard(writing);
+                       return bytes.write(first * size + start,
+                                          part_of(scratch.plain.span(), low * size, Range::between(start, end)), false);
+                     });
 }
 
 }  // namespace
 
 Result<void> write_in_parallel(DatasetContext& context, const FileBytes& bytes, const Region& region,
                                const WriteTransfer& transfer) {
-  // A file takes one write at a time, so more threads would only wait.
-  constexpr unsigned kMostWorkers = 4;
-  const std::optional<Runs> run = kFavoursSpeed && transfer.is_parallel() ? region.single_run() : std::nullopt;
-  if (run && transfer.direct(*run).empty()) {
-    const std::size_t window = context.budget().share(share::kWriteWindow);
-    const unsigned workers = context.workers_for(run->length * transfer.stored_size(), window + transfer.stored_size());
-    if (workers > 1) return write_side_by_side(context, bytes, *run, transfer, std::min(workers, kMostWorkers));
+  const std::size_t size = transfer.stored_size();
+  const std::size_t window = context.budget().share(share::kWriteWindow);
+  if (kFavoursSpeed && transfer.is_parallel() && region.is_pattern() && region.size() * size > window &&
+      size < window) {
+    const Hull hull = region.hull();
+    const std::optional<Runs> run = region.single_run();
+    if (hull.length == region.size() && (!run || transfer.direct(*run).empty())) {
+      return write_aligned_windows(context, bytes, region, hull.offset, transfer);
+    }
   }
   return write_array(context, bytes, region, transfer);
 }
@@ -187,14 +235,16 @@ Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const 
       return bytes.write(run->offset * size, source, transfer.is_deferred());
     }
   }
-  if (region.hull().length * size <= context.window_size()) {
+  const Hull hull = region.hull();
+  if (hull.length * size <= context.window_size()) {
     Buffer<> window(context.budget());
     return write_window(context, bytes, 0, region, transfer, window);
   }
-  const std::size_t elements = context.budget().share(share::kWriteWindow) / size;
-  return for_each_window(context, region, elements, 1, [&](std::uint64_t base, const Region& part, Buffer<>& window) {
-    return write_window(context, bytes, base, part, transfer, window);
-  });
+  const Windows windows = plan_windows(context, region, hull, size, context.budget().share(share::kWriteWindow));
+  return for_each_window(context, region, windows.shape, 1,
+                         [&](std::uint64_t base, const Region& part, Buffer<>& window) {
+                           return write_window(context, bytes, base, part, transfer, window);
+                         });
 }
 
 #endif

@@ -26,6 +26,7 @@ class FileBytes final : public ByteStore {
  public:
   FileBytes(Storage& storage, Structure kind, Address address) : storage_(storage), address_(address), kind_(kind) {}
 
+  [[nodiscard]] Address address() const { return address_; }
   Result<void> read(std::uint64_t offset, MutableBytes target) const override {
     return storage_.read(kind_, address_ + offset, target);
   }
@@ -43,6 +44,10 @@ class FileBytes final : public ByteStore {
 /// The largest box of at most `elements` whose elements follow each other in the region's array.
 Shape window_shape(const Region& region, std::uint64_t elements);
 
+/// About how many bytes could be copied in the time that read_array() takes for a region with this hull.
+std::uint64_t cost_of_reading(const DatasetContext& context, const Region& region, const Hull& hull,
+                              std::size_t element_size);
+
 /// The array has the region's extent. These stream through a window that keeps to the budget, or need none.
 /// The caller may keep `window` for the next array.
 Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
@@ -59,7 +64,7 @@ Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::ui
 #if SLAB5_WRITE
 Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
                          const WriteTransfer& transfer);
-/// The same, with other threads to convert the elements where that pays.
+/// The same, with other threads to collect the elements where that pays.
 Result<void> write_in_parallel(DatasetContext& context, const FileBytes& bytes, const Region& region,
                                const WriteTransfer& transfer);
 #endif

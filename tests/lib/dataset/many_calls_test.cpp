@@ -98,6 +98,64 @@ TEST_F(ManyCalls, UpdatePlainChunksWithFewWrites) {
   EXPECT_SOUND("m.h5", {.driver = disk_});
 }
 
+TEST_F(ManyCalls, ReadScatteredElementsFromMemoryOnceThatPays) {
+  constexpr int kCalls = 3000;
+  for (const Shape& chunks : {Shape(), Shape{48, 100}}) {
+    file_.write("d", values_, {.shape = {kRows, kColumns}, .chunks = chunks}).value();
+    const Dataset dataset = reopen(Mode::read_only);
+    const std::size_t before = disk_->reads();
+    for (int call = 0; call < kCalls; ++call) {
+      const std::size_t at = random_() % values_.size();
+      ASSERT_EQ(dataset.read<int>(Hyperslab{{at / kColumns, at % kColumns}}).value(), values_[at]);
+    }
+    EXPECT_EQ(dataset.read<std::vector<int>>().value(), values_);
+    EXPECT_TRUE(!internal::kFavoursSpeed || disk_->reads() - before < kCalls / 4);
+    reopen(Mode::read_write);
+    ASSERT_OK(file_.remove("d"));
+  }
+}
+
+TEST_F(ManyCalls, KeepChunksThatAreDecodedAgainAndSeeWritesToThem) {
+  file_.write("d", values_, {.shape = {kRows, kColumns}, .chunks = {48, 100}, .filters = {shuffle()}}).value();
+  const Dataset dataset = reopen(Mode::read_write);
+  for (int pass = 0; pass < 2; ++pass) ASSERT_EQ(dataset.read<std::vector<int>>().value(), values_);
+  const std::size_t before = disk_->reads();
+  EXPECT_EQ(dataset.read<std::vector<int>>().value(), values_);
+  EXPECT_TRUE(!internal::kFavoursSpeed || disk_->reads() == before);
+  std::reverse(values_.begin(), values_.end());
+  ASSERT_OK(dataset.write(values_));
+  EXPECT_EQ(dataset.read<std::vector<int>>().value(), values_);
+}
+
+TEST_F(ManyCalls, WriteRowsAcrossDirtyChunksAllOrNothing) {
+  const DatasetOptions options{.shape = {kRows, kColumns},
+                               .chunks = {40, 300},
+                               .filters = {shuffle()},
+                               .datatype = Datatype::of<std::int16_t>()};
+  const Dataset dataset = file_.create_dataset<int>("d", options).value();
+  for (int row = 0; row < kRows; ++row) {
+    const std::span<int> line = std::span(values_).subspan(std::size_t{kColumns} * row, kColumns);
+    const Hyperslab slab{{row, 0}, {1, kColumns}};
+    for (int& value : line) value %= 30000;
+    ASSERT_OK(dataset.write(line, slab));
+    std::vector<int> too_large(kColumns, 1);
+    too_large.back() = 40000;
+    ASSERT_EQ(dataset.write(too_large, slab).error().code(), ErrorCode::out_of_range);
+  }
+  EXPECT_EQ(reopen(Mode::read_only).read<std::vector<int>>().value(), values_);
+}
+
+TEST_F(ManyCalls, WriteElementsThatStraddleTheWindowsOfALongRun) {
+  std::vector<std::array<double, 3>> points(300001);
+  for (std::size_t at = 0; at < points.size(); ++at) points[at] = {static_cast<double>(at), -1, 0.5};
+  const Datatype stored = Datatype::array(Datatype::of<float>(), {3}).value();
+  expect_round_trip(points, {.datatype = stored});
+  std::reverse(points.begin() + 7, points.end() - 5);
+  const Dataset dataset = file_.dataset("d").value();
+  ASSERT_OK(dataset.write(std::span(points).subspan(7, points.size() - 12), Hyperslab{{7}, {points.size() - 12}}));
+  EXPECT_TRUE(dataset.read<decltype(points)>().value() == points);
+}
+
 TEST_F(ManyCalls, KeepEachBitOfAVectorOfBool) {
   std::vector<bool> bits(64 * 9000 + 37);
   for (auto&& bit : bits) bit = random_() % 3 == 0;
