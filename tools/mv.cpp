@@ -2,6 +2,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <slab5/path_end.hpp>
 
 #include "commands.hpp"
 #include "frame/edit.hpp"

@@ -2,6 +2,7 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <slab5/space_info.hpp>
 
 #include "capi/driver/registry.hpp"
 #include "capi/file/collective.hpp"

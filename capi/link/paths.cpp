@@ -1,6 +1,7 @@
 #include "capi/link/paths.hpp"
 
 #include <algorithm>
+#include <slab5/path_end.hpp>
 #include <string>
 
 #include "capi/link/external.hpp"

@@ -170,6 +170,8 @@ const FloatFields& Datatype::float_fields() const& noexcept { return node_->fact
 bool Datatype::has_variable_parts() const noexcept { return node_->has_variable_parts; }
 bool Datatype::has_references() const noexcept { return node_->has_references; }
 
+OwningView<std::string_view, Datatype> Datatype::tag() const&& noexcept { return {tag(), *this}; }
+
 std::string_view Datatype::tag() const& noexcept {
   return node_->parts != nullptr ? node_->parts->tag : std::string_view();
 }

@@ -197,6 +197,15 @@ Result<Shape> Selection::shape(const Dataspace& space) const {
   return sizes;
 }
 
+std::span<const std::uint64_t> Selection::coordinates() const& noexcept { return coordinates_; }
+
+void Selection::swap(Selection& other) noexcept {
+  std::swap(kind_, other.kind_);
+  std::swap(rank_, other.rank_);
+  std::swap(flaw_, other.flaw_);
+  coordinates_.swap(other.coordinates_);
+}
+
 bool Selection::operator==(const Selection& other) const noexcept {
   if (kind_ != other.kind_ || rank_ != other.rank_ || flaw_.has_value() != other.flaw_.has_value()) return false;
   if (kind_ != Kind::hyperslab) return coordinates_ == other.coordinates_;

@@ -50,13 +50,17 @@ struct Arena::State {
   std::vector<Reference*> references;
 };
 
-Arena::Arena() noexcept = default;
-Arena::Arena(Arena&& other) noexcept = default;
-Arena& Arena::operator=(Arena&& other) noexcept = default;
-Arena::~Arena() = default;
+Arena::Arena(Arena&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
+
+Arena& Arena::operator=(Arena&& other) noexcept {
+  delete std::exchange(state_, std::exchange(other.state_, nullptr));
+  return *this;
+}
+
+Arena::~Arena() { delete state_; }
 
 Result<std::byte*> Arena::allocate(std::uint64_t size) {
-  if (state_ == nullptr) state_ = std::make_unique<State>();
+  if (state_ == nullptr) state_ = new State;
   State& state = *state_;
   const std::uint64_t taken = internal::round_up(size, alignof(std::max_align_t));
   if (state.newest == nullptr || taken > state.newest->size - state.used) SLAB5_TRY(state.add_page(taken));
@@ -96,18 +100,20 @@ Value::Value(Datatype type, std::span<const std::byte> element, Arena arena)
           std::make_shared<const State>(State{std::move(type), {element.begin(), element.end()}, std::move(arena)})) {}
 
 ConstElements Value::elements() const& noexcept {
-  return has_value() ? ConstElements{state_->type, state_->element} : ConstElements();
+  return has_value() ? ConstElements{state()->type, state()->element} : ConstElements();
 }
+
+OwningView<ConstElements, Value> Value::elements() const&& noexcept { return {elements(), *this}; }
 
 Result<void> Value::read_elements(const Elements& target, Overflow overflow) const {
   if (!has_value()) return fail(ErrorCode::not_found, {"there is no value"});
-  if (state_->element.size() != state_->type.size() || target.bytes.size() != target.type.size()) {
-    return fail(ErrorCode::invalid_argument, {"a value of ", state_->element.size(), " bytes and room for ",
+  if (state()->element.size() != state()->type.size() || target.bytes.size() != target.type.size()) {
+    return fail(ErrorCode::invalid_argument, {"a value of ", state()->element.size(), " bytes and room for ",
                                               target.bytes.size(), " are not one element each"});
   }
-  SLAB5_TRY_ASSIGN(const auto converter, internal::Converter::in_memory(state_->type, target.type, overflow));
+  SLAB5_TRY_ASSIGN(const auto converter, internal::Converter::in_memory(state()->type, target.type, overflow));
   internal::ConversionContext context(target.arena);
-  return converter.convert(state_->element.data(), target.bytes.data(), 1, &context);
+  return converter.convert(state()->element.data(), target.bytes.data(), 1, &context);
 }
 
 }  // namespace slab5

@@ -98,7 +98,8 @@ const void* Staging::copy(const void* items, std::size_t count, std::size_t size
 const Reference* Staging::borrow(const Reference& reference) {
   if (reference.is_null()) return nullptr;
   const ReferenceFormat format = reference.oldest_format();
-  reference_format_ = reference_format_.value_or(format) == format ? format : ReferenceFormat::revised;
+  reference_format_ = !has_references_ || reference_format_ == format ? format : ReferenceFormat::revised;
+  has_references_ = true;
   if (!copies_) return &reference;
   Result<Reference*> kept = arena_.add(reference);
   if (!kept) status_ = kept.error();
@@ -106,8 +107,8 @@ const Reference* Staging::borrow(const Reference& reference) {
 }
 
 Result<Datatype> Staging::fit_references(const Datatype& type) const {
-  return internal::kHas<internal::Feature::references> && reference_format_
-             ? with_reference_format(type, *reference_format_)
+  return internal::kHas<internal::Feature::references> && has_references_
+             ? with_reference_format(type, reference_format_)
              : type;
 }
 

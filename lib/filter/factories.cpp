@@ -82,6 +82,8 @@ Filter zfp_rate(double bits) { return zfp_with_real(ZfpParameter::kRate, bits); 
 Filter zfp_precision(std::uint32_t bits) { return filter_with(FilterId::zfp, ZfpParameter::kPrecision, 0, bits); }
 Filter zfp_accuracy(double tolerance) { return zfp_with_real(ZfpParameter::kAccuracy, tolerance); }
 
+Result<Filter> make_filter(std::string_view name) { return make_filter(name, std::nullopt); }
+
 Result<Filter> make_filter(std::string_view name, std::optional<std::int32_t> level) {
   using internal::fail;
   std::array<FilterSpelling, 21> spellings{{

@@ -1,5 +1,6 @@
 // The calls of File.
 #include <slab5/drivers.hpp>
+#include <slab5/space_info.hpp>
 
 #include "format/base/result_limit.hpp"
 #include "lib/driver/system.hpp"

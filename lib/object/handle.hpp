@@ -112,7 +112,7 @@ struct Handles {
   static Result<Object> open(std::shared_ptr<OpenFile> file, Address address, std::string path);
 
   static Attribute make_attribute(std::shared_ptr<const AttributeSnapshot> snapshot) {
-    return Attribute(std::move(snapshot));
+    return Attribute(StatePointer<AttributeSnapshot>(std::move(snapshot)));
   }
 };
 

@@ -1,6 +1,8 @@
 // Follows paths and links from a group, through mounts and into other files.
 #pragma once
 
+#include <slab5/path_end.hpp>
+
 #include "lib/object/handle.hpp"
 
 namespace slab5::internal {

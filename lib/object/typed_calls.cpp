@@ -173,6 +173,12 @@ Error Reading::locate(const Error& error) const {
   return detail::locate(attribute_->owner(), about_attribute(error, attribute_->name()));
 }
 
+Result<void> Reading::read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const {
+  // h5py stores an empty list as floats, whatever it was a list of.
+  if (bytes.empty() && !fills_part()) return {};
+  return read_(*this, {memory_type_, bytes, arena}, target);
+}
+
 bool Reading::fills_part() const noexcept {
   return kHas<Feature::scattered_selections> && options_ != nullptr && selects_in_memory(*options_);
 }

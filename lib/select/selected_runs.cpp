@@ -25,12 +25,12 @@ Result<SelectedRuns> SelectedRuns::make(Selection selection, const Dataspace& da
   return SelectedRuns(std::move(state));
 }
 
-std::uint64_t SelectedRuns::size() const noexcept { return state_ != nullptr ? state_->region->size() : 0; }
+std::uint64_t SelectedRuns::size() const noexcept { return state_ != nullptr ? state()->region->size() : 0; }
 
 Result<void> SelectedRuns::for_each(Visitor visit, std::uint64_t first, std::uint64_t count) const {
   if (first >= size() || count == 0) return {};
   const auto visit_run = [&](const internal::Runs& run) { return visit(run.offset, run.length); };
-  return state_->placement->for_each(first, std::min(count, size() - first), internal::one_by_one(visit_run));
+  return state()->placement->for_each(first, std::min(count, size() - first), internal::one_by_one(visit_run));
 }
 
 }  // namespace slab5

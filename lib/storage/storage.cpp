@@ -1,4 +1,6 @@
 // Reading blocks and bytes.
+#include <slab5/space_info.hpp>
+
 #include "format/base/checksum.hpp"
 #include "lib/driver/system.hpp"
 #include "lib/storage/storage_parts.hpp"

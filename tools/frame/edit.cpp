@@ -1,6 +1,7 @@
 #include "frame/edit.hpp"
 
 #include <cstdio>
+#include <slab5/path_end.hpp>
 
 namespace slab5::tool {
 namespace {

@@ -144,7 +144,7 @@ class SLAB5_API Datatype {
   [[nodiscard]] StringPadding padding() const noexcept;
   /// An opaque type's description.
   [[nodiscard]] std::string_view tag() const& noexcept;
-  [[nodiscard]] OwningView<std::string_view, Datatype> tag() const&& noexcept { return {tag(), *this}; }
+  [[nodiscard]] OwningView<std::string_view, Datatype> tag() const&& noexcept;
   [[nodiscard]] ReferenceFormat reference_format() const noexcept;
   /// In the order of their definition.
   [[nodiscard]] OwningView<std::span<const Member>, Datatype> members() const noexcept;

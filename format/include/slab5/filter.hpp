@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <slab5/config.hpp>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,7 @@ struct Filter {
   bool optional = true;
   std::string name{};
 
-  bool operator==(const Filter&) const = default;
+  SLAB5_API bool operator==(const Filter& other) const;
 };
 
 }  // namespace slab5

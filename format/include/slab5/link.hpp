@@ -31,10 +31,7 @@ struct Link {
   [[nodiscard]] std::uint64_t memory_size() const noexcept {
     return sizeof(Link) + name.size() + target.size() + file.size();
   }
-  bool operator==(const Link& other) const {
-    return name == other.name && kind == other.kind && address == other.address && target == other.target &&
-           file == other.file && creation_order == other.creation_order;
-  }
+  SLAB5_API bool operator==(const Link& other) const;
 };
 
 }  // namespace slab5

@@ -1,10 +1,17 @@
 // A view that keeps alive what it shows.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <utility>
 
 namespace slab5 {
+namespace detail {
+
+/// The private state of a public class. All share this type, since each kind of std::shared_ptr is slow to compile.
+using SharedState = std::shared_ptr<const void>;
+
+}  // namespace detail
 
 /// A `View`, such as a std::span, together with a share in the object that it points into. Accessors return one so that
 /// `for (auto& member : dataset.datatype().value().members())` is safe. A plain view made from it owns nothing.

@@ -34,10 +34,7 @@ struct Reference {
     if (!file.empty() || kind == Kind::attribute) return ReferenceFormat::revised;
     return kind == Kind::region ? ReferenceFormat::region : ReferenceFormat::object;
   }
-  bool operator==(const Reference& other) const {
-    return kind == other.kind && address == other.address && file == other.file && selection == other.selection &&
-           attribute == other.attribute;
-  }
+  SLAB5_API bool operator==(const Reference& other) const;
 };
 
 }  // namespace slab5

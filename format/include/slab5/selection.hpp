@@ -12,8 +12,9 @@
 
 namespace slab5 {
 namespace internal {
+struct AxisPattern;
 struct SelectionAlgebra;
-}
+}  // namespace internal
 
 /// Along each axis, `count` blocks of `block` elements, `stride` apart from `start`. An empty member means all
 /// zeros for `start` and all ones for the others, so `start` alone is one element. The others have a number for each
@@ -72,7 +73,7 @@ class SLAB5_API Selection {
   /// Kind::hyperslab: the starts, the counts, the strides and the blocks.
   /// Kind::blocks: each block's first corner, then its last. The blocks are disjoint and in row-major order, and
   /// two that agree on the axes before one either agree on that axis too or do not overlap along it.
-  [[nodiscard]] std::span<const std::uint64_t> coordinates() const& noexcept { return coordinates_; }
+  [[nodiscard]] std::span<const std::uint64_t> coordinates() const& noexcept;
   [[nodiscard]] OwningView<std::span<const std::uint64_t>, std::shared_ptr<const void>> coordinates() const&&;
   /// The boxes of Kind::blocks, or those of a bounded hyperslab with blocks that touch joined, in row-major order.
   void for_each_block(FunctionRef<Step(const Shape& first, const Shape& last)> visit) const;
@@ -86,15 +87,11 @@ class SLAB5_API Selection {
   bool operator==(const Selection& other) const noexcept;
 
  private:
+  friend struct internal::AxisPattern;
   friend struct internal::SelectionAlgebra;
   Selection(Kind kind, std::size_t rank, std::vector<std::uint64_t> coordinates) noexcept;
   static Selection flawed(Error flaw) noexcept;
-  void swap(Selection& other) noexcept {
-    std::swap(kind_, other.kind_);
-    std::swap(rank_, other.rank_);
-    std::swap(flaw_, other.flaw_);
-    coordinates_.swap(other.coordinates_);
-  }
+  void swap(Selection& other) noexcept;
 
   Kind kind_ = Kind::all;
   std::uint8_t rank_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <slab5/owning_view.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -30,13 +31,13 @@ class Callback<Return(Arguments...)> {
     };
   }
 
-  explicit operator bool() const noexcept { return object_ != nullptr; }
+  explicit operator bool() const noexcept { return static_cast<bool>(object_); }
   Return operator()(Arguments... arguments) const {
-    return call_(object_.get(), std::forward<Arguments>(arguments)...);
+    return call_(const_cast<void*>(object_.get()), std::forward<Arguments>(arguments)...);
   }
 
  private:
-  std::shared_ptr<void> object_;
+  detail::SharedState object_;
   Return (*call_)(void*, Arguments...) = nullptr;
 };
 

@@ -143,7 +143,8 @@ SLAB5_API Filter zfp_accuracy(double tolerance);
 /// "zfp-precision" and "zfp-accuracy" need a level. `level` is the compression level, szip's pixels per block, the
 /// decimal places of scaleoffset and zfp-accuracy, or the bits of ZFP's other modes. A filter that this build lacks is
 /// an error.
-SLAB5_API Result<Filter> make_filter(std::string_view name, std::optional<std::int32_t> level = {});
+SLAB5_API Result<Filter> make_filter(std::string_view name, std::optional<std::int32_t> level);
+SLAB5_API Result<Filter> make_filter(std::string_view name);
 
 /// "deflate", "zstd" and so on, whether or not this build has the codec. Empty for a number that is no FilterId.
 SLAB5_API std::string_view filter_name(FilterId id);

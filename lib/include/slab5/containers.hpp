@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <iterator>
 #include <slab5/shape.hpp>
 #include <utility>
 #include <vector>

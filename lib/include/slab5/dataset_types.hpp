@@ -106,7 +106,7 @@ struct AllocationEntry {
 
 /// A chunk as it is stored.
 struct RawChunk {
-  std::vector<std::byte> bytes{};
+  std::vector<std::byte> bytes;
   std::uint32_t filter_mask = 0;
 };
 

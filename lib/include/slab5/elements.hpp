@@ -20,7 +20,7 @@ enum class Overflow : std::uint8_t {
 /// Owns what the VariableValues and reference pointers of read elements point to.
 class SLAB5_API Arena {
  public:
-  Arena() noexcept;
+  Arena() noexcept = default;
   Arena(Arena&& other) noexcept;
   Arena& operator=(Arena&& other) noexcept;
   ~Arena();
@@ -38,7 +38,8 @@ class SLAB5_API Arena {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  /// Owned. A std::unique_ptr is slow to compile.
+  State* state_ = nullptr;
 };
 
 /// Elements to be written, one after another.
@@ -66,10 +67,10 @@ class SLAB5_API Value {
   /// Takes one element, and the arena that its parts lie in.
   Value(Datatype type, std::span<const std::byte> element, Arena arena = {});
 
-  [[nodiscard]] bool has_value() const noexcept { return state_ != nullptr; }
+  [[nodiscard]] bool has_value() const noexcept { return state() != nullptr; }
   /// No bytes, if there is no value.
   [[nodiscard]] ConstElements elements() const& noexcept;
-  [[nodiscard]] OwningView<ConstElements, Value> elements() const&& noexcept { return {elements(), *this}; }
+  [[nodiscard]] OwningView<ConstElements, Value> elements() const&& noexcept;
   /// Converted to a C++ element.
   template <class T>
   Result<T> as() const;
@@ -78,7 +79,9 @@ class SLAB5_API Value {
 
  private:
   struct State;
-  std::shared_ptr<const State> state_;
+  [[nodiscard]] const State* state() const noexcept { return static_cast<const State*>(state_.get()); }
+
+  detail::SharedState state_;
 };
 
 }  // namespace slab5

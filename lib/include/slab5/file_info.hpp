@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <slab5/limits.hpp>
 #include <slab5/structure.hpp>
-#include <vector>
 
 namespace slab5 {
 
@@ -28,19 +27,8 @@ struct FileInfo {
   std::uint64_t size = 0;
 };
 
-/// The bytes that the file's own structures take, and its free space.
-struct SpaceInfo {
-  struct Section {
-    Address address{};
-    std::uint64_t size = 0;
-  };
-
-  std::uint64_t superblock_size = 0;
-  std::uint64_t extension_size = 0;
-  std::uint64_t free_space_managers_size = 0;
-  /// What stored free-space managers list, or in a file that is being edited what is known to be ready for reuse.
-  std::vector<Section> free{};
-};
+/// In <slab5/space_info.hpp>.
+struct SpaceInfo;
 
 struct Recovery {
   /// The writer died in the middle of a commit, which is now complete.

@@ -26,16 +26,8 @@ struct GroupInfo {
   bool is_mount_point = false;
 };
 
-/// See Group::follow_within_file().
-struct PathEnd {
-  /// What the path leads to, or else the group that holds `link`.
-  Object object;
-  /// The external or user-defined link at which it has stopped, and the path that is left behind that.
-  std::optional<Link> link{};
-  std::string rest{};
-  /// The links on the way that are not hard, that one included.
-  std::uint32_t hops = 0;
-};
+/// In <slab5/path_end.hpp>.
+struct PathEnd;
 
 struct LinkOptions {
   /// A link that has the new name is removed in the same step.

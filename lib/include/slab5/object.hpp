@@ -24,13 +24,17 @@ struct Handles;
 template <class State>
 class StatePointer {
  public:
-  explicit StatePointer(std::shared_ptr<const State> state) noexcept : state_(std::move(state)) {}
+  template <class Given>
+  requires std::is_same_v<const Given, const State>
+  explicit StatePointer(std::shared_ptr<Given> state) noexcept : state_(std::move(state)) {}
 
-  const State& operator*() const noexcept { return state_ != nullptr ? *state_ : State::moved_from(); }
+  const State& operator*() const noexcept {
+    return state_ ? *static_cast<const State*>(state_.get()) : State::moved_from();
+  }
   const State* operator->() const noexcept { return &**this; }
 
  private:
-  std::shared_ptr<const State> state_;
+  detail::SharedState state_;
 };
 
 }  // namespace internal
@@ -199,7 +203,7 @@ class SLAB5_API Attribute {
 
  private:
   friend struct internal::Handles;
-  explicit Attribute(std::shared_ptr<const internal::AttributeSnapshot> snapshot) noexcept
+  explicit Attribute(internal::StatePointer<internal::AttributeSnapshot> snapshot) noexcept
       : snapshot_(std::move(snapshot)) {}
 
   internal::StatePointer<internal::AttributeSnapshot> snapshot_;

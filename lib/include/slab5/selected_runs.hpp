@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <slab5/selection.hpp>
 
 namespace slab5 {
@@ -24,9 +23,10 @@ class SLAB5_API SelectedRuns {
 
  private:
   struct State;
-  explicit SelectedRuns(std::shared_ptr<const State> state) noexcept : state_(std::move(state)) {}
+  explicit SelectedRuns(detail::SharedState state) noexcept : state_(std::move(state)) {}
+  [[nodiscard]] const State* state() const noexcept { return static_cast<const State*>(state_.get()); }
 
-  std::shared_ptr<const State> state_;
+  detail::SharedState state_;
 };
 
 }  // namespace slab5

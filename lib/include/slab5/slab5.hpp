@@ -1,5 +1,5 @@
-// The whole public API, but for inspect.hpp, mutate.hpp and the headers for other libraries and conventions. The
-// typed calls are defined only through this header.
+// The whole public API, but for what few programs need: inspect.hpp, mutate.hpp, path_end.hpp, space_info.hpp and the
+// headers for other libraries and conventions. The typed calls are defined only through this header.
 #pragma once
 
 #include <slab5/convert.hpp>

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <map>
 #include <numeric>
+#include <slab5/space_info.hpp>
 #include <thread>
 
 #include "tests/lib/object/file_in_memory.hpp"

@@ -1,4 +1,6 @@
 // Storage policies, times and character sets, and the options of a partial copy.
+#include <slab5/path_end.hpp>
+
 #include "tests/lib/object/file_in_memory.hpp"
 
 namespace slab5::test {

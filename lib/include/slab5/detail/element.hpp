@@ -51,7 +51,8 @@ class SLAB5_API Staging {
 
   Arena arena_;
   Result<void> status_;
-  std::optional<ReferenceFormat> reference_format_;
+  ReferenceFormat reference_format_{};
+  bool has_references_ = false;
   bool copies_;
 };
 

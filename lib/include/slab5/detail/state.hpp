@@ -109,9 +109,10 @@ Result<void> write_part(const Group& parent, std::string_view path, const T& val
   }
 }
 
-/// Gives `target` a part for each of the group's links.
+/// Gives `target` a part for each of the group's links. The groups are `auto` here and below, so that only a program
+/// that makes such a read compiles their calls.
 template <class T>
-Result<void> make_parts(const Group& group, T& target) {
+Result<void> make_parts(const std::same_as<Group> auto& group, T& target) {
   if constexpr (GroupMap<T>) {
     SLAB5_TRY_ASSIGN(const auto links, group.links());
     target.clear();
@@ -132,7 +133,8 @@ Result<void> make_parts(const Group& group, T& target) {
 }
 
 template <class T>
-Result<void> read_part(const Group& parent, std::string_view path, T& target, GroupReading& reading) {
+Result<void> read_part(const std::derived_from<Group> auto& parent, std::string_view path, T& target,
+                       GroupReading& reading) {
   if constexpr (is_optional<T>) {
     SLAB5_TRY_ASSIGN(const bool is_present, parent.contains(path));
     target.reset();
@@ -148,7 +150,7 @@ Result<void> read_part(const Group& parent, std::string_view path, T& target, Gr
     SLAB5_TRY_ASSIGN(const auto dataset, parent.dataset(path));
     return dataset.read_into(target);
   } else {
-    SLAB5_TRY_ASSIGN(target, parent.read<T>(path));
+    SLAB5_TRY_ASSIGN(target, parent.template read<T>(path));
     return {};
   }
 }

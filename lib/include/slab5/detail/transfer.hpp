@@ -94,11 +94,7 @@ class SLAB5_API Reading {
   [[nodiscard]] bool fills_part() const noexcept;
   [[nodiscard]] bool suits_batches() const noexcept;
 
-  Result<void> read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const {
-    // h5py stores an empty list as floats, whatever it was a list of.
-    if (bytes.empty() && !fills_part()) return {};
-    return read_(*this, {memory_type_, bytes, arena}, target);
-  }
+  Result<void> read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const;
   Result<void> read_batches(FunctionRef<Result<void>(std::span<const std::byte>)> receive) const;
   [[nodiscard, gnu::cold]] Error locate(const Error& error) const;
 
