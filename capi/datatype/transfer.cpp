@@ -118,8 +118,11 @@ void read_transfer(const Transfer& transfer, const Datatype& stored, void* buffe
   constexpr std::size_t kMostStagedAtOnce = 256 * 1024;
   const PlannedTransfer planned(transfer, stored, buffer, TransferDirection::read);
   if (planned.is_empty()) return;
-  if (!planned.is_direct() && planned.staged_size() > kMostStagedAtOnce)
-    return planned.read_batches(dataset, selection);
+  // Their parts may be of any size.
+  constexpr std::uint64_t kMostVariableAtOnce = 16;
+  const bool may_be_large = planned.staged_size() > kMostStagedAtOnce ||
+                            (transfer.count > kMostVariableAtOnce && planned.type().has_variable_parts());
+  if (!planned.is_direct() && may_be_large) return planned.read_batches(dataset, selection);
   planned.read([&](const Elements& target, const TransferOptions& options) {
     return dataset.read_elements(target, selection, options);
   });

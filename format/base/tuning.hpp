@@ -128,6 +128,8 @@ inline constexpr BudgetShare kVirtualCandidates{32, 4 * kMiB};
 inline constexpr BudgetShare kLinkCensus{8};
 /// Stored chunks that a copy passes on in one write.
 inline constexpr BudgetShare kCopiedChunks{16, kMiB};
+/// A batch of elements without filters. It is large enough for the driver to allocate its space at once.
+inline constexpr BudgetShare kCopiedBatch{32, 2 * kMiB};
 /// Decoded elements that a copy moves in one step.
 inline constexpr BudgetShare kCopiedElements{8, 8 * kMiB};
 /// How many linked files stay open without a handle, and how many sources of virtual datasets. These are counts, one

@@ -83,7 +83,7 @@ class ElementCopier {
         from_(copy.source.description()),
         to_(copy.target.description()),
         budget_(copy.target.context().budget()),
-        batches_(from_, budget_, memory_type, Overflow::error),
+        batches_(from_, budget_, memory_type, Overflow::error, share::kCopiedBatch),
         tile_(to_.layout.chunk_shape.empty() ? Shape::filled(extent().rank(), 1) : to_.layout.chunk_shape),
         grid_(ChunkGrid(tile_).size(extent())),
         most_tiles_(budget_.share(share::kCopiedElements) /

@@ -4,9 +4,10 @@
 
 namespace slab5::internal {
 
-Batches::Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow)
+Batches::Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow, BudgetShare plain_size)
     : type_(type),
       overflow_(overflow),
+      plain_size_(plain_size),
       chunk_(description.layout.chunk_shape),
       decoded_size_(description.filters.empty() ? 0 : description.layout.chunk_size()),
       bytes_(budget) {}
@@ -26,7 +27,7 @@ std::size_t Batches::size_for(const Region& region) const {
     return static_cast<std::size_t>(std::min<std::uint64_t>(band, budget.share(share::kWideBatch)));
   }
   // A batch that stays in the processor's cache is fastest, unless threads could decode its chunks side by side.
-  if (decoded_size_ == 0) return budget.share(share::kPlainBatch);
+  if (decoded_size_ == 0) return budget.share(plain_size_);
   return budget.share(points_elsewhere(type_) ? share::kDecodedVariableBatch : share::kDecodedBatch);
 }
 

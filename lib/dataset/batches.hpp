@@ -12,7 +12,8 @@ class Batches {
   using Read = FunctionRef<Result<void>(const Region&, const Destination&)>;
   using Receive = FunctionRef<Result<void>(const Elements&)>;
 
-  Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow);
+  Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow,
+ BudgetShare plain_size = share::kPlainBatch);
 
   /// `region` comes from Region::select().
   Result<void> run(const Region& region, Read read, Receive receive);
@@ -27,6 +28,7 @@ class Batches {
 
   Datatype type_;
   Overflow overflow_;
+  BudgetShare plain_size_;
   /// Empty unless the dataset has chunks.
   Shape chunk_;
   /// Bytes of a chunk that must be decoded whole, or else 0.

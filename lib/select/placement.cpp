@@ -50,6 +50,29 @@ Result<void> Placement::for_each(std::uint64_t ordinal, std::uint64_t count, Run
   return {};
 }
 
+std::optional<Runs> Placement::places_of(const Runs& runs) const {
+  if (!kFavoursSpeed || region_ == nullptr || !region_->is_pattern()) return std::nullopt;
+  const std::span<const Axis> axes = region_->axes();
+  if (axes.back().has_gaps()) return std::nullopt;
+  Runs places{0, runs.ordinal, runs.length, runs.count, 0, runs.pitch};
+  std::uint64_t rest = runs.ordinal;
+  std::uint64_t step = 1;
+  for (std::size_t at = axes.size(); at-- > 0;) {
+    const Axis& axis = axes[at];
+    const std::uint64_t index = at == 0 ? rest : rest % axis.size;
+    if (at != 0) rest /= axis.size;
+    // The run must lie along the last axis, and be repeated along one other.
+    if (at + 1 == axes.size()) {
+      if (runs.length > axis.size - index) return std::nullopt;
+    } else if (axis.pitch == runs.pitch && !axis.has_gaps() && runs.count <= axis.size - index) {
+      places.stride = step;
+    }
+    places.offset += axis.coordinate(index) * step;
+    step *= axis.extent;
+  }
+  return runs.count == 1 || places.stride != 0 ? std::optional(places) : std::nullopt;
+}
+
 std::uint64_t Placement::count_below(const Region& region, std::uint64_t offset) const {
   if (packed_) return std::min(offset - std::min(offset, origin_), region.size());
   if (!region.is_pattern()) {

@@ -19,6 +19,13 @@ std::size_t staged_runs(const Runs& runs, std::size_t element_size) {
   return runs.count > 1 && runs.pitch == runs.length && fitting >= 4 ? fitting : 0;
 }
 
+/// Where the caller's buffer has the runs, if they can be moved with one look at its placement.
+std::optional<Runs> places_in_one_step(const Placement& placement, const Runs& runs, const Converter& converter,
+                                       std::size_t staged) {
+  const bool suits = converter.is_identity() || (staged == 0 && !converter.needs_context());
+  return kFavoursSpeed && suits ? placement.places_of(runs) : std::nullopt;
+}
+
 /// Each side's runs lie its step apart, in bytes.
 inline Result<void> convert_runs(const Converter& converter, ConversionContext& context, const Runs& runs,
                                  const std::byte* from, std::size_t from_step, std::byte* to, std::size_t to_step) {
@@ -80,6 +87,11 @@ Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin,
     return {};
   }
   const std::size_t staged = staged_runs(runs, size);
+  if (const std::optional<Runs> places = places_in_one_step(destination_.placement, runs, converter_, staged)) {
+    const std::size_t memory_size = converter_.target_size();
+    return convert_runs(converter_, context_, runs, from, step, destination_.elements.bytes.data() + places->offset * memory_size,
+                        in_memory(places->stride * memory_size));
+  }
   TransferStage stage;
   for (std::size_t at = 0; at < runs.count;) {
     const std::size_t count = std::clamp<std::size_t>(staged, 1, in_memory(runs.count - at));
@@ -158,6 +170,11 @@ Result<void> WriteTransfer::collect(std::byte* array, std::uint64_t origin, cons
     return {};
   }
   const std::size_t staged = staged_runs(runs, size);
+  if (const std::optional<Runs> places = places_in_one_step(source_.placement, runs, converter_, staged)) {
+    const std::size_t memory_size = converter_.source_size();
+    return convert_runs(converter_, context_, runs, source_.elements.bytes.data() + places->offset * memory_size,
+                        in_memory(places->stride * memory_size), to, step);
+  }
   TransferStage stage;
   for (std::size_t at = 0; at < runs.count;) {
     const std::size_t count = std::clamp<std::size_t>(staged, 1, in_memory(runs.count - at));
