@@ -92,6 +92,10 @@ std::string cause_text(std::string_view call, const Error& error) {
   return error.code() == ErrorCode::locked ? text + ", " + std::strerror(error.system_code()) : text;
 }
 
+Failure failure_of(const char* call, const Error& error) {
+  return {major_of(call), minor_of(error.code()), cause_text(call, error)};
+}
+
 /// The exception that is being handled, as a cause.
 Failure current_failure(const char* call) {
   try {
@@ -101,7 +105,7 @@ Failure current_failure(const char* call) {
   } catch (const Refusal& refusal) {
     return {H5E_ARGS, H5E_UNSUPPORTED, std::string("slab5 does not support ") + call + ": " + refusal.reason};
   } catch (const Exception& exception) {
-    return {major_of(call), minor_of(exception.error().code()), cause_text(call, exception.error())};
+    return failure_of(call, exception.error());
   } catch (const std::bad_alloc&) {
     return {H5E_RESOURCE, H5E_NOSPACE, "out of memory"};
   } catch (const std::exception& exception) {
@@ -111,9 +115,9 @@ Failure current_failure(const char* call) {
   }
 }
 
-void record_failure(const char* call, const Action& action) noexcept {
+void record_failure(const char* call, const Action& action, FunctionRef<Failure()> find_cause) noexcept {
   try {
-    Failure cause = current_failure(call);
+    Failure cause = find_cause();
     ErrorStack& stack = thread_errors();
     stack.push({H5E_ERR_CLS, cause.major, cause.minor, 0, call, "slab5", std::move(cause.text)});
     if (action.text != nullptr && cause.major != H5E_ARGS) {
@@ -169,8 +173,11 @@ bool run_call(const char* name, const Action& action, Errors errors, FunctionRef
   } catch (const abi::__forced_unwind&) {
     throw;  // The thread is being ended, as Python does to its daemon threads.
 #endif
+  } catch (const Exception& exception) {
+    // Programs look for names by failing to open them, so this case is not thrown a second time.
+    record_failure(name, action, [&] { return failure_of(name, exception.error()); });
   } catch (...) {
-    record_failure(name, action);
+    record_failure(name, action, [&] { return current_failure(name); });
   }
   run_error_handler();
   return false;

@@ -76,7 +76,7 @@ htri_t H5Iis_valid(hid_t id) {
 }
 
 H5I_type_t H5Iget_type(hid_t id) {
-  return entry([&] { return find_id(id) != nullptr ? id_type(id) : H5I_BADID; });
+  return entry([&] { return is_open_id(id) ? id_type(id) : H5I_BADID; });
 }
 
 int H5Iget_ref(hid_t id) {
@@ -96,7 +96,7 @@ herr_t H5Iiterate(H5I_type_t type, H5I_iterate_func_t visit, void* context) {
     required(visit, "visit");
     require(type > 0 && type < kIdTypeCount, "no such type of id", H5E_BADRANGE);
     for (const hid_t id : list_ids(type)) {
-      const herr_t status = find_id(id) != nullptr ? visit(id, context) : 0;
+      const herr_t status = is_open_id(id) ? visit(id, context) : 0;
       if (status != 0) return status;
     }
     return 0;

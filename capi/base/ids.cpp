@@ -21,7 +21,7 @@ struct Slot {
 
 /// Part of the ids of one type. Consecutive ids are in different shards, so threads seldom meet.
 struct Shard {
-  Mutex mutex;
+  BriefMutex mutex;
   std::unordered_map<hid_t, Slot> slots;
 };
 
@@ -54,6 +54,11 @@ Slot& open_slot(Shard& shard, hid_t id) {
   return found->second;
 }
 
+int add_reference(Slot& slot) {
+  require(slot.references < INT_MAX, "the id has too many references", H5E_OVERFLOW);
+  return ++slot.references;
+}
+
 const char* id_type_name(H5I_type_t type) {
   switch (type) {
     case H5I_FILE: return "a file";
@@ -81,15 +86,17 @@ const char* id_type_name(H5I_type_t type) {
 int drop_reference(hid_t id, H5I_type_t type) {
   Shard& shard = shard_of(id);
   std::unique_lock lock(shard.mutex);
-  if (type != H5I_BADID && (id_type(id) != type || !shard.slots.contains(id))) reject_id(id, type);
-  Slot& slot = open_slot(shard, id);
+  const auto found = shard.slots.find(id);
+  if (type != H5I_BADID && (id_type(id) != type || found == shard.slots.end())) reject_id(id, type);
+  Slot& slot = found != shard.slots.end() ? found->second : open_slot(shard, id);
   if (slot.references > 1) return --slot.references;
   if (slot.owner == Owner::library) {
     require(type == H5I_BADID, "a predefined id is immutable and cannot be closed");
     return slot.references;
   }
-  const std::shared_ptr<IdObject> object = slot.object;
-  if (id_type(id) == H5I_GENPROP_LST) {
+  const bool has_callbacks = id_type(id) == H5I_GENPROP_LST;
+  const std::shared_ptr<IdObject> object = has_callbacks ? slot.object : std::move(slot.object);
+  if (has_callbacks) {
     lock.unlock();
     object->before_close(id);
     lock.lock();
@@ -120,6 +127,12 @@ std::shared_ptr<IdObject> find_id(hid_t id) {
   return found != shard.slots.end() ? found->second.object : nullptr;
 }
 
+bool is_open_id(hid_t id) {
+  Shard& shard = shard_of(id);
+  const std::lock_guard lock(shard.mutex);
+  return shard.slots.contains(id);
+}
+
 bool is_held_by_program(hid_t id) {
   Shard& shard = shard_of(id);
   const std::lock_guard lock(shard.mutex);
@@ -142,9 +155,14 @@ int reference_count(hid_t id) {
 int retain_id(hid_t id) {
   Shard& shard = shard_of(id);
   const std::lock_guard lock(shard.mutex);
-  Slot& slot = open_slot(shard, id);
-  require(slot.references < INT_MAX, "the id has too many references", H5E_OVERFLOW);
-  return ++slot.references;
+  return add_reference(open_slot(shard, id));
+}
+
+bool retain_if_open(hid_t id) {
+  Shard& shard = shard_of(id);
+  const std::lock_guard lock(shard.mutex);
+  const auto found = shard.slots.find(id);
+  return found != shard.slots.end() && add_reference(found->second) > 0;
 }
 
 int release_id(hid_t id) { return drop_reference(id, H5I_BADID); }

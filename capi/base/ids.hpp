@@ -41,6 +41,7 @@ constexpr H5I_type_t id_type(hid_t id) {
 hid_t add_id(H5I_type_t type, std::shared_ptr<IdObject> object, Owner owner = Owner::program);
 /// Null unless `id` is open.
 std::shared_ptr<IdObject> find_id(hid_t id);
+bool is_open_id(hid_t id);
 /// Whether the program holds a reference to `id`. It holds none to a predefined one unless it has added one.
 bool is_held_by_program(hid_t id);
 /// Rejects an id that is not open, or is of another type.
@@ -50,6 +51,8 @@ std::shared_ptr<IdObject> get_id(hid_t id, H5I_type_t type);
 int reference_count(hid_t id);
 int retain_id(hid_t id);
 int release_id(hid_t id);
+/// retain_id() for an id that another thread may be closing.
+bool retain_if_open(hid_t id);
 /// What H5Sclose() and its like do: release_id() for an id that must be of `type` and not predefined.
 void close_id(hid_t id, H5I_type_t type);
 /// Takes an id of the program's out of the table whatever its count, without closing its object. Null if it is not

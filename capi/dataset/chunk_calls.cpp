@@ -50,8 +50,9 @@ void read_stored_chunk(hid_t dataset, hid_t dxpl, const hsize_t* offset, uint32_
 }
 
 /// A program that gets a chunk's address may read the file there by itself, as PyTables does with Blosc2's chunks.
-/// A chunk that has been overwritten in place is there only after a commit.
-void commit_for_outside_reads(const DatasetHandle& handle) { handle.dataset().file().flush().value(); }
+void prepare_outside_reads(const DatasetHandle& handle) {
+  if (!handle.write_out()) handle.dataset().file().flush().value();
+}
 
 void give_chunk(const DatasetHandle& handle, const ChunkInfo& chunk, unsigned* mask, haddr_t* address, hsize_t* size) {
   give(mask, chunk.filter_mask);
@@ -82,7 +83,7 @@ herr_t H5Dget_chunk_info(hid_t dataset, hid_t space, hsize_t position, hsize_t* 
     const auto handle = get<DatasetHandle>(dataset);
     check_unused_space(space);
     require(offset != nullptr || mask != nullptr || address != nullptr || size != nullptr, "no result is asked for");
-    if (address != nullptr) commit_for_outside_reads(*handle);
+    if (address != nullptr) prepare_outside_reads(*handle);
     const auto chunks = handle->chunks();
     if (chunks->empty() && position == 0) return give_chunk(*handle, {}, mask, address, size);
     if (position >= chunks->size()) fail(H5E_DATASET, H5E_BADRANGE, "chunk index is out of range");
@@ -97,7 +98,7 @@ herr_t H5Dget_chunk_info_by_coord(hid_t dataset, const hsize_t* offset, unsigned
   return entry(getting_chunk_info(), [&] {
     const auto handle = get<DatasetHandle>(dataset);
     require(mask != nullptr || address != nullptr || size != nullptr, "no result is asked for");
-    if (address != nullptr) commit_for_outside_reads(*handle);
+    if (address != nullptr) prepare_outside_reads(*handle);
     const auto chunk = handle->dataset().chunk_info(chunk_around(*handle, offset));
     const bool is_missing = !chunk && chunk.error().code() == slab5::ErrorCode::not_found;
     give_chunk(*handle, is_missing ? slab5::ChunkInfo{} : chunk.value(), mask, address, size);
@@ -116,7 +117,7 @@ herr_t H5Dchunk_iter(hid_t dataset, hid_t dxpl, H5D_chunk_iter_op_t visit, void*
     const auto handle = get<DatasetHandle>(dataset);
     settings<DatasetTransfer>(dxpl);
     required(visit, "visit");
-    commit_for_outside_reads(*handle);
+    prepare_outside_reads(*handle);
     const std::uint64_t base = handle->user_block_size();
     const auto chunks = handle->chunks();
     for (const slab5::ChunkInfo& chunk : *chunks) {

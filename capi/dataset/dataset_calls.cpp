@@ -160,6 +160,7 @@ haddr_t H5Dget_offset(hid_t dataset) {
   return entry_or(HADDR_UNDEF, {}, [&] {
     const auto handle = get<DatasetHandle>(dataset);
     const slab5::Address address = handle->dataset().data_address().value();
+    if (address.defined()) handle->write_out();
     return address.defined() ? address.value + handle->user_block_size() : HADDR_UNDEF;
   });
 }

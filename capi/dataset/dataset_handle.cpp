@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "capi/driver/registry.hpp"
+#include "capi/file/collective.hpp"
 #include "capi/properties/list.hpp"
 
 namespace slab5::capi {
@@ -51,11 +53,25 @@ std::uint64_t DatasetHandle::user_block_size() const {
 }
 
 std::shared_ptr<const std::vector<ChunkInfo>> DatasetHandle::chunks() const {
+  const unsigned intent = location().opening->shared().intent();
+  const bool has_other_writers =
+      (intent & H5F_ACC_SWMR_READ) != 0 || (intent != H5F_ACC_RDONLY && CollectiveFile::holding(dataset_) != nullptr);
   const std::lock_guard lock(mutex_);
-  if (chunks_ != nullptr) return chunks_;
-  auto listed = std::make_shared<const std::vector<ChunkInfo>>(dataset_.chunks().value());
-  if (location().opening->shared().intent() == H5F_ACC_RDONLY) chunks_ = listed;
-  return listed;
+  const std::uint64_t revision = dataset_.chunks_revision().value();
+  if (chunks_ == nullptr || revision != chunks_revision_ || has_other_writers) {
+    chunks_ = std::make_shared<const std::vector<ChunkInfo>>(dataset_.chunks().value());
+    chunks_revision_ = revision;
+  }
+  return chunks_;
+}
+
+bool DatasetHandle::write_out() const {
+  const SharedFile& file = location().opening->shared();
+  if ((file.intent() & H5F_ACC_RDWR) == 0) return true;
+  // Other drivers may have buffers of their own.
+  if (driver_of(*file.access()).driver().number != H5_VFD_SEC2) return false;
+  dataset_.write_out().value();
+  return true;
 }
 
 }  // namespace slab5::capi

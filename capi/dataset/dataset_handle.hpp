@@ -34,8 +34,10 @@ class DatasetHandle final : public ObjectHandle, public TypedObject {
   void refresh() const;
   /// What lies before address 0. The C API gives the places of elements from the file's first byte.
   [[nodiscard]] std::uint64_t user_block_size() const;
-  /// Programs ask for one chunk after another by number, so the list is kept if the file cannot change.
+  /// Programs ask for one chunk after another by number, so the list is kept until the file changes.
   [[nodiscard]] std::shared_ptr<const std::vector<ChunkInfo>> chunks() const;
+  /// For a program that gets an address, and may read the file there by itself. False if only a flush would do.
+  bool write_out() const;  // NOLINT(modernize-use-nodiscard)
 
  private:
   [[nodiscard]] bool is_virtual() const;
@@ -48,6 +50,7 @@ class DatasetHandle final : public ObjectHandle, public TypedObject {
   mutable std::atomic<int> rank_{-1};
   mutable Mutex mutex_;
   mutable std::shared_ptr<const std::vector<ChunkInfo>> chunks_;
+  mutable std::uint64_t chunks_revision_ = 0;
 };
 
 }  // namespace slab5::capi

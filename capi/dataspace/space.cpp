@@ -138,7 +138,7 @@ void SpaceHandle::select_points(H5S_seloper_t operation, std::size_t count, cons
 }
 
 Space& SpaceHandle::unshared() {
-  if (space_.use_count() > 1) space_ = std::make_shared<Space>(*space_);
+  if (is_shared(space_)) space_ = std::make_shared<Space>(*space_);
   return *space_;
 }
 

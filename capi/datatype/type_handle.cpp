@@ -19,7 +19,7 @@ TypeState TypeHandle::state() const {
 void TypeHandle::edit(FunctionRef<void(Type&)> change) {
   const std::lock_guard guard(mutex_);
   require(state_ == TypeState::transient, "datatype is read-only", H5E_CANTINIT);
-  if (type_.use_count() > 1) type_ = std::make_shared<Type>(*type_);
+  if (is_shared(type_)) type_ = std::make_shared<Type>(*type_);
   // No type is made as a constant, and nobody else has this one.
   Type& type = const_cast<Type&>(*type_);
   type.cache.clear();

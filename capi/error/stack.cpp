@@ -23,50 +23,54 @@ std::string text_of_code(hid_t code) {
 
 }  // namespace
 
-ErrorStack::ErrorStack() : handler_{.version_1 = print_errors_1, .version_2 = print_errors_2} {}
+ErrorStack::ErrorStack(Users users) : handler_{.version_1 = print_errors_1, .version_2 = print_errors_2}, users_(users) {}
+
+std::unique_lock<BriefMutex> ErrorStack::guard() const {
+  return users_ == Users::any_thread ? std::unique_lock(mutex_) : std::unique_lock<BriefMutex>();
+}
 
 void ErrorStack::push(ErrorEntry entry) { append({std::make_shared<const ErrorEntry>(std::move(entry))}); }
 
 void ErrorStack::append(const Entries& entries) {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   for (const auto& added : entries) {
     if (pauses_ == 0 && entries_.size() < kMostErrorEntries) entries_.push_back(added);
   }
 }
 
 void ErrorStack::pop(std::size_t count) {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   entries_.resize(entries_.size() - std::min(count, entries_.size()));
 }
 
 ErrorStack::Entries ErrorStack::entries() const {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   return entries_;
 }
 
 ErrorHandler ErrorStack::handler() const {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   return handler_;
 }
 
 void ErrorStack::set_handler(const ErrorHandler& handler) {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   handler_ = handler;
 }
 
 void ErrorStack::pause() {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   ++pauses_;
 }
 
 void ErrorStack::resume() {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   require(pauses_ > 0, "the error stack is not paused", H5E_BADRANGE);
   --pauses_;
 }
 
 bool ErrorStack::is_paused() const {
-  const std::lock_guard lock(mutex_);
+  const auto lock = guard();
   return pauses_ > 0;
 }
 
@@ -79,9 +83,9 @@ ErrorStack& thread_errors() {
     return made;
   }();
   auto* stack = static_cast<ErrorStack*>(pthread_getspecific(key));
-  if (stack == nullptr) pthread_setspecific(key, stack = new ErrorStack);
+  if (stack == nullptr) pthread_setspecific(key, stack = new ErrorStack(ErrorStack::Users::one_thread));
 #else
-  static auto* const stack = new ErrorStack;
+  static auto* const stack = new ErrorStack(ErrorStack::Users::one_thread);
 #endif
   thread_errors_used = true;
   return *stack;

@@ -45,13 +45,16 @@ struct ErrorHandler {
   void* context = nullptr;
 };
 
-/// Any thread may use it. Entries are shared, since programs keep the texts that a walk has shown them.
+/// Entries are shared, since programs keep the texts that a walk has shown them.
 class ErrorStack : public IdObject {
  public:
   static constexpr H5I_type_t kIdType = H5I_ERROR_STACK;
   using Entries = std::vector<std::shared_ptr<const ErrorEntry>>;
 
-  ErrorStack();
+  /// A thread's own stack has no id, and needs no lock.
+  enum class Users : bool { any_thread, one_thread };
+
+  explicit ErrorStack(Users users = Users::any_thread);
 
   /// Does nothing while it is paused or full.
   void push(ErrorEntry entry);
@@ -70,10 +73,13 @@ class ErrorStack : public IdObject {
   [[nodiscard]] bool is_paused() const;
 
  private:
-  mutable Mutex mutex_;
+  [[nodiscard]] std::unique_lock<BriefMutex> guard() const;
+
+  mutable BriefMutex mutex_;
   Entries entries_;
   ErrorHandler handler_;
   unsigned pauses_ = 0;
+  Users users_;
 };
 
 /// H5E_DEFAULT.

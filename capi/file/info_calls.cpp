@@ -114,13 +114,10 @@ herr_t H5Fget_vfd_handle(hid_t id, hid_t fapl, void** handle) {
     required(handle, "handle");
     const H5FD_class_value_t kind = driver_of(*file.access()).driver().number;
     const auto driver = file.file().driver().value();
-    SharedFile::DriverHandle& own = file.driver_handle();
     if (kind == H5_VFD_CORE) {
-      own.memory = driver->view().data();
-      *handle = static_cast<void*>(&own.memory);
+      *handle = static_cast<void*>(&file.keep_driver_handle({.memory = driver->view().data()}).memory);
     } else if (kind != H5_VFD_STDIO && driver->descriptor() >= 0) {
-      own.descriptor = driver->descriptor();
-      *handle = &own.descriptor;
+      *handle = &file.keep_driver_handle({.descriptor = driver->descriptor()}).descriptor;
     } else {
       refuse("only the sec2, direct and core drivers have a handle");
     }

@@ -13,27 +13,6 @@
 namespace slab5::capi {
 namespace {
 
-/// Empty if no hard link leads to the object.
-std::string search_path(const File& file, const Object& object) {
-  if (object == file) return "/";
-  std::string found;
-  const auto look = [&](std::string_view path, const Object& each) {
-    if (each != object) return Step::proceed;
-    found.append("/").append(path);
-    return Step::stop;
-  };
-  file.visit(look).value();
-  return found;
-}
-
-/// A group that was open before a file was mounted on it keeps its path.
-bool leads_to(const File& file, const std::string& path, const Object& object) {
-  const Result<Object> there = file.object(path);
-  if (there && *there == object) return true;
-  const Result<Link> link = file.link(path);
-  return link && link->kind == LinkKind::hard && link->address == object.address();
-}
-
 /// Without empty parts and ".".
 std::string plain_path(std::string_view path) {
   std::string plain;
@@ -71,7 +50,7 @@ Group Location::start_of(std::string_view path) const { return path.starts_with(
 std::string Location::path() const {
   const File file = object.file();
   std::string path = object.path();
-  if (!path.starts_with('/') || !leads_to(file, path, object)) path = search_path(file, object);
+  if (!path.starts_with('/') || !leads_to(file, path, object)) path = opening->shared().path_finder().find(object);
   if (path.empty()) return path;
   return plain_path(object.shares_file_with(opening->file()) ? opening->shared().mount_path() + path : path);
 }

@@ -11,11 +11,7 @@ hid_t Opening::first_id() {
 
 hid_t Opening::take_id() {
   const std::lock_guard lock(mutex_);
-  if (find_id(id_) != nullptr) {
-    retain_id(id_);
-  } else {
-    id_ = add(std::make_shared<FileHandle>(Location{shared_from_this(), file()}));
-  }
+  if (!retain_if_open(id_)) id_ = add(std::make_shared<FileHandle>(Location{shared_from_this(), file()}));
   return id_;
 }
 

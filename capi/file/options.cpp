@@ -77,10 +77,6 @@ void add_creation(const FileCreation& creation, const FileAccess& access, FileOp
   if (!is_paged && page_buffer != 0 && page_buffer != H5F_PAGE_BUFFER_SIZE_DEFAULT) {
     fail(H5E_FILE, H5E_CANTINIT, "a page buffer needs the paged file space strategy");
   }
-  const auto& indexes = creation.shared_message_indexes;
-  if (std::any_of(indexes.begin(), indexes.end(), [](const auto& index) { return index.messages != 0; })) {
-    refuse("it makes no table of shared messages, which H5Pset_shared_mesg_index() asks for");
-  }
   options.user_block = creation.user_block;
   options.root = group_options(creation);
   options.superblock = {

@@ -52,6 +52,14 @@ class BusyFile {
   std::optional<FileIdentity> identity_;
 };
 
+/// The table must be locked.
+std::shared_ptr<SharedFile> find_in_table(const File& file) {
+  for (const auto& [number, shared] : file_table().by_number) {
+    if (shared->file() == file) return shared;
+  }
+  return nullptr;
+}
+
 unsigned long next_file_number() {
   static std::atomic<unsigned long> last{0};
   return ++last;
@@ -186,16 +194,14 @@ const char* SharedFile::sharing_conflict(unsigned flags, const FileAccess& acces
 
 std::shared_ptr<SharedFile> SharedFile::holding(const File& file) {
   const std::lock_guard lock(file_table().mutex);
-  for (const auto& [number, shared] : file_table().by_number) {
-    if (shared->file() == file) return shared;
-  }
-  return nullptr;
+  return find_in_table(file);
 }
 
 std::shared_ptr<SharedFile> SharedFile::use(const File& file) {
-  std::shared_ptr<SharedFile> shared = holding(file);
+  const std::lock_guard lock(file_table().mutex);
+  std::shared_ptr<SharedFile> shared = find_in_table(file);
   if (shared == nullptr) fail(H5E_FILE, H5E_BADFILE, "the object's file has been closed");
-  shared->add_user();
+  ++shared->users_;
   return shared;
 }
 
@@ -227,6 +233,13 @@ void SharedFile::edit_access(FunctionRef<void(FileAccess&)> change) {
   auto changed = std::make_shared<FileAccess>(*access_);
   change(*changed);
   access_ = std::move(changed);
+}
+
+SharedFile::DriverHandle& SharedFile::keep_driver_handle(const DriverHandle& handle) {
+  const std::lock_guard lock(mutex_);
+  // Another thread may be reading it.
+  if (driver_handle_ != handle) driver_handle_ = handle;
+  return driver_handle_;
 }
 
 void SharedFile::flush() const {

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "capi/base/threads.hpp"
+#include "capi/file/path_finder.hpp"
 #include "capi/file/resolver.hpp"
 #include "capi/properties/settings.hpp"
 
@@ -53,6 +54,7 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
 
   [[nodiscard]] const File& file() const { return file_; }
   [[nodiscard]] const ExternalPaths& paths() const { return resolver_->paths(); }
+  PathFinder& path_finder() { return path_finder_; }
   /// What H5Fget_fileno() gives. No number is used twice.
   [[nodiscard]] unsigned long number() const { return number_; }
   /// H5F_ACC_RDWR and the SWMR flags.
@@ -88,8 +90,9 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   struct DriverHandle {
     int descriptor = -1;
     const void* memory = nullptr;
+    bool operator==(const DriverHandle&) const = default;
   };
-  DriverHandle& driver_handle() { return driver_handle_; }
+  DriverHandle& keep_driver_handle(const DriverHandle& handle);
 
  private:
   struct Request;
@@ -108,7 +111,7 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   std::shared_ptr<Resolver> resolver_;
   unsigned long number_;
   H5F_close_degree_t close_degree_;
-  DriverHandle driver_handle_;
+  PathFinder path_finder_;
   std::atomic<bool> has_mounts_{false};
 
   // The table of open files guards these.
@@ -118,6 +121,7 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   bool is_closed_ = false;
 
   mutable Mutex mutex_;
+  DriverHandle driver_handle_;
   unsigned intent_;
   std::shared_ptr<const FileAccess> access_;
   std::vector<std::shared_ptr<SharedFile>> mounted_;

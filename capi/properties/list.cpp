@@ -84,9 +84,7 @@ std::shared_ptr<PropertyList> PropertyList::share_settings() const {
 
 void PropertyList::edit(FunctionRef<void(Settings&)> change) {
   const std::lock_guard lock(mutex_);
-  // Releasing a copy, unlike reading the count, also orders this after the reads of those who have released theirs.
-  const bool is_shared = std::shared_ptr(settings_).use_count() > 2;
-  if (is_shared) settings_ = class_->clone(*settings_);
+  if (is_shared(settings_)) settings_ = class_->clone(*settings_);
   change(*settings_);
 }
 

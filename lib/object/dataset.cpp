@@ -155,6 +155,26 @@ Result<ChunkInfo> Dataset::chunk_info(const Shape& offset) const {
   });
 }
 
+Result<std::uint64_t> Dataset::chunks_revision() const {
+  const OpenFile& file = *Handles::of(*this).file;
+  return read_written_back(*this, [&](const StoredDataset&) { return Result<std::uint64_t>(file.generation()); });
+}
+
+#if SLAB5_WRITE
+Result<void> Dataset::write_out() const {
+  SLAB5_TRY(read_written_back(*this, [](const StoredDataset&) { return Result<void>(); }));
+  OpenFile& file = *Handles::of(*this).file;
+  const auto write_buffered = [&]() -> Result<bool> {
+    const FileLock lock(file, FileLock::Kind::between_calls);
+    SLAB5_TRY(lock.status());
+    return file.storage().write_out();
+  };
+  const Result<bool> is_done = write_buffered();
+  if (!is_done) return is_done.error().within(file.name());
+  return *is_done ? Result<void>() : file.flush();
+}
+#endif
+
 Result<ChunkIndexKind> Dataset::chunk_index() const {
   return read_dataset(*this, [](const StoredDataset& stored) -> Result<ChunkIndexKind> {
     SLAB5_TRY(stored.chunked());

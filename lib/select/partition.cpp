@@ -37,7 +37,19 @@ class Partition::Sorter {
   }
 
  private:
-  [[nodiscard]] Run first_piece(const Runs& run) const {
+  [[nodiscard]] Run first_piece(const Runs& run) {
+    // Runs often lie close together, and dividing is slow.
+    if (kFavoursSpeed && run.offset >= last_start_ && run.offset - last_start_ < last_.length) {
+      const std::uint64_t skipped = run.offset - last_start_;
+      return {last_.offset + skipped, run.ordinal, std::min(run.length, last_.length - skipped), last_.tile};
+    }
+    if (!kFavoursSpeed || cut_axes_ == 0) return cut_at_edge(run);
+    last_start_ = run.offset;
+    last_ = cut_at_edge({run.offset, run.ordinal, UINT64_MAX});
+    return {last_.offset, run.ordinal, std::min(run.length, last_.length), last_.tile};
+  }
+
+  [[nodiscard]] Run cut_at_edge(const Runs& run) const {
     Run piece{inner_ == 1 ? 0 : run.offset % inner_, run.ordinal, run.length, 0};
     std::uint64_t rest = inner_ == 1 ? run.offset : run.offset / inner_;
     std::uint64_t step = inner_;
@@ -97,6 +109,9 @@ class Partition::Sorter {
   std::size_t cut_axes_;
   std::uint64_t inner_ = 1;
   std::array<std::uint64_t, max_rank> grid_{};
+  /// The elements from `last_start_` to the edge of their tile.
+  Run last_{};
+  std::uint64_t last_start_ = 0;
   Buffer<Run> runs_;
   Buffer<Run> spare_;
   Buffer<std::uint32_t> starts_;

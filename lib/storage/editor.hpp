@@ -81,6 +81,8 @@ class Editor {
   Result<void> show_changes(std::uint64_t address, MutableBytes target) const;
 
   [[nodiscard]] bool has_changes() const { return changed_ || device_.was_written() || !device_.status(); }
+  /// Outside a savepoint: whether bytes other than those of cached blocks wait for a commit.
+  [[nodiscard]] bool has_patches() const { return !for_commit_.empty() || !for_call_.empty(); }
   /// Whether the changes so far call for a commit at all. Those that only prepare a file for editing do not.
   void set_changed(bool changed) { changed_ = changed; }
   /// Whether the deferred changes have outgrown their share of the budget, outside a savepoint.

@@ -116,6 +116,8 @@ class Storage final : public AddressSpace {
   Result<void> commit();
   /// A commit that also makes a new file durable, now and from then on.
   Result<void> flush();
+  /// Passes the raw data to the driver without a commit. False if some of it needs one.
+  Result<bool> write_out();
   /// Whether the old file that this one overwrites is still in place. flush() and close() replace it.
   [[nodiscard]] bool is_staged() const;
   /// Lets the disk start on what has been written, for a long call that a sync will follow.

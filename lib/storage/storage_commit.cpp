@@ -257,6 +257,13 @@ Result<void> Storage::publish() {
   return {};
 }
 
+Result<bool> Storage::write_out() {
+  if (parts_->editor == nullptr) return true;
+  if (parts_->is_staged || parts_->editor->has_patches()) return false;
+  SLAB5_TRY(parts_->device.flush());
+  return true;
+}
+
 void Storage::start_sync() {
   if (options_.durability == Durability::power_cut) parts_->device.driver()->start_sync();
 }

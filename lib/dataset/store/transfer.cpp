@@ -1,5 +1,7 @@
 #include "lib/dataset/store/transfer.hpp"
 
+#include <cstring>
+
 #include "format/base/count.hpp"
 #include "lib/convert/copy_strided.hpp"
 
@@ -103,6 +105,14 @@ Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin,
 }
 
 Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin, const Region& region) const {
+  if (kFavoursSpeed && !region.listed_runs().empty() && converter_.is_identity() && destination_.placement.is_packed()) {
+    const std::size_t size = stored_size();
+    for (const Run& run : region.listed_runs()) {
+      std::memcpy(destination_.elements.bytes.data() + destination_.placement.packed_offset(run.ordinal) * size,
+                  array + (run.offset - origin) * size, in_memory(run.length * size));
+    }
+    return {};
+  }
   return region.for_each([&](const Runs& runs) { return deliver(array, origin, runs); });
 }
 

@@ -78,6 +78,11 @@ class SLAB5_API Dataset : public Object {
   Result<std::vector<ChunkInfo>> chunks() const;
   /// The one whose first element is at `offset`. ErrorCode::not_found if it has not been written.
   Result<ChunkInfo> chunk_info(const Shape& offset) const;
+  /// A number that changes whenever this process changes chunks(), and with other edits of the file.
+  Result<std::uint64_t> chunks_revision() const;
+  /// Passes the elements to the driver, for a program that reads the file by itself at their addresses. Unlike
+  /// File::flush() it promises nothing about a crash, and commits only if some bytes cannot get there otherwise.
+  Result<void> write_out() const;
   Result<ChunkIndexKind> chunk_index() const;
   /// The stored bytes of the chunk whose first element is at `offset`, whatever filters this build has.
   /// ErrorCode::not_found if it has not been written.
