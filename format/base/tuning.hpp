@@ -21,6 +21,10 @@ namespace share {
 
 /// The object headers and indexes that stay decoded between calls.
 inline constexpr BudgetShare kMemos{64, 4 * kMiB};
+/// How many groups stay decoded, each within that share. This is a count, one for each 256 MiB.
+inline constexpr BudgetShare kMemoWays{256 * kMiB, 32};
+/// The direct blocks that an open fractal heap keeps at hand.
+inline constexpr BudgetShare kKnownHeapBlocks{256, kMiB};
 /// A Buffer larger than this grows in small steps.
 inline constexpr BudgetShare kLargeBuffer{16};
 /// The largest global heap collection that is cached whole. Larger ones are read in pieces.
@@ -130,6 +134,8 @@ inline constexpr BudgetShare kLinkCensus{8};
 inline constexpr BudgetShare kCopiedChunks{16, kMiB};
 /// A batch of elements without filters. It is large enough for the driver to allocate its space at once.
 inline constexpr BudgetShare kCopiedBatch{32, 2 * kMiB};
+/// How many links of a group a copy takes in the order of their addresses. This share counts links.
+inline constexpr BudgetShare kCopiedLinks{16 * kKiB, 4096};
 /// Decoded elements that a copy moves in one step.
 inline constexpr BudgetShare kCopiedElements{8, 8 * kMiB};
 /// How many linked files stay open without a handle, and how many sources of virtual datasets. These are counts, one

@@ -148,16 +148,17 @@ void ObjectHeader::KeepAsMemo::operator()(Content* content) const {
   if (!kFavoursSpeed) return delete content;
   std::size_t bytes = content->messages.capacity() * sizeof(Message) + content->chunks.capacity() * sizeof(Block);
   for (const Block& chunk : content->chunks) bytes += chunk.size();
-  content->space.memos().keep(content->slot, std::unique_ptr<Memo>(content), bytes);
+  content->space.memos().keep(content->place, std::unique_ptr<Memo>(content), bytes);
 }
 
-ObjectHeader::ObjectHeader(AddressSpace& space, MemoSlot slot)
-    : content_(space.memos().take<Content>(slot, space).release()) {
-  content_->slot = slot;
+ObjectHeader::ObjectHeader(AddressSpace& space, MemoSlot slot, Address address) {
+  const Memos::Place place = space.memos().place_of(slot, address.value);
+  content_.reset(space.memos().take<Content>(place, space).release());
+  content_->place = place;
 }
 
 Result<ObjectHeader> ObjectHeader::open(AddressSpace& space, Address address, MemoSlot slot) {
-  ObjectHeader header(space, slot);
+  ObjectHeader header(space, slot, address);
   if (!kFavoursSpeed || !header.content_->is_current() || header.address() != address)
     SLAB5_TRY(header.decode(address));
   return header;

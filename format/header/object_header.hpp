@@ -194,7 +194,7 @@ class ObjectHeader {
     /// A bit for each type among the messages.
     std::uint32_t types = 0;
     std::uint8_t version = 1;
-    MemoSlot slot{};
+    Memos::Place place{};
     StoragePolicy attributes;
     std::optional<HeaderTimes> times;
     /// chunks_revision() when the decoded fields were last known to match the chunks. Empty if they may not match.
@@ -206,7 +206,7 @@ class ObjectHeader {
   };
 
   /// Takes the slot's memo, which may be that of another header.
-  ObjectHeader(AddressSpace& space, MemoSlot slot);
+  ObjectHeader(AddressSpace& space, MemoSlot slot, Address address = {});
 
   /// All unknown types share the bit of the bogus message.
   static std::uint32_t bit_of(MessageType type) {

@@ -25,6 +25,9 @@ Result<FractalHeap> FractalHeap::open(AddressSpace& space, Address address) {
 std::size_t FractalHeap::memory() const {
   std::size_t bytes = block_.size() + (last_.block ? last_.block.size() : 0);
   for (const UnfilteredBlock& block : unfiltered_) bytes += block.bytes.size();
+#if SLAB5_FAVOURS_SPEED
+  if (known_ != nullptr) bytes += known_->bytes;
+#endif
   return bytes;
 }
 
@@ -179,13 +182,47 @@ Result<Block> FractalHeap::load_direct(const DirectBlock& block) const {
 }
 
 Result<std::size_t> FractalHeap::seek(std::uint64_t offset, std::uint64_t size) {
-  if (!last_.block || !holds(last_.offset, last_.block.size(), offset, size)) {
-    SLAB5_TRY_BIND(const DirectBlock& direct, locate(offset, size));
-    SLAB5_TRY_ASSIGN(last_.block, load_direct(direct));
-    last_.offset = direct.offset;
-  }
+  if (!is_in_last(offset, size)) SLAB5_TRY(recall_last(offset, size));
   return static_cast<std::size_t>(offset - last_.offset);
 }
+
+Result<void> FractalHeap::load_last(std::uint64_t offset, std::uint64_t size) {
+  SLAB5_TRY_BIND(const DirectBlock& direct, locate(offset, size));
+  SLAB5_TRY_ASSIGN(last_.block, load_direct(direct));
+  last_.offset = direct.offset;
+  return {};
+}
+
+#if SLAB5_FAVOURS_SPEED
+
+// An index by name leads to the blocks in a random order.
+Result<void> FractalHeap::recall_last(std::uint64_t offset, std::uint64_t size) {
+  constexpr std::size_t kLoadsThatPayForTheTable = 16;
+  const std::size_t most = space_->budget().share(share::kKnownHeapBlocks);
+  if (++loads_ < kLoadsThatPayForTheTable || most < header_.table.largest_direct_size || space_->context().observer != nullptr)
+    return load_last(offset, size);
+  if (known_ == nullptr) known_ = std::make_unique<KnownBlocks>();
+  const auto number = static_cast<std::size_t>(header_.table.slot_at(offset).entry % KnownBlocks::kEntries);
+  LoadedBlock& known = known_->blocks[number];
+  if (known.block && known.block.revision() == known_->revisions[number] &&
+      holds(known.offset, known.block.size(), offset, size)) {
+    last_ = known;
+    return {};
+  }
+  SLAB5_TRY(load_last(offset, size));
+  const std::size_t bytes = known_->bytes - (known.block ? known.block.size() : 0) + last_.block.size();
+  if (bytes > most) return {};
+  known = last_;
+  known_->revisions[number] = last_.block.revision();
+  known_->bytes = bytes;
+  return {};
+}
+
+#else
+
+Result<void> FractalHeap::recall_last(std::uint64_t offset, std::uint64_t size) { return load_last(offset, size); }
+
+#endif
 
 Result<MutableBytes> FractalHeap::unfilter_direct(const DirectBlock& block) {
   constexpr std::size_t kMostBlocks = 256;

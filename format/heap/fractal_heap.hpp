@@ -79,6 +79,13 @@ class FractalHeap {
     Block block{};
     std::uint64_t offset = 0;
   };
+  /// Direct blocks by their number, for a reader that comes back to them. An entry is good while its revision stands.
+  struct KnownBlocks {
+    static constexpr std::size_t kEntries = 64;
+    std::array<LoadedBlock, kEntries> blocks{};
+    std::array<std::uint64_t, kEntries> revisions{};
+    std::size_t bytes = 0;
+  };
   struct UnfilteredBlock {
     std::uint64_t offset = 0;
     Buffer<> bytes;
@@ -106,11 +113,17 @@ class FractalHeap {
   Result<DirectBlock> child(const IndirectBlock& parent, const DoublingTable::Slot& slot) const;
   [[nodiscard]] bool holds(std::uint64_t block_offset, std::uint64_t block_size, std::uint64_t offset,
                            std::uint64_t size) const;
+  [[nodiscard]] bool is_in_last(std::uint64_t offset, std::uint64_t size) const {
+    return last_.block && holds(last_.offset, last_.block.size(), offset, size);
+  }
   /// The block that holds these bytes of the heap.
   Result<DirectBlock> locate(std::uint64_t offset, std::uint64_t size) const;
   Result<Block> load_direct(const DirectBlock& block) const;
   /// For a heap without filters: makes `last_` the block that holds these bytes, and returns their place in it.
   Result<std::size_t> seek(std::uint64_t offset, std::uint64_t size);
+  Result<void> load_last(std::uint64_t offset, std::uint64_t size);
+  /// The same, by way of `known_`.
+  Result<void> recall_last(std::uint64_t offset, std::uint64_t size);
   /// A filtered block's content, until the next call.
   Result<MutableBytes> unfilter_direct(const DirectBlock& block);
   void expect_children(Address address, std::uint64_t offset, unsigned rows) const;
@@ -137,6 +150,11 @@ class FractalHeap {
   FractalHeapHeader header_;
   /// The direct block that was used last. Objects that were added together are often read together.
   LoadedBlock last_;
+#if SLAB5_FAVOURS_SPEED
+  /// Null until it has loaded a few blocks.
+  std::unique_ptr<KnownBlocks> known_;
+  std::size_t loads_ = 0;
+#endif
   /// The address space does not cache filtered blocks, so their decoded content is kept here.
   Buffer<UnfilteredBlock> unfiltered_;
 #if SLAB5_WRITE

@@ -150,7 +150,7 @@ class FractalHeap::Editor {
   }
 
   Result<void> remove_managed(const Id& id) {
-    SLAB5_TRY(heap_.locate(id.position, id.size));
+    if (!kFavoursSpeed || !heap_.is_in_last(id.position, id.size)) SLAB5_TRY(heap_.locate(id.position, id.size));
     SLAB5_TRY_ASSIGN(HeapHoles* const holes, load_holes());
     holes->add({id.position, id.size});
     header_.free_space += id.size;

@@ -12,7 +12,7 @@ Result<void> HeapHoles::load(AddressSpace& space, const FractalHeapHeader& heap)
 }
 
 Result<void> HeapHoles::store(AddressSpace& space, FractalHeapHeader& heap) {
-  if (!std::exchange(changed_, false)) return {};
+  if (!std::exchange(changed_, false) || may_put_off_store()) return {};
   if (count_ == 0) {
     heap.free_space_manager = {};
     return manager_ ? std::exchange(manager_, std::nullopt)->walk(space.releaser()) : Result<void>();
@@ -23,6 +23,21 @@ Result<void> HeapHoles::store(AddressSpace& space, FractalHeapHeader& heap) {
     heap.free_space_manager = manager_->address();
   }
   return manager_->assign(std::span(sections_).first(count_));
+}
+
+/// Rewriting the list is half the work of a removal. So a long series of edits leaves out the holes of its last few,
+/// at most an eighth, and those are lost if it ends there.
+bool HeapHoles::may_put_off_store() {
+#if SLAB5_FAVOURS_SPEED
+  constexpr std::uint64_t kPartOfChanges = 8;
+  ++changes_;
+  if (!must_store_ && changes_ - stored_change_ <= std::min<std::uint64_t>(changes_ / kPartOfChanges, kMostSections))
+    return true;
+  stored_change_ = changes_;
+  must_store_ = false;
+  std::fill(std::copy_n(sections_.begin(), count_, listed_.begin()), listed_.end(), FreeSection{});
+#endif
+  return false;
 }
 
 // Each block starts with a prefix that is never free, so sections that touch lie in the same block and may be merged.
@@ -57,6 +72,13 @@ bool HeapHoles::reserve(std::uint64_t size) {
     erase(index);
     const std::uint64_t ahead = std::min(taken_ / 64, kKiB) / size * size;
     reserved_ = {hole.offset, std::min(hole.size, size + ahead)};
+#if SLAB5_FAVOURS_SPEED
+    // After a take from a large hole, such as a new block, too much would be at stake.
+    must_store_ = must_store_ || hole.size > 2 * reserved_.size + least ||
+                        std::any_of(listed_.begin(), listed_.end(), [&](const FreeSection& each) {
+      return each.offset < reserved_.offset + reserved_.size && reserved_.offset < each.offset + each.size;
+    });
+#endif
     add({hole.offset + reserved_.size, hole.size - reserved_.size}, least);
     return true;
   }

@@ -28,6 +28,7 @@ class HeapHoles {
 
   bool reserve(std::uint64_t size);
   void erase(std::size_t index);
+  bool may_put_off_store();
 
   std::optional<FreeSpaceManager> manager_;
   /// The smallest first.
@@ -38,6 +39,14 @@ class HeapHoles {
   /// Whatever is unused when this object is destroyed is lost. That is at most a 64th of `taken_`, the bytes allocated.
   FreeSection reserved_;
   std::uint64_t taken_ = 0;
+#if SLAB5_FAVOURS_SPEED
+  /// What the manager has. It may lack holes, but must list no space that is in use.
+  std::array<FreeSection, kMostSections + 1> listed_{};
+  bool must_store_ = false;
+  /// The calls of store() that had changes, and the last of them that stored those.
+  std::uint64_t changes_ = 0;
+  std::uint64_t stored_change_ = 0;
+#endif
 };
 
 }  // namespace slab5::internal

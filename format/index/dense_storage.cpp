@@ -38,7 +38,8 @@ struct DenseStorage::Kept final : Memo {
 Result<bool> DenseStorage::with_open(AddressSpace& space, StorageKind kind, const StorageInfo& info,
                                      FunctionRef<Result<bool>(DenseStorage&)> action) {
   const MemoSlot slot = kind == StorageKind::links ? MemoSlot::dense_links : MemoSlot::dense_attributes;
-  std::unique_ptr<Kept> kept = space.memos().take<Kept>(slot);
+  const Memos::Place place = space.memos().place_of(slot, info.heap.value);
+  std::unique_ptr<Kept> kept = space.memos().take<Kept>(place);
   std::optional<DenseStorage>& storage = kept->storage;
   if (storage && storage->is_current(info)) {
     storage->info_ = info;
@@ -48,7 +49,7 @@ Result<bool> DenseStorage::with_open(AddressSpace& space, StorageKind kind, cons
   // After a failure the blocks are rolled back but the decoded headers are not, so the memo is dropped.
   SLAB5_TRY_ASSIGN(const bool answer, action(*storage));
   const std::size_t bytes = storage->heap_.memory();
-  space.memos().keep(slot, std::move(kept), bytes);
+  space.memos().keep(place, std::move(kept), bytes);
   return answer;
 }
 

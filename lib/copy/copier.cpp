@@ -40,18 +40,19 @@ Copier::Copier(std::shared_ptr<OpenFile> from, OpenFile& to, const CopyOptions& 
       source_size_(from_->storage().size()) {}
 
 Result<Address> Copier::copy_object(const Handle& source, std::string new_path) {
-  SLAB5_TRY(start(source, std::move(new_path)));
+  start(source, std::move(new_path));
   SLAB5_TRY_ASSIGN(const Address copy, acquire(source.address(), source.path));
   SLAB5_TRY(finish());
   return copy;
 }
 
 Result<void> Copier::copy_members(const Handle& source, const Group& destination) {
-  SLAB5_TRY(start(source, Handles::of(destination).path));
+  start(source, Handles::of(destination).path);
   Handles::of(destination).object->links = {};
   Handles::of(destination).object->attributes = {};
   const Pair top{source.address(), destination.address(), source.path};
-  if (originals_.find(top.to) != nullptr) {
+  SLAB5_TRY_ASSIGN(const bool is_among_them, is_original(top.to));
+  if (is_among_them) {
     return fail(ErrorCode::invalid_argument, {"the members of a group cannot be copied to a group among them"});
   }
   if (options_.replace) {
@@ -61,19 +62,24 @@ Result<void> Copier::copy_members(const Handle& source, const Group& destination
   SLAB5_TRY(copies_.insert(top.from, {top.to, true}));
   SLAB5_TRY(open_groups_.push_back(top));
   SLAB5_TRY(in_source(top, [&]() -> Result<void> {
-    SLAB5_TRY(source.header().and_then([&](const ObjectHeader& header) { return copy_times(header, top.to); }));
-    return copy_or_defer_annotations(top);
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, source.header());
+    SLAB5_TRY(copy_times(header, top.to));
+    return copy_or_defer_annotations(header, top);
   }));
   SLAB5_TRY(finish());
   for (const Address object : replaced_) SLAB5_TRY(lower_link_count(to_, object));
   return {};
 }
 
-Result<void> Copier::start(const Handle& top, std::string new_path) {
+void Copier::start(const Handle& top, std::string new_path) {
   top_ = top.address();
   top_path_ = top.path;
   new_top_path_ = std::move(new_path);
-  return is_within_one_file() ? add_reachable(to_, top_, originals_) : Result<void>();
+}
+
+Result<bool> Copier::is_original(Address object) {
+  if (is_within_one_file() && originals_.size() == 0) SLAB5_TRY(add_reachable(to_, top_, originals_));
+  return originals_.find(object) != nullptr;
 }
 
 Result<void> Copier::finish() {
@@ -84,7 +90,7 @@ Result<void> Copier::finish() {
       open_groups_.pop_back();
       SLAB5_TRY(in_source(group, [&] { return copy_links(group); }));
     }
-    SLAB5_TRY(drain(deferred_annotations_, &Copier::copy_annotations));
+    SLAB5_TRY(drain(deferred_annotations_, &Copier::copy_deferred_annotations));
     SLAB5_TRY(drain(deferred_elements_, &Copier::copy_deferred_elements));
   }
   return complete_attachments();
@@ -150,13 +156,14 @@ Result<Address> Copier::acquire_type(Address type) {
   SLAB5_TRY_ASSIGN(const ObjectHeader& header, from_->header(type));
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(header));
   if (kind != ObjectKind::datatype) return damaged(Structure::object_header, type, {"it is no committed datatype"});
-  if (!is_within_one_file() || originals_.find(type) != nullptr) return acquire(type, unnamed_path(type), false);
+  SLAB5_TRY_ASSIGN(const bool is_copied, is_within_one_file() ? is_original(type) : true);
+  if (is_copied) return acquire(type, unnamed_path(type), false);
   SLAB5_TRY(raise_link_count(to_, type));
   return type;
 }
 
 Result<void> Copier::create(Pair& pair) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(pair.from));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, ObjectHeader::open(from_->storage(), pair.from, MemoSlot::copied_header));
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(source));
   SLAB5_TRY(report(pair, 0));
   switch (kind) {
@@ -167,7 +174,7 @@ Result<void> Copier::create(Pair& pair) {
   SLAB5_TRY(copies_.insert(pair.from, {pair.to}));
   SLAB5_TRY(copy_times(source, pair.to));
   // A datatype's attributes may use another datatype, and so on without a bound.
-  return kind == ObjectKind::datatype ? deferred_annotations_.push_back(pair) : copy_or_defer_annotations(pair);
+  return kind == ObjectKind::datatype ? deferred_annotations_.push_back(pair) : copy_or_defer_annotations(source, pair);
 }
 
 Result<void> Copier::copy_times(const ObjectHeader& source, Address target) {
@@ -194,13 +201,27 @@ Result<void> Copier::create_type_for(const ObjectHeader& source, Pair& pair) {
 Result<void> Copier::copy_links(const Pair& group) {
   SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(group.from));
   SLAB5_TRY_ASSIGN(const StoragePolicy policy, link_policy(source));
-  Buffer<Link> ordered(to_.budget());
+  const std::size_t most = policy.track_order ? SIZE_MAX : to_.budget().share(share::kCopiedLinks);
+  Buffer<Link> links(to_.budget());
   SLAB5_TRY(for_each_link(source, std::nullopt, [&](const Link& link) -> Result<Step> {
-    SLAB5_TRY(policy.track_order ? ordered.push_back(link) : copy_link(group, link));
+    SLAB5_TRY(links.push_back(link));
+    if (links.size() >= most) SLAB5_TRY(copy_batch(group, links));
     return Step::proceed;
   }));
-  sort_items(ordered, [](const Link& left, const Link& right) { return left.creation_order < right.creation_order; });
-  for (Link& link : ordered) SLAB5_TRY(copy_link(group, std::move(link)));
+  if (policy.track_order) {
+    sort_items(links, [](const Link& left, const Link& right) { return left.creation_order < right.creation_order; });
+  }
+  return copy_batch(group, links);
+}
+
+Result<void> Copier::copy_batch(const Pair& group, Buffer<Link>& links) {
+  // In the file's order, many objects come with one read.
+  Buffer<std::pair<Address, Link*>> targets(to_.budget());
+  for (Link& link : links) SLAB5_TRY(targets.push_back({link.address, &link}));
+  sort_items(targets);
+  for (const auto& [address, link] : targets) SLAB5_TRY(copy_target(group, *link));
+  for (const Link& link : links) SLAB5_TRY(add_link(group, link));
+  links.clear();
   return {};
 }
 
@@ -215,7 +236,7 @@ Result<void> Copier::harden(const Pair& group, Link& link) {
   return {};
 }
 
-Result<void> Copier::copy_link(const Pair& group, Link link) {
+Result<void> Copier::copy_target(const Pair& group, Link& link) {
   if (link.kind == LinkKind::soft && options_.follow_soft_links) SLAB5_TRY(harden(group, link));
   // A mark would cost the group its symbol table.
   if (to_.storage().format() == Format::earliest) link.charset.reset();
@@ -225,26 +246,32 @@ Result<void> Copier::copy_link(const Pair& group, Link link) {
     SLAB5_TRY_ASSIGN(link.address, acquire(link.address, member_path(group.path, link)));
   }
   link.creation_order.reset();
-  // Opened anew, since a link to the group itself has just changed its header.
+  return {};
+}
+
+Result<void> Copier::add_link(const Pair& group, const Link& link) {
   SLAB5_TRY_ASSIGN(ObjectHeader header, to_.header(group.to));
   if (replacing_in_ == nullptr || group.to != replacing_in_->address()) return insert_link(header, link);
   SLAB5_TRY_ASSIGN(const Address old, replace_link(header, link));
   return old.defined() ? replaced_.push_back(old) : Result<void>();
 }
 
-Result<void> Copier::copy_or_defer_annotations(const Pair& pair) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(pair.from));
+Result<void> Copier::copy_or_defer_annotations(const ObjectHeader& source, const Pair& pair) {
   if (!may_have_attributes(source) && !source.has(MessageType::comment)) return {};
   bool has_references = false;
   SLAB5_TRY(for_each_attribute(source, [&](const AttributeMessage& attribute) {
     has_references = has_references || attribute.type.has_references();
     return Result<void>();
   }));
-  return has_references ? deferred_annotations_.push_back(pair) : copy_annotations(pair);
+  return has_references ? deferred_annotations_.push_back(pair) : copy_annotations(source, pair);
 }
 
-Result<void> Copier::copy_annotations(const Pair& pair) {
+Result<void> Copier::copy_deferred_annotations(const Pair& pair) {
   SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(pair.from));
+  return copy_annotations(source, pair);
+}
+
+Result<void> Copier::copy_annotations(const ObjectHeader& source, const Pair& pair) {
   const auto copy = [&](const AttributeMessage& attribute) { return copy_attribute(pair, attribute); };
   if (source.attribute_policy().track_order) {
     Buffer<std::pair<std::uint32_t, std::string>> names(to_.budget());

@@ -50,7 +50,9 @@ class Copier {
   };
 
   // copier.cpp
-  Result<void> start(const Handle& top, std::string new_path);
+  void start(const Handle& top, std::string new_path);
+  /// Whether the target file has the object, and it will be copied. The first call walks those objects.
+  Result<bool> is_original(Address object);
   Result<void> finish();
   Result<void> drain(Buffer<Pair>& list, Result<void> (Copier::*step)(const Pair&));
   /// Runs a step on one object, and puts its path in an error.
@@ -69,13 +71,18 @@ class Copier {
   Result<void> create_type_for(const ObjectHeader& source, Pair& pair);
   Result<void> copy_times(const ObjectHeader& source, Address target);
   Result<void> copy_links(const Pair& group);
-  Result<void> copy_link(const Pair& group, Link link);
+  /// Empties the list. The links are added in its order.
+  Result<void> copy_batch(const Pair& group, Buffer<Link>& links);
+  /// Makes a link of the source into that of the copy.
+  Result<void> copy_target(const Pair& group, Link& link);
+  Result<void> add_link(const Pair& group, const Link& link);
   /// Makes a soft link a hard one, if it leads to an object of the source's file.
   Result<void> harden(const Pair& group, Link& link);
 
   /// The attributes and the comment. The first defers them if they hold references.
-  Result<void> copy_or_defer_annotations(const Pair& pair);
-  Result<void> copy_annotations(const Pair& pair);
+  Result<void> copy_or_defer_annotations(const ObjectHeader& source, const Pair& pair);
+  Result<void> copy_annotations(const ObjectHeader& source, const Pair& pair);
+  Result<void> copy_deferred_annotations(const Pair& pair);
   Result<void> copy_attribute(const Pair& pair, AttributeMessage attribute);
 
   // copier_references.cpp

@@ -63,13 +63,6 @@ Result<void> store_fill_value(ObjectHeader& header, const DatasetDescription& da
   return header.set({MessageType::fill_value, body, MessageFlags::constant});
 }
 
-/// A path as a mapping spells it, where "%b" would stand for a number.
-std::string escape_percent_signs(std::string_view path) {
-  std::string escaped;
-  for (const char letter : path) escaped.append(letter == '%' ? 2 : 1, letter);
-  return escaped;
-}
-
 /// What is left of `path` below `top`, or nothing if it does not lead through that. Both count from the root.
 std::optional<std::string_view> path_below(std::string_view top, std::string_view path) {
   for (std::string_view name; !(name = take_name(top)).empty();) {
@@ -84,7 +77,7 @@ Result<void> Copier::redirect_mappings(DatasetOptions& options) const {
   if (is_within_one_file() || options.layout != Layout::virtual_dataset) return {};
   // An object that was opened by its address has no path.
   const bool has_paths = top_path_.starts_with('/') && new_top_path_.starts_with('/');
-  const std::string top = escape_percent_signs(top_path_);
+  const std::string top = VirtualMapping::literal(top_path_);
   for (VirtualMapping& mapping : options.virtual_mappings) {
     if (mapping.file != ".") continue;
     const std::optional<std::string_view> below = has_paths ? path_below(top, mapping.dataset) : std::nullopt;
@@ -93,7 +86,7 @@ Result<void> Copier::redirect_mappings(DatasetOptions& options) const {
                                            "\" of its own file, which is not copied; see null_outside_references"});
     }
     if (!below || top_path_ == new_top_path_) continue;
-    std::string path = escape_percent_signs(new_top_path_);
+    std::string path = VirtualMapping::literal(new_top_path_);
     extend_path(path, *below);
     mapping.dataset = std::move(path);
   }
@@ -101,7 +94,7 @@ Result<void> Copier::redirect_mappings(DatasetOptions& options) const {
 }
 
 Result<void> Copier::create_dataset_for(const ObjectHeader& header, Pair& pair) {
-  SLAB5_TRY_ASSIGN(const auto object, from_->open_object(pair.from));
+  SLAB5_TRY_ASSIGN(const auto object, from_->open_object(header));
   const StoredDataset& source = *object->dataset;
   const DatasetDescription& stored = source.description();
   SLAB5_TRY_ASSIGN(const DatasetOptions& original, options_for_copy(source));

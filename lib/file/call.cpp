@@ -119,7 +119,7 @@ Result<void> Edit::begin(Change change) {
   }
   if (file_.edit_ == nullptr) {
     file_.storage().editor().avoid_syncs(change == Change::elements);
-    SLAB5_TRY(file_.keep_to_budget());
+    SLAB5_TRY(file_.keep_to_budget(change));
   }
   is_requested_ = true;
   return start();

@@ -59,9 +59,6 @@ class TwoFileLock {
 
 #if SLAB5_WRITE
 
-/// What an edit may touch. A SWMR writer is held to the second.
-enum class Change : std::uint8_t { anything, elements };
-
 /// One call that changes the file. It rolls back unless finish() is called. An inner one that fails makes the outer one
 /// fail too.
 class Edit {

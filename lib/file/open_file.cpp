@@ -4,6 +4,10 @@
 #include "lib/driver/system.hpp"
 #include "lib/file/call.hpp"
 
+#if SLAB5_WRITE
+#include "lib/storage/editor.hpp"
+#endif
+
 namespace slab5::internal {
 namespace {
 
@@ -96,8 +100,17 @@ Result<std::shared_ptr<OpenObject>> OpenFile::open_object(Address address) {
   if (auto known = objects_.find(address)) return known;
   // The root is opened for the look-ups that follow.
   SLAB5_TRY_ASSIGN(const ObjectHeader& source, root_ == nullptr ? group_header(address) : header(address));
+  return add_object(source);
+}
+
+Result<std::shared_ptr<OpenObject>> OpenFile::open_object(const ObjectHeader& source) {
+  if (auto known = objects_.find(source.address())) return known;
+  return add_object(source);
+}
+
+Result<std::shared_ptr<OpenObject>> OpenFile::add_object(const ObjectHeader& source) {
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(source));
-  const auto object = std::make_shared<OpenObject>(objects_, address, kind);
+  const auto object = std::make_shared<OpenObject>(objects_, source.address(), kind);
   object->touched_in = generation_;
   if (kind == ObjectKind::dataset) {
     SLAB5_TRY_ASSIGN(object->dataset, StoredDataset::open(*datasets_, source));
@@ -125,6 +138,9 @@ Result<void> OpenFile::close_alone() {
   Result<void> result;
 #if SLAB5_WRITE
   if (unnamed_ != nullptr) unnamed_->sweep(UnnamedObjects::Sweep::at_close);
+  if (kFavoursSpeed) catch_up_with_removals(false);
+  // Old holes before a freed tail go with it.
+  if (kFavoursSpeed && unmatched_walk_ > 0 && storage_->editor().allocator().has_released_tail()) search_holes_if_owed();
   // A dataset that is still dirty after this may be inconsistent in the file, so then nothing is committed.
   result = write_back_datasets(WriteBack::all, OnIoError::drop);
   const Result<void> losses = take_losses();

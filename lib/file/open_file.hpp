@@ -16,6 +16,9 @@
 
 namespace slab5::internal {
 
+/// What an edit may touch. A SWMR writer is held to elements, and a removal has no use for free space.
+enum class Change : std::uint8_t { anything, elements, removal };
+
 /// Calls run on it under a FileLock, and those that change it as an Edit. Handle wraps both.
 class OpenFile : public std::enable_shared_from_this<OpenFile> {
  public:
@@ -60,6 +63,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// Rises with every edit.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
   Result<std::shared_ptr<OpenObject>> open_object(Address address);
+  Result<std::shared_ptr<OpenObject>> open_object(const ObjectHeader& source);
   /// Null if it is not open.
   [[nodiscard]] std::shared_ptr<OpenObject> find_open(Address address) { return objects_.find(address); }
   [[nodiscard]] KeptLists& lists() { return lists_; }
@@ -88,6 +92,9 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   }
 
   [[nodiscard]] LinkCensus& census() { return census_; }
+  /// Null until a deletion might have been postponed.
+  [[nodiscard]] PostponedDeletions* postponed() const { return kFavoursSpeed ? postponed_.get() : nullptr; }
+  void set_postponed(std::unique_ptr<PostponedDeletions> list) { postponed_ = std::move(list); }
   /// Null until there has been one.
   [[nodiscard]] std::unique_ptr<UnnamedObjects>& unnamed() { return unnamed_; }
 
@@ -97,7 +104,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
     if (kHas<Feature::space_saving>) holes_.before_writing(*storage_, bytes);
   }
   /// After a walk over that many objects, which a search for those holes may then match.
-  void note_walk(std::uint64_t objects) { holes_.after_visiting(*storage_, objects); }
+  void note_walk(std::uint64_t objects);
   /// The state of an object whose header has just been made.
   Result<std::shared_ptr<OpenObject>> adopt(Address address, ObjectKind kind,
                                             std::unique_ptr<StoredDataset> dataset = nullptr);
@@ -126,6 +133,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// This file, or an error that names it.
   Result<std::shared_ptr<OpenFile>> attach(Result<std::unique_ptr<Storage>> storage);
   Result<void> start(std::unique_ptr<Storage> storage);
+  Result<std::shared_ptr<OpenObject>> add_object(const ObjectHeader& source);
   /// Closes this file, and none that it has led to.
   Result<void> close_alone();
   /// It needs the lock, which mounted files share.
@@ -140,7 +148,10 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   void end_edit(bool finished);
 
   /// These need the exclusive lock. The first comes before an Edit, and may write back or commit.
-  Result<void> keep_to_budget();
+  Result<void> keep_to_budget(Change next);
+  /// Does what removals have put off, as far as that costs no new walk or `wants_space`.
+  void catch_up_with_removals(bool wants_space);
+  void search_holes_if_owed();
   [[nodiscard]] bool should_close_datasets();
   /// What becomes of changes that the disk does not take. Those that cannot be encoded are always dropped.
   enum class OnIoError : std::uint8_t { keep, drop };
@@ -174,7 +185,11 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// Set while the disk fails write-backs: the generation before which only flush() and close() try again.
   std::optional<std::uint64_t> write_back_retry_;
   LinkCensus census_{budget_.share(share::kLinkCensus)};
+  std::unique_ptr<PostponedDeletions> postponed_;
   HoleSearch holes_;
+  /// The objects that a removal has walked over, until a search for holes matches that walk.
+  std::uint64_t unmatched_walk_ = 0;
+  bool is_removing_ = false;
 #endif
   Result<void> close_result_;
   std::uint64_t generation_ = 0;

@@ -26,7 +26,7 @@ Result<void> Transaction::begin() {
   SLAB5_TRY(lock_.status());
   SLAB5_TRY(file_.check_editable());
   if (file_.is_in_edit()) return fail(ErrorCode::locked, {"a transaction cannot start within a call on the file"});
-  SLAB5_TRY(file_.keep_to_budget());
+  SLAB5_TRY(file_.keep_to_budget(Change::anything));
   SLAB5_TRY(file_.write_back());
   SLAB5_TRY(file_.storage().editor().begin_savepoint());
   generation_ = ++file_.generation_;

@@ -8,6 +8,7 @@
 #include "lib/object/expected_growth.hpp"
 #include "lib/object/link_count.hpp"
 #include "lib/object/new_link.hpp"
+#include "lib/object/postponed_deletion.hpp"
 #include "lib/object/reachable.hpp"
 #include "lib/object/touch.hpp"
 #include "lib/object/unnamed.hpp"
@@ -44,7 +45,7 @@ Result<Public> adopt_unnamed(const Handle& origin, Address header, ObjectKind ki
 Result<Address> create_group_below(const Handle& parent, const GroupOptions& options) {
   StoragePolicy above;
   if (!options.track_order) {
-    SLAB5_TRY_ASSIGN(above, parent.header().and_then(link_policy));
+    SLAB5_TRY_ASSIGN(above, parent.file->group_header(parent.address()).and_then(link_policy));
   }
   SLAB5_TRY_ASSIGN(const ObjectHeader& header, create_group(parent.file->storage(), options, above.track_order));
   return header.address();
@@ -96,7 +97,7 @@ struct OldLink {
 
   /// Within an edit.
   Result<Link> take() const {
-    SLAB5_TRY_ASSIGN(ObjectHeader header, Handles::of(group).header());
+    SLAB5_TRY_ASSIGN(ObjectHeader header, Handles::of(group).file->group_header(group.address()));
     SLAB5_TRY_ASSIGN(std::optional<Link> link, remove_link(header, name));
     if (!link) return fail(ErrorCode::not_found, {"no such link"});
     SLAB5_TRY(drop_from_kept_list(Handles::of(group), name));
@@ -115,8 +116,8 @@ Result<void> check_not_below(const Handle& destination, Address moved) {
     const Result<Object> found = open_path(destination, destination.path);
     if (found && Handles::of(*found).object == destination.object) return {};
   }
-  return for_each_reachable(*destination.file, moved, [&](Address object) -> Result<void> {
-    if (object != destination.address()) return {};
+  return for_each_reachable(*destination.file, moved, [&](const ObjectHeader& object) -> Result<void> {
+    if (object.address() != destination.address()) return {};
     return fail(ErrorCode::invalid_argument, {"a group cannot be moved into itself"});
   });
 }
@@ -250,9 +251,11 @@ Result<void> Group::remove(std::string_view path, const RemoveOptions& options) 
   const Handle& parent = Handles::of(source.group);
   const auto work = [&]() -> Result<void> {
     SLAB5_TRY_BIND(const Link& link, source.take());
-    return link.kind == LinkKind::hard ? lower_link_count(*parent.file, link.address, options) : Result<void>();
+    if (link.kind != LinkKind::hard) return {};
+    SLAB5_TRY_ASSIGN(const bool waits, kFavoursSpeed ? postpone_deletion(*parent.file, link.address, options) : false);
+    return waits ? Result<void>() : lower_link_count(*parent.file, link.address, options);
   };
-  return parent.edit(work, source.name);
+  return parent.edit(work, source.name, Change::removal);
 }
 
 }  // namespace slab5

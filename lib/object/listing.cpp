@@ -23,6 +23,13 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     std::vector<Link> links;
     std::uint64_t bytes = 0;
     const std::uint64_t limit = largest_result(header.space().limits());
+    if (kFavoursSpeed && most == SIZE_MAX && header.has(MessageType::link_info)) {
+      // The count of a damaged group must not take much memory.
+      constexpr std::uint64_t kMostReserved = 16 * kMiB;
+      SLAB5_TRY_ASSIGN(const std::uint64_t count, count_links(header));
+      const std::uint64_t room = std::min<std::uint64_t>({limit, kMostReserved, header.space().budget().share(share::kLargeBuffer)});
+      links.reserve(static_cast<std::size_t>(std::min(count, room / sizeof(Link))));
+    }
     SLAB5_TRY(for_each_link(header, after, [&](const Link& link) -> Result<Step> {
       bytes += link.memory_size();
       if (bytes > limit) return result_too_large({"the list of links"}, bytes, limit);

@@ -10,6 +10,12 @@
 namespace slab5::internal {
 namespace {
 
+/// Whether an encoded datatype is of a class that cannot hold references.
+bool is_number_or_fixed_string(Bytes message) {
+  constexpr std::byte kClassBits{0x0F};
+  return !message.empty() && static_cast<TypeClass>(message[0] & kClassBits) <= TypeClass::string;
+}
+
 class PointerWalk {
  public:
   PointerWalk(OpenFile& file, PointerListener& listener)
@@ -85,13 +91,16 @@ class PointerWalk {
   }
 
   Result<void> walk_dataset(const ObjectHeader& header) {
+    // Decoding all messages would take a third of the walk's time.
+    const std::optional<Message> type = kFavoursSpeed ? header.find(MessageType::datatype) : std::nullopt;
+    if (type && !type->is_shared() && is_number_or_fixed_string(header.body(*type))) return {};
     DatasetDescription description(file_.budget());
     SLAB5_TRY(description.decode(header));
     SLAB5_TRY(follow(description.committed_type, PointerKind::counted));
     if (!description.type.has_references()) return {};
     const auto walk = [&](Bytes elements) { return walk_elements(description.type, elements, PointerKind::reference); };
     if (description.layout.layout == Layout::virtual_dataset) return walk(description.fill_value.span());
-    SLAB5_TRY_ASSIGN(const auto object, file_.open_object(header.address()));
+    SLAB5_TRY_ASSIGN(const auto object, file_.open_object(header));
     return object->dataset->scan(walk);
   }
 
@@ -127,13 +136,13 @@ Result<void> for_each_reference(OpenFile& file, const Datatype& stored, Bytes el
 }
 
 Result<void> add_reachable(OpenFile& file, Address top, AddressMap<bool>& objects) {
-  return for_each_reachable(file, top, [&](Address object) -> Result<void> {
-    SLAB5_TRY(objects.insert(object, true));
+  return for_each_reachable(file, top, [&](const ObjectHeader& header) -> Result<void> {
+    SLAB5_TRY(objects.insert(header.address(), true));
     return {};
   });
 }
 
-Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<void>(Address)> visit) {
+Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<void>(const ObjectHeader&)> visit) {
   VisitedSet seen(file.budget());
   Buffer<Address> waiting(file.budget());
   const auto reach = [&](Address object) -> Result<Step> {
@@ -145,7 +154,7 @@ Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<
   while (!waiting.empty()) {
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, file.header(waiting.back()));
     waiting.pop_back();
-    SLAB5_TRY(visit(header.address()));
+    SLAB5_TRY(visit(header));
     if (!is_group(header)) continue;
     SLAB5_TRY(for_each_link(header, std::nullopt, [&](const Link& link) {
       return link.kind == LinkKind::hard ? reach(link.address) : Step::proceed;

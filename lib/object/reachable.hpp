@@ -6,7 +6,7 @@
 namespace slab5::internal {
 
 /// Visits `top` and each object that hard links lead to from it, once. It needs the lock.
-Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<void>(Address)> visit);
+Result<void> for_each_reachable(OpenFile& file, Address top, FunctionRef<Result<void>(const ObjectHeader&)> visit);
 /// The same objects, as a set.
 Result<void> add_reachable(OpenFile& file, Address top, AddressMap<bool>& objects);
 

@@ -30,7 +30,8 @@ Allocator::Allocator(Device& device, Budget& budget, std::uint64_t page_size)
 }
 
 Result<Address> Allocator::allocate(Structure kind, std::uint64_t size) {
-  requested_ = checked_add(requested_, size);
+  // A heap's list of free sections moves whenever its length changes, which is no growth.
+  if (!kFavoursSpeed || kind != Structure::free_space_sections) requested_ = checked_add(requested_, size);
   if (kHas<Feature::superblock_options> && raw_alignment_.interval > 1 && size > 0 &&
       size >= raw_alignment_.threshold && page_size_ == 0 &&
       (kind == Structure::raw_data || kind == Structure::chunk)) {

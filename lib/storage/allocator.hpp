@@ -46,6 +46,8 @@ class Allocator {
   }
   /// The bytes that the running call has released and not allocated again.
   [[nodiscard]] std::uint64_t released_by_call() const { return released_fresh_.bytes() + call_.released_bytes(); }
+  /// Whether the first member's last byte has been released since the last commit.
+  [[nodiscard]] bool has_released_tail() const;
   /// Bytes asked for since the file was opened.
   [[nodiscard]] std::uint64_t requested() const { return requested_; }
   /// How far the first member has grown since then.

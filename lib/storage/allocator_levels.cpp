@@ -162,6 +162,12 @@ Range Allocator::free_after_commit_around(std::uint64_t address) const {
   return {};
 }
 
+bool Allocator::has_released_tail() const {
+  const Range last{device_.members()[0].end - 1, 1};
+  return !free_after_commit_around(last.start).empty() || call_.released[kMetadata].contains(last) ||
+         call_.released[kRawData].contains(last);
+}
+
 void Allocator::plan_commit() {
   // Only a paged file cannot reuse a small hole, so only it keeps its aggregators.
   for (Range& aggregator : aggregators_) {

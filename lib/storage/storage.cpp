@@ -43,7 +43,7 @@ void Storage::let_go() {
 void Storage::observe(FieldObserver* observer) {
   context_.observer = observer;
   // An observer must see every structure decoded.
-  memos().set_limit(observer == nullptr ? budget().share(share::kMemos) : 0);
+  memos().set_limit(observer == nullptr ? budget().share(share::kMemos) : 0, budget().share(share::kMemoWays));
 }
 
 Address Storage::root() const { return parts_->superblock.root.header; }

@@ -18,13 +18,6 @@
 namespace slab5::tool {
 namespace {
 
-/// In a virtual mapping a single "%" starts a pattern.
-std::string without_patterns(std::string_view name) {
-  std::string text;
-  for (const char character : name) text.append(character == '%' ? 2 : 1, character);
-  return text;
-}
-
 class Concatenation {
  public:
   Concatenation(const Arguments& arguments, Joining joining, const File& output, Output& out)
@@ -113,7 +106,7 @@ class Concatenation {
       out_.warn(file + " lies outside the directory of " + output_.name() +
                 ", so slab5 will need --allow-dir to read it");
     }
-    return without_patterns(relative.generic_string());
+    return VirtualMapping::literal(relative.generic_string());
   }
 
   Result<Dataset> map_runs(const std::string& path, const Shape& shape) {
@@ -124,7 +117,7 @@ class Concatenation {
       SLAB5_TRY_ASSIGN(const std::string file, source_name(run.file));
       // A block, and not "all", stays right if the run grows later.
       const Hyperslab elements{.start = Shape::filled(own.rank(), 0), .count = own};
-      options.virtual_mappings.push_back({run.place(joining_), file, without_patterns(source_path_), elements});
+      options.virtual_mappings.push_back({run.place(joining_), file, VirtualMapping::literal(source_path_), elements});
     }
     return output_.create_dataset(path, runs_[0].type(), options);
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <slab5/selection.hpp>
 #include <string>
+#include <string_view>
 
 namespace slab5 {
 
@@ -43,6 +44,13 @@ struct VirtualMapping {
   std::string file{};
   std::string dataset{};
   Selection source_selection{};
+
+  /// A name as `file` and `dataset` must spell it so that no part of it is a pattern.
+  [[nodiscard]] static std::string literal(std::string_view name) {
+    std::string spelled;
+    for (const char letter : name) spelled.append(letter == '%' ? 2 : 1, letter);
+    return spelled;
+  }
 
   bool operator==(const VirtualMapping&) const = default;
 };

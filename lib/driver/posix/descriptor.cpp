@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "lib/driver/errno_error.hpp"
@@ -121,30 +122,38 @@ int sync_descriptor(int descriptor) {
 #endif
 }
 
-bool fsync_covers_name([[maybe_unused]] int descriptor) {
 #ifdef __linux__
+
+namespace {
+
+bool is_on_any_of(int descriptor, std::initializer_list<std::uint32_t> file_systems) {
   struct statfs volume {};
-  if (::fstatfs(descriptor, &volume) != 0) return false;
-  const auto type = static_cast<std::uint32_t>(volume.f_type);
-  return type == EXT4_SUPER_MAGIC || type == XFS_SUPER_MAGIC || type == BTRFS_SUPER_MAGIC || type == TMPFS_MAGIC;
-#else
-  return false;
-#endif
+  return ::fstatfs(descriptor, &volume) == 0 &&
+         std::find(file_systems.begin(), file_systems.end(), static_cast<std::uint32_t>(volume.f_type)) != file_systems.end();
 }
 
-bool is_on_network([[maybe_unused]] int descriptor) {
-#ifdef __linux__
+}  // namespace
+
+bool fsync_covers_name(int descriptor) {
+  return is_on_any_of(descriptor, {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, TMPFS_MAGIC});
+}
+
+bool write_reserves_room(int descriptor) { return is_on_any_of(descriptor, {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC}); }
+
+bool is_on_network(int descriptor) {
   // Linux's headers have these two only since 5.17.
   constexpr std::uint32_t kCifs = 0xFF534D42;
   constexpr std::uint32_t kSmb2 = 0xFE534D42;
-  struct statfs volume {};
-  if (::fstatfs(descriptor, &volume) != 0) return false;
-  const auto type = static_cast<std::uint32_t>(volume.f_type);
-  return type == NFS_SUPER_MAGIC || type == kCifs || type == kSmb2;
-#else
-  return false;
-#endif
+  return is_on_any_of(descriptor, {NFS_SUPER_MAGIC, kCifs, kSmb2});
 }
+
+#else
+
+bool fsync_covers_name(int /*descriptor*/) { return false; }
+bool write_reserves_room(int /*descriptor*/) { return false; }
+bool is_on_network(int /*descriptor*/) { return false; }
+
+#endif
 
 std::string path_of_descriptor(int descriptor) { return join({"/proc/self/fd/", descriptor}); }
 

@@ -59,6 +59,8 @@ Descriptor duplicate_descriptor(int descriptor);
 int sync_descriptor(int descriptor);
 /// POSIX makes a name durable only through its directory, but ext4, XFS and Btrfs do it with the fsync of its file.
 bool fsync_covers_name(int descriptor);
+/// Whether a write sets room aside at once, and that room serves for all later writes there: on ext4 and XFS.
+bool write_reserves_room(int descriptor);
 /// Whether Linux has the file on NFS or SMB.
 bool is_on_network(int descriptor);
 /// A path that leads to an open file on Linux, if /proc is mounted.

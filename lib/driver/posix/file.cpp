@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
 #include "format/base/arithmetic.hpp"
 #include "lib/driver/errno_error.hpp"
@@ -128,6 +129,10 @@ class PosixFile final : public NativeFile {
     rlimit limit{};
     const std::uint64_t largest = ::getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : kLargestOffset;
     if (!fits_within(offset, size, std::min(largest, kLargestOffset))) return errno = EFBIG, errno_error("write");
+    if (kFavoursSpeed && is_cheaper_as_zeros(offset, size)) {
+      SLAB5_TRY(write(offset, std::vector<std::byte>(static_cast<std::size_t>(size))));
+      return true;
+    }
 #ifdef __linux__
     const auto allocate = [&] {
       return ::fallocate(number(), 0, static_cast<off_t>(offset), static_cast<off_t>(size));
@@ -203,6 +208,15 @@ class PosixFile final : public NativeFile {
  private:
   /// All files of one system are of this class.
   static int number_of(NativeFile& file) { return static_cast<PosixFile&>(file).number(); }
+
+  /// A small edit reserves room for its journal and soon cuts it off. Allocating and freeing blocks of the disk would
+  /// be most of its time, whereas the system only counts the blocks for bytes that stay in its cache.
+  bool is_cheaper_as_zeros(std::uint64_t offset, std::uint64_t count) {
+    constexpr std::uint64_t kMostZeros = 64 * kKiB;
+    if (count > kMostZeros || has_stream_) return false;
+    const Result<std::uint64_t> end = size();
+    return end && *end <= offset && write_reserves_room(number());
+  }
 
   [[nodiscard]] std::optional<DirectoryEntry> find_entry() const {
     return DirectoryEntry::of(number(), {path_, base_});
