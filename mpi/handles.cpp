@@ -23,13 +23,6 @@ Call call_below(std::string_view name, const slab5::Group& group, std::string_vi
   return Call(name).mention(whole).add(group.address().value).add_text(path);
 }
 
-Result<void> add_values(Call& call, const slab5::Object& place, const ConstElements& values) {
-  if (values.bytes.empty()) return {};
-  const internal::Handle& handle = Handles::of(place);
-  const auto add = [&](internal::Bytes bytes) { call.add_bytes(bytes); };
-  return handle.read([&] { return internal::digest_values(handle.file->datasets().heap(), values, add); });
-}
-
 Result<void> allocate_on_leader(const slab5::Dataset& dataset, const Shape& earlier = {}) {
   return Handles::of(dataset).edit_dataset(
       [&](internal::StoredDataset& stored) { return internal::allocate_plain_values(stored, earlier); });
@@ -81,7 +74,7 @@ Result<void> change_together(SharedFile& file, const Call& call, const Result<vo
 Result<slab5::Dataset> create_together(SharedFile& file, Call call, Result<void> own, const DatasetOptions& options,
                                        FunctionRef<Result<slab5::Dataset>()> create) {
   internal::add_options(call, options);
-  if (own) own = add_values(call, file.local(), options.fill.elements());
+  if (own) own = call.add_values(file.local(), options.fill.elements());
   SLAB5_TRY_ASSIGN(const Made made, edit_together(file, call, own, {}, [&]() -> Result<Made> {
                      SLAB5_TRY_ASSIGN(const slab5::Dataset dataset, create());
                      if (dataset.layout().value_or(Layout::chunked) == Layout::contiguous)
@@ -109,7 +102,7 @@ Result<void> Object::store_attribute(std::string_view name, const Staged& value,
   Call call = call_at("set_attribute", object_);
   internal::add_options(call.describe(name).add_shape(value.shape).add_type(value.elements.type), options);
   const Result<void> own =
-      value.status ? add_values(call, object_, value.elements) : detail::locate(object_, value.status.error());
+      value.status ? call.add_values(object_, value.elements) : detail::locate(object_, value.status.error());
   return change_together(*file_, call, own, {},
                          [&] { return detail::write_attribute(object_, name, value.shape, value.elements, options); });
 }
@@ -212,7 +205,7 @@ Result<Dataset> Group::write_staged(std::string_view path, const Staged& value, 
   Call call = call_below("write", group_, path);
   call.add_shape(value.shape).add_type(value.elements.type);
   const Result<void> own =
-      value.status ? add_values(call, group_, value.elements) : detail::locate(group_, value.status.error(), path);
+      value.status ? call.add_values(group_, value.elements) : detail::locate(group_, value.status.error(), path);
   SLAB5_TRY_ASSIGN(const slab5::Dataset created, create_together(*shared_file(), call, own, options, [&] {
                      return detail::write_new(group_, path, value.shape, value.elements, options);
                    }));
@@ -264,6 +257,8 @@ Result<void> File::agree(const Result<void>& own, const Call& call) const {
   SLAB5_TRY(shared_file()->agree(call, own));
   return {};
 }
+
+void File::miss(const Call& call) const { shared_file()->miss(call); }
 
 Result<void> File::flush() const { return shared_file()->flush(); }
 

@@ -23,6 +23,7 @@ mpi_sources = files(
   'shared_write.cpp',
   'team.cpp',
   'tiles.cpp',
+  'value_digest.cpp',
 )
 mpi_includes = include_directories('include')
 mpi_archive = static_library('slab5-mpi', mpi_sources,

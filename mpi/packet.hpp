@@ -26,6 +26,10 @@ class Packet {
     return MutableBytes(bytes_).last(size);
   }
 
+  /// Without their size.
+  void append(Bytes bytes) { copy_bytes(bytes, extend(bytes.size()).data()); }
+  void reserve(std::size_t size) { bytes_.reserve(size); }
+
   template <SentAsBytes T>
   void put(const T& value) {
     append(std::as_bytes(std::span(&value, 1)));
@@ -48,8 +52,6 @@ class Packet {
   }
 
  private:
-  void append(Bytes bytes) { copy_bytes(bytes, extend(bytes.size()).data()); }
-
   std::vector<std::byte> bytes_;
 };
 

@@ -1,7 +1,5 @@
 #include "mpi/rank_values.hpp"
 
-#include "format/value/type_form.hpp"
-
 namespace slab5::internal {
 
 Result<std::unique_ptr<StoredElements>> StoredElements::make(const Datatype& type, Bytes bytes, Budget& budget) {
@@ -81,27 +79,6 @@ Result<void> for_each_bounded(const Runs& runs, std::uint64_t most, RunsVisitor 
                        std::min(runs_at_once, runs.count - first), runs.stride, runs.pitch}));
     }
   }
-  return {};
-}
-
-Result<void> digest_values(const ValueHeap& heap, const ConstElements& values, FunctionRef<void(Bytes)> add) {
-  const std::size_t count = values.bytes.size() / values.type.size();
-  SLAB5_TRY_ASSIGN(const Datatype stored, stored_form(values.type, heap.space().sizes()));
-  SLAB5_TRY_ASSIGN(const Converter converter, Converter::for_writing(values.type, stored, Overflow::clip));
-  if (converter.is_identity()) {
-    add(values.bytes);
-    return {};
-  }
-  SLAB5_TRY_ASSIGN(Buffer<> elements, Buffer<>::make(heap.space().budget(), checked_multiply(count, stored.size())));
-  const auto add_collection = [&](Address /*address*/, Bytes bytes) {
-    add(bytes);
-    return Result<void>();
-  };
-  RankHeap scratch(heap, RankHeap::kAnywhere, add_collection);
-  ConversionContext context(scratch.heap());
-  SLAB5_TRY(converter.convert(values.bytes.data(), elements.data(), count, &context));
-  SLAB5_TRY(scratch.finish());
-  add(elements.span());
   return {};
 }
 

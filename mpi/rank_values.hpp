@@ -77,7 +77,4 @@ class RankValues {
 /// Visits the same elements in groups of runs that have at most `most` of them.
 Result<void> for_each_bounded(const Runs& runs, std::uint64_t most, RunsVisitor visit);
 
-/// Adds the values to a digest as they would be stored, so that neither padding nor pointers count.
-Result<void> digest_values(const ValueHeap& heap, const ConstElements& values, FunctionRef<void(Bytes)> add);
-
 }  // namespace slab5::internal

@@ -64,7 +64,9 @@ Packet SharedFile::take_step(LeaderWork work, const Publication& publication) {
   is_leading_ = true;
   Packet answer;
   const Result<void> status = work(answer);
+  constexpr std::size_t kUsualUpdate = 4 * kKiB;
   Packet update;
+  update.reserve(kUsualUpdate);
   Result<void> published;
   if (edits && !open_file().is_closed()) {
     published = make_update(publication, update);
@@ -73,6 +75,7 @@ Packet SharedFile::take_step(LeaderWork work, const Publication& publication) {
   is_leading_ = false;
 
   Packet outcome;
+  outcome.reserve(kUsualUpdate);
   outcome.put(Order::finish_step);
   outcome.put_result(status);
   outcome.put_bytes(answer.bytes());

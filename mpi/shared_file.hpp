@@ -52,6 +52,10 @@ class SharedFile {
 
   /// Starts a collective call, or shares the outcome of a part of one. Gives the union of the flags.
   Result<RankFlags> agree(mpi::Call call, const Result<void>& own, RankFlags flags = 0);
+  /// Not collective; see Team::miss().
+  void miss(const mpi::Call& call) const {
+    if (!is_closed_ && !is_leading_) team_->miss(call);
+  }
   static Result<void> agree_without_file(Team& team, const mpi::Call& call, const Result<void>& own);
   /// Within a call that has been agreed on: the leader runs `work`, and all ranks get its result and its answer.
   Result<Packet> lead(LeaderWork work, const Publication& publication);

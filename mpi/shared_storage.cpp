@@ -14,6 +14,19 @@ struct PieceOfUpdate {
   bool is_block = false;
 };
 
+/// Tells a follower to drop the block at `address` from its cache, and `range` from its overlay.
+struct StaleBytes {
+  Address address;
+  Range range;
+};
+
+Range range_of(const Extent& extent) { return {extent.address.value, extent.size}; }
+
+Range hull_of(Range a, Range b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return Range::between(std::min(a.start, b.start), std::max(a.end(), b.end()));
+}
+
 }  // namespace
 
 SharedStorage::SharedStorage(Storage& storage) : storage_(storage), parts_(*storage.parts_) {
@@ -26,23 +39,28 @@ SharedStorage::SharedStorage(Storage& storage) : storage_(storage), parts_(*stor
 }
 
 void SharedStorage::on_replace(const Extent& extent) {
-  const Range range{extent.address.value, extent.size};
+  const Range range = range_of(extent);
   if (extent.kind == Structure::object_header) replaced_headers_.push_back(extent.address);
   if (is_values(stage_of(extent.kind))) handed_end_ = std::max(handed_end_, range.end());
-  note(extent.address, range);
+  note({extent.address, range, range});
 }
 
 void SharedStorage::on_modify(const Extent& block, std::uint64_t offset, std::uint64_t size) {
   const bool has_checksum = block.checksum.covers != Checksum::Covers::nothing;
-  note(block.address, has_checksum ? Range{block.address.value, std::max(block.size, offset + size)}
-                                   : Range{block.address.value + offset, size});
+  const Range edited{block.address.value + offset, size};
+  const Range range = has_checksum ? hull_of(range_of(block), edited) : edited;
+  // The ranks mostly load a header that has changed, and from a whole one they can do so without the file.
+  note({block.address, range, block.kind == Structure::object_header ? range : edited});
 }
 
-void SharedStorage::note(Address address, Range range) {
+void SharedStorage::note(const Change& change) {
   constexpr std::size_t kMostChanges = 64 * kKiB;
   if (sends_everything_) return;
-  if (!changes_.empty() && changes_.back().address == address && changes_.back().range.contains(range)) return;
-  changes_.push_back({address, range});
+  if (!changes_.empty() && changes_.back().address == change.address && changes_.back().range.contains(change.range)) {
+    changes_.back().edited = hull_of(changes_.back().edited, change.edited);
+    return;
+  }
+  changes_.push_back(change);
   sends_everything_ = changes_.size() > kMostChanges;
 }
 
@@ -54,8 +72,8 @@ void SharedStorage::merge_changes() {
       changes_[kept++] = change;
       continue;
     }
-    Range& range = changes_[kept - 1].range;
-    range = Range::between(std::min(range.start, change.range.start), std::max(range.end(), change.range.end()));
+    Change& merged = changes_[kept - 1];
+    merged = {change.address, hull_of(merged.range, change.range), hull_of(merged.edited, change.edited)};
   }
   changes_.resize(kept);
 }
@@ -75,7 +93,7 @@ void SharedStorage::prepare_for_commit(bool has_new_elements) {
 Result<Address> SharedStorage::allocate_for_ranks(Structure kind, std::uint64_t size) {
   SLAB5_TRY_ASSIGN(const Address address, storage_.allocate(kind, size));
   const Range range{address.value, size};
-  note(address, range);
+  note({address, range, range});
   handed_end_ = std::max(handed_end_, range.end());
   return address;
 }
@@ -128,15 +146,24 @@ Result<void> SharedStorage::put_patches(Range range, Packet& update) const {
   });
 }
 
+Block SharedStorage::dirty_block(Address address) const {
+  Block block = parts_.cache.find(address);
+  return block && CachedBlock::of(block).state != CachedBlock::State::clean ? block : Block();
+}
+
 void SharedStorage::put_block(CachedBlock& block, Range changed, Packet& update) {
-  const Range whole{block.extent.address.value, block.extent.size};
-  const Range part = block.extent.checksum.covers != Checksum::Covers::nothing ? whole : whole.overlap(changed);
-  if (part.empty()) return;
-  seal(block.extent.checksum, block.bytes());
-  const bool is_block = part.size == whole.size;
-  update.put(PieceOfUpdate{is_block ? block.extent : Extent{.address = {part.start}, .size = part.size}, is_block});
-  const Bytes bytes = part_of(block.bytes(), whole.start, part);
-  copy_bytes(bytes, update.extend(bytes.size()).data());
+  const Range whole = range_of(block.extent);
+  const auto put = [&](Range part) {
+    if (part.empty()) return;
+    const bool is_block = part.size == whole.size;
+    update.put(PieceOfUpdate{is_block ? block.extent : Extent{.address = {part.start}, .size = part.size}, is_block});
+    update.append(part_of(block.bytes(), whole.start, part));
+  };
+  const Checksum checksum = block.extent.checksum;
+  seal(checksum, block.bytes());
+  put(whole.overlap(changed));
+  const Range seal_range{whole.start + checksum.offset, Checksum::size};
+  if (checksum.covers != Checksum::Covers::nothing && !changed.contains(seal_range)) put(seal_range);
 }
 
 // In both of these the dirty blocks come last, since they count before the patches.
@@ -152,12 +179,19 @@ Result<void> SharedStorage::put_everything(Packet& update) const {
 }
 
 Result<void> SharedStorage::put_changes(Packet& update) const {
-  update.put_all(changes_);
-  for (const Change& change : changes_) SLAB5_TRY(put_patches(change.range, update));
+  // A follower keeps what it has of a block that is still dirty, and gets only the edited bytes.
+  std::vector<StaleBytes> stale;
+  stale.reserve(changes_.size());
   for (const Change& change : changes_) {
-    const Block block = parts_.cache.find(change.address);
-    if (block && CachedBlock::of(block).state != CachedBlock::State::clean) {
-      put_block(CachedBlock::of(block), change.range, update);
+    const Block block = dirty_block(change.address);
+    const bool is_amended = block && range_of(block.extent()).contains(change.range);
+    stale.push_back({change.address, is_amended ? Range() : change.range});
+  }
+  update.put_all(stale);
+  for (const StaleBytes& bytes : stale) SLAB5_TRY(put_patches(bytes.range, update));
+  for (std::size_t at = 0; at < changes_.size(); ++at) {
+    if (const Block block = dirty_block(changes_[at].address)) {
+      put_block(CachedBlock::of(block), stale[at].range.empty() ? changes_[at].edited : stale[at].range, update);
     }
   }
   return {};
@@ -188,9 +222,9 @@ Result<std::vector<Address>> SharedStorage::apply_update(Bytes update) {
     parts_.cache.clear();
     parts_.overlay.clear();
   } else {
-    for (const Change& change : in.get_all<Change>()) {
-      if (const Block block = parts_.cache.find(change.address)) parts_.cache.remove(CachedBlock::of(block));
-      SLAB5_TRY(parts_.overlay.erase(change.range));
+    for (const StaleBytes& stale : in.get_all<StaleBytes>()) {
+      if (const Block block = parts_.cache.find(stale.address)) parts_.cache.remove(CachedBlock::of(block));
+      if (!stale.range.empty()) SLAB5_TRY(parts_.overlay.erase(stale.range));
     }
   }
   while (!in.at_end()) SLAB5_TRY(apply_piece(in));

@@ -42,18 +42,22 @@ class SharedStorage final : private ChangeObserver {
   /// The bytes that have changed in the block, or the piece of raw data, that starts at `address`.
   struct Change {
     Address address;
+    /// What a follower must forget if the block is no longer dirty. With a checksum that is all of it.
     Range range;
+    Range edited;
   };
 
   void on_replace(const Extent& extent) override;
   void on_modify(const Extent& block, std::uint64_t offset, std::uint64_t size) override;
-  void note(Address address, Range range);
+  void note(const Change& change);
   void merge_changes();
 
   [[nodiscard]] Editor& editor() const { return storage_.editor(); }
   Result<void> for_each_patch(Range range, FunctionRef<Result<void>(const Patch& patch, Range part)> visit) const;
   Result<bool> has_deferred_values() const;
   Result<void> put_patches(Range range, Packet& update) const;
+  /// Empty unless it is dirty.
+  [[nodiscard]] Block dirty_block(Address address) const;
   static void put_block(CachedBlock& block, Range changed, Packet& update);
   Result<void> put_everything(Packet& update) const;
   Result<void> put_changes(Packet& update) const;

@@ -1,6 +1,5 @@
 #include "mpi/team.hpp"
 
-#include <array>
 #include <climits>
 #include <numeric>
 
@@ -36,6 +35,9 @@ std::vector<int> starts_of(const std::vector<int>& sizes) {
   for (const int size : sizes) starts.push_back(message_size(std::exchange(total, total + size)));
   return starts;
 }
+
+std::array<std::uint64_t, 2> to_compare(std::uint64_t value) { return {value, ~value}; }
+bool differs(const std::array<std::uint64_t, 2>& united) { return (united[0] & united[1]) != 0; }
 
 bool is_mpi_running() {
   int has_started = 0;
@@ -78,27 +80,57 @@ Result<std::shared_ptr<Team>> Team::of(MPI_Comm communicator) {
 Team::Team(MPI_Comm original) {
   MPI_Comm_dup(original, &communicator_);
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_dup(communicator_, &agreements_);
   MPI_Comm_rank(communicator_, &rank_);
   MPI_Comm_size(communicator_, &size_);
 }
 
 Team::~Team() {
-  if (is_mpi_running()) MPI_Comm_free(&communicator_);
+  if (!is_mpi_running()) return;
+  MPI_Comm_free(&agreements_);
+  MPI_Comm_free(&communicator_);
 }
 
-Team::Verdict Team::agree(const mpi::Call& call, const Result<void>& own, RankFlags flags) const {
-  // The digests are all equal if no bit is both set on some rank and clear on another.
-  std::array<std::uint64_t, 4> words{call.digest(), ~call.digest(), own ? 0U : 1U, flags};
-  MPI_Allreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()), MPI_UINT64_T, MPI_BOR, communicator_);
-  const auto [set, clear, failed, all_flags] = words;
-  Verdict verdict{{}, all_flags, (set & clear) != 0};
-  if (failed != 0) {
+// MPI does not match a blocking reduction with one that does not block, so none of them does.
+void Team::start_vote(Ballot& ballot, MPI_Request& request) const {
+  MPI_Iallreduce(MPI_IN_PLACE, &ballot, sizeof ballot / sizeof(std::uint64_t), MPI_UINT64_T, MPI_BOR, agreements_,
+                 &request);
+}
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it cannot follow a request from one function to another.
+void Team::miss(const mpi::Call& call) {
+  for (int is_done = 1; is_done != 0 && !missed_.empty();) {
+    MPI_Test(&missed_.front().request, &is_done, MPI_STATUS_IGNORE);
+    if (is_done != 0) missed_.pop_front();
+  }
+  MissedCall& missed = missed_.emplace_back();
+  missed.ballot = {.name = to_compare(call.name_digest()), .absent = to_compare(static_cast<std::uint64_t>(rank_))};
+  start_vote(missed.ballot, missed.request);
+}
+
+Team::Verdict Team::agree(const mpi::Call& call, const Result<void>& own, RankFlags flags) {
+  for (; !missed_.empty(); missed_.pop_front()) MPI_Wait(&missed_.front().request, MPI_STATUS_IGNORE);
+  Ballot all;
+  const auto lacks_a_rank = [&] { return all.absent != Ballot::Compared{}; };
+  do {
+    all = {to_compare(call.digest()), to_compare(call.name_digest()), {}, own ? 0U : 1U, flags};
+    MPI_Request request = MPI_REQUEST_NULL;
+    start_vote(all, request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  } while (lacks_a_rank() && differs(all.name));
+  if (lacks_a_rank()) {
+    const std::string who = differs(all.absent) ? std::string("several ranks") : join({"rank ", all.absent[0]});
+    return {Error(ErrorCode::invalid_argument, join({who, ": an invalid id is given to ", call.description()}))};
+  }
+  Verdict verdict{{}, all.flags, differs(all.digest)};
+  if (all.has_failed != 0) {
     verdict.status = first_error(own);
   } else if (verdict.calls_differ) {
     verdict.status = describe_difference(call);
   }
   return verdict;
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 int Team::lowest_rank_where(bool holds) const {
   int lowest = holds ? rank_ : size_;
@@ -176,7 +208,7 @@ Packet Team::scatter(const std::vector<Packet>& packets, std::size_t own_size) c
   Packet all;
   for (const Packet& packet : packets) {
     sizes.push_back(message_size(packet.size()));
-    copy_bytes(packet.bytes(), all.extend(packet.size()).data());
+    all.append(packet.bytes());
   }
   Packet own;
   MPI_Scatterv(all.bytes().data(), sizes.data(), starts_of(sizes).data(), MPI_BYTE, own.extend(own_size).data(),

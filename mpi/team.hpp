@@ -1,6 +1,8 @@
 // The ranks of a communicator, and every kind of message that passes between them.
 #pragma once
 
+#include <array>
+#include <deque>
 #include <map>
 #include <memory>
 #include <slab5/mpi.hpp>
@@ -49,7 +51,10 @@ class Team {
   std::uint64_t next_file_number() { return ++files_; }
 
   /// One reduction, unless something is wrong. Every collective call starts with it, so calls that differ still meet.
-  [[nodiscard]] Verdict agree(const mpi::Call& call, const Result<void>& own, RankFlags flags = 0) const;
+  [[nodiscard]] Verdict agree(const mpi::Call& call, const Result<void>& own, RankFlags flags = 0);
+  /// Not collective, and it does not wait. It stands in for this rank in the others' next agreement, which fails if its
+  /// call has the name of `call`, and otherwise starts again.
+  void miss(const mpi::Call& call);
   [[nodiscard]] std::uint64_t largest(std::uint64_t value) const;
   [[nodiscard]] Sums sum(std::uint64_t value) const;
 
@@ -69,11 +74,32 @@ class Team {
   [[nodiscard]] Bytes receive(int rank, MutableBytes room) const;
 
  private:
+  /// What a rank brings to an agreement, and then the union over all ranks. Values that are compared go with their
+  /// complement: they are all equal if no bit is set in both.
+  struct Ballot {
+    using Compared = std::array<std::uint64_t, 2>;
+
+    Compared digest{};
+    Compared name{};
+    /// The rank that misses the call.
+    Compared absent{};
+    std::uint64_t has_failed = 0;
+    RankFlags flags = 0;
+  };
+  struct MissedCall {
+    Ballot ballot;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  void start_vote(Ballot& ballot, MPI_Request& request) const;
   [[nodiscard]] int lowest_rank_where(bool holds) const;
   [[nodiscard]] Error first_error(const Result<void>& own) const;
   [[nodiscard]] Error describe_difference(const mpi::Call& call) const;
 
   MPI_Comm communicator_ = MPI_COMM_NULL;
+  /// For agreements alone, since one that a rank has missed may still be under way during other collective operations.
+  MPI_Comm agreements_ = MPI_COMM_NULL;
+  std::deque<MissedCall> missed_;
   int rank_ = 0;
   int size_ = 0;
   std::uint64_t files_ = 0;

@@ -61,11 +61,16 @@ herr_t iterate_attributes(hid_t owner, Ordering ordering, hsize_t* position, H5A
   });
 }
 
-/// `location` is the id that has led to `owner`.
-void rename_with_ids(hid_t location, const Object& owner, const char* name, const char* new_name) {
-  if (required_name(name) == required_name(new_name, "new_name")) return;
-  const auto rename = [&] { owner.rename_attribute(name, new_name).value(); };
-  collective({location, {owner.address().value, name, new_name}}, rename, "H5Arename")();
+/// `find_owner` follows `path` from `location`.
+void rename_with_ids(hid_t location, const char* path, FunctionRef<Object()> find_owner, const char* name,
+                     const char* new_name) {
+  std::optional<Object> found;
+  const auto rename = [&] {
+    found = find_owner();
+    if (required_name(name) != required_name(new_name, "new_name")) found->rename_attribute(name, new_name).value();
+  };
+  collective({location, {path, name, new_name}}, rename, "H5Arename")();
+  const Object owner = found ? *found : find_owner();
   for (const hid_t id : list_ids(H5I_ATTR)) {
     const auto handle = find<AttributeHandle>(id);
     if (handle == nullptr || handle->object() != owner || handle->attribute().name() != name) continue;
@@ -197,12 +202,17 @@ herr_t H5Aiterate1(hid_t object, unsigned* position, H5A_operator1_t visit, void
 }
 
 herr_t H5Arename(hid_t object, const char* name, const char* new_name) {
-  return entry(renaming_attribute(), [&] { rename_with_ids(object, owner_at(object).object, name, new_name); });
+  return entry(renaming_attribute(), [&] {
+    const auto find_owner = [&] { return owner_at(object).object; };
+    rename_with_ids(object, ".", find_owner, name, new_name);
+  });
 }
 
 herr_t H5Arename_by_name(hid_t location, const char* path, const char* name, const char* new_name, hid_t lapl) {
-  return entry(renaming_attribute(),
-               [&] { rename_with_ids(location, owner_at(location, path, lapl).object, name, new_name); });
+  return entry(renaming_attribute(), [&] {
+    const auto find_owner = [&] { return owner_at(location, path, lapl).object; };
+    rename_with_ids(location, path, find_owner, name, new_name);
+  });
 }
 
 herr_t H5Adelete(hid_t object, const char* name) {

@@ -22,7 +22,8 @@ herr_t H5Aread(hid_t id, hid_t memory_type, void* buffer) {
 }
 
 herr_t H5Awrite(hid_t id, hid_t memory_type, const void* buffer) {
-  return entry({H5E_ATTR, H5E_WRITEERROR, "can't synchronously write data"}, collective({id}, [&] {
+  return entry({H5E_ATTR, H5E_WRITEERROR, "can't synchronously write data"},
+               collective({id, {AttributeValues{memory_type, buffer}}}, [&] {
                  const slab5::Attribute attribute = get<AttributeHandle>(id)->attribute();
                  const TypePtr type = get_type(memory_type);
                  write_transfer(

@@ -105,6 +105,7 @@ herr_t H5Dclose(hid_t dataset) {
 
 herr_t H5Dflush(hid_t dataset) {
   return entry({H5E_DATASET, H5E_CANTFLUSH, "unable to flush dataset"}, [&] {
+    start_flush_with_ranks(dataset);
     get<DatasetHandle>(dataset);
     flush_object(dataset);
   });

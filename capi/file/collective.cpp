@@ -8,6 +8,7 @@
 #include "capi/attribute/attribute_handle.hpp"
 #include "capi/base/threads.hpp"
 #include "capi/dataset/dataset_handle.hpp"
+#include "capi/properties/list.hpp"
 
 namespace slab5::capi {
 namespace {
@@ -24,6 +25,36 @@ CollectiveFiles& collective_files() {
 
 /// Spares a program without MPI all look-ups.
 std::atomic<bool> has_opened_collectively{false};
+
+/// A file whose ranks may be waiting for a call that has an invalid id. Null where that could be several groups of
+/// ranks.
+std::shared_ptr<CollectiveFile> file_of_waiting_ranks() {
+  CollectiveFiles& files = collective_files();
+  const std::lock_guard lock(files.mutex);
+  if (files.open.empty()) return nullptr;
+  const std::int64_t first = files.open[0]->communicator_number();
+  const auto has_same_ranks = [&](const auto& file) { return file->communicator_number() == first; };
+  return std::all_of(files.open.begin(), files.open.end(), has_same_ranks) ? files.open[0] : nullptr;
+}
+
+/// Null unless `id` is a list of that class.
+template <class List>
+std::shared_ptr<const List> find_settings(hid_t id) {
+  const std::shared_ptr<PropertyList> list = find<PropertyList>(id);
+  return list != nullptr ? std::dynamic_pointer_cast<const List>(list->snapshot()) : nullptr;
+}
+
+/// As CollectiveFile::for_call(), and null too if the list is invalid.
+std::shared_ptr<CollectiveFile> file_for_transfer(hid_t dataset, hid_t dxpl, const char* call) {
+  if (!has_opened_collectively) return nullptr;
+  const std::shared_ptr<DatasetHandle> handle = find<DatasetHandle>(dataset);
+  auto file = handle != nullptr ? CollectiveFile::holding(handle->dataset()) : file_of_waiting_ranks();
+  if (file == nullptr) return nullptr;
+  const auto list = find_settings<DatasetTransfer>(dxpl);
+  if (handle != nullptr && (list != nullptr || dxpl == H5P_DEFAULT)) return file;
+  if (handle != nullptr || (list != nullptr && list->mpi.is_collective)) file->miss(call);
+  return nullptr;
+}
 
 /// Closes an id that the program will not get, unless it is released.
 class NewId {
@@ -56,12 +87,26 @@ std::shared_ptr<CollectiveFile> CollectiveFile::holding(hid_t id) {
   return handle != nullptr ? holding(handle->object()) : nullptr;
 }
 
+std::shared_ptr<CollectiveFile> CollectiveFile::for_call(hid_t id, const char* call) {
+  if (!has_opened_collectively) return nullptr;
+  if (const std::shared_ptr<ObjectHandle> handle = find_handle(id)) return holding(handle->object());
+  if (const std::shared_ptr<CollectiveFile> file = file_of_waiting_ranks()) file->miss(call);
+  return nullptr;
+}
+
 Result<File> CollectiveDriver::open(const std::string& name, const FileOptions& options, Intent intent) const {
   SLAB5_TRY_ASSIGN(const std::shared_ptr<CollectiveFile> file, join(name, options, intent));
   const std::lock_guard lock(collective_files().mutex);
   collective_files().open.push_back(file);
   has_opened_collectively = true;
   return file->local();
+}
+
+void check_with_ranks(const char* call, hid_t fapl, std::initializer_list<Change::Argument> arguments,
+                      FunctionRef<void()> check) {
+  const auto access = find_settings<FileAccess>(fapl);
+  const CollectiveDriver* const ranks = access != nullptr ? CollectiveDriver::of(*access) : nullptr;
+  ranks != nullptr ? ranks->agree(call, arguments, check) : check();
 }
 
 Result<void> flush_on_all_ranks(const File& file) {
@@ -79,12 +124,12 @@ Result<void> close_on_all_ranks(const File& file) {
 }
 
 void read_with_ranks(hid_t dataset, hid_t dxpl, FunctionRef<void()> body) {
-  const std::shared_ptr<CollectiveFile> file = CollectiveFile::holding(dataset);
+  const std::shared_ptr<CollectiveFile> file = file_for_transfer(dataset, dxpl, CollectiveFile::kRead);
   file != nullptr ? file->read(get<DatasetHandle>(dataset)->dataset(), dxpl, body) : body();
 }
 
 void write_with_ranks(hid_t dataset, hid_t dxpl, FunctionRef<void(DatasetWriter)> body) {
-  if (const auto file = CollectiveFile::holding(dataset))
+  if (const auto file = file_for_transfer(dataset, dxpl, CollectiveFile::kWrite))
     return file->write(get<DatasetHandle>(dataset)->dataset(), dxpl, body);
   body([](const Dataset& target, const ConstElements& source, const Selection& selection,
           const TransferOptions& options) { return target.write_elements(source, selection, options); });

@@ -22,6 +22,12 @@ struct Coordinates {
   const hsize_t* numbers = nullptr;
 };
 
+/// The elements of the attribute that a call is made on.
+struct AttributeValues {
+  hid_t memory_type = H5I_INVALID_HID;
+  const void* buffer = nullptr;
+};
+
 inline std::span<const std::byte> bytes_at(const void* start, std::size_t size) {
   return {static_cast<const std::byte*>(start), start != nullptr ? size : 0};
 }
@@ -29,7 +35,7 @@ inline std::span<const std::byte> bytes_at(const void* start, std::size_t size) 
 /// A call that changes a file. All ranks make it, and must agree on its arguments.
 struct Change {
   /// An id stands for its type, extent, list or object.
-  using Argument = std::variant<hid_t, hsize_t, const char*, Coordinates, std::span<const std::byte>>;
+  using Argument = std::variant<hid_t, hsize_t, const char*, Coordinates, AttributeValues, std::span<const std::byte>>;
 
   /// Any id in the file.
   hid_t location = H5I_INVALID_HID;
@@ -52,7 +58,18 @@ class CollectiveFile {
   /// Null unless the object is in a file that ranks share.
   static std::shared_ptr<CollectiveFile> holding(const Object& object);
   static std::shared_ptr<CollectiveFile> holding(hid_t id);
+  /// The same at the start of a collective call. If the id is invalid, it tells the ranks that may be waiting.
+  static std::shared_ptr<CollectiveFile> for_call(hid_t id, const char* call);
 
+  /// The names under which the ranks compare these calls.
+  static constexpr const char* kFlush = "flush";
+  static constexpr const char* kRead = "H5Dread";
+  static constexpr const char* kWrite = "write";
+
+  /// The same for all files on one communicator.
+  [[nodiscard]] virtual std::int64_t communicator_number() const = 0;
+  /// It does not wait. The other ranks' next collective call fails if it has this name.
+  virtual void miss(const char* call) = 0;
   [[nodiscard]] virtual const File& local() const = 0;
   virtual Result<void> flush() = 0;
   virtual Result<void> close() = 0;
@@ -77,6 +94,9 @@ class CollectiveDriver : public DriverSettings {
   }
   /// Gives the file on this rank, which CollectiveFile::holding() knows until close_on_all_ranks().
   Result<File> open(const std::string& name, const FileOptions& options, Intent intent) const;
+  /// All ranks fail unless they give the same arguments, and `check` passes on each.
+  virtual void agree(const char* call, std::initializer_list<Change::Argument> arguments,
+                     FunctionRef<void()> check) const = 0;
   /// All ranks wait for it, and fail if it does.
   virtual void run_on_first_rank(FunctionRef<void()> work) const = 0;
 
@@ -85,6 +105,11 @@ class CollectiveDriver : public DriverSettings {
                                                        Intent intent) const = 0;
 };
 
+/// Runs the checks of a call that opens, creates or deletes a file with the access list `fapl`.
+void check_with_ranks(const char* call, hid_t fapl, std::initializer_list<Change::Argument> arguments,
+                      FunctionRef<void()> check);
+/// Comes before the checks of a call that flushes the file of `id`.
+inline void start_flush_with_ranks(hid_t id) { CollectiveFile::for_call(id, CollectiveFile::kFlush); }
 Result<void> flush_on_all_ranks(const File& file);
 Result<void> close_on_all_ranks(const File& file);
 void read_with_ranks(hid_t dataset, hid_t dxpl, FunctionRef<void()> body);
@@ -103,7 +128,7 @@ template <class Body>
 auto collective(const Change& change, const Body& body, const char* call = __builtin_FUNCTION()) {
   return [&change, &body, call] {
     using Made = decltype(body());
-    const std::shared_ptr<CollectiveFile> file = CollectiveFile::holding(change.location);
+    const std::shared_ptr<CollectiveFile> file = CollectiveFile::for_call(change.location, call);
     if (file == nullptr) return body();
     if constexpr (std::is_void_v<Made>) {
       file->change(call, change, [&]() -> std::optional<Object> {

@@ -46,6 +46,22 @@ void delete_members(const std::string& name, const DriverSettings& driver) {
   }
 }
 
+void check_creation(const char* name, unsigned flags) {
+  required_name(name);
+  require((flags & ~(H5F_ACC_EXCL | H5F_ACC_TRUNC | H5F_ACC_SWMR_WRITE)) == 0, "invalid flags");
+  require((flags & H5F_ACC_EXCL) == 0 || (flags & H5F_ACC_TRUNC) == 0, "mutually exclusive flags for file creation");
+}
+
+void check_opening(const char* name, unsigned flags) {
+  required_name(name);
+  const bool writes = (flags & H5F_ACC_RDWR) != 0;
+  require((flags & ~(H5F_ACC_RDWR | H5F_ACC_CREAT | H5F_ACC_SWMR_READ | H5F_ACC_SWMR_WRITE)) == 0,
+          "invalid file open flags");
+  if ((flags & (writes ? H5F_ACC_SWMR_READ : H5F_ACC_SWMR_WRITE)) != 0) {
+    fail(H5E_FILE, H5E_CANTOPENFILE, "a SWMR writer needs H5F_ACC_RDWR, and a SWMR reader must not have it");
+  }
+}
+
 }  // namespace
 }  // namespace slab5::capi
 
@@ -53,9 +69,11 @@ using namespace slab5::capi;
 
 hid_t H5Fcreate(const char* name, unsigned flags, hid_t fcpl, hid_t fapl) {
   return entry({H5E_FILE, H5E_CANTCREATE, "unable to synchronously create file"}, [&] {
-    const std::string path(required_name(name));
-    require((flags & ~(H5F_ACC_EXCL | H5F_ACC_TRUNC | H5F_ACC_SWMR_WRITE)) == 0, "invalid flags");
-    require((flags & H5F_ACC_EXCL) == 0 || (flags & H5F_ACC_TRUNC) == 0, "mutually exclusive flags for file creation");
+    check_with_ranks("H5Fcreate", fapl, {name, hsize_t{flags}, fcpl}, [&] {
+      check_creation(name, flags);
+      settings<FileCreation>(fcpl);
+    });
+    const std::string path(name);
     if ((flags & H5F_ACC_TRUNC) == 0) flags |= H5F_ACC_EXCL;
     auto shared = SharedFile::create(path, flags, *settings<FileCreation>(fcpl), *access_for_opening(fapl));
     return std::make_shared<Opening>(std::move(shared), path)->first_id();
@@ -64,13 +82,8 @@ hid_t H5Fcreate(const char* name, unsigned flags, hid_t fcpl, hid_t fapl) {
 
 hid_t H5Fopen(const char* name, unsigned flags, hid_t fapl) {
   return entry({H5E_FILE, H5E_CANTOPENFILE, "unable to synchronously open file"}, [&] {
-    const std::string path(required_name(name));
-    const bool writes = (flags & H5F_ACC_RDWR) != 0;
-    require((flags & ~(H5F_ACC_RDWR | H5F_ACC_CREAT | H5F_ACC_SWMR_READ | H5F_ACC_SWMR_WRITE)) == 0,
-            "invalid file open flags");
-    if ((flags & (writes ? H5F_ACC_SWMR_READ : H5F_ACC_SWMR_WRITE)) != 0) {
-      fail(H5E_FILE, H5E_CANTOPENFILE, "a SWMR writer needs H5F_ACC_RDWR, and a SWMR reader must not have it");
-    }
+    check_with_ranks("H5Fopen", fapl, {name, hsize_t{flags}}, [&] { check_opening(name, flags); });
+    const std::string path(name);
     return std::make_shared<Opening>(SharedFile::open(path, flags, *access_for_opening(fapl)), path)->first_id();
   });
 }
@@ -91,7 +104,8 @@ htri_t H5Fis_hdf5(const char* name) { return H5Fis_accessible(name, H5P_DEFAULT)
 
 herr_t H5Fdelete(const char* name, hid_t fapl) {
   return entry({H5E_FILE, H5E_CANTDELETEFILE, "unable to delete the file"}, [&] {
-    const std::string path(required_name(name));
+    check_with_ranks("H5Fdelete", fapl, {name}, [&] { required_name(name); });
+    const std::string path(name);
     const auto access = access_for_opening(fapl);
     const auto remove = [&] {
       if (!has_signature(path, *access)) fail(H5E_FILE, H5E_NOTHDF5, "not an HDF5 file");
@@ -129,8 +143,10 @@ herr_t H5Funmount(hid_t location, const char* name) {
 }
 
 herr_t H5Fflush(hid_t object, H5F_scope_t /*scope*/) {
-  return entry({H5E_FILE, H5E_CANTFLUSH, "unable to synchronously flush file"},
-               [&] { location_of(object).opening->shared().flush(); });
+  return entry({H5E_FILE, H5E_CANTFLUSH, "unable to synchronously flush file"}, [&] {
+    start_flush_with_ranks(object);
+    location_of(object).opening->shared().flush();
+  });
 }
 
 herr_t H5Fclose(hid_t file) {

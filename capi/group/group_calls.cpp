@@ -56,6 +56,7 @@ hid_t H5Gopen2(hid_t location, const char* name, hid_t gapl) {
 
 herr_t H5Gflush(hid_t group) {
   return entry({H5E_SYM, H5E_CANTFLUSH, "unable to flush group"}, [&] {
+    start_flush_with_ranks(group);
     get<GroupHandle>(group);
     flush_object(group);
   });

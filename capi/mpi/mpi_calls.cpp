@@ -35,10 +35,22 @@ class MpioSettings final : public CollectiveDriver {
     archive.number(static_cast<std::uint64_t>(MPI_Comm_c2f(communicator_.native())));
   }
 
+  void agree(const char* name, std::initializer_list<Change::Argument> arguments,
+             FunctionRef<void()> check) const override {
+    mpi::Call call(name);
+    try {
+      check();
+      add_arguments(call, H5I_INVALID_HID, arguments);
+    } catch (...) {
+      static_cast<void>(communicator_.agree(current_error(name), call));
+      throw;
+    }
+    communicator_.agree({}, call).value();
+  }
+
   void run_on_first_rank(FunctionRef<void()> work) const override {
     int rank = 0;
     MPI_Comm_rank(communicator_.native(), &rank);
-    communicator_.agree({}, mpi::Call("H5Fdelete")).value();
     Result<void> result;
     try {
       if (rank == 0) work();
@@ -58,7 +70,8 @@ class MpioSettings final : public CollectiveDriver {
     int ranks = 0;
     MPI_Comm_size(communicator_.native(), &ranks);
     const bool is_edited = intent == Intent::create || options.mode == Mode::read_write;
-    return std::shared_ptr<CollectiveFile>(std::make_shared<MpiFile>(file, is_edited && ranks > 1));
+    return std::shared_ptr<CollectiveFile>(
+        std::make_shared<MpiFile>(file, MPI_Comm_c2f(communicator_.native()), is_edited && ranks > 1));
   }
 
   mpi::Communicator communicator_;

@@ -7,24 +7,29 @@
 #include "capi/attribute/attribute_handle.hpp"
 #include "capi/dataset/dataset_handle.hpp"
 #include "capi/dataspace/space.hpp"
+#include "capi/datatype/transfer.hpp"
+#include "capi/datatype/type_handle.hpp"
 #include "capi/properties/list.hpp"
 
 namespace slab5::capi {
 namespace {
 
-void add_list_to(mpi::Call& call, const PropertyList& list) {
+/// `location` is any id in the file that the list is for.
+void add_list_to(mpi::Call& call, hid_t location, const PropertyList& list) {
   const std::shared_ptr<Settings> copy = list.list_class()->clone(*list.snapshot());
-  // The padding of a larger fill value may differ between ranks that mean the same.
   if (auto* const creation = dynamic_cast<DatasetCreation*>(copy.get())) {
-    const Datatype type = creation->fill.elements().type;
-    if (type.type_class() == TypeClass::compound || type.size() > sizeof(double)) creation->fill = {};
+    // Its bytes may differ between ranks that mean the same.
+    const ConstElements fill = creation->fill.elements();
+    if (!fill.bytes.empty()) call.add_type(fill.type).add_values(get_handle(location)->object(), fill).value();
+    creation->fill = {};
   }
   Archive archive(Archive::Purpose::encode);
   copy->archive(archive);
   call.add_text(archive.output());
 }
 
-void add_argument(mpi::Call& call, hid_t id) {
+void add_argument(mpi::Call& call, hid_t location, hid_t id) {
+  if (id == H5P_DEFAULT) return;
   if (const std::shared_ptr<ObjectHandle> handle = find_handle(id)) {
     call.add(handle->object().address().value);
     if (const auto attribute = find<AttributeHandle>(id)) call.describe(attribute->attribute().name());
@@ -34,22 +39,26 @@ void add_argument(mpi::Call& call, hid_t id) {
     // Each rank may have selected its own part of it.
     const SpacePtr space = get_extent(id);
     call.add_shape(space->extent.shape).add_shape(space->extent.max_shape).add(space->extent.is_null ? 1 : 0);
-  } else if (id != H5P_DEFAULT) {
-    add_list_to(call, *get<PropertyList>(id));
+  } else {
+    add_list_to(call, location, *get<PropertyList>(id));
   }
 }
 
-void add_argument(mpi::Call& call, hsize_t number) { call.add(number); }
-void add_argument(mpi::Call& call, const char* text) { call.describe(text != nullptr ? text : ""); }
-void add_argument(mpi::Call& call, std::span<const std::byte> bytes) { call.add_bytes(bytes); }
+void add_argument(mpi::Call& call, hid_t /*location*/, hsize_t number) { call.add(number); }
+void add_argument(mpi::Call& call, hid_t /*location*/, const char* text) { call.describe(text != nullptr ? text : ""); }
+void add_argument(mpi::Call& call, hid_t /*location*/, std::span<const std::byte> bytes) { call.add_bytes(bytes); }
 
-template <class Argument>
-Argument resolved(const Argument& argument, hid_t /*location*/) {
-  return argument;
+void add_argument(mpi::Call& call, hid_t dataset, Coordinates coordinates) {
+  call.add_bytes(bytes_at(coordinates.numbers, get<DatasetHandle>(dataset)->rank() * sizeof(hsize_t)));
 }
 
-std::span<const std::byte> resolved(Coordinates coordinates, hid_t dataset) {
-  return bytes_at(coordinates.numbers, get<DatasetHandle>(dataset)->rank() * sizeof(hsize_t));
+void add_argument(mpi::Call& call, hid_t id, AttributeValues values) {
+  const Attribute attribute = get<AttributeHandle>(id)->attribute();
+  const TypePtr type = get_type(values.memory_type);
+  write_transfer({.type = type, .count = attribute.dataspace().element_count(), .place = &attribute.owner()},
+                 attribute.datatype(), values.buffer, [&](const ConstElements& source, const TransferOptions&) {
+                   return call.add_type(source.type).add_values(attribute.owner(), source);
+                 });
 }
 
 /// Leaves in the list what H5Pget_mpio_actual_io_mode() and its like tell.
@@ -79,11 +88,22 @@ bool awaits_allocation(const Dataset& dataset) {
 
 }  // namespace
 
+void add_arguments(mpi::Call& call, hid_t location, std::initializer_list<Change::Argument> arguments) {
+  for (const Change::Argument& argument : arguments) {
+    std::visit([&](const auto& value) { add_argument(call, location, value); }, argument);
+  }
+}
+
+void MpiFile::miss(const char* call) {
+  // Another thread may have no right to call MPI.
+  if (std::this_thread::get_id() == opener_) file_.miss(mpi::Call(call));
+}
+
 void MpiFile::prepare(const char* name, FunctionRef<void()> work) const {
   try {
     work();
   } catch (...) {
-    static_cast<void>(file_.agree(current_error(name)));
+    static_cast<void>(file_.agree(current_error(name), mpi::Call(name)));
     throw;
   }
 }
@@ -92,10 +112,8 @@ std::optional<Object> MpiFile::change(const char* name, const Change& change, Wo
   if (is_changing_) return work();
   mpi::Call call(name);
   prepare(name, [&] {
-    add_argument(call, change.location);
-    for (const Change::Argument& argument : change.arguments) {
-      std::visit([&](const auto& value) { add_argument(call, resolved(value, change.location)); }, argument);
-    }
+    add_argument(call, change.location, change.location);
+    add_arguments(call, change.location, change.arguments);
   });
 
   std::exception_ptr failure;
@@ -122,8 +140,8 @@ std::optional<Object> MpiFile::change(const char* name, const Change& change, Wo
 void MpiFile::read(const Dataset& dataset, hid_t dxpl, FunctionRef<void()> body) {
   note_transfer(dxpl, dataset);
   if (!settings<DatasetTransfer>(dxpl)->mpi.is_collective) return body();
-  prepare("H5Dread", body);
-  file_.agree({}, mpi::Call("H5Dread").add(dataset.address().value)).value();
+  prepare(kRead, body);
+  file_.agree({}, mpi::Call(kRead).add(dataset.address().value)).value();
 }
 
 void MpiFile::write(const Dataset& dataset, hid_t dxpl, FunctionRef<void(DatasetWriter)> body) {
@@ -137,7 +155,7 @@ void MpiFile::write(const Dataset& dataset, hid_t dxpl, FunctionRef<void(Dataset
         });
   }
   std::optional<Result<void>> written;
-  prepare("H5Dwrite", [&] {
+  prepare(kWrite, [&] {
     body([&](const Dataset&, const ConstElements& source, const Selection& selection, const TransferOptions& options) {
       written = shared.write_elements(source, selection, options);
       return Result<void>();

@@ -2,17 +2,23 @@
 #pragma once
 
 #include <slab5/mpi.hpp>
+#include <thread>
 
 #include "capi/file/collective.hpp"
 
 namespace slab5::capi {
 
+/// Adds the arguments of a call to its digest. `location` is the id that it is made on.
+void add_arguments(mpi::Call& call, hid_t location, std::initializer_list<Change::Argument> arguments);
+
 class MpiFile final : public CollectiveFile {
  public:
   /// `takes_independent_writes` is false for a file that is only read, or that one rank has alone.
-  MpiFile(const mpi::File& file, bool takes_independent_writes)
-      : file_(file), takes_independent_writes_(takes_independent_writes) {}
+  MpiFile(const mpi::File& file, std::int64_t communicator_number, bool takes_independent_writes)
+      : file_(file), communicator_number_(communicator_number), takes_independent_writes_(takes_independent_writes) {}
 
+  [[nodiscard]] std::int64_t communicator_number() const override { return communicator_number_; }
+  void miss(const char* call) override;
   [[nodiscard]] const File& local() const override { return file_.local(); }
   Result<void> flush() override { return file_.flush(); }
   Result<void> close() override { return file_.close(); }
@@ -26,6 +32,8 @@ class MpiFile final : public CollectiveFile {
   void prepare(const char* name, FunctionRef<void()> work) const;
 
   mpi::File file_;
+  std::int64_t communicator_number_;
+  std::thread::id opener_ = std::this_thread::get_id();
   bool takes_independent_writes_;
   /// This rank is running the work of change(), whose callbacks may call the C API.
   bool is_changing_ = false;

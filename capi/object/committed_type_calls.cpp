@@ -81,6 +81,7 @@ hid_t H5Tget_create_plist(hid_t type) {
 
 herr_t H5Tflush(hid_t type) {
   return entry({H5E_DATATYPE, H5E_CANTFLUSH, "unable to flush datatype"}, [&] {
+    start_flush_with_ranks(type);
     require_committed(type);
     flush_object(type);
   });

@@ -68,7 +68,10 @@ htri_t H5Oexists_by_name(hid_t location, const char* name, hid_t lapl) {
 }
 
 herr_t H5Oflush(hid_t object) {
-  return entry({H5E_OHDR, H5E_CANTFLUSH, "unable to synchronously flush object"}, [&] { flush_object(object); });
+  return entry({H5E_OHDR, H5E_CANTFLUSH, "unable to synchronously flush object"}, [&] {
+    start_flush_with_ranks(object);
+    flush_object(object);
+  });
 }
 
 herr_t H5Orefresh(hid_t object) {

@@ -63,10 +63,12 @@ Result<Block> Storage::resize(const Block& block, std::uint64_t size, Checksum c
   const Extent extent{block.extent().kind, block.address(), size, checksum};
   SLAB5_TRY_ASSIGN(Editor* const edit, editor_if_writable());
   SLAB5_TRY(check_checksum_place(extent));
-  if (is_observed(parts_->change_observer)) {
-    parts_->change_observer->on_modify(extent, 0, std::max<std::uint64_t>(size, block.size()));
-  }
-  return edit->resize(block, extent);
+  if (!is_observed(parts_->change_observer)) return edit->resize(block, extent);
+  // Where it cannot grow, the bytes after it are another structure's.
+  const std::uint64_t changed = std::max<std::uint64_t>(size, block.size());
+  Result<Block> resized = edit->resize(block, extent);
+  if (resized && *resized) parts_->change_observer->on_modify(extent, 0, changed);
+  return resized;
 }
 
 Result<void> Storage::release(const Extent& extent) {

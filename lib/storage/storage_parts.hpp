@@ -24,7 +24,7 @@ inline Result<void> check_features(const FileOptions& options) {
   return {};
 }
 
-/// Hears of every change to an address space, before it is made.
+/// Hears of every change to an address space.
 class ChangeObserver {
  public:
   /// The extent is about to be placed, written or released.

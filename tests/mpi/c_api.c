@@ -2,6 +2,7 @@
  * With "beyond" it does what only slab5 can. */
 #include <hdf5.h>
 #include <hdf5_hl.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,6 +149,79 @@ static int failed_with(hid_t result, const char* text) {
   return H5Eclose_stack(stack) >= 0 && result < 0 && has_text;
 }
 
+static hid_t invalid_on(int odd_rank, hid_t id) { return rank == odd_rank ? H5I_INVALID_HID : id; }
+
+/* The barrier shows that no rank is left waiting in the call. */
+static void check_all_fail(hid_t result, int odd_rank, const char* text) {
+  CHECK(rank == odd_rank ? result < 0 : failed_with(result, text));
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void give_invalid_arguments(hid_t file) {
+  const hid_t dataset = create_table(file, "table", 0, 0);
+  int values[kColumns * 8] = {0};
+  for (int odd = 0; odd < ranks; ++odd) {
+    char text[48];
+    snprintf(text, sizeof text, "rank %d: an invalid id", odd);
+    const hid_t place = invalid_on(odd, file), target = invalid_on(odd, dataset), list = invalid_on(odd, together);
+    check_all_fail(H5Gcreate2(place, "never", DEFAULTS, H5P_DEFAULT), odd, text);
+    check_all_fail(H5Fflush(place, H5F_SCOPE_LOCAL), odd, text);
+    check_all_fail(H5Arename(place, "old", "new"), odd, text);
+    check_all_fail(H5Dwrite(target, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, together, values), odd, text);
+    check_all_fail(H5Dwrite(dataset, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, list, values), odd, text);
+    check_all_fail(H5Dread(target, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, together, values), odd, text);
+    check_all_fail(H5Arename_by_name(file, rank == odd ? NULL : ".", "old", "new", H5P_DEFAULT), odd, "different");
+    check_all_fail(H5Fopen(rank == odd ? NULL : "none.h5", H5F_ACC_RDONLY, access_list), odd, "null pointer");
+    check_all_fail(H5Fcreate("none.h5", 0, invalid_on(odd, H5P_DEFAULT), access_list), odd, "invalid identifier");
+
+    /* Mistakes that one rank makes on its own, or all make alike, leave the next call alone. */
+    if (rank == odd) CHECK(H5Gcreate2(H5I_INVALID_HID, "own", DEFAULTS, H5P_DEFAULT) < 0);
+    if (rank == odd) CHECK(H5Dwrite(H5I_INVALID_HID, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+    write_row(dataset, rank, together);
+    CHECK(H5Fflush(H5I_INVALID_HID, H5F_SCOPE_LOCAL) < 0);
+    OK(H5Fflush(file, H5F_SCOPE_LOCAL));
+  }
+  CHECK(H5Lexists(file, "never", H5P_DEFAULT) == 0);
+  OK(H5Dclose(dataset) | H5Ldelete(file, "table", H5P_DEFAULT));
+}
+
+typedef struct {
+  char name[9];
+  long double weight;
+  hvl_t marks;
+} Record;
+
+/* The ranks' records differ in their padding, their pointers and the bytes after the name. */
+static void compare_values(hid_t file) {
+  int marks[2] = {1, 2};
+  const long double weight = 1.5L;
+  Record record;
+  memset(&record, rank + 1, sizeof record);
+  strcpy(record.name, "same");
+  memcpy(&record.weight, &weight, (H5Tget_precision(H5T_NATIVE_LDOUBLE) + 7) / 8);
+  record.marks = (hvl_t){2, marks};
+  const hid_t type = OK(H5Tcreate(H5T_COMPOUND, sizeof record)), name = OK(H5Tcopy(H5T_C_S1));
+  OK(H5Tset_size(name, sizeof record.name));
+  OK(H5Tinsert(type, "name", offsetof(Record, name), name));
+  OK(H5Tinsert(type, "weight", offsetof(Record, weight), H5T_NATIVE_LDOUBLE));
+  OK(H5Tinsert(type, "marks", offsetof(Record, marks), OK(H5Tvlen_create(H5T_NATIVE_INT))));
+  const hid_t scalar = OK(H5Screate(H5S_SCALAR)), creation = OK(H5Pcreate(H5P_DATASET_CREATE));
+  const hid_t attribute = OK(H5Acreate2(file, "record", type, scalar, DEFAULTS));
+  OK(H5Awrite(attribute, type, &record));
+  OK(H5Pset_fill_value(creation, type, &record));
+  OK(H5Dclose(OK(H5Dcreate_anon(file, type, scalar, creation, H5P_DEFAULT))));
+
+  marks[1] = rank;
+  CHECK(failed_with(H5Awrite(attribute, type, &record), "other arguments"));
+  check_all_fail(H5Awrite(attribute, type, rank == 2 ? NULL : &record), 2, "rank 2: ");
+  OK(H5Pset_fill_value(creation, type, &record));
+  CHECK(failed_with(H5Dcreate_anon(file, type, scalar, creation, H5P_DEFAULT), "other arguments"));
+  OK(H5Aread(attribute, type, &record));
+  CHECK(((const int*)record.marks.p)[1] == 2);
+  OK(H5Aclose(attribute));
+}
+
 /* The file is left open, for MPI_Finalize() to close. */
 static void go_beyond(const char* path) {
   char text[16];
@@ -175,6 +249,8 @@ static void go_beyond(const char* path) {
       failed_with(H5Dcreate2(file, "odd", type, rank == 1 ? memory : space, DEFAULTS, H5P_DEFAULT), "other arguments"));
   CHECK(failed_with(rank == 1 ? H5Fflush(file, H5F_SCOPE_LOCAL) : H5Ldelete(file, "copy", H5P_DEFAULT), "different"));
   CHECK(failed_with(H5Gcreate2(file, "names", DEFAULTS, H5P_DEFAULT), "names"));
+  give_invalid_arguments(file);
+  compare_values(file);
 }
 
 int main(int argc, char** argv) {

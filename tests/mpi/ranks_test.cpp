@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <numeric>
+#include <random>
+#include <set>
 
 #include "tests/mpi/world.hpp"
 #include "tests/support/check_file.hpp"
@@ -230,6 +233,65 @@ TEST_F(Ranks, FollowersKeepUpWithMoreMetadataThanMemoryHolds) {
     EXPECT_EQ(file.local().group(earlier).value().attribute<std::string>("name").value(), earlier);
   }
   expect_sound(file);
+}
+
+TEST_F(Ranks, FollowersSeeEachChangeToAnIndexAndEachUndoing) {
+  for (const std::size_t memory : {std::size_t{1} << 19, std::size_t{1} << 28}) {
+    const mpi::File file = create({.overwrite = true, .limits = {.memory = memory}, .durability = Durability::kill});
+    std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): all ranks must draw the same.
+    std::set<std::string> names;
+    for (int step = 0; step < 800; ++step) {
+      const std::string name = "group " + std::to_string(random() % 400);
+      const bool exists = names.contains(name);
+      if (random() % 8 == 0) {
+        EXPECT_FALSE(file.edit([&](const File& whole) -> Result<void> {
+          SLAB5_TRY(exists ? whole.remove(name) : whole.create_soft_link(name, "anywhere"));
+          return whole.remove("nothing");
+        }));
+      } else if (exists) {
+        EXPECT_OK(file.remove(name));
+        names.erase(name);
+      } else {
+        EXPECT_OK(file.create_group(name));
+        names.insert(name);
+      }
+      if (random() % 100 == 0) {
+        EXPECT_OK(file.flush());
+      }
+      std::set<std::string> found;
+      const auto links = file.local().link_list().value();
+      for (const Link& link : *links) found.insert(link.name);
+      EXPECT_EQ(found, names) << step;
+    }
+    expect_sound(file);
+  }
+}
+
+// Headers grow and shrink in place, or try to, next to others that the file does not have yet.
+TEST_F(Ranks, FollowersSeeEachChangeToAHeader) {
+  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp): all ranks must draw the same.
+  for (int round = 0; round < 12; ++round) {
+    const Format format = round % 4 == 0 ? Format::earliest : Format::v18;
+    const mpi::File file = create({.overwrite = true, .format = format, .durability = Durability::kill});
+    std::map<std::pair<std::string, std::string>, Numbers> attributes;
+    for (int step = 0; step < 80; ++step) {
+      const std::string path = std::to_string(random() % 6);
+      const std::string name = std::to_string(random() % 11);
+      const mpi::Group group = (file.local().exists(path).value() ? file.group(path) : file.create_group(path)).value();
+      if (random() % 3 == 0) {
+        EXPECT_OK(group.create_group(std::to_string(step)));
+      } else if (random() % 2 == 0 && attributes.erase({path, name}) != 0) {
+        EXPECT_OK(group.remove_attribute(name));
+      } else {
+        EXPECT_OK(group.set_attribute(name, attributes[{path, name}] = Numbers(1 + random() % 30, step)));
+      }
+      for (const auto& [key, value] : attributes) {
+        const auto read = [&wanted = key.second](const Group& owner) { return owner.attribute<Numbers>(wanted); };
+        EXPECT_EQ(file.local().group(key.first).and_then(read).value_or(Numbers()), value) << round << ", " << step;
+      }
+    }
+    expect_sound(file);
+  }
 }
 
 TEST_F(Ranks, IndependentWritesSayWhatTheyNeed) {

@@ -174,7 +174,7 @@ class ProgramsTest(InteropTest):
         slab5("check", programs["slab5"].with_suffix(".h5"))
 
         path = self.directory / "beyond.h5"
-        run_job(3, programs["slab5"], path, "beyond")
+        run_job(3, programs["slab5"], path, "beyond", cwd=self.directory)
         with h5py.File(path) as file:
             self.assertEqual(dict.fromkeys(["copy", "names"], [b"rank 0", b"rank 1", b"rank 2"]),
                              {name: dataset[:].tolist() for name, dataset in file.items()})

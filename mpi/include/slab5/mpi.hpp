@@ -51,7 +51,7 @@ class SLAB5_API Communicator {
 /// The name of a collective call and a digest of its arguments, by which the ranks check that they make the same one.
 class SLAB5_API Call {
  public:
-  explicit Call(std::string_view name) { describe(name); }
+  explicit Call(std::string_view name) { name_digest_ = describe(name).digest_; }
 
   /// Adds to what errors show, to the digest, or to both.
   Call& mention(std::string_view text);
@@ -61,13 +61,17 @@ class SLAB5_API Call {
   Call& add(std::uint64_t number);
   Call& add_shape(const Shape& shape);
   Call& add_type(const Datatype& type);
+  /// Values for the file of `place`. Neither padding, pointers, nor what follows the terminator of a string count.
+  Result<void> add_values(const slab5::Object& place, const ConstElements& values);
 
   [[nodiscard]] const std::string& description() const noexcept { return description_; }
   [[nodiscard]] std::uint64_t digest() const noexcept { return digest_; }
+  [[nodiscard]] std::uint64_t name_digest() const noexcept { return name_digest_; }
 
  private:
   std::string description_;
   std::uint64_t digest_ = 0;
+  std::uint64_t name_digest_ = 0;
 };
 
 class SLAB5_API Object {
@@ -254,6 +258,9 @@ class SLAB5_API File : public Group {
 
   /// Gives every rank the error of the lowest rank that has one. It is also a barrier.
   Result<void> agree(const Result<void>& own, const Call& call = Call("agree")) const;
+  /// For bindings, whose caller has given an invalid id to a call that may have been meant for this file. It is not
+  /// collective and does not wait. The other ranks' next collective call fails if it has the same name.
+  void miss(const Call& call) const;
 
   /// One commit of all that any rank has written. Once it returns, the loss of any rank or of all loses none of that.
   Result<void> flush() const;
