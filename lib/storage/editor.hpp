@@ -222,6 +222,8 @@ class Editor {
   std::uint64_t reserve_step_ = device_.is_small() ? 0 : budget_.share(share::kJournalGap);
   /// The size that the file was opened with, until the first commit. It is not cut shorter than that before then.
   std::uint64_t opened_size_;
+  /// The lower of the end addresses before and after the last commit, whose changes may not have been synced.
+  std::uint64_t lowest_end_ = 0;
   /// The number of the running call.
   std::uint64_t call_ = 0;
   bool protected_;

@@ -24,7 +24,7 @@ void Editor::skip_journal_for(std::uint64_t size) {
   constexpr std::uint64_t kPadding = 3 * RawDataZones::kShortest;
   DeviceMember& file = device_.members()[0];
   if (!avoids_syncs_ || fits_within(file.end + kPadding, size, file.journal)) return;
-  const Range journal = journal_.bury(allocator_.committed_end(0));
+  const Range journal = journal_.bury(lowest_end_);
   if (journal.empty() || file.end > journal.start) return;
   allocator_.skip(journal);
   file.stored = std::max(file.stored, journal.end());
@@ -61,7 +61,7 @@ Result<void> Editor::reserve_room(std::uint64_t buffered, Cause cause) {
 Result<void> Editor::reserve_up_to(std::uint64_t needed) {
   if (needed <= device_.reserved_end()) return {};
   // Unless it is buried, the journal must end the file, so it has to go before the file can be made longer.
-  if (avoids_syncs_) journal_.bury(allocator_.committed_end(0));
+  if (avoids_syncs_) journal_.bury(lowest_end_);
   if (journal_.is_in_use() && !journal_.is_buried()) SLAB5_TRY(journal_.remove(device_.members()[0].journal));
   const std::uint64_t start = std::max(device_.reserved_end(), reserved_from_);
   // A file that has grown or changed much is likely to go on.
@@ -115,8 +115,8 @@ void Editor::forget_room_past_end() {
 /// A write that has failed on a full disk must not leave it full.
 void Editor::give_back_room() {
   forget_room_past_end();
-  if (DeviceMember& file = device_.members()[0]; journal_.is_buried() && file.end <= journal_.place().start) {
-    file.journal = journal_.place().start;
+  if (DeviceMember& file = device_.members()[0]; journal_.is_buried() && file.end <= journal_.front()) {
+    file.journal = journal_.front();
   }
   for (DeviceMember& member : device_.members()) {
     device_.forget_writes_from(member.end);

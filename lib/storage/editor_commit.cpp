@@ -17,9 +17,6 @@ Stage stage_of_block(CachedBlock& block) {
   return stage_of(is_chunk_node ? Structure::extensible_array_header : block.extent.kind);
 }
 
-/// The gap before a journal on a small device, where it has to be written as zeros.
-constexpr std::uint64_t kSmallDeviceGap = 16 * kKiB;
-
 }  // namespace
 
 Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()> record_ends) {
@@ -54,6 +51,7 @@ Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()>
   // A new file has reserved nothing so far.
   if (!protected_) reserved_from_ = allocator_.planned_end(0);
   protected_ = protected_ || occasion == CommitOccasion::flush;
+  lowest_end_ = std::min(allocator_.committed_end(0), allocator_.planned_end(0));
   allocator_.finish_commit(protected_);
   device_.mark_committed();
   if (protected_) track_unsynced();
@@ -125,8 +123,9 @@ Result<std::optional<JournalRecord>> Editor::write_record(JournalWriter& writer,
     if (!follows_sync) SLAB5_TRY(device_.sync());
     return std::optional<JournalRecord>();
   }
+  const bool moves_end = allocator_.planned_end(0) != allocator_.committed_end(0);
   SLAB5_TRY_ASSIGN(const JournalRecord record,
-                   writer.finish({follows_sync, may_keep_journal(occasion), journal_gap()}));
+                   writer.finish(follows_sync, {may_keep_journal(occasion), moves_end, journal_gap(), lowest_end_}));
   return std::optional(record);
 }
 
@@ -182,7 +181,7 @@ Result<void> Editor::add_stage(JournalWriter& writer, Stage stage, bool follows_
 /// A file that has grown much is likely to go on, so moving the journal out of its way becomes rare.
 std::uint64_t Editor::journal_gap() const {
   constexpr std::uint64_t kSmallestGap = 256 * kKiB;
-  if (device_.is_small()) return kSmallDeviceGap + journal_room();
+  if (device_.is_small()) return JournalArea::kSmallDeviceGap + journal_room();
   // With the room for another commit like this one, since reserving that would remove the journal too.
   return std::min<std::uint64_t>(std::max(kSmallestGap, allocator_.growth()), budget_.share(share::kJournalGap)) +
          journal_room();
@@ -199,9 +198,14 @@ bool Editor::may_keep_journal(CommitOccasion occasion) const {
 bool Editor::suits_buriable_journal() const {
   const std::uint64_t before = allocator_.committed_end(0);
   const std::uint64_t after = allocator_.planned_end(0);
-  const std::uint64_t gap = journal_.has_slots() ? Range::between(after, journal_.place().start).size : kSmallDeviceGap;
-  return journal_format::page_start(before) == journal_format::page_start(after) &&
-         Range::between(before, after).size <= gap / 2;
+  std::uint64_t pace = Range::between(before, after).size;
+  std::uint64_t gap = JournalArea::kSmallDeviceGap;
+  if (journal_.has_slots()) {
+    // One commit alone sets no pace, since a slow log grows by whole chunks too.
+    pace = std::min(pace, before - lowest_end_);
+    gap = Range::between(after, journal_.front()).size;
+  }
+  return after >= journal_format::page_start(before) && journal_format::survives_tearing(before, after) && pace <= gap / 2;
 }
 
 Result<void> Editor::cut_to_planned_ends() {

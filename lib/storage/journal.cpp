@@ -42,17 +42,17 @@ Result<std::optional<Journal>> Journal::find_before(Device& device, Budget& budg
                 {"it has an unfinished commit with a journal of version ", version, ", not 1 to ", kBuriableVersion});
   }
   SLAB5_TRY_ASSIGN(const std::optional<Journal> journal,
-                   version == 1 ? std::optional(Journal(device, place, whole)) : read_slots(device, place));
+                   version == 1 ? std::optional(Journal(device, place, whole)) : read_slots(device, place, second_slot(place, version == kBuriableVersion)));
   SLAB5_TRY_ASSIGN(const bool fits, journal ? journal->fits_file(budget) : false);
   return fits ? journal : none;
 }
 
-Result<std::optional<Journal>> Journal::read_slots(Device& device, Range place) {
+Result<std::optional<Journal>> Journal::read_slots(Device& device, Range place, std::uint64_t second) {
   using namespace journal_format;
-  SLAB5_TRY_ASSIGN(std::optional<JournalRecord> last, JournalRecord::read(device, place, slot_start(place, 0)));
+  SLAB5_TRY_ASSIGN(std::optional<JournalRecord> last, JournalRecord::read(device, place, place.start));
   std::optional<JournalRecord> other;
-  if (!last || last->end() <= slot_start(place, 1)) {
-    SLAB5_TRY_ASSIGN(other, JournalRecord::read(device, place, slot_start(place, 1)));
+  if (second >= (last ? last->end() : place.start) && second < place.end()) {
+    SLAB5_TRY_ASSIGN(other, JournalRecord::read(device, place, second));
   }
   const auto follows = [](const std::optional<JournalRecord>& later, const std::optional<JournalRecord>& earlier) {
     return later && earlier && (later->footer().flags & kIsFirst) == 0 &&

@@ -28,7 +28,7 @@ class Journal {
 
   /// The one whose trailer ends at that address.
   static Result<std::optional<Journal>> find_before(Device& device, Budget& budget, std::uint64_t end);
-  static Result<std::optional<Journal>> read_slots(Device& device, Range place);
+  static Result<std::optional<Journal>> read_slots(Device& device, Range place, std::uint64_t second);
   /// The entries of both records, the older first.
   Result<void> for_each(JournalRecord::Visitor visit) const;
   Result<bool> is_applied(const JournalEntry& entry) const;

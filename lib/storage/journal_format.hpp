@@ -18,8 +18,9 @@ inline constexpr std::size_t kTrailerSize = 32;
 inline constexpr std::uint32_t kBuriableVersion = 3;
 inline constexpr std::uint64_t kBlockSize = 4 * kKiB;
 inline constexpr std::uint64_t kReach = 192 * kKiB;
-/// A torn write of an end address that stays within its page can only garble the bits that this drops.
 constexpr std::uint64_t page_start(std::uint64_t address) { return address & ~(64 * kKiB - 1); }
+/// Whether a torn write of the end address leaves it in its old page or its new one: only one byte tells them apart.
+constexpr bool survives_tearing(std::uint64_t before, std::uint64_t after) { return (before ^ after) < 16 * kMiB; }
 
 /// A record's checksum is chained over pieces of this size.
 inline constexpr std::size_t kChecksumPiece = 512;
@@ -40,7 +41,10 @@ inline constexpr std::uint8_t kIsFirst = 1;
 /// The file was synced just before this record, so the one before it is not needed.
 inline constexpr std::uint8_t kFollowsSync = 2;
 
-/// Records take turns in the two halves of a journal.
-constexpr std::uint64_t slot_start(Range journal, unsigned slot) { return journal.start + slot * (journal.size / 2); }
+/// Records take turns at a journal's start and here. In a buriable one both slots are whole blocks.
+inline std::uint64_t second_slot(Range journal, bool is_buriable) {
+  return is_buriable ? journal.end() + kTrailerSize - round_up(journal.size / 2, kBlockSize)
+                     : journal.start + journal.size / 2;
+}
 
 }  // namespace slab5::internal::journal_format

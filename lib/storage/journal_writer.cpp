@@ -69,18 +69,18 @@ Result<void> JournalWriter::add_moved(Range range, std::uint64_t source) {
   return append(field);
 }
 
-Result<JournalRecord> JournalWriter::finish(const Options& options) {
+Result<JournalRecord> JournalWriter::finish(bool follows_sync, const JournalArea::Outlook& outlook) {
   using namespace journal_format;
   std::array<std::byte, 1 + kFooterSize> tail{};
   const std::uint64_t size = stored_ + piece_size_ + tail.size();
   if (!is_streaming_ && image_.reserve(size)) {
-    SLAB5_TRY(area_.make_room(size, options.may_stay, options.gap));
+    SLAB5_TRY(area_.make_room(size, outlook));
   } else {
     SLAB5_TRY(start_streaming());
   }
   Encoder footer(tail, {});
   footer.u8(static_cast<std::uint8_t>(EntryKind::end));
-  footer.u8((area_.is_in_use() ? 0 : kIsFirst) | (options.follows_sync ? kFollowsSync : 0)).u32(area_.last_checksum());
+  footer.u8((area_.is_in_use() ? 0 : kIsFirst) | (follows_sync ? kFollowsSync : 0)).u32(area_.last_checksum());
   SLAB5_TRY(append(Bytes(tail).first(footer.size())));
   if (piece_size_ > 0) SLAB5_TRY(end_piece());
   footer.u32(checksum_);

@@ -12,13 +12,6 @@ class JournalWriter {
   /// Reads new bytes by their address.
   using Source = FunctionRef<Result<void>(std::uint64_t address, MutableBytes target)>;
 
-  struct Options {
-    bool follows_sync = false;
-    /// As for JournalArea::make_room().
-    bool may_stay = false;
-    std::uint64_t gap = 0;
-  };
-
   JournalWriter(Device& device, JournalArea& area, Budget& budget) : device_(device), area_(area), image_(budget) {}
 
   /// These add entries of the kinds that journal_format::EntryKind describes. The written ones come first.
@@ -34,7 +27,7 @@ class JournalWriter {
   /// Whether a part of the record has reached the file.
   [[nodiscard]] bool is_streaming() const { return is_streaming_; }
   /// Passes the whole record to the driver, without a sync. The result must not outlive this writer.
-  Result<JournalRecord> finish(const Options& options);
+  Result<JournalRecord> finish(bool follows_sync, const JournalArea::Outlook& outlook);
 
  private:
   Result<void> add_prefix(journal_format::EntryKind kind, Range range);

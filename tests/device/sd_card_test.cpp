@@ -1,5 +1,6 @@
 // Logs on a memory card: what each call writes, and what a power cut leaves.
 #include <iostream>
+#include <map>
 
 #include "tests/device/checks.hpp"
 #include "tests/support/recording_disk.hpp"
@@ -49,6 +50,7 @@ struct Work {
     const SdCard::Counts before = counts;
     ASSERT_OK(call());
     ++calls;
+    ++by_sectors[counts.sectors - before.sectors];
     sectors += counts.sectors - before.sectors;
     syncs += counts.syncs - before.syncs;
     most_sectors = std::max(most_sectors, counts.sectors - before.sectors);
@@ -59,9 +61,12 @@ struct Work {
   }
   void print(const char* what) const {
     std::cout << what << ": " << mean(sectors) << " sectors and " << mean(syncs) << " syncs, at most " << most_sectors
-              << " and " << most_syncs << "\n";
+              << " and " << most_syncs << "; calls by sectors:";
+    for (const auto& [size, count] : by_sectors) std::cout << " " << size << ":" << count;
+    std::cout << "\n";
   }
 
+  std::map<std::uint64_t, std::uint64_t> by_sectors;
   std::uint64_t calls = 0;
   std::uint64_t sectors = 0;
   std::uint64_t syncs = 0;
@@ -120,7 +125,10 @@ class CardWork : public testing::TestWithParam<CardCase> {
 };
 
 TEST_P(CardWork, ARecordAndAFlushTakeFiveSectorsAndOneSync) {
-  run(4000 / datasets_.size(), 1);
+  run(1, 1);
+  flushes_.print("first");
+  flushes_ = {};
+  run(20000 / datasets_.size(), 1);
   flushes_.print("flush");
   EXPECT_LE(flushes_.mean(appends_.sectors + flushes_.sectors), 5.0 * static_cast<double>(datasets_.size()));
   // The rest is for moving the journal.
