@@ -42,7 +42,7 @@ CURL* Exchange::begin(const RemoteSettings& settings) {
   set(CURLOPT_PATH_AS_IS, 1L);
   const std::string range =
       std::to_string(request.offset) + "-" + std::to_string(request.offset + request.bytes.size() - 1);
-  set(CURLOPT_RANGE, range.c_str());
+  if (!request.wants_whole_file) set(CURLOPT_RANGE, range.c_str());
   if (!request.etag.empty()) add_header("If-Match: " + request.etag);
   // A range of a compressed representation would be of no use.
   add_header("Accept-Encoding: identity");
@@ -120,6 +120,7 @@ void Exchange::read_headers() {
   curl().easy_getinfo(transfer_, CURLINFO_RESPONSE_CODE, &response.status);
   response.etag = header("ETag");
   response.last_modified = header("Last-Modified");
+  response.date = header("Date");
   response.bucket_region = header("x-amz-bucket-region");
   if (response.status == 200) {
     curl_off_t length = -1;
@@ -133,7 +134,7 @@ void Exchange::read_headers() {
     const std::optional<std::uint64_t> first = take_number(rest, "bytes ");
     const std::optional<std::uint64_t> last = take_number(rest, "-");
     response.file_size = take_number(rest, "/");
-    const bool is_wanted = first == request.offset && last >= first && response.file_size > last;
+    const bool is_wanted = !request.wants_whole_file && first == request.offset && last >= first && response.file_size > last;
     if (is_wanted) response.promised = *last - request.offset + 1;
     if (!is_wanted) refuse(RangeResponse::Refusal::wrong_range);
   }

@@ -25,6 +25,8 @@ struct RangeRequest {
   std::string etag{};
   /// If the server sends the whole file, what does not fit `bytes` goes to RangeResponse::rest.
   bool takes_whole_file = false;
+  /// The request names no range.
+  bool wants_whole_file = false;
 };
 
 struct RangeResponse {
@@ -37,6 +39,7 @@ struct RangeResponse {
   Refusal refusal = Refusal::none;
   std::string etag{};
   std::string last_modified{};
+  std::string date{};
   std::optional<std::uint64_t> file_size{};
   /// How many of the requested bytes the headers promise, and how many have been stored.
   std::optional<std::uint64_t> promised{};
@@ -53,6 +56,8 @@ struct RangeResponse {
   std::chrono::microseconds duration{};
 
   [[nodiscard]] bool has_file() const { return status == 200 || status == 206; }
+  /// Whether a change of the file would show in later responses. Within the present second it would keep its time.
+  [[nodiscard]] bool names_version() const { return !etag.empty() || (!last_modified.empty() && last_modified != date); }
 };
 
 /// One thread uses it at a time. It must not move between begin() and end().

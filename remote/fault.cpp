@@ -60,7 +60,7 @@ Fault fault_of(const RangeResponse& response, bool is_open) {
     case RangeResponse::Refusal::too_large:
       return {Error(ErrorCode::io, "the server ignores ranges, and the file is too large to download whole")};
     case RangeResponse::Refusal::no_temporary_file:
-      return {Error(ErrorCode::io, "the server ignores ranges, and no temporary file can take the whole file")};
+      return {Error(ErrorCode::io, "the file has to be downloaded whole, and no temporary file can take it")};
     case RangeResponse::Refusal::none: break;
   }
   return response.status > 200 && response.status != 206 ? status_fault(response, is_open)

@@ -1,5 +1,7 @@
 #include "remote/remote_file.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -8,6 +10,16 @@ namespace {
 
 /// The first request's size. It covers the library's first read of metadata, with what that reads ahead.
 constexpr std::size_t kStartSize = std::size_t{256} << 10U;
+
+/// Has the system provide the pages of new memory, and leaves their content alone.
+void fault_in([[maybe_unused]] std::span<std::byte> bytes) {
+#ifdef MADV_POPULATE_WRITE
+  static const auto kPageSize = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(bytes.data()) % kPageSize;
+  if (bytes.size() < skipped + 4 * kPageSize) return;
+  madvise(&bytes[skipped], (bytes.size() - skipped) / kPageSize * kPageSize, MADV_POPULATE_WRITE);
+#endif
+}
 
 }  // namespace
 
@@ -30,25 +42,61 @@ Result<void> RemoteFile::fetch_start(HttpClient& client) {
         response.status == 206 && response.refusal == RangeResponse::Refusal::none && response.received > 0;
     const bool has_all = response.status == 200 && response.code == CURLE_OK;
     const bool is_empty = response.status == 416;
-    if (has_range || has_all || is_empty) break;
-    SLAB5_TRY(try_again(piece, batch));
+    if (has_range && !can_read_by_ranges(response)) {
+      SLAB5_TRY(ask_for_whole_file(piece, batch));
+    } else if (has_range || has_all || is_empty) {
+      break;
+    } else {
+      SLAB5_TRY(try_again(piece, batch));
+    }
   }
   if (piece.response.rest != nullptr && std::fflush(piece.response.rest.get()) != 0) {
     piece.response.refusal = RangeResponse::Refusal::no_temporary_file;
     return fault_of(piece.response, false).error;
   }
   target_ = piece.request.target;
-  adopt(piece.response);
+  return adopt(piece.response);
+}
+
+bool RemoteFile::can_read_by_ranges(const RangeResponse& first) const {
+  return first.names_version() || first.file_size == first.received || session_->settings().immutable;
+}
+
+// One response has one version, whereas several could be a mix.
+Result<void> RemoteFile::ask_for_whole_file(Piece& piece, HttpClient::Batch& batch) const {
+  if (piece.response.file_size > session_->settings().largest_download) {
+    return Error(ErrorCode::io,
+                 "the server's ETag or Last-Modified would not show a change, and the file is too large to download "
+                 "whole; if it never changes, say so with SLAB5_IMMUTABLE=1 or RemoteOptions::immutable");
+  }
+  piece.request.wants_whole_file = true;
+  batch.start_again(piece, {});
   return {};
 }
 
-void RemoteFile::adopt(RangeResponse& response) {
+Result<void> RemoteFile::adopt(RangeResponse& response) {
   size_ = response.status == 200 ? response.body_size : response.file_size.value_or(0);
   etag_ = response.etag;
   last_modified_ = response.last_modified;
   start_.resize(response.received);
   rest_ = std::move(response.rest);
   is_open_ = true;
+  version_ = etag_ + '\n' + last_modified_;
+  if (!response.names_version() && (rest_ != nullptr || start_.size() == size_)) {
+    SLAB5_TRY_ASSIGN(version_, hash_of_copy());
+  }
+  return {};
+}
+
+Result<std::string> RemoteFile::hash_of_copy() const {
+  constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+  std::string block(kStartSize, '\0');
+  std::uint64_t hash = 0;
+  for (std::uint64_t offset = 0; offset < size_; offset += block.size()) {
+    SLAB5_TRY(read_locally({offset, std::as_writable_bytes(std::span(block))}));
+    hash = hash * kMultiplier + std::hash<std::string>()(block);
+  }
+  return std::to_string(hash);
 }
 
 DriverCosts RemoteFile::costs() const {
@@ -59,8 +107,7 @@ DriverCosts RemoteFile::costs() const {
 }
 
 std::string RemoteFile::identity() const {
-  if (etag_.empty() && last_modified_.empty()) return "";
-  return without_credentials(url_) + '\n' + etag_ + '\n' + last_modified_ + '\n' + std::to_string(size_);
+  return without_credentials(url_) + '\n' + version_ + '\n' + std::to_string(size_);
 }
 
 Result<void> RemoteFile::read(std::uint64_t offset, std::span<std::byte> target) {
@@ -114,7 +161,10 @@ Result<void> RemoteFile::read_batch(std::span<const ReadRequest> requests, Arriv
   std::vector<Piece*> unused;
   HttpClient::Batch batch(*client);
 
+  std::size_t prepared = 0;
   const auto finish_one = [&]() -> Result<void> {
+    // This thread has a round trip to spare, whereas the client's will have all responses to take at once.
+    while (prepared < pieces.size()) fault_in(pieces[prepared++].request.bytes);
     auto& piece = static_cast<Piece&>(batch.wait());
     SLAB5_TRY_ASSIGN(const bool is_complete, advance(piece, batch));
     if (!is_complete) return {};

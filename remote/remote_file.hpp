@@ -37,7 +37,11 @@ class RemoteFile final : public Driver {
   RemoteFile(std::shared_ptr<RemoteSession> session, std::string_view url) : session_(std::move(session)), url_(url) {}
 
   Result<void> fetch_start(HttpClient& client);
-  void adopt(RangeResponse& response);
+  [[nodiscard]] bool can_read_by_ranges(const RangeResponse& first) const;
+  Result<void> ask_for_whole_file(Piece& piece, HttpClient::Batch& batch) const;
+  Result<void> adopt(RangeResponse& response);
+  /// Of a file that has been downloaded whole.
+  Result<std::string> hash_of_copy() const;
   /// Fills the parts of a request that need no server, and returns the rest.
   Result<ReadRequest> read_locally(ReadRequest request) const;
   [[nodiscard]] std::size_t piece_size(std::span<const ReadRequest> requests) const;
@@ -59,7 +63,9 @@ class RemoteFile final : public Driver {
   std::uint64_t size_ = 0;
   std::string etag_;
   std::string last_modified_;
-  /// What the first response has brought: the file's start and, from a server that ignores ranges, all the rest.
+  /// Those two, or in their place a hash of the content.
+  std::string version_;
+  /// The file's start and, if it has been downloaded whole, all the rest.
   std::vector<std::byte> start_;
   TemporaryFile rest_{nullptr, std::fclose};
 

@@ -93,7 +93,9 @@ RemoteSettings::RemoteSettings(const RemoteOptions& options) : RemoteOptions(opt
   if (ca_file.empty()) ca_file = from_environment({"AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"});
   if (endpoint.empty()) endpoint = from_environment({"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
   while (endpoint.ends_with('/')) endpoint.pop_back();
-  if (!endpoint.empty() && UrlParts(endpoint).scheme.empty()) endpoint.insert(0, "https://");
+  for (std::string* const url : {&endpoint, &bearer_origin}) {
+    if (!url->empty() && UrlParts(*url).scheme.empty()) url->insert(0, "https://");
+  }
   connections = std::max(connections, 1U);
 
   const std::string declined = from_environment({"AWS_NO_SIGN_REQUEST"});
@@ -112,12 +114,13 @@ Result<Target> Target::of(std::string_view name, const RemoteSettings& settings,
   if (parts.is_s3()) {
     SLAB5_TRY_ASSIGN(target.url, s3_url(parts, settings.endpoint, region));
   }
+  const auto is_at = [&](const std::string& other) { return ParsedUrl(target.url).origin() == ParsedUrl(other).origin(); };
   const bool may_sign = parts.is_s3() || (parts.query.empty() && parts.user.empty() &&
-                                          (!settings.has_credentials_from_environment ||
-                                           ParsedUrl(target.url).origin() == ParsedUrl(settings.endpoint).origin()));
+                                          (!settings.has_credentials_from_environment || is_at(settings.endpoint)));
   if (may_sign) target.credentials = settings.credentials;
   if (target.credentials && !parts.is_s3()) target.url = signable_url(parts);
-  if (!target.credentials && !parts.is_s3()) target.bearer_token = settings.bearer_token;
+  const bool may_bear = settings.bearer_origin.empty() || is_at(settings.bearer_origin);
+  if (!target.credentials && !parts.is_s3() && may_bear) target.bearer_token = settings.bearer_token;
 
   if ((parts.is_s3() || target.credentials) && region.find_first_not_of(kHostLetters) != std::string::npos) {
     return Error(ErrorCode::invalid_argument, "the region has other characters than a to z, digits and '-'");

@@ -1,5 +1,7 @@
 #include "lib/driver/staged_file.hpp"
 
+#include <slab5/unnamed_file.hpp>
+
 #include "format/base/failure.hpp"
 #include "lib/driver/locking.hpp"
 
@@ -17,6 +19,20 @@ Result<std::unique_ptr<NativeFile>> open_to_replace(std::string_view path, Locki
     if (!should_open_again(locked.error(), attempt)) return locked.error();
   }
 }
+
+class UnnamedFile final : public SystemDriver {
+ public:
+  explicit UnnamedFile(std::unique_ptr<NativeFile> staged) : SystemDriver(std::move(staged), Access::create_new) {}
+
+  Result<void> publish() override {
+    if (has_name_) return SystemDriver::publish();
+    SLAB5_TRY_ASSIGN(has_name_, file().take_name(nullptr));
+    return has_name_ ? Result<void>() : fail(ErrorCode::io, {"cannot give it a name"});
+  }
+
+ private:
+  bool has_name_ = false;
+};
 
 }  // namespace
 
@@ -49,3 +65,13 @@ Result<void> StagedFile::put_in_place(Times times) {
 }
 
 }  // namespace slab5::internal
+
+namespace slab5 {
+
+Result<std::unique_ptr<Driver>> create_unnamed_file(std::string_view path) {
+  if (internal::name_exists(path)) return internal::fail(ErrorCode::exists, {"the file exists"});
+  SLAB5_TRY_ASSIGN(auto staged, internal::stage_new_file(path));
+  return std::make_unique<internal::UnnamedFile>(std::move(staged));
+}
+
+}  // namespace slab5

@@ -22,7 +22,10 @@ struct Values {
   Values(Datatype element_type, std::uint64_t count)
       : type(std::move(element_type)),
         size(static_cast<std::size_t>(count) * type.size()),
-        bytes(std::make_unique_for_overwrite<std::byte[]>(size)) {}  // NOLINT(modernize-avoid-c-arrays)
+        bytes(std::make_unique_for_overwrite<std::byte[]>(size)) {  // NOLINT(modernize-avoid-c-arrays)
+    // As Dataset::read() does for a vector, and NumPy for an array.
+    detail::expect_filling(bytes.get(), size);
+  }
 
   Elements elements() { return {type, {bytes.get(), size}, &arena}; }
 

@@ -2,12 +2,15 @@
 
 import csv
 import json
+import resource
+import signal
+import subprocess
 import textwrap
 
 import h5py
 import numpy as np
 
-from support import InteropTest, nexus_python, run, slab5
+from support import TOOL, InteropTest, command_line, nexus_python, run, slab5
 
 
 class ExportTest(InteropTest):
@@ -34,10 +37,42 @@ class ExportTest(InteropTest):
             "n": [2 ** 64 - 1, 0], "x": [1.0, 0.1 + 0.2], "ok": [True, False], "state": ["on", "7"], "at.v[0]": [1, 3],
             "at.v[1]": [2, 4], "z.r": [1.0, 0.0], "z.i": [-2.0, 0.0], "text": ['a,"b"\nµ', "\\377"]}))
 
-    def test_times_and_a_matrix_without_rows(self):
-        times = np.array(["2026-01-02T03:04"], "M8[s]")
-        loaded = np.load(self.export(times.astype(h5py.opaque_dtype(times.dtype)), "times.npy"))
-        self.assertEqual((loaded.dtype, loaded[0]), (times.dtype, times[0]))
+    def test_times_are_written_and_read_as_numpy_prints_them(self):
+        counts = [0, 1, -1, 11016, -719529, -2 ** 63, *np.random.default_rng(4).integers(-2 ** 40, 2 ** 40, 20)]
+        path = self.directory / "file.h5"
+        for name in [*(f"<M8[{unit}]" for unit in "Y M W D h m s ms us ns ps fs as 10s".split()), "<m8[ns]", "<m8[3W]"]:
+            with self.subTest(name):
+                times = np.array(counts, "<i8").view(name)
+                texts = [str(time) for time in times]
+                stored = times.astype(h5py.opaque_dtype(times.dtype))
+                loaded = np.load(self.export(stored, "times.npy"))
+                self.assertEqual((loaded.dtype, loaded.tobytes()), (times.dtype, times.tobytes()))
+                self.assertEqual(json.loads(self.export(stored, "times.json").read_text()), texts)
+                rows = self.export(stored, "times.csv", "--no-header").read_text().splitlines()
+                self.assertEqual([row.strip("\"'") for row in rows], texts)
+                self.assertEqual([line.split(None, 1)[1] for line in slab5("show", path, "d").splitlines()[1:]], texts)
+                with h5py.File(path, "a") as file:
+                    file.attrs["times"] = stored[:1]
+                slab5("attr", "set", path, "/", "times", json.dumps(texts))
+                with h5py.File(path) as file:
+                    self.assertEqual(file.attrs["times"].tobytes(), times.tobytes())
+        for wrong in "4 weeks", "3 days", "soon":
+            done = subprocess.run(command_line(TOOL, "attr", "set", path, "/", "times", wrong), capture_output=True)
+            self.assertIn(b"is not a time of <m8[3W], such as 0 weeks", done.stderr)
+
+    def test_a_killed_export_leaves_nothing(self):
+        path = self.directory / "file.h5"
+        with h5py.File(path, "w") as file:
+            file.create_dataset("d", (10 ** 12,), "f8", chunks=(1000,))
+        for suffix in "csv", "json":
+            # The system ends it, with no chance to clean up, once it has written this much.
+            done = subprocess.run(command_line(TOOL, "export", path, "d", self.directory / f"d.{suffix}"),
+                                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+                                  capture_output=True)
+            self.assertEqual(done.returncode, -signal.SIGXFSZ)
+            self.assertEqual(list(self.directory.iterdir()), [path])
+
+    def test_a_matrix_without_rows(self):
         self.assertEqual(self.export(np.zeros((0, 3)), "empty.csv").read_text(), "0,1,2\n")
 
     def test_text_cannot_become_a_formula(self):

@@ -196,6 +196,23 @@ class PartsTest(InteropTest):
             for _ in range(12):
                 self.compare(rng, path, name, values)
 
+    def test_statistics_of_a_huge_sparse_shape(self):
+        path, side = self.directory / "file.h5", 10 ** 8
+        written = {(0, 0): 1, (12345678, 87654321): -8, (side - 2, side - 1): 30, (side - 1, 6): 9}
+        with h5py.File(path, "w") as file:
+            for name, dtype, fill in ("marked", "f4", np.nan), ("counts", "i2", 2):
+                dataset = file.create_dataset(name, (side, side), dtype, chunks=(50, 70), fillvalue=fill)
+                for place, value in written.items():
+                    dataset[place] = value
+        for part, count, values in ("", side ** 2, [1, -8, 30, 9]), ("[::2, ::-3]", side // 2 * 33333334, [1, -8, 30]):
+            marked, counts = (json.loads(slab5("stats", "-j", path, name + part)) for name in ("marked", "counts"))
+            self.assertEqual([marked[key] for key in ("nans", "minimum", "maximum")], [count - len(values), -8, 30])
+            np.testing.assert_allclose([marked["mean"], marked["deviation"]], [np.mean(values), np.std(values)])
+            bins = counts["histogram"]
+            expected = np.histogram([*values, 2], bins["edges"], weights=[1] * len(values) + [count - len(values)])
+            self.assertEqual(bins["counts"], expected[0].tolist())
+            np.testing.assert_allclose(counts["deviation"], math.sqrt(sum((x - 2) ** 2 for x in values) / count))
+
     def test_numbers_at_the_ends_of_their_range(self):
         numbers = np.random.default_rng(3)
         doubles = numbers.integers(0, 1 << 64, 5000, "u8").view("f8")

@@ -66,7 +66,7 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection = response.breaks_after is not None
         if (response.breaks_after or 0) < 0:
             return
-        self.send_response(response.status)
+        self.send_response_only(response.status)
         for name, value in {"Content-Length": str(len(response.body)), **response.headers}.items():
             self.send_header(name, value)
         self.end_headers()

@@ -100,6 +100,24 @@ class FaultTest(FileCase):
                 self.fails("has changed", *self.dump(server.url + "/a.h5"))
         self.read_fails("has changed", lambda request, _: Response(404) if request.number else None)
 
+    def test_a_file_without_a_version_comes_in_one_response(self):
+        for headers in {}, {"Last-Modified": "now", "Date": "now"}:
+            def hide_version(request, right):
+                del right.headers["ETag"]
+                right.headers.update(headers)
+                if request.number == 0:
+                    right.body = bytes(len(right.body))
+            server = self.serve(hide_version)
+            self.reads_right(server.url + "/a.h5")
+            self.assertEqual(["range" in request.headers for request in server.requests], [True, False])
+
+    def test_a_large_file_without_a_version_needs_a_promise(self):
+        def hide_version(_, right):
+            del right.headers["ETag"]
+        os.truncate(self.path, 2 << 30)
+        server = self.read_fails("would not show a change", hide_version)
+        self.reads_right(server.url + "/a.h5", SLAB5_IMMUTABLE="1")
+
     def test_raw_storage_that_changes_between_reads_is_an_error(self):
         with h5py.File(self.directory / "raw.h5", "w") as file:
             for name, raw in ("a", "x.raw"), ("b", "y.raw"), ("c", "x.raw"):
@@ -110,6 +128,12 @@ class FaultTest(FileCase):
             if request.path.endswith("y.raw"):
                 os.utime(self.directory / "x.raw", ns=(0, 10**9))
         self.fails("has changed", "dump", "--raw-dir", self.directory, self.serve(touch).url + "/raw.h5")
+
+        def rewrite_unseen(request, right):
+            right.headers.pop("ETag", None)
+            if request.path.endswith("y.raw"):
+                (self.directory / "x.raw").write_bytes(b"efgh")
+        self.fails("has changed", "dump", "--raw-dir", self.directory, self.serve(rewrite_unseen).url + "/raw.h5")
 
     def test_what_is_no_hdf5_file(self):
         (self.directory / "empty").touch()
@@ -123,9 +147,17 @@ class CredentialTest(FileCase):
         other = self.serve()
         moves = {"/a": "/b", "/b": other.url + "/a.h5?s=1"}
         first = self.serve(lambda request, _: Response(302, {"Location": moves[request.path]}))
-        self.reads_right(first.url + "/a", SLAB5_BEARER_TOKEN="SECRET")
+        self.reads_right(first.url + "/a", SLAB5_BEARER_TOKEN="SECRET", SLAB5_BEARER_ORIGIN=first.url)
         self.assertEqual([request.headers["authorization"] for request in first.requests], ["Bearer SECRET"] * 2)
         self.assertFalse(any("authorization" in request.headers for request in other.requests))
+
+    def test_a_bearer_token_goes_only_to_the_origin_that_is_named(self):
+        own, other = self.serve(), self.serve()
+        self.fails("needs SLAB5_BEARER_ORIGIN", "ls", other.url + "/a.h5", SLAB5_BEARER_TOKEN="SECRET")
+        self.succeeds("diff", other.url + "/a.h5", own.url + "/a.h5", SLAB5_BEARER_TOKEN="SECRET",
+                      SLAB5_BEARER_ORIGIN=own.url)
+        self.assertEqual({request.headers.get("authorization") for request in own.requests}, {"Bearer SECRET"})
+        self.assertEqual({request.headers.get("authorization") for request in other.requests}, {None})
 
     def test_keys_and_passwords_do_not_follow_a_redirect(self):
         other = self.serve()
@@ -161,7 +193,8 @@ class CredentialTest(FileCase):
     def test_no_output_has_a_credential(self):
         refusing = self.serve(lambda request, _: Response(403, body=f"<Code>{request.headers} SECRET</Code>".encode()))
         self.fails("denies access", "ls", "s3://bucket/a.h5", AWS_ENDPOINT_URL=refusing.url, **KEYS)
-        self.fails("line break", "ls", refusing.url + "/a.h5", SLAB5_BEARER_TOKEN="SECRET\r\nX: y")
+        self.fails("line break", "ls", refusing.url + "/a.h5", SLAB5_BEARER_TOKEN="SECRET\r\nX: y",
+                   SLAB5_BEARER_ORIGIN=refusing.url)
         for server in refusing, self.serve():
             url = server.url.replace("//", "//user:SECRET@") + "/a.h5?signature=SECRET"
             for command in (["ls", url, "/none"], ["ls", url, self.path], ["dump", "-H", url], ["check", url],

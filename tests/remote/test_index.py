@@ -20,6 +20,16 @@ def open_with_xarray(references, **options):
                                storage_options=storage, **options)
 
 
+def write_terminated(file, name, texts):
+    """A column of null-terminated strings, with these very bytes."""
+    text = h5py.h5t.C_S1.copy()
+    text.set_size(4)
+    row = h5py.h5t.create(h5py.h5t.COMPOUND, 4)
+    row.insert(b"text", 0, text)
+    dataset = h5py.h5d.create(file.id, name.encode(), row, h5py.h5s.create_simple((len(texts),)))
+    dataset.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array(texts, "S4"), row)
+
+
 class IndexTest(RemoteCase):
     def setUp(self):
         super().setUp()
@@ -39,6 +49,9 @@ class IndexTest(RemoteCase):
                 file["rows"] = np.array([(1, 2.5, b"ab"), (3, 4.5, b"c")], [("n", "<i2"), ("x", "<f8"), ("s", "S3")])
                 file.create_dataset("arrays", (5,), ("<f8", (7,)), chunks=(2,))[...] = GRID
                 file["scalar"] = 7
+                for dtype in "<M8[s]", "<m8[ns]":
+                    file[f"times/{dtype}"] = np.arange(-2, 3).view(dtype).astype(h5py.opaque_dtype(np.dtype(dtype)))
+                write_terminated(file, "terminated", [b"ab", b"abcd", b""])
                 file["strings"] = np.array([["a", "é"], ["", "dd"]], h5py.string_dtype())
                 file["many_strings"] = np.array([str(n) for n in range(70_000)], h5py.string_dtype())
                 file["empty"] = np.zeros((0, 3))
@@ -65,6 +78,7 @@ class IndexTest(RemoteCase):
         makers = {
             "lzf": lambda file: file.create_dataset("g/bad", data=np.zeros(999), compression="lzf"),
             "the type": lambda file: file.create_dataset("g/bad", (2,), h5py.vlen_dtype("i4")),
+            "behind their terminator": lambda file: write_terminated(file, "g/bad", [b"ab", b"a\0cd"]),
             "virtual": lambda file: file.create_virtual_dataset("g/bad", h5py.VirtualLayout((1,), "i8")),
             "many unwritten": lambda file: file.create_dataset("g/bad", (10**9,), "u1", chunks=(100,)),
             "skips a filter": lambda file:

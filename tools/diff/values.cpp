@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "diff/partition.hpp"
+#include "values/cells.hpp"
 #include "diff/types.hpp"
 #include "frame/text.hpp"
 #include "values/element_format.hpp"
@@ -123,14 +123,6 @@ class DifferenceFormat {
   Datatype compared_;
 };
 
-/// If the map is too large to hold, the dataset counts as allocated throughout.
-Result<std::vector<AllocationEntry>> allocation_of(const Source& source) {
-  Result<std::vector<AllocationEntry>> map = source.object().as_dataset()->allocation_map();
-  if (map || map.error().code() != ErrorCode::limit) return map;
-  const Shape& extent = source.space().shape;
-  return std::vector<AllocationEntry>{{Hyperslab{.start = Shape::filled(extent.rank(), 0), .block = extent}}};
-}
-
 /// The comparison of one pair of datasets or attributes.
 class PairComparison {
  public:
@@ -150,12 +142,13 @@ class PairComparison {
   Result<std::uint64_t> count_differences() {
     SLAB5_TRY_ASSIGN(plan_, plan_comparison(left_, right_, size_));
     const Shape& extent = left_.space().shape;
+    const Hyperslab whole{Shape::filled(extent.rank(), 0), extent, Shape::filled(extent.rank(), 1)};
     if (plan_.is_small) {
-      compare_cell({{Shape::filled(extent.rank(), 0), extent, Shape::filled(extent.rank(), 1)}, false});
+      compare_cell({whole, false});
     } else {
       SLAB5_TRY_ASSIGN(const std::vector<AllocationEntry> left_map, allocation_of(left_));
       SLAB5_TRY_ASSIGN(const std::vector<AllocationEntry> right_map, allocation_of(right_));
-      for_each_cell(extent, left_map, right_map, std::max<std::uint64_t>(kSmallCellBytes / size_, 1),
+      for_each_cell(whole, left_map, right_map, std::max<std::uint64_t>(kSmallCellBytes / size_, 1),
                     [&](const Cell& cell) { return compare_cell(cell) ? Step::proceed : Step::stop; });
     }
     SLAB5_TRY(status_);

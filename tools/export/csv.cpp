@@ -53,6 +53,7 @@ class CsvWriter {
     std::unordered_map<std::int64_t, std::string> names{};
     /// For sequences and opaque bytes, which are JSON within the cell.
     std::optional<JsonFormat> json{};
+    std::optional<NumpyTime> time = NumpyTime::of(column.stored);
   };
 
   Result<void> add_cell(const Column& column) {
@@ -116,6 +117,7 @@ class CsvWriter {
         return append_text(reference != nullptr ? name_reference_(*reference, type.reference_format()) : "", text);
       }
       default: {
+        if (cell.time) return append_text(cell.time->text(value), text);
         std::string json;
         cell.json->append(value, json);
         return append_text(json, text);

@@ -6,6 +6,7 @@
 #include "parts/tiling.hpp"
 #include "values/load.hpp"
 #include "values/native_type.hpp"
+#include "values/numpy_time.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -83,20 +84,10 @@ class NumpyTypes {
   }
 
  private:
-  /// h5py stores datetime64 and timedelta64 as opaque, with NumPy's name in the tag. Empty for other types.
-  static std::string numpy_time_descriptor(const Datatype& stored) {
-    constexpr std::string_view kPrefix = "NUMPY:";
-    if (stored.type_class() != TypeClass::opaque || stored.size() != sizeof(std::int64_t)) return {};
-    const std::string tag(stored.tag());
-    return tag.starts_with("NUMPY:<M8[") || tag.starts_with("NUMPY:<m8[") ? tag.substr(kPrefix.size()) : std::string();
-  }
-
   Result<NumpyType> convert(const Datatype& stored) {
     if (stored.type_class() == TypeClass::string) return convert_string(stored);
     if (!stored.members().empty() && !is_complex_pair(stored)) return convert_compound(stored);
-    if (const std::string time = numpy_time_descriptor(stored); !time.empty()) {
-      return NumpyType{stored, python_string(time)};
-    }
+    if (const auto time = NumpyTime::of(stored)) return NumpyType{stored, python_string(time->descriptor())};
     if (stored.type_class() == TypeClass::array) {
       SLAB5_TRY_ASSIGN(const NumpyType item, convert(stored.base()));
       SLAB5_TRY_ASSIGN(const Datatype array, Datatype::array(item.memory, stored.array_shape()));
@@ -178,6 +169,8 @@ Result<void> export_npy(const ExportJob& job) {
   const Part& part = job.part;
   SLAB5_TRY_ASSIGN(const NumpyType type, NumpyTypes::of(part));
   const std::string header = npy_header(type, part.is_null() ? Shape{0} : part.shape());
+  const std::uint64_t size = Shape{part.size(), type.memory.size()}.element_count();
+  SLAB5_TRY(job.file.reserve(std::min(size, unlimited - header.size()) + header.size()));
   SLAB5_TRY(job.file.append(header));
   if (job.file.is_standard_output()) {
     return part.read(type.memory, [&](const Elements& batch) { return job.file.write(0, batch.bytes); });

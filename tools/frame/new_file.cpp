@@ -1,24 +1,22 @@
 #include "frame/new_file.hpp"
 
-#include <cstdio>
 #include <slab5/drivers.hpp>
+#include <slab5/unnamed_file.hpp>
 
 namespace slab5::tool {
-
-NewFile::~NewFile() {
-  driver_.reset();
-  if (must_be_removed_) static_cast<void>(std::remove(path_.c_str()));
-}
 
 Result<void> NewFile::open(bool overwrite) {
   return is_standard_output() ? Result<void>() : located(open_driver(overwrite));
 }
 
 Result<void> NewFile::open_driver(bool overwrite) {
-  auto created = sec2()->open(path_, Access::create_new);
+#if SLAB5_WRITE
+  auto created = create_unnamed_file(path_);
+#else
+  Result<std::unique_ptr<Driver>> created = Error(ErrorCode::read_only, "this build writes only to standard output");
+#endif
   if (created) {
     driver_ = std::move(*created);
-    must_be_removed_ = true;
     return {};
   }
   if (created.error().code() != ErrorCode::exists) return created.error();
@@ -28,8 +26,12 @@ Result<void> NewFile::open_driver(bool overwrite) {
   if (Result<void> locked = driver_->lock(Lock::exclusive); !locked && locked.error().code() == ErrorCode::locked) {
     return locked;
   }
-  SLAB5_TRY_ASSIGN(const bool is_staged, driver_->stage());
-  return is_staged ? Result<void>() : driver_->truncate(0);
+  SLAB5_TRY_ASSIGN(is_staged_, driver_->stage());
+  return is_staged_ ? Result<void>() : driver_->truncate(0);
+}
+
+Result<void> NewFile::reserve(std::uint64_t size) {
+  return is_standard_output() || !is_staged_ ? Result<void>() : located(driver_->reserve(0, size));
 }
 
 Result<void> NewFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
@@ -45,10 +47,6 @@ Result<void> NewFile::append(std::string_view text) {
   return {};
 }
 
-Result<void> NewFile::finish() {
-  if (!is_standard_output()) SLAB5_TRY(located(driver_->publish()));
-  must_be_removed_ = false;
-  return {};
-}
+Result<void> NewFile::finish() { return is_standard_output() ? Result<void>() : located(driver_->publish()); }
 
 }  // namespace slab5::tool

@@ -16,19 +16,19 @@ namespace slab5::tool {
 
 inline constexpr Option kOverwriteOption{"overwrite", 0, "", "replace OUT if it exists"};
 
-/// Until finish() an old file of that name stays as it is. Without finish(), or after SIGINT or SIGTERM, a new one is
-/// removed again.
+/// Until finish() it has no name, and an old file of that name stays as it is.
 class NewFile {
  public:
   /// The name "-" stands for `out`, which takes only append().
   NewFile(std::string path, Output& out) : path_(std::move(path)), out_(out) {}
   NewFile(const NewFile&) = delete;
   NewFile& operator=(const NewFile&) = delete;
-  ~NewFile();
 
   [[nodiscard]] bool is_standard_output() const { return path_ == "-"; }
 
   Result<void> open(bool overwrite);
+  /// Fails at once if the disk has no room for this size, and makes the writes faster.
+  Result<void> reserve(std::uint64_t size);
   /// Any thread may call it.
   Result<void> write(std::uint64_t offset, std::span<const std::byte> bytes);
   Result<void> append(std::string_view text);
@@ -44,7 +44,8 @@ class NewFile {
   std::unique_ptr<Driver> driver_;
   std::mutex mutex_;
   std::uint64_t appended_ = 0;
-  bool must_be_removed_ = false;
+  /// It is a new file, and no device or other old one that is written in place.
+  bool is_staged_ = true;
 };
 
 }  // namespace slab5::tool

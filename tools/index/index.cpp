@@ -103,7 +103,7 @@ class Indexer {
     SLAB5_TRY_ASSIGN(const ZarrArray array, ZarrArray::of(dataset));
     SLAB5_TRY_ASSIGN(std::vector<std::string> attributes, attributes_of(dataset, of_scale));
     std::vector<std::string> names = dimensions_.back().of(dataset, entry.link.name, array.shape(), paths_);
-    std::transform(names.begin(), names.end(), names.begin(), json_quoted);
+    std::transform(names.begin(), names.end(), names.begin(), json_string);
     attributes.push_back(json_member("_ARRAY_DIMENSIONS", json_list(names)));
     const std::string prefix = ReferenceWriter::prefix_of(entry.path);
     references_.add_text(prefix, ".zattrs", json_list(attributes, "{}"));
@@ -117,7 +117,7 @@ class Indexer {
     for (const std::string& name : names) {
       if (is_hidden_attribute(name, of_scale) || (name == "_FillValue" && object.kind() == ObjectKind::dataset))
         continue;
-      SLAB5_TRY_ASSIGN(const std::string value, object.open_attribute(name).and_then(attribute_json));
+      SLAB5_TRY_ASSIGN(const std::string value, attribute_json(object, name));
       members.push_back(json_member(name, value));
     }
     return members;

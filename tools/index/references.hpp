@@ -17,19 +17,19 @@ class ReferenceWriter {
  public:
   /// `base` is the offset in the file at `url` from which its addresses count.
   ReferenceWriter(Output& out, std::string_view url, std::uint64_t base)
-      : out_(out), url_(json_quoted(url)), base_(base) {
+      : out_(out), url_(json_string(url)), base_(base) {
     out_ << R"({"version":1,"refs":{)";
   }
 
   /// For the keys of the object at an absolute path.
   static std::string prefix_of(std::string_view path) {
-    std::string prefix = json_quoted(path == "/" ? "" : std::string(path.substr(1)) + '/');
+    std::string prefix = json_string(path == "/" ? "" : std::string(path.substr(1)) + '/');
     prefix.pop_back();
     return prefix;
   }
 
   void add_text(std::string_view prefix, std::string_view name, std::string_view text) {
-    key(prefix, name) << json_quoted(text);
+    key(prefix, name) << json_string(text);
   }
   void add_base64(std::string_view prefix, std::string_view name, std::string_view letters) {
     key(prefix, name) << "\"base64:" << letters << '"';

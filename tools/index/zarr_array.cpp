@@ -6,6 +6,7 @@
 
 #include "index/json_text.hpp"
 #include "index/zarr_format.hpp"
+#include "parts/part.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -31,6 +32,37 @@ void append_le32(std::size_t number, std::string& bytes) {
   for (unsigned shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(number >> shift & 0xFFU);
 }
 
+/// Adds the place and the size of each null-terminated string in an element that has room behind its terminator.
+void find_terminated_strings(const Datatype& type, std::size_t offset, std::vector<std::pair<std::size_t, std::size_t>>& found) {
+  if (type.type_class() == TypeClass::string && type.padding() == StringPadding::null_terminated && type.size() > 1) {
+    found.emplace_back(offset, type.size());
+  }
+  for (const Member& member : type.members()) find_terminated_strings(member.type, offset + member.offset, found);
+  for (std::size_t at = 0; type.type_class() == TypeClass::array && at < type.size(); at += type.base().size()) {
+    find_terminated_strings(type.base(), offset + at, found);
+  }
+}
+
+/// NumPy drops only the nulls at a string's end, so Zarr would show whatever a writer has left behind a terminator.
+Result<void> check_terminated_strings(const Dataset& dataset, const Datatype& type) {
+  std::vector<std::pair<std::size_t, std::size_t>> strings;
+  find_terminated_strings(type, 0, strings);
+  if (strings.empty()) return {};
+  const auto check = [&](const Elements& batch) -> Result<void> {
+    for (std::size_t at = 0; at < batch.bytes.size(); at += type.size()) {
+      for (const auto& [offset, size] : strings) {
+        const std::string_view text(reinterpret_cast<const char*>(&batch.bytes[at + offset]), size);
+        if (text.find_first_not_of('\0', text.find('\0')) != std::string_view::npos) {
+          return beyond_zarr("strings that have other bytes behind their terminator");
+        }
+      }
+    }
+    return {};
+  };
+  SLAB5_TRY_ASSIGN(const Part part, Source::of_dataset(dataset).and_then(Part::of));
+  return part.for_each_piece([&](const Part& piece, std::uint64_t /*repeats*/) { return piece.read(type, check); });
+}
+
 }  // namespace
 
 ZarrArray::ZarrArray(Dataset dataset, DatasetOptions options, Datatype type)
@@ -51,7 +83,7 @@ Result<ZarrArray> ZarrArray::of(const Dataset& dataset) {
   if (array.type_.is_variable_string()) {
     array.dtype_ = R"("|O")";
     array.filters_ = R"([{"id":"vlen-utf8"}])";
-    const Result<std::string> marker = dataset.open_attribute("_FillValue").and_then(attribute_json);
+    const Result<std::string> marker = attribute_json(dataset, "_FillValue");
     if (marker && marker->starts_with('"')) array.fill_value_ = *marker;
     return array;
   }
@@ -59,6 +91,7 @@ Result<ZarrArray> ZarrArray::of(const Dataset& dataset) {
   SLAB5_TRY_ASSIGN(array.filters_, zarr_filters(array.options_.filters));
   SLAB5_TRY(array.count_stored_chunks());
   SLAB5_TRY(array.choose_fill());
+  SLAB5_TRY(check_terminated_strings(dataset, array.item_type_));
   return array;
 }
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <optional>
 #include <slab5/slab5.hpp>
 
 #include "frame/text.hpp"
 #include "index/json_text.hpp"
+#include "values/element_json.hpp"
+#include "values/load.hpp"
+#include "values/numpy_time.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -38,11 +40,11 @@ bool is_numpy_number(const Datatype& type) {
 
 std::string number_dtype(const Datatype& number, char kind, std::uint32_t size) {
   const char order = number.bits().order == ByteOrder::big ? '>' : '<';
-  return json_quoted(std::string{size == 1 ? '|' : order, kind} + std::to_string(size));
+  return json_string(std::string{size == 1 ? '|' : order, kind} + std::to_string(size));
 }
 
 std::string bytes_dtype(char kind, std::uint32_t size) {
-  return json_quoted(std::string{'|', kind} + std::to_string(size));
+  return json_string(std::string{'|', kind} + std::to_string(size));
 }
 
 /// Zarr's fields follow each other, so each gap becomes one.
@@ -53,13 +55,13 @@ Result<std::string> compound_dtype(const Datatype& type) {
   std::uint32_t end = 0;
   const auto pad_to = [&](std::uint32_t offset) {
     if (offset > end)
-      fields.push_back(json_list({json_quoted("_padding" + std::to_string(end)), bytes_dtype('V', offset - end)}));
+      fields.push_back(json_list({json_string("_padding" + std::to_string(end)), bytes_dtype('V', offset - end)}));
   };
   for (const Member& member : members) {
     pad_to(member.offset);
     const bool is_array = member.type.type_class() == TypeClass::array;
     SLAB5_TRY_ASSIGN(const std::string dtype, zarr_dtype(is_array ? member.type.base() : member.type));
-    std::vector<std::string> field{json_quoted(member.name), dtype};
+    std::vector<std::string> field{json_string(member.name), dtype};
     if (is_array) field.push_back(json_list(member.type.array_shape()));
     fields.push_back(json_list(field));
     end = member.offset + member.type.size();
@@ -75,7 +77,9 @@ Result<T> element_as(const Datatype& type, std::span<const std::byte> element) {
 
 Result<std::string> float_fill(const Datatype& type, std::span<const std::byte> element) {
   SLAB5_TRY_ASSIGN(const double value, element_as<double>(type, element));
-  return std::isfinite(value) ? json_number(value) : json_quoted(json_number(value));
+  std::string text;
+  append_json_float(value, text);
+  return text;
 }
 
 }  // namespace
@@ -99,8 +103,10 @@ Result<std::string> zarr_dtype(const Datatype& type) {
       if (type.is_variable_string()) break;
       if (type.padding() == StringPadding::space_padded) return beyond_zarr("strings that are padded with spaces");
       return bytes_dtype('S', type.size());
-    case TypeClass::enumeration: return is_bool_type(type) ? bytes_dtype('b', 1) : zarr_dtype(type.base());
-    case TypeClass::opaque: return bytes_dtype('V', type.size());
+    case TypeClass::enumeration: return is_boolean(type) ? bytes_dtype('b', 1) : zarr_dtype(type.base());
+    case TypeClass::opaque:
+      if (const auto time = NumpyTime::of(type)) return json_string(time->descriptor());
+      return bytes_dtype('V', type.size());
     case TypeClass::compound: return compound_dtype(type);
     default: break;
   }
@@ -111,7 +117,7 @@ Result<std::string> zarr_filters(std::span<const Filter> filters) {
   constexpr std::uint32_t kChecksumSize = 4;
   std::vector<std::string> codecs;
   const auto add = [&](std::string_view id, const std::string& more = "") {
-    codecs.push_back("{" + json_member("id", json_quoted(id)) + more + "}");
+    codecs.push_back("{" + json_member("id", json_string(id)) + more + "}");
   };
   // What the chunk's size is known to have grown by. numcodecs shuffles only whole elements.
   std::optional<std::uint32_t> growth = 0;
@@ -146,6 +152,7 @@ Result<std::string> zarr_fill_value(const Datatype& type, std::span<const std::b
     SLAB5_TRY_ASSIGN(const std::string imaginary, float_fill(*part, element.last(part->size())));
     return json_list({real, imaginary});
   }
+  if (const auto time = NumpyTime::of(type)) return std::to_string(time->count(element.data()));
   const auto decimal = [](auto number) { return std::to_string(number); };
   switch (type.type_class()) {
     case TypeClass::floating_point: return float_fill(type, element);
@@ -154,9 +161,9 @@ Result<std::string> zarr_fill_value(const Datatype& type, std::span<const std::b
       return type.is_signed() ? element_as<std::int64_t>(type, element).transform(decimal)
                               : element_as<std::uint64_t>(type, element).transform(decimal);
     case TypeClass::enumeration:
-      if (is_bool_type(type)) return std::string(element[0] != std::byte{0} ? "true" : "false");
+      if (is_boolean(type)) return std::string(element[0] != std::byte{0} ? "true" : "false");
       return zarr_fill_value(type.base(), element);
-    default: return json_quoted(base64_of(element));
+    default: return json_string(base64_of(element));
   }
 }
 

@@ -54,6 +54,9 @@ class Part {
   Result<void> read(const Datatype& type, Source::Receiver receive) const;
   /// The same in one piece. `target` has room for exactly size() elements.
   Result<void> read_into(const Elements& target) const;
+  /// Visits pieces that stand for all the elements, each of its own `repeats` times, in no particular order. So the time
+  /// for a huge part follows what is stored, and not its shape.
+  Result<void> for_each_piece(FunctionRef<Result<void>(const Part& piece, std::uint64_t repeats)> visit) const;
   /// Bytes that each element of the dataspace takes in memory while the part is read as `type`.
   [[nodiscard]] std::uint64_t bytes_per_stored_element(const Datatype& type) const;
 
@@ -73,7 +76,7 @@ class Part {
 
   /// The leading ranges, which the library selects. An attribute has none, since it is read whole.
   [[nodiscard]] std::size_t selected_rank() const { return source_.is_attribute() ? 0 : source_.space().rank(); }
-  [[nodiscard]] Selection selection() const;
+  [[nodiscard]] Hyperslab selection() const;
   /// What a read of selection() gives, and the ranges within that.
   [[nodiscard]] Shape shape_in_memory() const;
   [[nodiscard]] std::vector<Range> ranges_in_memory() const;

@@ -5,6 +5,7 @@
 
 #include "parts/part.hpp"
 #include "parts/tiling.hpp"
+#include "values/cells.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -30,7 +31,7 @@ void gather(const std::byte* source, const Shape& shape, const std::vector<Range
 
 }  // namespace
 
-Selection Part::selection() const {
+Hyperslab Part::selection() const {
   Hyperslab slab;
   for (const Range& range : std::span(ranges_).first(selected_rank())) {
     slab.start.push_back(range.low);
@@ -101,6 +102,27 @@ Result<void> Part::read(const Datatype& type, Source::Receiver receive) const {
     SLAB5_TRY(receive(elements));
   }
   return {};
+}
+
+Result<void> Part::for_each_piece(FunctionRef<Result<void>(const Part&, std::uint64_t)> visit) const {
+  // Fewer fill values are read in a moment, which the allocation map of a large dataset is not.
+  constexpr std::uint64_t kFewestMapped = std::uint64_t{1} << 27U;
+  constexpr std::uint64_t kSmallCell = 4096;
+  if (size() < kFewestMapped || selected_rank() == 0) return visit(*this, 1);
+  if (size() == unlimited) return error(ErrorCode::limit, "it has more elements than 64 bits can count");
+  SLAB5_TRY_ASSIGN(const std::vector<AllocationEntry> map, allocation_of(source_));
+  Result<void> status;
+  Part piece = *this;
+  for_each_cell(selection(), map, {}, kSmallCell, [&](const Cell& cell) {
+    const Hyperslab& slab = cell.elements;
+    for (std::size_t axis = 0; axis < selected_rank(); ++axis) {
+      const std::uint64_t count = cell.is_uniform ? 1 : slab.count[axis];
+      piece.ranges_[axis] = {slab.start[axis], count, count == 1 ? 1 : slab.stride[axis]};
+    }
+    status = visit(piece, cell.is_uniform ? slab.count.element_count() : 1);
+    return status ? Step::proceed : Step::stop;
+  });
+  return status;
 }
 
 }  // namespace slab5::tool

@@ -165,6 +165,31 @@ Result<void> for_each_slice(const Elements& elements,
   return {};
 }
 
+Result<Statistics> read_statistics(const Part& part, const Datatype& type) {
+  SLAB5_TRY_ASSIGN(const Tiling tiling, Tiling::of(part, type, TileOrder::any));
+  const bool are_integers = type.type_class() != TypeClass::floating_point;
+  // Tiles are added up in their order, so the result does not depend on the number of cores.
+  std::vector<Statistics> tiles(static_cast<std::size_t>(std::min<std::uint64_t>(tiling.size(), Tiling::kRound)));
+  Statistics total;
+  const auto add_tile = [&](std::uint64_t index, const Tile&, const Elements& elements) {
+    Statistics& statistics = tiles[static_cast<std::size_t>(index % Tiling::kRound)] = {};
+    if (are_integers && type.size() <= sizeof(std::uint16_t)) {
+      statistics =
+          (type.size() == 1 ? tally_small_integers<std::uint8_t> : tally_small_integers<std::uint16_t>)(elements);
+      return Result<void>();
+    }
+    return for_each_slice(elements, [&](const ConstElements& slice, std::span<double> values) {
+      if (are_integers && type.size() == sizeof(std::uint64_t)) add_wide_integers(slice, statistics);
+      add_slice(values, are_integers, statistics);
+      return Result<void>();
+    });
+  };
+  SLAB5_TRY(tiling.read_all(add_tile, [&](std::size_t count) {
+    for (const Statistics& tile : std::span(tiles).first(count)) total.add(tile);
+  }));
+  return total;
+}
+
 }  // namespace
 
 void Histogram::add(std::span<const double> values, double low, double high, bool are_integers) {
@@ -198,6 +223,10 @@ void Histogram::add(const Histogram& other) {
   if (other.is_empty()) return;
   widen(other.low_, other.high_, other.exponent_);
   add_counts(other);
+}
+
+void Histogram::repeat(std::uint64_t times) {
+  for (std::uint64_t& count : counts_) count *= times;
 }
 
 void Histogram::widen(double low, double high, int least_exponent) {
@@ -242,28 +271,22 @@ void Moments::add(const Moments& other) {
 
 Result<Statistics> Statistics::of(const Part& part) {
   SLAB5_TRY_ASSIGN(const Datatype type, number_type(part));
-  SLAB5_TRY_ASSIGN(const Tiling tiling, Tiling::of(part, type, TileOrder::any));
-  const bool are_integers = type.type_class() != TypeClass::floating_point;
-  // Tiles are added up in their order, so the result does not depend on the number of cores.
-  std::vector<Statistics> tiles(static_cast<std::size_t>(std::min<std::uint64_t>(tiling.size(), Tiling::kRound)));
   Statistics total;
-  const auto add_tile = [&](std::uint64_t index, const Tile&, const Elements& elements) {
-    Statistics& statistics = tiles[static_cast<std::size_t>(index % Tiling::kRound)] = {};
-    if (are_integers && type.size() <= sizeof(std::uint16_t)) {
-      statistics =
-          (type.size() == 1 ? tally_small_integers<std::uint8_t> : tally_small_integers<std::uint16_t>)(elements);
-      return Result<void>();
-    }
-    return for_each_slice(elements, [&](const ConstElements& slice, std::span<double> values) {
-      if (are_integers && type.size() == sizeof(std::uint64_t)) add_wide_integers(slice, statistics);
-      add_slice(values, are_integers, statistics);
-      return Result<void>();
-    });
-  };
-  SLAB5_TRY(tiling.read_all(add_tile, [&](std::size_t count) {
-    for (const Statistics& tile : std::span(tiles).first(count)) total.add(tile);
+  SLAB5_TRY(part.for_each_piece([&](const Part& piece, std::uint64_t repeats) -> Result<void> {
+    SLAB5_TRY_ASSIGN(Statistics statistics, read_statistics(piece, type));
+    statistics.repeat(repeats);
+    total.add(statistics);
+    return {};
   }));
   return total;
+}
+
+void Statistics::repeat(std::uint64_t times) {
+  nans *= times;
+  infinities *= times;
+  finite.count *= times;
+  finite.squared_deviations *= static_cast<long double>(times);
+  histogram.repeat(times);
 }
 
 void Statistics::add(const Statistics& other) {

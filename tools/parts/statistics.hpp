@@ -23,6 +23,7 @@ class Histogram {
   /// How often each integer from `low` on occurs. The first and the last do.
   void add(std::span<const std::uint32_t> tally, std::int64_t low);
   void add(const Histogram& other);
+  void repeat(std::uint64_t times);
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::uint64_t count(std::size_t bin) const { return counts_[bin]; }
@@ -57,6 +58,8 @@ struct Statistics {
   /// For integers, floats, bitfields and enumerations.
   static Result<Statistics> of(const Part& part);
   void add(const Statistics& other);
+  /// As if each number had occurred so many times.
+  void repeat(std::uint64_t times);
 
   [[nodiscard]] bool has_numbers() const { return finite.count + infinities != 0; }
   [[nodiscard]] double minimum() const;

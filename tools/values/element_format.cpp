@@ -88,6 +88,7 @@ Result<ElementFormat> ElementFormat::make(const Datatype& type, const ElementSty
 
 ElementFormat::Node ElementFormat::plan(const Datatype& stored, const Datatype& native, TextStyle style) {
   Node node{native, stored.type_class(), native.size(), native.is_signed()};
+  if (style == TextStyle::one_line) node.time = NumpyTime::of(stored);
   for (std::size_t i = 0; i < stored.members().size(); ++i) {
     node.parts.push_back(plan(stored.members()[i].type, native.members()[i].type, style));
     node.parts.back().offset = native.members()[i].offset;
@@ -119,7 +120,7 @@ void ElementFormat::append(const Node& node, const std::byte* element, std::size
     case TypeClass::string: return append_string(node, element, text);
     case TypeClass::bitfield: return append_bits(load_unsigned(element, node.size), node.size, text);
     case TypeClass::time:
-    case TypeClass::opaque: return append_bytes({element, node.size}, text);
+    case TypeClass::opaque: return node.time ? void(text += node.time->text(element)) : append_bytes({element, node.size}, text);
     case TypeClass::enumeration: return append_enumeration(node, element, text);
     case TypeClass::compound: return append_compound(node, element, indent, text);
     case TypeClass::array:

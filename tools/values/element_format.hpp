@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <slab5/datatype.hpp>
 #include <slab5/reference.hpp>
 #include <string>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "values/float_format.hpp"
+#include "values/numpy_time.hpp"
 
 namespace slab5::tool {
 
@@ -75,6 +77,7 @@ class ElementFormat {
     std::unordered_map<std::int64_t, std::string> names{};
     /// h5dump prints a value that has no name as all ones if the integer has padding, and scripts compare the text.
     bool hides_unnamed_values = false;
+    std::optional<NumpyTime> time{};
   };
 
   static Node plan(const Datatype& stored, const Datatype& native, TextStyle style);

@@ -7,10 +7,15 @@
 #include "values/native_type.hpp"
 
 namespace slab5::tool {
+namespace {
+
+std::string_view name_of_nonfinite(double value) { return std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity"; }
+
+}  // namespace
 
 void append_json_float(double value, std::string& text) {
   if (std::isfinite(value)) return append_float_literal(value, text);
-  text += std::isnan(value) ? R"("NaN")" : value > 0 ? R"("Infinity")" : R"("-Infinity")";
+  text.append(1, '"').append(name_of_nonfinite(value)).push_back('"');
 }
 
 Result<JsonFormat> JsonFormat::make(const Datatype& type, JsonStyle style, ReferenceNamer name_reference) {
@@ -20,8 +25,11 @@ Result<JsonFormat> JsonFormat::make(const Datatype& type, JsonStyle style, Refer
 
 JsonFormat::Node JsonFormat::plan(const Datatype& stored, const Datatype& native) const {
   Node node{native};
-  for (const auto& [name, value] : stored.enumerators()) node.names.emplace(value, json_string(name));
-  if (style_ == JsonStyle::lossless && is_boolean(stored)) node.names = {{0, "false"}, {1, "true"}};
+  node.time = NumpyTime::of(stored);
+  if (style_ != JsonStyle::zarr) {
+    for (const auto& [name, value] : stored.enumerators()) node.names.emplace(value, json_string(name));
+  }
+  if (style_ != JsonStyle::summary && is_boolean(stored)) node.names = {{0, "false"}, {1, "true"}};
   for (std::size_t i = 0; i < stored.members().size(); ++i) {
     const Member& member = native.members()[i];
     Node& part = node.parts.emplace_back(plan(stored.members()[i].type, member.type));
@@ -52,7 +60,7 @@ void JsonFormat::append(const Node& node, const std::byte* element, std::string&
     case TypeClass::floating_point: return append_float(node, element, text);
     case TypeClass::string: return void(text += json_string(without_padding(load_string(type, element), type)));
     case TypeClass::reference: {
-      const Reference* const reference = load_reference(element);
+      const Reference* const reference = style_ == JsonStyle::zarr ? nullptr : load_reference(element);
       text += reference != nullptr ? json_string(name_reference_(*reference, type.reference_format())) : "null";
       return;
     }
@@ -63,13 +71,14 @@ void JsonFormat::append(const Node& node, const std::byte* element, std::string&
         append(member, element + member.offset, text += member.key);
       }
       return text.push_back('}');
-    default: return append_items(node, element, text);
+    default: return node.time ? void(text += '"' + node.time->text(element) + '"') : append_items(node, element, text);
   }
 }
 
 void JsonFormat::append_float(const Node& node, const std::byte* element, std::string& text) const {
   const long double value = load_float(element, node.type.size());
   if (!std::isfinite(value) && style_ == JsonStyle::summary) return void(text += "null");
+  if (!std::isfinite(value) && style_ == JsonStyle::zarr) return void(text += name_of_nonfinite(static_cast<double>(value)));
   // JSON's readers make doubles, so a narrower float gets the digits of its exact value as one.
   if (node.type.size() > sizeof(double) && std::isfinite(value)) return append_float_literal(value, text);
   append_json_float(static_cast<double>(value), text);
@@ -80,7 +89,7 @@ void JsonFormat::append_items(const Node& node, const std::byte* element, std::s
   const Node& item = node.parts[0];
   const std::size_t count = items.size() / item.type.size();
   if (count == 0) return void(text += "[]");
-  const bool is_nested = style_ == JsonStyle::lossless && node.type.type_class() == TypeClass::array;
+  const bool is_nested = style_ != JsonStyle::summary && node.type.type_class() == TypeClass::array;
   const JsonNesting nesting(is_nested ? node.type.array_shape() : Shape{count});
   for (std::size_t i = 0; i < count; ++i) {
     nesting.append_before(i, text);

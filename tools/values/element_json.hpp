@@ -13,13 +13,14 @@ namespace slab5::tool {
 enum class JsonStyle : std::uint8_t {
   summary,   ///< NaN and the infinities are null.
   lossless,  ///< They are "NaN", "Infinity" and "-Infinity", and h5py's booleans are JSON's.
+  zarr,      ///< They have no quotes, as Python reads them. Other enumerations are numbers, and references null.
 };
 
 /// As JsonStyle::lossless writes it.
 void append_json_float(double value, std::string& text);
 
 /// A compound is an object; an array, a sequence, a complex number and opaque bytes are arrays; an enumeration is its
-/// name, if the value has one. Threads may share it unless the type has references.
+/// name, if the value has one, and a time of NumPy's its text. Threads may share it unless the type has references.
 class JsonFormat {
  public:
   static Result<JsonFormat> make(const Datatype& type, JsonStyle style, ReferenceNamer name_reference);
@@ -38,6 +39,7 @@ class JsonFormat {
     std::vector<Node> parts{};
     /// An enumeration's names, ready to print.
     std::unordered_map<std::int64_t, std::string> names{};
+    std::optional<NumpyTime> time{};
   };
 
   JsonFormat(const Datatype& type, const Datatype& native, JsonStyle style, ReferenceNamer name_reference)

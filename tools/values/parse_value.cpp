@@ -11,6 +11,7 @@
 
 #include "frame/text.hpp"
 #include "values/load.hpp"
+#include "values/numpy_time.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -32,6 +33,7 @@ Datatype boolean_type() { return *Datatype::enumeration(Datatype::of<std::int8_t
 
 /// How many levels of JSON arrays one element takes.
 std::size_t own_depth(const Datatype& type) {
+  if (NumpyTime::of(type)) return 0;
   switch (type.type_class()) {
     case TypeClass::array: return type.array_shape().rank() + own_depth(type.base());
     case TypeClass::sequence: return 1 + own_depth(type.base());
@@ -76,6 +78,7 @@ class ValueEncoder {
   }
 
   Result<void> encode(const Json& value, const Datatype& type, std::byte* target) {
+    if (const std::optional<NumpyTime> time = NumpyTime::of(type)) return encode_time(value, *time, target);
     switch (type.type_class()) {
       case TypeClass::integer:
       case TypeClass::floating_point: return encode_number(value, type, target);
@@ -108,6 +111,12 @@ class ValueEncoder {
       return misfit(value, "a whole number of at most 64 bits, written in full");
     }
     return convert(number, Datatype::of<double>(), type, target);
+  }
+
+  static Result<void> encode_time(const Json& value, const NumpyTime& time, std::byte* target) {
+    if (time.parse(value.is_string() ? value.get<std::string>() : value.is_number() ? value.dump() : "", target)) return {};
+    const std::array<std::byte, sizeof(std::int64_t)> zero{};
+    return misfit(value, "a time of " + time.descriptor() + ", such as " + time.text(zero.data()));
   }
 
   static Result<void> encode_enumeration(const Json& value, const Datatype& type, std::byte* target) {

@@ -31,14 +31,19 @@ struct RemoteOptions {
   std::string endpoint{};
   /// For requests that are not signed. It is an error with http://, except to this machine.
   std::string bearer_token{};
+  /// Such as "https://data.example.org". Unless it is empty, only URLs of this scheme, host and port get the token.
+  std::string bearer_origin{};
   /// The certificates to trust, as PEM. By default AWS_CA_BUNDLE, CURL_CA_BUNDLE, SSL_CERT_FILE or the system's.
   std::string ca_file{};
   /// The most requests in flight, for all the files that this driver opens.
   unsigned connections = 64;
   /// How long a request is tried again while it makes no progress.
   std::chrono::milliseconds deadline = std::chrono::seconds(30);
-  /// From a server that ignores ranges, a file of up to this many bytes is downloaded to a temporary file.
+  /// From a server that ignores ranges or names no version, a file of up to this many bytes is downloaded to a temporary
+  /// file. A version is an ETag, or a Last-Modified from before the present second.
   std::uint64_t largest_download = std::uint64_t{1} << 30U;
+  /// A promise that the files never change, so that they are read by ranges although their server names no version.
+  bool immutable = false;
 };
 
 /// For FileOptions::driver, with a path that is an http://, https:// or s3:// URL. It only reads.

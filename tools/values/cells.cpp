@@ -1,5 +1,5 @@
 // A binary space partition: a cell is cut along an edge of an entry that covers only some of it.
-#include "diff/partition.hpp"
+#include "values/cells.hpp"
 
 #include <algorithm>
 #include <array>
@@ -187,9 +187,16 @@ class CellCutter {
 
 }  // namespace
 
-void for_each_cell(const Shape& extent, std::span<const AllocationEntry> left, std::span<const AllocationEntry> right,
+Result<std::vector<AllocationEntry>> allocation_of(const Source& source) {
+  Result<std::vector<AllocationEntry>> map = source.object().as_dataset()->allocation_map();
+  if (map || map.error().code() != ErrorCode::limit) return map;
+  const Shape& extent = source.space().shape;
+  return std::vector<AllocationEntry>{{Hyperslab{.start = Shape::filled(extent.rank(), 0), .block = extent}}};
+}
+
+void for_each_cell(const Hyperslab& elements, std::span<const AllocationEntry> left, std::span<const AllocationEntry> right,
                    std::uint64_t few, FunctionRef<Step(const Cell&)> visit) {
-  PendingCell whole{{Shape::filled(extent.rank(), 0), extent, Shape::filled(extent.rank(), 1)}, {}};
+  PendingCell whole{elements, {}};
   for (const AllocationEntry& entry : left) whole.entries[0].push_back(&entry);
   for (const AllocationEntry& entry : right) whole.entries[1].push_back(&entry);
   CellCutter(std::move(whole), few).run(visit);
