@@ -13,8 +13,8 @@ namespace {
 Result<void> remove_uncommitted_values(const File& file) {
   const Handle& root = Handles::of(file);
   return root.edit([&]() -> Result<void> {
-    SLAB5_TRY(for_each_reachable(*root.file, root.address(), [&](Address address) -> Result<void> {
-      SLAB5_TRY_ASSIGN(const Object object, file.object_at(address));
+    SLAB5_TRY(for_each_reachable(*root.file, root.address(), [&](const ObjectHeader& header) -> Result<void> {
+      SLAB5_TRY_ASSIGN(const Object object, file.object_at(header.address()));
       if (object.kind() != ObjectKind::dataset) return {};
       const Handle& handle = Handles::of(object);
       // Nothing else holds the dataset, so its changes in memory need no undoing.
