@@ -199,7 +199,8 @@ Result<void> FractalHeap::load_last(std::uint64_t offset, std::uint64_t size) {
 Result<void> FractalHeap::recall_last(std::uint64_t offset, std::uint64_t size) {
   constexpr std::size_t kLoadsThatPayForTheTable = 16;
   const std::size_t most = space_->budget().share(share::kKnownHeapBlocks);
-  if (++loads_ < kLoadsThatPayForTheTable || most < header_.table.largest_direct_size || space_->context().observer != nullptr)
+  if (++loads_ < kLoadsThatPayForTheTable || most < header_.table.largest_direct_size ||
+      space_->context().observer != nullptr)
     return load_last(offset, size);
   if (known_ == nullptr) known_ = std::make_unique<KnownBlocks>();
   const auto number = static_cast<std::size_t>(header_.table.slot_at(offset).entry % KnownBlocks::kEntries);

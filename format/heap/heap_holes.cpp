@@ -74,10 +74,11 @@ bool HeapHoles::reserve(std::uint64_t size) {
     reserved_ = {hole.offset, std::min(hole.size, size + ahead)};
 #if SLAB5_FAVOURS_SPEED
     // After a take from a large hole, such as a new block, too much would be at stake.
-    must_store_ = must_store_ || hole.size > 2 * reserved_.size + least ||
-                        std::any_of(listed_.begin(), listed_.end(), [&](const FreeSection& each) {
-      return each.offset < reserved_.offset + reserved_.size && reserved_.offset < each.offset + each.size;
-    });
+    must_store_ =
+        must_store_ || hole.size > 2 * reserved_.size + least ||
+        std::any_of(listed_.begin(), listed_.end(), [&](const FreeSection& each) {
+          return each.offset < reserved_.offset + reserved_.size && reserved_.offset < each.offset + each.size;
+        });
 #endif
     add({hole.offset + reserved_.size, hole.size - reserved_.size}, least);
     return true;

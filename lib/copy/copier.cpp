@@ -62,9 +62,8 @@ Result<void> Copier::copy_members(const Handle& source, const Group& destination
   SLAB5_TRY(copies_.insert(top.from, {top.to, true}));
   SLAB5_TRY(open_groups_.push_back(top));
   SLAB5_TRY(in_source(top, [&]() -> Result<void> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader& header, source.header());
-    SLAB5_TRY(copy_times(header, top.to));
-    return copy_or_defer_annotations(header, top);
+    SLAB5_TRY(source.header().and_then([&](const ObjectHeader& header) { return copy_times(header, top.to); }));
+    return copy_or_defer_annotations(top);
   }));
   SLAB5_TRY(finish());
   for (const Address object : replaced_) SLAB5_TRY(lower_link_count(to_, object));
@@ -162,8 +161,18 @@ Result<Address> Copier::acquire_type(Address type) {
   return type;
 }
 
+Result<ObjectHeader> Copier::source_header(const Pair& pair) const {
+  return ObjectHeader::open(from_->storage(), pair.from, MemoSlot::copied_header);
+}
+
 Result<void> Copier::create(Pair& pair) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader& source, ObjectHeader::open(from_->storage(), pair.from, MemoSlot::copied_header));
+  SLAB5_TRY_ASSIGN(const ObjectKind kind, create_without_annotations(pair));
+  // A datatype's attributes may use another datatype, and so on without a bound.
+  return kind == ObjectKind::datatype ? deferred_annotations_.push_back(pair) : copy_or_defer_annotations(pair);
+}
+
+Result<ObjectKind> Copier::create_without_annotations(Pair& pair) {
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, source_header(pair));
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(source));
   SLAB5_TRY(report(pair, 0));
   switch (kind) {
@@ -173,8 +182,7 @@ Result<void> Copier::create(Pair& pair) {
   }
   SLAB5_TRY(copies_.insert(pair.from, {pair.to}));
   SLAB5_TRY(copy_times(source, pair.to));
-  // A datatype's attributes may use another datatype, and so on without a bound.
-  return kind == ObjectKind::datatype ? deferred_annotations_.push_back(pair) : copy_or_defer_annotations(source, pair);
+  return kind;
 }
 
 Result<void> Copier::copy_times(const ObjectHeader& source, Address target) {
@@ -256,7 +264,9 @@ Result<void> Copier::add_link(const Pair& group, const Link& link) {
   return old.defined() ? replaced_.push_back(old) : Result<void>();
 }
 
-Result<void> Copier::copy_or_defer_annotations(const ObjectHeader& source, const Pair& pair) {
+Result<void> Copier::copy_or_defer_annotations(const Pair& pair) {
+  // Opened anew, since the hook may have changed it.
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, source_header(pair));
   if (!may_have_attributes(source) && !source.has(MessageType::comment)) return {};
   bool has_references = false;
   SLAB5_TRY(for_each_attribute(source, [&](const AttributeMessage& attribute) {
@@ -267,7 +277,7 @@ Result<void> Copier::copy_or_defer_annotations(const ObjectHeader& source, const
 }
 
 Result<void> Copier::copy_deferred_annotations(const Pair& pair) {
-  SLAB5_TRY_ASSIGN(const ObjectHeader& source, from_->header(pair.from));
+  SLAB5_TRY_ASSIGN(const ObjectHeader& source, source_header(pair));
   return copy_annotations(source, pair);
 }
 

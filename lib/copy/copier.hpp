@@ -67,6 +67,9 @@ class Copier {
   /// Asks the hook for a committed datatype that stands in for the object, and notes it as the copy.
   Result<void> find_stand_in(Address object, const std::string& path);
   Result<void> create(Pair& pair);
+  Result<ObjectKind> create_without_annotations(Pair& pair);
+  /// It stays decoded in a memo of its own, while the copy's header takes the usual one.
+  [[nodiscard]] Result<ObjectHeader> source_header(const Pair& pair) const;
   Result<void> create_group_for(const ObjectHeader& source, Pair& pair);
   Result<void> create_type_for(const ObjectHeader& source, Pair& pair);
   Result<void> copy_times(const ObjectHeader& source, Address target);
@@ -80,7 +83,7 @@ class Copier {
   Result<void> harden(const Pair& group, Link& link);
 
   /// The attributes and the comment. The first defers them if they hold references.
-  Result<void> copy_or_defer_annotations(const ObjectHeader& source, const Pair& pair);
+  Result<void> copy_or_defer_annotations(const Pair& pair);
   Result<void> copy_annotations(const ObjectHeader& source, const Pair& pair);
   Result<void> copy_deferred_annotations(const Pair& pair);
   Result<void> copy_attribute(const Pair& pair, AttributeMessage attribute);

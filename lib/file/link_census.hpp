@@ -15,16 +15,6 @@ enum class Coverage : std::uint8_t {
   everything,
 };
 
-/// Objects that have lost a link, and whose counts are to be lowered once there is a census. That follows links, so the
-/// object layer provides it: see lib/object/postponed_deletion.hpp.
-class PostponedDeletions {
- public:
-  virtual ~PostponedDeletions() = default;
-  [[nodiscard]] virtual std::span<const Address> objects() const = 0;
-  /// Takes the census if need be. It needs the exclusive lock, and runs between edits.
-  virtual void carry_out() = 0;
-};
-
 /// Some writers store link counts that are too low. So the first deletion in an existing file counts the links to
 /// every object, and keeps here what differs from the headers. Later edits change a header's count and the true count
 /// alike, so the differences hold for as long as the file is open.
@@ -42,11 +32,6 @@ class LinkCensus {
   [[nodiscard]] bool may_be_referenced(Address object) {
     const Guard lock(mutex_);
     return lost_references_ || coverage != Coverage::everything || referenced_.find(object) != nullptr;
-  }
-  /// Before the census, these are the references that the program has made.
-  [[nodiscard]] bool has_noted_reference(Address object) {
-    const Guard lock(mutex_);
-    return lost_references_ || referenced_.find(object) != nullptr;
   }
   /// For a transaction that is rolled back. The next deletion counts again.
   void forget_counts() {

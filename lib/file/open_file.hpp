@@ -16,7 +16,7 @@
 
 namespace slab5::internal {
 
-/// What an edit may touch. A SWMR writer is held to elements, and a removal has no use for free space.
+/// What an edit may touch. A SWMR writer is held to elements, and a removal needs next to no space.
 enum class Change : std::uint8_t { anything, elements, removal };
 
 /// Calls run on it under a FileLock, and those that change it as an Edit. Handle wraps both.
@@ -92,9 +92,6 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   }
 
   [[nodiscard]] LinkCensus& census() { return census_; }
-  /// Null until a deletion might have been postponed.
-  [[nodiscard]] PostponedDeletions* postponed() const { return kFavoursSpeed ? postponed_.get() : nullptr; }
-  void set_postponed(std::unique_ptr<PostponedDeletions> list) { postponed_ = std::move(list); }
   /// Null until there has been one.
   [[nodiscard]] std::unique_ptr<UnnamedObjects>& unnamed() { return unnamed_; }
 
@@ -103,7 +100,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   void expect_growth(std::uint64_t bytes) {
     if (kHas<Feature::space_saving>) holes_.before_writing(*storage_, bytes);
   }
-  /// After a walk over that many objects, which a search for those holes may then match.
+  /// After a walk over that many objects, which a search for those holes may then match. A removal puts that off until
+  /// the holes can be of use, since the search takes longer than the walk.
   void note_walk(std::uint64_t objects);
   /// The state of an object whose header has just been made.
   Result<std::shared_ptr<OpenObject>> adopt(Address address, ObjectKind kind,
@@ -149,8 +147,7 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
 
   /// These need the exclusive lock. The first comes before an Edit, and may write back or commit.
   Result<void> keep_to_budget(Change next);
-  /// Does what removals have put off, as far as that costs no new walk or `wants_space`.
-  void catch_up_with_removals(bool wants_space);
+  /// The search that a removal has put off. It must come before the first commit.
   void search_holes_if_owed();
   [[nodiscard]] bool should_close_datasets();
   /// What becomes of changes that the disk does not take. Those that cannot be encoded are always dropped.
@@ -185,7 +182,6 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// Set while the disk fails write-backs: the generation before which only flush() and close() try again.
   std::optional<std::uint64_t> write_back_retry_;
   LinkCensus census_{budget_.share(share::kLinkCensus)};
-  std::unique_ptr<PostponedDeletions> postponed_;
   HoleSearch holes_;
   /// The objects that a removal has walked over, until a search for holes matches that walk.
   std::uint64_t unmatched_walk_ = 0;

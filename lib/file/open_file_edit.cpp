@@ -185,21 +185,16 @@ void OpenFile::note_walk(std::uint64_t objects) {
   unmatched_walk_ = objects;
 }
 
-void OpenFile::catch_up_with_removals(bool wants_space) {
-  if (postponed() != nullptr && (wants_space || census_.coverage)) postponed_->carry_out();
-  if (wants_space) search_holes_if_owed();
-}
-
 void OpenFile::search_holes_if_owed() {
   if (kFavoursSpeed && unmatched_walk_ > 0) holes_.after_visiting(*storage_, std::exchange(unmatched_walk_, 0));
 }
 
 Result<void> OpenFile::keep_to_budget(Change next) {
-  const bool wants_space = !kFavoursSpeed || next != Change::removal;
-  if (kFavoursSpeed) catch_up_with_removals(wants_space);
-  if (wants_space) expect_growth(0);
+  if (next != Change::removal) search_holes_if_owed();
+  expect_growth(0);
   if (unnamed_ != nullptr) unnamed_->sweep(UnnamedObjects::Sweep::before_edit);
-  if (kFavoursSpeed) is_removing_ = !wants_space;
+  // The sweep makes edits of its own.
+  if (kFavoursSpeed) is_removing_ = next == Change::removal;
   // While the disk takes no write-back, the calls that it has room for go on, and nothing is committed.
   if (write_back_retry_ && generation_ < *write_back_retry_) return {};
   if (is_write_back_failing() || storage_->editor().needs_commit() || should_close_datasets()) {
@@ -213,7 +208,10 @@ Result<void> OpenFile::keep_to_budget(Change next) {
       return was_reported ? Result<void>() : written;
     }
     if (!storage_->editor().needs_commit()) break;
-    if (*due == WriteBack::all && !takes_turns) return storage_->commit();
+    if (*due == WriteBack::all && !takes_turns) {
+      search_holes_if_owed();
+      return storage_->commit();
+    }
     datasets_->request_write_back(WriteBack::all);
   }
   return {};
@@ -246,8 +244,6 @@ Result<void> OpenFile::flush() {
     // Only a staged file looks at this, and it is no longer staged if the flush succeeds.
     may_be_incomplete_ = true;
     if (unnamed_ != nullptr) unnamed_->sweep(UnnamedObjects::Sweep::at_flush);
-    if (kFavoursSpeed) catch_up_with_removals(false);
-    // It could not run after the commit.
     search_holes_if_owed();
     // After one failure the caller may still make room on the disk. After two, the other changes matter more.
     SLAB5_TRY(write_back_datasets(WriteBack::all, write_back_retry_ ? OnIoError::drop : OnIoError::keep));

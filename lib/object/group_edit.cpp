@@ -8,7 +8,6 @@
 #include "lib/object/expected_growth.hpp"
 #include "lib/object/link_count.hpp"
 #include "lib/object/new_link.hpp"
-#include "lib/object/postponed_deletion.hpp"
 #include "lib/object/reachable.hpp"
 #include "lib/object/touch.hpp"
 #include "lib/object/unnamed.hpp"
@@ -251,9 +250,7 @@ Result<void> Group::remove(std::string_view path, const RemoveOptions& options) 
   const Handle& parent = Handles::of(source.group);
   const auto work = [&]() -> Result<void> {
     SLAB5_TRY_BIND(const Link& link, source.take());
-    if (link.kind != LinkKind::hard) return {};
-    SLAB5_TRY_ASSIGN(const bool waits, kFavoursSpeed ? postpone_deletion(*parent.file, link.address, options) : false);
-    return waits ? Result<void>() : lower_link_count(*parent.file, link.address, options);
+    return link.kind == LinkKind::hard ? lower_link_count(*parent.file, link.address, options) : Result<void>();
   };
   return parent.edit(work, source.name, Change::removal);
 }

@@ -238,16 +238,7 @@ Result<void> lower_type_link_count(OpenFile& file, Address type, const RemoveOpt
 Result<void> take_census(OpenFile& file, Address unlinked) {
   if (file.census().coverage) return {};
   LinkCounter counter(file);
-  const std::array starts{unlinked, file.root()->address};
-  // The counts of objects that wait for their deletion still include a link, too.
-  Buffer<Address> with_postponed(file.budget());
-  const PostponedDeletions* const postponed = file.postponed();
-  if (postponed != nullptr) {
-    SLAB5_TRY(with_postponed.append(postponed->objects()));
-    SLAB5_TRY(with_postponed.append(starts));
-  }
-  SLAB5_TRY_ASSIGN(const Coverage coverage,
-                   walk_pointers(file, postponed != nullptr ? with_postponed.span() : std::span<const Address>(starts), counter));
+  SLAB5_TRY_ASSIGN(const Coverage coverage, walk_pointers(file, std::array{unlinked, file.root()->address}, counter));
   file.census().coverage = coverage != Coverage::partial && counter.store_results() ? coverage : Coverage::partial;
   file.note_walk(counter.object_count());
   return {};

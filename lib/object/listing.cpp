@@ -11,6 +11,19 @@ using namespace internal;
 
 namespace {
 
+/// Links are slow to move. A symbol table is left out, since counting its links takes a pass of its own.
+Result<void> reserve_for_links(const ObjectHeader& group, std::vector<Link>& links) {
+  if (!group.has(MessageType::link_info)) return {};
+  // The count of a damaged group must not take much memory.
+  constexpr std::uint64_t kMostReserved = 16 * kMiB;
+  const AddressSpace& space = group.space();
+  const auto room = std::min<std::uint64_t>(
+      {kMostReserved, largest_result(space.limits()), space.budget().share(share::kLargeBuffer)});
+  SLAB5_TRY_ASSIGN(const std::uint64_t count, count_links(group));
+  links.reserve(static_cast<std::size_t>(std::min<std::uint64_t>(count, room / sizeof(Link))));
+  return {};
+}
+
 /// Up to `most` links, in the index's order. `order` is only checked.
 Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::optional<std::string_view> after,
                                         std::size_t most) {
@@ -23,13 +36,7 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     std::vector<Link> links;
     std::uint64_t bytes = 0;
     const std::uint64_t limit = largest_result(header.space().limits());
-    if (kFavoursSpeed && most == SIZE_MAX && header.has(MessageType::link_info)) {
-      // The count of a damaged group must not take much memory.
-      constexpr std::uint64_t kMostReserved = 16 * kMiB;
-      SLAB5_TRY_ASSIGN(const std::uint64_t count, count_links(header));
-      const std::uint64_t room = std::min<std::uint64_t>({limit, kMostReserved, header.space().budget().share(share::kLargeBuffer)});
-      links.reserve(static_cast<std::size_t>(std::min(count, room / sizeof(Link))));
-    }
+    if (kFavoursSpeed && most == SIZE_MAX) SLAB5_TRY(reserve_for_links(header, links));
     SLAB5_TRY(for_each_link(header, after, [&](const Link& link) -> Result<Step> {
       bytes += link.memory_size();
       if (bytes > limit) return result_too_large({"the list of links"}, bytes, limit);

@@ -7,15 +7,6 @@ namespace slab5::internal {
 
 using journal_format::EntryKind;
 
-namespace {
-
-/// The two have the same size, and differ.
-std::size_t last_difference(Bytes left, Bytes right) {
-  return static_cast<std::size_t>(left.rend() - std::mismatch(left.rbegin(), left.rend(), right.rbegin()).first) - 1;
-}
-
-}  // namespace
-
 Result<void> JournalWriter::add_written(Range range) {
   has_written_ = true;
   SLAB5_TRY(add_prefix(EntryKind::written, range));
@@ -44,11 +35,7 @@ Result<void> JournalWriter::add_metadata(Range range, Source source) {
       if (before[at] == after[at]) continue;
       if (!changed.empty() && address + at - changed.end() > longest_gap)
         SLAB5_TRY(add_metadata_entry(std::exchange(changed, {}), source));
-      const std::uint64_t start = changed.empty() ? address + at : changed.start;
-      // No gap within this piece can be too long, so only its last change is left to find.
-      if (kFavoursSpeed && longest_gap >= before.size()) at = last_difference(before, after);
-      changed = Range::between(start, address + at + 1);
-      if (kFavoursSpeed && longest_gap >= before.size()) break;
+      changed = Range::between(changed.empty() ? address + at : changed.start, address + at + 1);
     }
     return {};
   }));

@@ -129,7 +129,8 @@ namespace {
 bool is_on_any_of(int descriptor, std::initializer_list<std::uint32_t> file_systems) {
   struct statfs volume {};
   return ::fstatfs(descriptor, &volume) == 0 &&
-         std::find(file_systems.begin(), file_systems.end(), static_cast<std::uint32_t>(volume.f_type)) != file_systems.end();
+         std::find(file_systems.begin(), file_systems.end(), static_cast<std::uint32_t>(volume.f_type)) !=
+             file_systems.end();
 }
 
 }  // namespace

@@ -111,5 +111,89 @@ TEST(FractalHeapGrowth, NestsIndirectBlocksAndKnowsWhenItIsSparse) {
   EXPECT_ERROR(heap.read(as_bytes({"\0\xff\xff\xff\x7f\x10\0", 7})), ErrorCode::damaged, "beyond its blocks");
 }
 
+/// One heap that stays open for many edits, as a memo does.
+class OpenFractalHeap : public testing::Test {
+ protected:
+  void insert(std::size_t size) {
+    const std::string object = std::to_string(++made_) + std::string(size, 'x');
+    GrowingEncoder id(space_.budget(), space_.sizes());
+    ASSERT_OK(heap_.insert(as_bytes(object), id));
+    ASSERT_TRUE(model_.emplace(as_text(id.finish().value()), object).second);
+  }
+  auto any_object() { return std::next(model_.begin(), static_cast<std::ptrdiff_t>(random_() % model_.size())); }
+  void remove(std::map<std::string, std::string>::iterator object) {
+    ASSERT_OK(heap_.remove(as_bytes(object->first)));
+    model_.erase(object);
+  }
+  /// What a later opening would find, if the edits ended here.
+  Result<void> verify_stored_holes() {
+    return FractalHeap::open(space_, heap_.address())->verify_free_space([&](auto visit) -> Result<void> {
+      for (const auto& [id, object] : model_) SLAB5_TRY(visit(as_bytes(id)));
+      return {};
+    });
+  }
+  std::uint64_t stored_hole_bytes() {
+    std::uint64_t bytes = 0;
+    EXPECT_OK(FreeSpaceManager::open(space_, heap_.header().free_space_manager)->for_each([&](FreeSection hole) {
+      bytes += hole.size;
+      return Result<void>();
+    }));
+    return bytes;
+  }
+
+  MemorySpace space_;
+  FractalHeap heap_ = FractalHeap::create(space_, {7, 512, 32}).value();
+  std::map<std::string, std::string> model_;
+  std::mt19937 random_{3};
+  int made_ = 0;
+};
+
+TEST_F(OpenFractalHeap, NeverListsAnObjectAsFreeAndReadsEachRight) {
+  constexpr int kStepsOfAPhase = 400;
+  for (int step = 0; step < 6 * kStepsOfAPhase; ++step) {
+    const bool is_growing = step / kStepsOfAPhase % 2 == 0;
+    if (model_.size() > 1 && random_() % 10 < (is_growing ? 3U : 6U)) {
+      ASSERT_NO_FATAL_FAILURE(remove(any_object()));
+    } else {
+      ASSERT_NO_FATAL_FAILURE(insert(10 + random_() % (step % 3 == 0 ? 300 : 8)));
+    }
+    ASSERT_OK(verify_stored_holes()) << step;
+    const auto& [id, object] = *any_object();
+    ASSERT_EQ(as_text(heap_.read(as_bytes(id)).value().bytes()), object) << step;
+  }
+  ASSERT_OK(heap_.walk(space_.releaser()));
+  EXPECT_EQ(space_.live_bytes(), 0U);
+}
+
+TEST_F(OpenFractalHeap, LosesTheHolesOfAtMostAnEighthOfItsRemovals) {
+  constexpr std::size_t kSize = 20;
+  made_ = 10;
+  for (int number = 0; number < 20; ++number) insert(kSize - 2);
+  heap_ = FractalHeap::open(space_, heap_.address()).value();
+  const std::uint64_t before = stored_hole_bytes();
+  for (std::uint64_t removed = 1; removed < 20; ++removed) {
+    ASSERT_NO_FATAL_FAILURE(remove(any_object()));
+    EXPECT_GE(stored_hole_bytes(), before + (removed - removed / 8) * kSize) << removed;
+  }
+}
+
+TEST_F(OpenFractalHeap, KeepsItsBlocksAtHandUntilTheCacheDropsThem) {
+  for (int number = 0; number < 100; ++number) insert(200);
+  const auto loads_for_reads = [&] {
+    const std::uint64_t before = space_.loads();
+    for (int step = 0; step < 500; ++step) {
+      const auto& [id, object] = *any_object();
+      EXPECT_EQ(as_text(heap_.read(as_bytes(id)).value().bytes()), object);
+    }
+    return space_.loads() - before;
+  };
+  loads_for_reads();
+  if (kFavoursSpeed) {
+    EXPECT_EQ(loads_for_reads(), 0U);
+  }
+  space_.reload();
+  EXPECT_GT(loads_for_reads(), 10U);
+}
+
 }  // namespace
 }  // namespace slab5::test

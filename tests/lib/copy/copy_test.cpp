@@ -275,6 +275,46 @@ TEST_F(Copy, ThatFailsInItsLastCallsToTheDiskLeavesNothing) {
   for (std::size_t back = 1; back <= 10; ++back) calls_of_copy(calls - back);
 }
 
+/// In a small budget the links come in many batches.
+TEST_F(Copy, OfALargeGroupKeepsEachNameWithItsObject) {
+  constexpr int kObjects = 150;
+  const File small = File::create(scratch_ / "small.h5", {.limits = {.memory = 512 << 10}}).value();
+  for (const bool tracks : {false, true}) {
+    const std::string path = tracks ? "ordered" : "plain";
+    const Group group = from_.create_group(path, {.track_order = tracks}).value();
+    for (int number = 0; number < kObjects; ++number) ASSERT_OK(group.write(std::to_string(number), number));
+    for (int number = kObjects; number-- > 0;) {
+      ASSERT_OK(group.create_hard_link("alias" + std::to_string(number), group.object(std::to_string(number)).value()));
+    }
+    const Group copy = copy_object(group, small, path)->as_group().value();
+    for (int number = 0; number < kObjects; ++number) {
+      EXPECT_EQ(copy.read<int>(std::to_string(number)).value(), number);
+      EXPECT_EQ(copy.object("alias" + std::to_string(number)).value(), copy.object(std::to_string(number)).value());
+    }
+    const Order order = tracks ? Order::creation : Order::name;
+    const std::vector<Link> originals = group.links(order).value();
+    const std::vector<Link> copies = copy.links(order).value();
+    EXPECT_TRUE(std::equal(originals.begin(), originals.end(), copies.begin(), copies.end(),
+                           [](const Link& left, const Link& right) { return left.name == right.name; }));
+  }
+  ASSERT_OK(small.close());
+  EXPECT_SOUND(small.name());
+}
+
+TEST_F(Copy, TakesTheAttributesAsAHookHasLeftThem) {
+  struct Relabel final : CopyHook {
+    Result<void> adjust(const Dataset& source, DatasetOptions& /*options*/) noexcept override {
+      SLAB5_TRY(source.remove_attribute("old"));
+      return source.set_attribute("new", CopiedNumbers(50, 2));
+    }
+  } hook;
+  const Dataset data = from_.write("data", 1).value();
+  ASSERT_OK(data.set_attribute("old", 1));
+  const Object copy = copy_object(data, to_, "data", {.hook = &hook}).value();
+  EXPECT_EQ(copy.attribute_names().value(), std::vector<std::string>{"new"});
+  EXPECT_EQ(copy.attribute<CopiedNumbers>("new").value(), CopiedNumbers(50, 2));
+}
+
 TEST_F(Copy, AHookCannotCommitHalfOfItOrCloseItsFiles) {
   struct Committer final : CopyHook {
     Result<void> progress(std::string_view /*path*/, std::uint64_t /*bytes*/) noexcept override {

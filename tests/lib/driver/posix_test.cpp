@@ -14,6 +14,7 @@
 #include <csignal>
 #include <filesystem>
 #include <random>
+#include <slab5/drivers.hpp>
 #include <slab5/recover.hpp>
 #include <slab5/slab5.hpp>
 
@@ -86,6 +87,21 @@ TEST_F(Posix, AFullDiskDoesNotCostTheOldFile) {
   EXPECT_EQ(stored(path_), 1);
   EXPECT_TRUE(on_full_disk([&](const File& file) { return !file.write("large", noise) && file.close(); }));
   EXPECT_EQ(stored(path_), 2);
+}
+
+/// A little room at the end may be reserved by writing zeros, which must hit nothing that is there.
+TEST_F(Posix, ReservingRoomChangesNoByte) {
+  const auto driver = sec2()->open(directory_ / "bytes", Access::create_new).value();
+  std::vector<std::byte> expected(100, std::byte{7});
+  ASSERT_OK(driver->write(0, expected));
+  using Room = std::pair<std::size_t, std::size_t>;
+  for (const auto& [offset, size] : {Room{0, 50}, {99, 101}, {200, 1000}, {5000, 1000}, {6000, 100000}}) {
+    ASSERT_OK(driver->reserve(offset, size));
+    expected.resize(std::max(expected.size(), offset + size));
+    std::vector<std::byte> found(static_cast<std::size_t>(driver->size().value()));
+    ASSERT_OK(driver->read(0, found));
+    EXPECT_EQ(found, expected) << offset;
+  }
 }
 
 TEST_F(Posix, OverwritingKeepsTheOwnerPermissionsAndSymbolicLinks) {

@@ -126,6 +126,26 @@ TEST_F(Removal, GivesNoNewObjectTheAddressThatAReferenceHolds) {
   expect_sound();
 }
 
+/// Only a walk over the whole file finds the reference and the other link, however little the opening does.
+TEST_F(Removal, AloneInAnOpeningOfALargeFileHasItsWholeEffect) {
+  ASSERT_OK(file_.write("holder", file_.write("referenced", KeptNumbers{1})->reference()));
+  const Dataset data = file_.write("a", KeptNumbers{1, 2}).value();
+  ASSERT_OK(file_.create_hard_link("b", data));
+  for (int number = 0; number < 300; ++number) ASSERT_OK(file_.write("many/" + std::to_string(number), 0));
+  reopen({data.address()});
+  ASSERT_OK(file_.remove("a"));
+  reopen();
+  ASSERT_OK(file_.remove("referenced"));
+  for (int opening = 0; opening < 2; ++opening) {
+    EXPECT_ERROR(file_.follow(file_.read<Reference>("holder").value()), ErrorCode::not_found, "dangles");
+    reopen();
+  }
+  reuse_space();
+  EXPECT_EQ(file_.read<KeptNumbers>("b").value(), KeptNumbers({1, 2}));
+  EXPECT_EQ(file_.object("b")->info()->link_count, 1U);
+  expect_sound();
+}
+
 TEST_F(Removal, DetachesScalesAndTheirUsersWithinAGroup) {
   const Dataset grid = file_.create_dataset<int>("grid", {.shape = {2, 2}}).value();
   const Dataset x = file_.write("x", KeptNumbers{0, 1}).value();

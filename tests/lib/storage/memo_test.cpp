@@ -2,11 +2,13 @@
 #include <random>
 #include <set>
 #include <slab5/drivers.hpp>
+#include <slab5/slab5.hpp>
 
 #include "format/index/group_links.hpp"
 #include "format/index/message_storage.hpp"
 #include "lib/storage/editor.hpp"
 #include "lib/storage/storage.hpp"
+#include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
 
 namespace slab5::test {
@@ -59,6 +61,54 @@ void toggle_links_with_roll_backs(std::uint64_t memory, std::uint32_t names) {
 TEST(Memos, FollowRollBacksBetweenCompactAndDenseStorage) { toggle_links_with_roll_backs(64 * kMiB, 14); }
 
 TEST(Memos, FollowRollBacksInASmallBudget) { toggle_links_with_roll_backs(256 * kKiB, 600); }
+
+/// The names in each group.
+using GroupsInTurn = std::vector<std::set<std::string>>;
+
+/// Toggles a link in one of the groups, or now and then removes the group, whose space the next one may take.
+Result<void> edit_any_group(const File& file, std::mt19937& random, GroupsInTurn& model) {
+  const std::size_t number = random() % model.size();
+  const std::string group = std::to_string(number);
+  if (random() % 200 == 0) {
+    model[number].clear();
+    SLAB5_TRY(file.remove(group));
+    SLAB5_TRY(file.create_group(group));
+    return {};
+  }
+  const std::string name = std::string(100, 'n') + std::to_string(random() % 60);
+  if (model[number].insert(name).second) return file.create_soft_link(group + "/" + name, "/");
+  model[number].erase(name);
+  return file.remove(group + "/" + name);
+}
+
+TEST(Memos, OfManyGroupsInTurnFollowTransactionsAndDeletions) {
+  // One way for all groups, a few that they share, and the most.
+  for (const std::uint64_t memory : {64 * kMiB, 1024 * kMiB, Limits().memory}) {
+    const auto driver = std::make_shared<MemoryDriver>();
+    const File file = File::create(driver, {.limits = {.memory = memory}}).value();
+    GroupsInTurn model(12);
+    for (std::size_t number = 0; number < model.size(); ++number) ASSERT_OK(file.create_group(std::to_string(number)));
+    std::mt19937 random(4);
+    for (int round = 0; round < 30; ++round) {
+      GroupsInTurn changed = model;
+      const bool is_kept = round % 3 != 2;
+      const Result<void> result = file.transaction([&]() -> Result<void> {
+        for (int step = 0; step < 60; ++step) EXPECT_OK(edit_any_group(file, random, changed));
+        return is_kept ? Result<void>() : Error(ErrorCode::cancelled, "given up");
+      });
+      ASSERT_EQ(result.has_value(), is_kept);
+      if (is_kept) model = changed;
+      if (round % 7 == 0) file.flush().value();
+      for (std::size_t number = 0; number < model.size(); ++number) {
+        std::set<std::string> names;
+        for (const Link& link : file.group(std::to_string(number))->links().value()) names.insert(link.name);
+        ASSERT_EQ(names, model[number]) << round;
+      }
+    }
+    ASSERT_OK(file.close());
+    EXPECT_SOUND(driver->view());
+  }
+}
 
 }  // namespace
 }  // namespace slab5::test

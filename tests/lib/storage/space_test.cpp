@@ -214,6 +214,65 @@ TEST_F(OldHoles, OpeningsForOneSmallEditDoNotGrowTheFile) {
   EXPECT_SOUND(memory_->view());
 }
 
+TEST_F(OldHoles, AreCutOffWithTheObjectBehindThem) {
+  const std::vector<std::uint8_t> values(100000, 1);
+  edit_once([&](const File& file) {
+    for (int number = 0; number < 300; ++number) file.create_group("many/" + std::to_string(number)).value();
+  });
+  const std::size_t start = memory_->view().size();
+  for (const char* const name : {"first", "last"})
+    edit_once([&](const File& file) { file.write(name, values).value(); });
+  for (const char* const name : {"first", "last"}) edit_once([&](const File& file) { file.remove(name).value(); });
+  EXPECT_LT(memory_->view().size(), start + 5000);
+  EXPECT_SOUND(memory_->view());
+}
+
+/// The new array pays for no search of so many objects, so it relies on the one that the removal has put off.
+TEST_F(OldHoles, ServeTheEditsAfterARemovalWhateverComesBetween) {
+  const std::vector<std::uint8_t> values(20000, 1);
+  edit_once([&](const File& file) {
+    for (const char* const name : {"a", "b", "c", "d"}) file.write(std::string("hole/") + name, values).value();
+    for (int number = 0; number < 1000; ++number) file.write("many/" + std::to_string(number), number).value();
+  });
+  edit_once([](const File& file) { file.remove("hole").value(); });
+  const std::size_t start = memory_->view().size();
+  for (int round = 0; round < 3; ++round) {
+    edit_once([&](const File& file) {
+      const std::string name = std::to_string(round);
+      const auto give_up = [&]() -> Result<void> {
+        SLAB5_TRY(file.remove("many/999"));
+        return Error(ErrorCode::cancelled, "given up");
+      };
+      file.remove("many/" + name).value();
+      if (round == 1) file.flush().value();
+      EXPECT_TRUE(round != 2 || !file.transaction(give_up));
+      file.write(name, values).value();
+    });
+    EXPECT_LT(memory_->view().size(), start + values.size() / 2) << round;
+  }
+  EXPECT_EQ(File::open(memory_)->read<int>("many/999").value(), 999);
+  EXPECT_SOUND(memory_->view());
+}
+
+/// Each opening leaves some of the heap's holes unlisted.
+TEST_F(OldHoles, ReplacingTheLinksOfALargeGroupDoesNotGrowTheFile) {
+  constexpr int kLinks = 40;
+  const auto name = [](int number) { return std::string(60, 'n') + std::to_string(number); };
+  std::size_t early_size = 0;
+  for (int round = 0; round < 120; ++round) {
+    edit_once([&](const File& file) {
+      for (int at = 0; at < kLinks; ++at) file.create_soft_link(name(round * kLinks + at), "/").value();
+    });
+    if (round < 2) continue;
+    edit_once([&](const File& file) {
+      for (int at = 0; at < kLinks; ++at) file.remove(name((round - 2) * kLinks + at)).value();
+    });
+    if (round < 40) early_size = std::max(early_size, memory_->view().size());
+  }
+  EXPECT_LE(memory_->view().size(), early_size * 3 / 2);
+  EXPECT_SOUND(memory_->view());
+}
+
 TEST_F(OldHoles, WhatOnlyAHeapIdLeadsToIsKept) {
   const std::vector<std::string> strings(200, std::string(100, 's'));
   edit_once([&](const File& file) {
