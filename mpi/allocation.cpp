@@ -24,16 +24,31 @@ Result<void> allocate_chunks(StoredDataset& dataset, const Shape& low, const Sha
   return store->store_layout();
 }
 
-/// An array of whole pages starts on one, so that ranks with equal parts of it do not write to the same page.
-Result<void> allocate_array(StoredDataset& dataset) {
+/// The chunks that an earlier shape did not have.
+Result<void> allocate_new_chunks(StoredDataset& dataset, const Shape& earlier) {
+  // A chunk that waits in the cache is missing from the index.
+  SLAB5_TRY(dataset.write_back());
+  const ChunkGrid& grid = dataset.chunked_store()->grid();
+  const Shape passed_over = grid.size(earlier);
+  Shape high = grid.size(dataset.dataspace().shape);
+  for (std::size_t axis = 0; axis < high.rank(); ++axis) {
+    Shape low = Shape::filled(high.rank(), 0);
+    low[axis] = axis < passed_over.rank() ? passed_over[axis] : 0;
+    SLAB5_TRY(allocate_chunks(dataset, low, high));
+    high[axis] = std::min(high[axis], low[axis]);
+  }
+  return {};
+}
+
+/// For arrays or chunks of `size` bytes that take `total` between them. One of whole pages starts on a page, so that
+/// ranks with equal parts of it do not write to the same one. The system's cache takes large pages faster still.
+Alignment alignment_for(std::uint64_t size, std::uint64_t total, Alignment usual) {
   constexpr std::uint64_t kPage = 4 * kKiB;
-  const std::uint64_t size = dataset.description().byte_size();
-  const Alignment usual = dataset.context().options().alignment;
-  Allocator& allocator = dataset.context().storage().editor().allocator();
-  if (size < usual.threshold && size >= 4 * kPage && size % kPage == 0) allocator.align_raw_data({size, kPage});
-  Result<void> allocated = dataset.allocate_contiguous();
-  allocator.align_raw_data(usual);
-  return allocated;
+  constexpr std::uint64_t kLargePage = kMiB;
+  constexpr std::uint64_t kWorthLargeGap = 32 * kLargePage;
+  const bool keeps_usual = usual.interval <= 1 || kLargePage % usual.interval == 0;
+  if (total >= kWorthLargeGap && size % kLargePage == 0 && keeps_usual) return {size, kLargePage};
+  return size < usual.threshold && size >= 4 * kPage && size % kPage == 0 ? Alignment{size, kPage} : usual;
 }
 
 }  // namespace
@@ -47,19 +62,17 @@ bool has_plain_values(const DatasetDescription& description) {
 Result<void> allocate_plain_values(StoredDataset& dataset, const Shape& earlier) {
   if (!has_plain_values(dataset.description()) || dataset.store().is_external()) return {};
   if (dataset.dataspace().element_count() == 0) return {};
-  const ChunkedStore* const chunks = dataset.chunked_store();
-  if (chunks == nullptr) return allocate_array(dataset);
-  // A chunk that waits in the cache is missing from the index.
-  SLAB5_TRY(dataset.write_back());
-  const Shape passed_over = chunks->grid().size(earlier);
-  Shape high = chunks->grid().size(dataset.dataspace().shape);
-  for (std::size_t axis = 0; axis < high.rank(); ++axis) {
-    Shape low = Shape::filled(high.rank(), 0);
-    low[axis] = axis < passed_over.rank() ? passed_over[axis] : 0;
-    SLAB5_TRY(allocate_chunks(dataset, low, high));
-    high[axis] = std::min(high[axis], low[axis]);
-  }
-  return {};
+  const DatasetDescription& description = dataset.description();
+  const bool is_chunked = dataset.chunked_store() != nullptr;
+  const std::uint64_t old_size = earlier.rank() > 0 ? earlier.element_count() * description.type.size() : 0;
+  const std::uint64_t growth = Range::between(old_size, description.byte_size()).size;
+  const Alignment usual = dataset.context().options().alignment;
+  Allocator& allocator = dataset.context().storage().editor().allocator();
+  allocator.align_raw_data(
+      alignment_for(is_chunked ? description.layout.chunk_size() : description.byte_size(), growth, usual));
+  Result<void> allocated = is_chunked ? allocate_new_chunks(dataset, earlier) : dataset.allocate_contiguous();
+  allocator.align_raw_data(usual);
+  return allocated;
 }
 
 }  // namespace slab5::internal

@@ -24,6 +24,15 @@ std::size_t transferred_size(const MPI_Status& status) {
   return static_cast<std::size_t>(std::max(size, 0));
 }
 
+/// Open MPI 4 overruns a buffer with a path of about 240 bytes, and ROMIO takes what precedes a colon for the kind of
+/// file system. Such a file goes by the name of a descriptor.
+std::string name_for_mpi_io(const std::string& path, const NativeFile& file) {
+  constexpr std::size_t kLongestPath = 200;
+  if (path.size() <= kLongestPath && path.find(':') == std::string::npos) return path;
+  const std::string alias = "/dev/fd/" + std::to_string(file.descriptor());
+  return name_exists(alias) ? alias : path;
+}
+
 }  // namespace
 
 ElementFile::ElementFile(MPI_Info hints) {
@@ -38,18 +47,17 @@ ElementFile::~ElementFile() {
 Result<void> ElementFile::open(const std::string& path, Access access) {
   SLAB5_TRY(close());
   const bool writes = access != Access::read;
-  if (writes) {
-    SLAB5_TRY_ASSIGN(native_, open_native_file({path}, Access::read_write));
-  }
+  SLAB5_TRY_ASSIGN(native_, open_native_file({path}, writes ? Access::read_write : Access::read));
+  const std::string name = name_for_mpi_io(path, *native_);
   const int mode = writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY;
   MPI_File opened = MPI_FILE_NULL;
-  SLAB5_TRY(check_mpi_io(MPI_File_open(MPI_COMM_SELF, path.c_str(), mode, hints_, &opened), "open it"));
+  SLAB5_TRY(check_mpi_io(MPI_File_open(MPI_COMM_SELF, name.c_str(), mode, hints_, &opened), "open it"));
   file_ = opened;
   return check_mpi_io(MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN), "open it");
 }
 
 Result<void> ElementFile::close() {
-  native_.reset();
+  const std::unique_ptr<NativeFile> closed_last = std::move(native_);
   MPI_File closing = std::exchange(file_, MPI_FILE_NULL);
   return closing != MPI_FILE_NULL ? check_mpi_io(MPI_File_close(&closing), "close it") : Result<void>();
 }

@@ -42,7 +42,7 @@ class ElementFile {
  private:
   MPI_Info hints_ = MPI_INFO_NULL;
   MPI_File file_ = MPI_FILE_NULL;
-  /// Only for reserving space, which MPI-IO does by writing zeros.
+  /// For reserving space, which MPI-IO does by writing zeros, and for a name that MPI-IO takes.
   std::unique_ptr<NativeFile> native_;
   std::uint64_t base_ = 0;
   /// The threads of a read take turns, so MPI_THREAD_SERIALIZED is enough for them.

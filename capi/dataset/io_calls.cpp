@@ -146,9 +146,14 @@ struct CountingAllocator {
   hsize_t bytes = 0;
 };
 
-void require_arrays(std::size_t count, std::initializer_list<const void*> arrays) {
-  for (const void* array : arrays) require(count == 0 || array != nullptr, "an array is a null pointer");
+bool lacks_array(std::size_t count, std::initializer_list<const void*> arrays) {
+  return count > 0 && std::find(arrays.begin(), arrays.end(), nullptr) != arrays.end();
 }
+
+/// It runs as the first transfer, since the ranks that share the file wait for that.
+void reject_null_array() { require(false, "an array is a null pointer"); }
+
+hid_t first_of(const hid_t* datasets) { return datasets != nullptr ? datasets[0] : H5I_INVALID_HID; }
 
 }  // namespace
 }  // namespace slab5::capi
@@ -167,7 +172,9 @@ herr_t H5Dwrite(hid_t dataset, hid_t memory_type, hid_t memory_space, hid_t file
 herr_t H5Dread_multi(size_t count, hid_t* datasets, hid_t* memory_types, hid_t* memory_spaces, hid_t* file_spaces,
                      hid_t dxpl, void** buffers) {
   return entry(reading_data(), [&] {
-    require_arrays(count, {datasets, memory_types, memory_spaces, file_spaces, buffers});
+    if (lacks_array(count, {datasets, memory_types, memory_spaces, file_spaces, buffers})) {
+      read_with_ranks(first_of(datasets), dxpl, [] { reject_null_array(); });
+    }
     for (std::size_t at = 0; at < count; ++at) {
       read_dataset(datasets[at], memory_types[at], memory_spaces[at], file_spaces[at], dxpl, buffers[at]);
     }
@@ -177,7 +184,9 @@ herr_t H5Dread_multi(size_t count, hid_t* datasets, hid_t* memory_types, hid_t* 
 herr_t H5Dwrite_multi(size_t count, hid_t* datasets, hid_t* memory_types, hid_t* memory_spaces, hid_t* file_spaces,
                       hid_t dxpl, const void** buffers) {
   return entry(writing_data(), [&] {
-    require_arrays(count, {datasets, memory_types, memory_spaces, file_spaces, buffers});
+    if (lacks_array(count, {datasets, memory_types, memory_spaces, file_spaces, buffers})) {
+      write_with_ranks(first_of(datasets), dxpl, [](DatasetWriter /*store*/) { reject_null_array(); });
+    }
     for (std::size_t at = 0; at < count; ++at) {
       write_dataset(datasets[at], memory_types[at], memory_spaces[at], file_spaces[at], dxpl, buffers[at]);
     }

@@ -170,6 +170,14 @@ static void give_invalid_arguments(hid_t file) {
     check_all_fail(H5Dwrite(target, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, together, values), odd, text);
     check_all_fail(H5Dwrite(dataset, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, list, values), odd, text);
     check_all_fail(H5Dread(target, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, together, values), odd, text);
+#if H5_VERSION_GE(1, 14, 0)
+    hid_t one = dataset, type = H5T_NATIVE_INT, all = H5S_ALL;
+    void* buffer = values;
+    void** const buffers = rank == odd ? NULL : &buffer;
+    check_all_fail(H5Dwrite_multi(1, &one, &type, &all, &all, together, (const void**)buffers), odd, "null pointer");
+    check_all_fail(H5Dread_multi(1, &one, &type, &all, &all, together, buffers), odd, "null pointer");
+    check_all_fail(H5Dread_multi(1, rank == odd ? NULL : &one, &type, &all, &all, together, &buffer), odd, text);
+#endif
     check_all_fail(H5Arename_by_name(file, rank == odd ? NULL : ".", "old", "new", H5P_DEFAULT), odd, "different");
     check_all_fail(H5Fopen(rank == odd ? NULL : "none.h5", H5F_ACC_RDONLY, access_list), odd, "null pointer");
     check_all_fail(H5Fcreate("none.h5", 0, invalid_on(odd, H5P_DEFAULT), access_list), odd, "invalid identifier");

@@ -321,14 +321,12 @@ TEST_F(Ranks, NoRankWritesAnothersBytes) {
   constexpr std::uint64_t kEach = 5;
   constexpr std::uint64_t kDatasets = 40;
   const mpi::File file = create();
-  system_writes.clear();
-  std::vector<std::uint64_t> starts;
+  // Where each dataset starts, and how many writes came before it had that space. Those may clear or reserve it.
+  std::vector<std::pair<std::uint64_t, std::size_t>> places;
   for (std::uint64_t count = 0; count < kDatasets; ++count) {
     const mpi::Dataset dataset =
         file.create_dataset<std::uint8_t>(std::to_string(count), {.shape = {3 * kEach}}).value();
-    starts.push_back(dataset.local().data_address().value().value);
-    // The leader may have cleared the space that it has just allocated.
-    std::erase_if(system_writes, [&](const SystemWrite& write) { return write.offset == starts.back(); });
+    places.emplace_back(dataset.local().data_address().value().value, system_writes.size());
     const Hyperslab dealt{.start = {rank_}, .count = {kEach}, .stride = {3}};
     const std::vector<std::uint8_t> values(kEach, 1);
     EXPECT_OK(count % 2 == 0 ? dataset.write(values, dealt) : dataset.write_independently(values, dealt));
@@ -338,15 +336,14 @@ TEST_F(Ranks, NoRankWritesAnothersBytes) {
     }
   }
   expect_sound(file);
-  // The journal lies past the file's end for a while, where later datasets may come to be.
-  const std::uint64_t end = std::filesystem::file_size(path_);
-  std::vector<int> times_written(end);
-  for (const auto [offset, size] : system_writes) {
-    for (std::uint64_t at = offset; at < std::min(end, offset + size); ++at) ++times_written[at];
-  }
-  for (const std::uint64_t start : starts) {
+  for (const auto& [start, earlier] : places) {
     for (std::uint64_t at = 0; at < 3 * kEach; ++at) {
-      EXPECT_EQ(times_written[start + at], static_cast<int>(at % 3) == rank_ ? 1 : 0) << start << " + " << at;
+      const auto covers = [address = start + at](const SystemWrite& write) {
+        return address >= write.offset && address - write.offset < write.size;
+      };
+      const std::span<const SystemWrite> later = std::span(system_writes).subspan(earlier);
+      EXPECT_EQ(std::count_if(later.begin(), later.end(), covers), static_cast<int>(at % 3) == rank_ ? 1 : 0)
+          << start << " + " << at;
     }
   }
 }
@@ -411,6 +408,23 @@ TEST_F(Ranks, TheStringsOfADeletedDatasetGiveTheirSpaceBack) {
   }
   expect_sound(file);
   EXPECT_LT(std::filesystem::file_size(path_), 3 * 320'000U);
+}
+
+TEST_F(Ranks, APathMayBeLongOrHaveAColon) {
+  for (const std::string& directory : {std::string(250, 'x'), std::string("12:30")}) {
+    std::error_code made_by_another;
+    std::filesystem::create_directory(directory, made_by_another);
+    const std::string path = directory + "/run.h5";
+    // The second replaces the first.
+    for (const int count : {1, 2}) {
+      const mpi::File file = mpi::File::create(MPI_COMM_WORLD, path, {.overwrite = true}).value();
+      const mpi::Dataset numbers = file.create_dataset<int>("numbers", {.shape = {3}}).value();
+      EXPECT_OK(file.flush());
+      EXPECT_OK(numbers.write(count * rank_, own(1)));
+    }
+    const mpi::File file = mpi::File::open(MPI_COMM_WORLD, path).value();
+    EXPECT_EQ(file.dataset("numbers").value().read<Numbers>().value(), (Numbers{0, 2, 4}));
+  }
 }
 
 TEST_F(Ranks, AFileOutlivesItsCommunicator) {
