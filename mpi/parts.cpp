@@ -38,26 +38,40 @@ Result<void> PartSender::start_message(int rank) {
 Result<void> PartSender::pack(int rank, const Region& part) {
   if (part.empty()) return {};
   const WriteTransfer transfer = values_.transfer();
-  const std::size_t size = values_.element_size();
-  const auto put = [&](const Runs& runs) -> Result<void> {
-    const auto elements_size = static_cast<std::size_t>(runs.length * runs.count * size);
-    if (messages_.back().range.size + sizeof(Runs) + elements_size > largest_message(size)) {
-      copy_bytes(bytes_of(Sequel::follows), bytes_.data() + messages_.back().range.start);
-      SLAB5_TRY(start_message(rank));
-    }
-    SLAB5_TRY(bytes_.append(bytes_of(runs)));
-    SLAB5_TRY(bytes_.make_room(elements_size));
-    SLAB5_TRY(bytes_.resize(bytes_.size() + elements_size));
-    messages_.back().range.size += sizeof(Runs) + elements_size;
-    return transfer.collect(bytes_.end() - elements_size, 0,
-                            Runs{0, runs.ordinal, runs.length, runs.count, runs.length, runs.pitch});
-  };
+  const auto put = [&](const Runs& runs) { return pack_runs(transfer, runs); };
+  const std::uint64_t most = elements_per_message(values_.element_size());
   SLAB5_TRY(start_message(rank));
-  return part.for_each([&](const Runs& runs) { return for_each_bounded(runs, elements_per_message(size), put); });
+  return part.for_each([&](const Runs& runs) { return for_each_bounded(runs, most, put); });
+}
+
+Result<void> PartSender::pack_runs(const WriteTransfer& transfer, const Runs& runs) {
+  const std::uint64_t count = runs.length * runs.count;
+  const auto size = static_cast<std::size_t>(count * values_.element_size());
+  if (const Outgoing& last = messages_.back();
+      !last.borrowed.empty() || last.range.size + sizeof(Runs) + size > largest_message(values_.element_size())) {
+    copy_bytes(bytes_of(Sequel::follows), bytes_.data() + last.range.start);
+    SLAB5_TRY(start_message(last.rank));
+  }
+  Outgoing& message = messages_.back();
+  SLAB5_TRY(bytes_.append(bytes_of(runs)));
+  message.range.size += sizeof(Runs);
+  constexpr std::size_t kWorthOwnMessage = 64 * kKiB;
+  if (size >= kWorthOwnMessage && (runs.count == 1 || runs.pitch == runs.length)) {
+    message.borrowed = transfer.direct({.ordinal = runs.ordinal, .length = count});
+    if (!message.borrowed.empty()) return {};
+  }
+  SLAB5_TRY(bytes_.make_room(size));
+  SLAB5_TRY(bytes_.resize(bytes_.size() + size));
+  message.range.size += size;
+  return transfer.collect(bytes_.end() - size, 0,
+                          Runs{0, runs.ordinal, runs.length, runs.count, runs.length, runs.pitch});
 }
 
 void PartSender::start() {
-  for (const Outgoing& message : messages_) team_.start_send(message.rank, part_of(bytes_.span(), 0, message.range));
+  for (const Outgoing& message : messages_) {
+    team_.start_send(message.rank, part_of(bytes_.span(), 0, message.range));
+    if (!message.borrowed.empty()) team_.start_send(message.rank, message.borrowed);
+  }
 }
 
 void PartSender::finish() {
@@ -78,7 +92,8 @@ void PartReceiver::receive(int rank, Visitor visit) {
     sequel = in.at_end() ? Sequel::none : in.get<Sequel>();
     while (!in.at_end()) {
       const auto runs = in.get<Runs>();
-      visit(runs, in.take(static_cast<std::size_t>(runs.length * runs.count * element_size_)));
+      const auto size = static_cast<std::size_t>(runs.length * runs.count * element_size_);
+      visit(runs, in.at_end() ? team_.receive(rank, room_.span()) : in.take(size));
     }
   }
 }

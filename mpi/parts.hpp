@@ -1,7 +1,8 @@
 // Sends a rank's elements of one tile, its *part*, to the rank that writes the tile.
 //
 // A part travels as messages of a bounded size, so its receiver needs no more memory than one of them. Each holds
-// groups of runs, each followed by its stored elements, and says whether it is the last.
+// groups of runs, each followed by its stored elements, and says whether it is the last. The elements of its last group
+// may instead follow as a message of their own, straight from the caller's buffer.
 #pragma once
 
 #include "mpi/rank_values.hpp"
@@ -25,10 +26,13 @@ class PartSender {
     int rank;
     /// In `bytes_`. It is empty for a part that is.
     Range range;
+    /// The elements that follow it on their own.
+    Bytes borrowed{};
   };
 
   Result<void> pack(int rank, const Region& part);
   Result<void> start_message(int rank);
+  Result<void> pack_runs(const WriteTransfer& transfer, const Runs& runs);
 
   Team& team_;
   RankValues& values_;

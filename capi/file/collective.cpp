@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "capi/attribute/attribute_handle.hpp"
@@ -26,15 +27,13 @@ CollectiveFiles& collective_files() {
 /// Spares a program without MPI all look-ups.
 std::atomic<bool> has_opened_collectively{false};
 
-/// A file whose ranks may be waiting for a call that has an invalid id. Null where that could be several groups of
-/// ranks.
-std::shared_ptr<CollectiveFile> file_of_waiting_ranks() {
-  CollectiveFiles& files = collective_files();
-  const std::lock_guard lock(files.mutex);
-  if (files.open.empty()) return nullptr;
-  const std::int64_t first = files.open[0]->communicator_number();
-  const auto has_same_ranks = [&](const auto& file) { return file->communicator_number() == first; };
-  return std::all_of(files.open.begin(), files.open.end(), has_same_ranks) ? files.open[0] : nullptr;
+/// For a call that has an invalid id, and so does not say which of this rank's communicators may be waiting for it.
+void miss_on_all_communicators(const char* call) {
+  const std::lock_guard lock(collective_files().mutex);
+  std::set<std::int64_t> told;
+  for (const std::shared_ptr<CollectiveFile>& file : collective_files().open) {
+    if (told.insert(file->communicator_number()).second) file->miss(call);
+  }
 }
 
 /// Null unless `id` is a list of that class.
@@ -48,11 +47,14 @@ std::shared_ptr<const List> find_settings(hid_t id) {
 std::shared_ptr<CollectiveFile> file_for_transfer(hid_t dataset, hid_t dxpl, const char* call) {
   if (!has_opened_collectively) return nullptr;
   const std::shared_ptr<DatasetHandle> handle = find<DatasetHandle>(dataset);
-  auto file = handle != nullptr ? CollectiveFile::holding(handle->dataset()) : file_of_waiting_ranks();
-  if (file == nullptr) return nullptr;
-  const auto list = find_settings<DatasetTransfer>(dxpl);
-  if (handle != nullptr && (list != nullptr || dxpl == H5P_DEFAULT)) return file;
-  if (handle != nullptr || (list != nullptr && list->mpi.is_collective)) file->miss(call);
+  if (handle == nullptr) {
+    const auto list = find_settings<DatasetTransfer>(dxpl);
+    if (list != nullptr && list->mpi.is_collective) miss_on_all_communicators(call);
+    return nullptr;
+  }
+  auto file = CollectiveFile::holding(handle->dataset());
+  if (file == nullptr || dxpl == H5P_DEFAULT || find_settings<DatasetTransfer>(dxpl) != nullptr) return file;
+  file->miss(call);
   return nullptr;
 }
 
@@ -90,7 +92,7 @@ std::shared_ptr<CollectiveFile> CollectiveFile::holding(hid_t id) {
 std::shared_ptr<CollectiveFile> CollectiveFile::for_call(hid_t id, const char* call) {
   if (!has_opened_collectively) return nullptr;
   if (const std::shared_ptr<ObjectHandle> handle = find_handle(id)) return holding(handle->object());
-  if (const std::shared_ptr<CollectiveFile> file = file_of_waiting_ranks()) file->miss(call);
+  miss_on_all_communicators(call);
   return nullptr;
 }
 

@@ -194,6 +194,18 @@ static void give_invalid_arguments(hid_t file) {
   OK(H5Dclose(dataset) | H5Ldelete(file, "table", H5P_DEFAULT));
 }
 
+/* An invalid id does not say which communicator it was meant for. */
+static void give_invalid_arguments_beside_another_file(hid_t file) {
+  MPI_Comm half;
+  MPI_Comm_split(MPI_COMM_WORLD, rank / 2, 0, &half);
+  const hid_t access = OK(H5Pcreate(H5P_FILE_ACCESS));
+  OK(H5Pset_fapl_mpio(access, half, MPI_INFO_NULL));
+  const hid_t other = OK(H5Fcreate(rank / 2 == 0 ? "first.h5" : "second.h5", H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  give_invalid_arguments(file);
+  OK(H5Fclose(other) | H5Pclose(access));
+  MPI_Comm_free(&half);
+}
+
 typedef struct {
   char name[9];
   long double weight;
@@ -258,6 +270,7 @@ static void go_beyond(const char* path) {
   CHECK(failed_with(rank == 1 ? H5Fflush(file, H5F_SCOPE_LOCAL) : H5Ldelete(file, "copy", H5P_DEFAULT), "different"));
   CHECK(failed_with(H5Gcreate2(file, "names", DEFAULTS, H5P_DEFAULT), "names"));
   give_invalid_arguments(file);
+  give_invalid_arguments_beside_another_file(file);
   compare_values(file);
 }
 

@@ -386,6 +386,35 @@ TEST_F(Ranks, LargeInterleavedWritesAreSharedOutAmongOwners) {
   expect_sound(file);
 }
 
+// Each part is two long messages straight from the buffer and a short copied one, or all copied if it is converted.
+TEST_F(Ranks, APartOfAChunkMayTakeSeveralMessages) {
+  constexpr std::uint64_t kEach = 2 * 131072 + 100;
+  const mpi::File file = create();
+  Numbers expected(3 * kEach);
+  std::iota(expected.begin(), expected.end(), 0);
+  const std::span<const std::int32_t> values = std::span(expected).subspan(rank_ * kEach, kEach);
+  for (const Datatype& type : {Datatype::of<std::int32_t>(), Datatype::of<std::int64_t>()}) {
+    const mpi::Dataset dataset =
+        file.create_dataset(std::to_string(type.size()), type, {.shape = {3 * kEach}, .chunks = {3 * kEach}}).value();
+    EXPECT_OK(dataset.write(values, own(kEach)));
+    EXPECT_TRUE(dataset.read<Numbers>().value() == expected);
+  }
+  expect_sound(file);
+}
+
+TEST_F(Ranks, LargeArraysAndTheirChunksStartOnLargePages) {
+  constexpr std::uint64_t kLargePage = 1 << 20;
+  const mpi::File file = create();
+  const mpi::Dataset array = file.create_dataset<std::uint8_t>("array", {.shape = {32 * kLargePage}}).value();
+  EXPECT_EQ(array.local().data_address().value().value % kLargePage, 0U);
+  const mpi::Dataset chunked =
+      file.create_dataset<std::uint8_t>("chunked", {.shape = {32 * kLargePage}, .chunks = {kLargePage}}).value();
+  EXPECT_OK(chunked.allocate());
+  EXPECT_EQ(chunked.local().chunk_info({31 * kLargePage}).value().address.value % kLargePage, 0U);
+  expect_sound(file);
+  EXPECT_LE(std::filesystem::file_size(path_), 66 * kLargePage);
+}
+
 TEST_F(Ranks, ReferencesAndNestedSequencesWork) {
   using Words = Sequence<std::string>;
   const mpi::File file = create();
