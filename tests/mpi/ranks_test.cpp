@@ -277,7 +277,8 @@ TEST_F(Ranks, FollowersSeeEachChangeToAHeader) {
     for (int step = 0; step < 80; ++step) {
       const std::string path = std::to_string(random() % 6);
       const std::string name = std::to_string(random() % 11);
-      const mpi::Group group = (file.local().contains(path).value() ? file.group(path) : file.create_group(path)).value();
+      const mpi::Group group =
+          (file.local().contains(path).value() ? file.group(path) : file.create_group(path)).value();
       if (random() % 3 == 0) {
         EXPECT_OK(group.create_group(std::to_string(step)));
       } else if (random() % 2 == 0 && attributes.erase({path, name}) != 0) {
