@@ -21,7 +21,7 @@ struct Slot {
 
 /// Part of the ids of one type. Consecutive ids are in different shards, so threads seldom meet.
 struct Shard {
-  BriefMutex mutex;
+  Mutex mutex;
   std::unordered_map<hid_t, Slot> slots;
 };
 

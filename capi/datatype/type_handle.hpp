@@ -37,7 +37,7 @@ class TypeHandle final : public IdObject {
   void close() override;
 
  private:
-  mutable BriefMutex mutex_;
+  mutable Mutex mutex_;
   TypePtr type_;
   TypeState state_;
   std::shared_ptr<IdObject> committed_;

@@ -25,8 +25,8 @@ std::string text_of_code(hid_t code) {
 
 ErrorStack::ErrorStack(Users users) : handler_{.version_1 = print_errors_1, .version_2 = print_errors_2}, users_(users) {}
 
-std::unique_lock<BriefMutex> ErrorStack::guard() const {
-  return users_ == Users::any_thread ? std::unique_lock(mutex_) : std::unique_lock<BriefMutex>();
+std::unique_lock<Mutex> ErrorStack::guard() const {
+  return users_ == Users::any_thread ? std::unique_lock(mutex_) : std::unique_lock<Mutex>();
 }
 
 void ErrorStack::push(ErrorEntry entry) { append({std::make_shared<const ErrorEntry>(std::move(entry))}); }

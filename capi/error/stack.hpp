@@ -73,9 +73,9 @@ class ErrorStack : public IdObject {
   [[nodiscard]] bool is_paused() const;
 
  private:
-  [[nodiscard]] std::unique_lock<BriefMutex> guard() const;
+  [[nodiscard]] std::unique_lock<Mutex> guard() const;
 
-  mutable BriefMutex mutex_;
+  mutable Mutex mutex_;
   Entries entries_;
   ErrorHandler handler_;
   unsigned pauses_ = 0;

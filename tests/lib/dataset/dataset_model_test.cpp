@@ -109,11 +109,32 @@ class DatasetModel {
     }
   }
 
+  /// A box of `count` elements with margins around it, as in an array with ghost cells.
+  std::pair<TransferOptions, std::vector<std::uint64_t>> any_inner_box(std::uint64_t count) {
+    Hyperslab box{.start = {0, 0, 0}, .count = {1, 1, 1}};
+    for (std::uint64_t factor = 2; count > 1; ++factor) {
+      for (; count % factor == 0; count /= factor) box.count[random_() % 3] *= factor;
+    }
+    Shape shape = box.count;
+    std::vector<std::uint64_t> offsets{0};
+    for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+      box.start[axis] = random_() % 2;
+      shape[axis] += box.start[axis] + random_() % 2;
+      std::vector<std::uint64_t> longer;
+      for (const std::uint64_t offset : offsets) {
+        for (std::uint64_t at = 0; at < box.count[axis]; ++at) longer.push_back(offset * shape[axis] + box.start[axis] + at);
+      }
+      offsets = std::move(longer);
+    }
+    return {{shape, box}, offsets};
+  }
+
   /// A buffer's shape and a selection of `count` of its elements.
   std::pair<TransferOptions, std::vector<std::uint64_t>> any_memory(std::uint64_t count) {
     TransferOptions options{.memory_shape = {count}};
     std::vector<std::uint64_t> offsets;
-    const std::uint64_t kind = count == 0 ? 0 : random_() % 6;
+    const std::uint64_t kind = count == 0 ? 0 : random_() % 9;
+    if (kind >= 6) return any_inner_box(count);
     if (kind == 1) {
       options.memory_shape = {2, count};
       test::KnownSelection points = test::random_points(random_, options.memory_shape, count);
