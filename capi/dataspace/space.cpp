@@ -33,7 +33,8 @@ Selection checked_hyperslab(std::size_t rank, const hsize_t* start, const hsize_
 }  // namespace
 
 hid_t add_space(const Dataspace& extent, Selection selection) {
-  auto space = std::make_shared<Space>();
+  // Zeroing the unused axes of its shapes would take a good part of the call.
+  auto space = std::make_shared_for_overwrite<Space>();
   space->extent = extent;
   if (extent.max_shape.empty()) space->extent.max_shape = extent.shape;
   if (selection.kind() != Selection::Kind::all) {

@@ -142,6 +142,8 @@ inline constexpr BudgetShare kCopiedElements{8, 8 * kMiB};
 /// for each 256 MiB.
 inline constexpr BudgetShare kLinkedFiles{256 * kMiB, 32};
 inline constexpr BudgetShare kVirtualSources{256 * kMiB, 15};
+/// How many sources in the virtual dataset's own file stay open, one for each MiB.
+inline constexpr BudgetShare kOwnVirtualSources{kMiB, 4096};
 
 }  // namespace share
 }  // namespace slab5::internal

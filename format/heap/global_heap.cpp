@@ -23,6 +23,14 @@ std::size_t size_of_objects_before(std::uint32_t index, Bytes objects) {
   return at;
 }
 
+/// Where the last reader stopped in a cached collection. A program that reads one string a call then goes on from there.
+struct ScanEnd final : Memo {
+  Block block;
+  std::uint64_t revision = 0;
+  std::uint64_t offset = 0;
+  std::uint32_t index = 0;
+};
+
 }  // namespace
 
 Result<collection_layout::Collection> collection_layout::open_collection(AddressSpace& space, Address address,
@@ -43,6 +51,29 @@ Result<collection_layout::Collection> collection_layout::open_collection(Address
   if (large.size == 0) return std::move(block).error();
   SLAB5_TRY(space.check_bounds(large));
   return Collection{large};
+}
+
+Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
+  if (id.is_null()) return damaged(Structure::global_heap, {}, {"an object's address is undefined"});
+  if (id.collection == collection_.address) return find_in_collection(id);
+  const bool is_first = !collection_.address.defined();
+  SLAB5_TRY(enter(id.collection));
+  return kFavoursSpeed && is_first && block_ ? find_after_last_reader(id) : find_in_collection(id);
+}
+
+Result<GlobalHeapObject> GlobalHeapReader::find_after_last_reader(GlobalHeapId id) {
+  const Memos::Place place = space_->memos().place_of(MemoSlot::global_heap_scan);
+  std::unique_ptr<ScanEnd> end = space_->memos().take<ScanEnd>(place);
+  if (end->block.state() == block_.state() && end->revision == block_.revision() && end->index < id.index) {
+    next_offset_ = end->offset;
+  }
+  SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_in_collection(id));
+  end->block = block_;
+  end->revision = block_.revision();
+  end->offset = table_.built ? collection_layout::kHeaderSize : next_offset_;
+  end->index = id.index;
+  space_->memos().keep(place, std::move(end), block_.size());
+  return object;
 }
 
 void GlobalHeapReader::reset() {
@@ -130,9 +161,7 @@ Result<void> GlobalHeapReader::build_table() {
   return {};
 }
 
-Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
-  if (id.is_null()) return damaged(Structure::global_heap, {}, {"an object's address is undefined"});
-  if (id.collection != collection_.address) SLAB5_TRY(enter(id.collection));
+Result<GlobalHeapObject> GlobalHeapReader::find_in_collection(GlobalHeapId id) {
   // A collection without a table is scanned from the current offset, and then from its start.
   for (int pass = 0; pass < 2 && !table_.built; ++pass) {
     Slot slot{};

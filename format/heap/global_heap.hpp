@@ -90,6 +90,9 @@ class GlobalHeapReader {
   };
 
   Result<void> enter(Address address);
+  Result<GlobalHeapObject> find_in_collection(GlobalHeapId id);
+  /// The same for a reader's first object, if its collection is a block.
+  Result<GlobalHeapObject> find_after_last_reader(GlobalHeapId id);
   Result<void> move_window(std::uint64_t offset);
   [[nodiscard]] bool in_window(std::uint64_t offset, std::uint64_t size) const;
   Result<bool> next_slot(Slot& slot);

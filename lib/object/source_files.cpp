@@ -51,8 +51,9 @@ Result<Dataset> SourceFiles::find_or_open(const SourceName& name) {
   if (file_.is_linked() || (mode != Mode::read_only && mode != Mode::swmr_read)) return open(name);
   {
     const Guard lock(mutex_);
-    for (const Kept& kept : kept_) {
-      if (kept.name != name || (kept.file != nullptr && kept.file->is_closed())) continue;
+    const auto found = kept_.find(name);
+    if (found != kept_.end() && (found->second.file == nullptr || !found->second.file->is_closed())) {
+      const Kept& kept = found->second;
       return Handles::make<Dataset>(kept.file != nullptr ? kept.file : file_.shared_from_this(), kept.object,
                                     kept.path);
     }
@@ -60,16 +61,24 @@ Result<Dataset> SourceFiles::find_or_open(const SourceName& name) {
   SLAB5_TRY_ASSIGN(Dataset source, open(name));
   const Handle& handle = Handles::of(source);
   // A source that is virtual itself has no cached chunks to keep, and its shape depends on the way that led to it.
-  if (!has_elements_of_its_own(handle)) return source;
-
-  std::optional<Kept> dropped;
-  const Guard lock(mutex_);
-  if (kept_.size() > file_.budget().share(share::kVirtualSources)) {
-    dropped = std::move(kept_.front());
-    kept_.erase(kept_.begin());
-  }
-  kept_.push_back({name, handle.file.get() != &file_ ? handle.file : nullptr, handle.object, handle.path});
+  if (has_elements_of_its_own(handle)) keep(name, handle);
   return source;
+}
+
+void SourceFiles::keep(const SourceName& name, const Handle& source) {
+  const bool is_own = source.file.get() == &file_;
+  // What is replaced or dropped may close a file, which must not happen under the lock.
+  Kept replaced{is_own ? nullptr : source.file, source.object, source.path};
+  const Guard lock(mutex_);
+  const auto [place, is_new] = kept_.try_emplace(name);
+  std::swap(place->second, replaced);
+  if (!is_new) return;
+  std::deque<SourceName>& names = is_own ? own_sources_ : other_sources_;
+  if (names.size() > file_.budget().share(is_own ? share::kOwnVirtualSources : share::kVirtualSources)) {
+    replaced = std::move(kept_.extract(names.front()).mapped());
+    names.pop_front();
+  }
+  names.push_back(name);
 }
 
 Result<void> SourceFiles::read_source(const SourceName& name, Freshness freshness, SourceReader use) {

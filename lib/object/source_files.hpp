@@ -1,10 +1,10 @@
 // Opens the sources of one file's virtual datasets, and its external raw storage.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <slab5/dataset.hpp>
 #include <string>
-#include <vector>
 
 #include "lib/dataset/store/other_files.hpp"
 #include "lib/file/open_object.hpp"
@@ -27,7 +27,6 @@ class SourceFiles final : public OtherFiles {
  private:
   /// The parts of a handle. A whole one would keep its own file open for ever.
   struct Kept {
-    SourceName name;
     /// Null for the file itself.
     std::shared_ptr<OpenFile> file;
     std::shared_ptr<OpenObject> object;
@@ -38,11 +37,15 @@ class SourceFiles final : public OtherFiles {
   Result<void> check_version(std::string_view name, const Driver& driver);
   Result<Dataset> open(const SourceName& name);
   Result<Dataset> find_or_open(const SourceName& name);
+  void keep(const SourceName& name, const Handle& source);
 
   OpenFile& file_;
   Mutex mutex_;
   /// The sources that were opened last, so that their cached chunks serve the next read.
-  std::vector<Kept> kept_;
+  std::map<SourceName, Kept> kept_;
+  /// Their names, oldest first. Only those in other files hold descriptors, so far more of the file's own stay.
+  std::deque<SourceName> own_sources_;
+  std::deque<SourceName> other_sources_;
   std::map<std::string, std::uint64_t> raw_sizes_;
   /// Hashes of the drivers' identities.
   std::map<std::string, std::uint64_t> versions_;

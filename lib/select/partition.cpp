@@ -4,14 +4,15 @@
 
 namespace slab5::internal {
 
-/// Cuts a list's runs at the tiles' edges, and hands on a partition whenever it has as many as it may keep.
+/// Cuts a list's runs at the tiles' edges, and hands on a partition whenever it has as many as it may keep. An item is a Run or a RepeatedRun.
+template <class Item>
 class Partition::Sorter {
  public:
   Sorter(const Region& region, const Shape& tile, Budget& budget, Visitor visit)
       : region_(region),
         tile_(tile),
         visit_(visit),
-        limit_(budget.share(share::kSortedRuns) / sizeof(Run)),
+        limit_(budget.share(share::kSortedRuns) / sizeof(Item)),
         cut_axes_(region.rank()),
         runs_(budget),
         spare_(budget),
@@ -24,19 +25,28 @@ class Partition::Sorter {
   Result<void> run() {
     if (region_.kind_ == Region::Kind::points)
       SLAB5_TRY(runs_.reserve(std::min<std::uint64_t>(limit_, region_.size())));
-    SLAB5_TRY(region_.for_each([&](Runs rest) -> Result<void> {
-      while (rest.length > 0) {
-        const Run piece = first_piece(rest);
-        SLAB5_TRY(runs_.push_back(piece));
-        rest = {rest.offset + piece.length, rest.ordinal + piece.length, rest.length - piece.length};
-        if (runs_.size() >= limit_) SLAB5_TRY(hand_on());
-      }
-      return {};
-    }));
+    const auto add_runs = [&](const Runs& runs) { return add(runs); };
+    SLAB5_TRY(kRepeats ? region_.for_each_repeated(tile_[tile_.rank() - 2], add_runs) : region_.for_each(add_runs));
     return runs_.empty() ? Result<void>() : hand_on();
   }
 
  private:
+  static constexpr bool kRepeats = std::is_same_v<Item, RepeatedRun>;
+
+  Result<void> add(const Runs& runs) {
+    for (Runs rest = runs.at(0); rest.length > 0;) {
+      const Run piece = first_piece(rest);
+      if constexpr (kRepeats) {
+        SLAB5_TRY(runs_.push_back({piece, runs.count, runs.pitch}));
+      } else {
+        SLAB5_TRY(runs_.push_back(piece));
+      }
+      rest = {rest.offset + piece.length, rest.ordinal + piece.length, rest.length - piece.length};
+      if (runs_.size() >= limit_) SLAB5_TRY(hand_on());
+    }
+    return {};
+  }
+
   [[nodiscard]] Run first_piece(const Runs& run) {
     // Runs often lie close together, and dividing is slow.
     if (kFavoursSpeed && run.offset >= last_start_ && run.offset - last_start_ < last_.length) {
@@ -84,7 +94,7 @@ class Partition::Sorter {
       for (const Run& run : runs_) ++starts_[digit(run)];
       std::uint32_t total = 0;
       for (std::uint32_t& start : starts_) total += std::exchange(start, total);
-      for (const Run& run : runs_) spare_[starts_[digit(run)]++] = run;
+      for (const Item& run : runs_) spare_[starts_[digit(run)]++] = run;
       runs_.swap(spare_);
     }
     return {};
@@ -112,14 +122,16 @@ class Partition::Sorter {
   /// The elements from `last_start_` to the edge of their tile.
   Run last_{};
   std::uint64_t last_start_ = 0;
-  Buffer<Run> runs_;
-  Buffer<Run> spare_;
+  Buffer<Item> runs_;
+  Buffer<Item> spare_;
   Buffer<std::uint32_t> starts_;
 };
 
 Result<void> Partition::split(const Region& region, const Shape& tile, Budget& budget, Visitor visit) {
   if (region.empty()) return {};
-  return region.is_pattern() ? visit(Partition(region, tile)) : Sorter(region, tile, budget, visit).run();
+  if (region.is_pattern()) return visit(Partition(region, tile));
+  if (region.repeats_rows()) return Sorter<RepeatedRun>(region, tile, budget, visit).run();
+  return Sorter<Run>(region, tile, budget, visit).run();
 }
 
 Partition::Partition(const Region& region, const Shape& tile) : region_(region), tile_(tile) {
@@ -138,7 +150,10 @@ Partition::Partition(const Region& region, const Shape& tile) : region_(region),
 }
 
 bool Partition::locate(std::uint64_t index, std::span<std::uint64_t> position) const {
-  if (is_list()) index = runs_[starts_[static_cast<std::size_t>(index)]].tile;
+  if (is_list()) {
+    const std::size_t first = starts_[static_cast<std::size_t>(index)];
+    index = region_.repeats_rows() ? repeated_runs_[first].tile : runs_[first].tile;
+  }
   for (std::size_t at = position.size(); at-- > 0;) {
     const Axis& axis = region_.axes()[at];
     const Reach reach = !is_list() ? reach_[at] : Reach{0, divide_up(axis.extent, tile_[at]), 0};
@@ -163,7 +178,9 @@ std::uint64_t Partition::neighbours(std::uint64_t index) const {
 Region Partition::part(std::uint64_t index, std::span<const std::uint64_t> position) const {
   if (is_list()) {
     const auto at = static_cast<std::size_t>(index);
-    return {tile_, runs_.subspan(starts_[at], starts_[at + 1] - starts_[at])};
+    const std::size_t count = starts_[at + 1] - starts_[at];
+    if (region_.repeats_rows()) return Region::of_repeated(tile_, repeated_runs_.subspan(starts_[at], count));
+    return {tile_, runs_.subspan(starts_[at], count)};
   }
   return part_of_pattern(region_, tile_, position);
 }

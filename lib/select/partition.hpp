@@ -26,6 +26,7 @@ class Partition {
   static Region part_of_pattern(const Region& region, const Shape& tile, std::span<const std::uint64_t> position);
 
  private:
+  template <class Item>
   class Sorter;
 
   /// The tiles that a pattern meets along one axis.
@@ -39,14 +40,17 @@ class Partition {
   Partition(const Region& region, const Shape& tile);
   Partition(const Region& region, const Shape& tile, std::span<const Run> runs, std::span<const std::uint32_t> starts)
       : region_(region), tile_(tile), size_(starts.size() - 1), runs_(runs), starts_(starts) {}
+  Partition(const Region& region, const Shape& tile, std::span<const RepeatedRun> runs, std::span<const std::uint32_t> starts)
+      : region_(region), tile_(tile), size_(starts.size() - 1), repeated_runs_(runs), starts_(starts) {}
 
-  [[nodiscard]] bool is_list() const { return kHas<Feature::scattered_selections> && !runs_.empty(); }
+  [[nodiscard]] bool is_list() const { return kHas<Feature::scattered_selections> && !starts_.empty(); }
 
   const Region& region_;
   const Shape& tile_;
   std::uint64_t size_ = 1;
-  /// For a list: the sorted runs, and where each part starts among them, and the last one ends.
+  /// For a list: the sorted runs, of either sort, and where each part starts among them, and the last one ends.
   std::span<const Run> runs_;
+  std::span<const RepeatedRun> repeated_runs_;
   std::span<const std::uint32_t> starts_;
   std::array<Reach, max_rank> reach_;
 };

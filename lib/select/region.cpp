@@ -108,8 +108,15 @@ class Region::PatternWalk {
 /// Goes through a selection's blocks row by row. Those that start alike along an axis share its coordinates.
 class Region::BlockWalk {
  public:
-  BlockWalk(const Region& region, RunsVisitor visit) : region_(region), visit_(visit) {}
+  /// With a `height`, it does the work of for_each_repeated().
+  BlockWalk(const Region& region, RunsVisitor visit, std::uint64_t height = 0)
+      : region_(region), visit_(visit), height_(height) {}
 
+  Result<void> walk() {
+    return walk(0, 0, region_.coordinates_.size() / (2 * region_.rank_), 0, region_.extent().element_count());
+  }
+
+ private:
   /// The blocks in [first, end) agree on the axes before `axis`, which lead to `size` elements at `offset`.
   Result<void> walk(std::size_t axis, std::size_t first, std::size_t end, std::uint64_t offset, std::uint64_t size) {
     const std::uint64_t step = size / region_.axes_[axis].extent;
@@ -119,16 +126,36 @@ class Region::BlockWalk {
         const std::uint64_t length = (high(first, axis) - low(first, axis) + 1) * step;
         SLAB5_TRY(visit_({offset + low(first, axis) * step, ordinal_, length}));
         ordinal_ += length;
-        continue;
-      }
-      for (std::uint64_t at = low(first, axis); at <= high(first, axis); ++at) {
-        SLAB5_TRY(walk(axis + 1, first, next, offset + at * step, step));
+      } else if (kFavoursSpeed && height_ != 0 && axis + 2 == region_.rank_) {
+        SLAB5_TRY(repeat_rows(first, next, offset));
+      } else {
+        for (std::uint64_t at = low(first, axis); at <= high(first, axis); ++at) {
+          SLAB5_TRY(walk(axis + 1, first, next, offset + at * step, step));
+        }
       }
     }
     return {};
   }
 
- private:
+  /// The blocks in [first, end) differ only along the last axis. Row 0 of their matrix lies at `offset`.
+  Result<void> repeat_rows(std::size_t first, std::size_t end, std::uint64_t offset) {
+    const std::size_t last = region_.rank_ - 1;
+    const auto width = [&](std::size_t block) { return high(block, last) - low(block, last) + 1; };
+    Runs runs{.stride = region_.axes_[last].extent};
+    for (std::size_t block = first; block < end; ++block) runs.pitch += width(block);
+    const std::uint64_t end_row = high(first, last - 1) + 1;
+    for (std::uint64_t row = low(first, last - 1); row < end_row; row += runs.count) {
+      runs.count = std::min(end_row - row, height_ - row % height_);
+      runs.ordinal = std::exchange(ordinal_, ordinal_ + runs.count * runs.pitch);
+      for (std::size_t block = first; block < end; ++block, runs.ordinal += runs.length) {
+        runs.offset = offset + row * runs.stride + low(block, last);
+        runs.length = width(block);
+        SLAB5_TRY(visit_(runs));
+      }
+    }
+    return {};
+  }
+
   [[nodiscard]] std::uint64_t low(std::size_t block, std::size_t axis) const {
     return region_.coordinates_[2 * block * region_.rank_ + axis];
   }
@@ -144,6 +171,7 @@ class Region::BlockWalk {
 
   const Region& region_;
   RunsVisitor visit_;
+  std::uint64_t height_;
   std::uint64_t ordinal_ = 0;
 };
 
@@ -164,6 +192,15 @@ Region::Region(const Shape& extent, std::span<const Run> runs) : Region(extent) 
   for (const Run& run : runs) size_ += run.length;
 }
 
+Region Region::of_repeated(const Shape& extent, std::span<const RepeatedRun> runs) {
+  Region region(extent);
+  region.kind_ = Kind::repeated_runs;
+  region.repeated_runs_ = runs;
+  region.size_ = 0;
+  for (const RepeatedRun& run : runs) region.size_ += run.length * run.count;
+  return region;
+}
+
 Region& Region::operator=(const Region& other) {
   if (this == &other) return *this;
   kind_ = other.kind_;
@@ -171,6 +208,7 @@ Region& Region::operator=(const Region& other) {
   size_ = other.size_;
   ordinal_ = other.ordinal_;
   runs_ = other.runs_;
+  if (kFavoursSpeed) repeated_runs_ = other.repeated_runs_;
   coordinates_ = other.coordinates_;
   std::copy_n(other.axes_.begin(), rank_, axes_.begin());
   return *this;
@@ -224,14 +262,20 @@ Shape Region::extent() const {
 
 Hull Region::hull() const {
   if (is_pattern()) return PatternWalk(*this).hull();
-  if (kind_ != Kind::runs) return {0, extent().element_count(), size_};
+  if (kind_ == Kind::points || kind_ == Kind::blocks) return {0, extent().element_count(), size_};
   std::uint64_t low = unlimited;
   std::uint64_t high = 0;
+  std::uint64_t count = runs_.size();
   for (const Run& run : runs_) {
     low = std::min(low, run.offset);
     high = std::max(high, run.offset + run.length);
   }
-  return {low, high - low, runs_.size()};
+  for (const RepeatedRun& run : kFavoursSpeed ? repeated_runs_ : std::span<const RepeatedRun>()) {
+    low = std::min(low, run.offset);
+    high = std::max(high, runs_of(run).at(run.count - 1).offset + run.length);
+    count += run.count;
+  }
+  return {low, high - low, count};
 }
 
 std::optional<Runs> Region::single_run() const {
@@ -254,13 +298,28 @@ Result<void> Region::for_each(RunsVisitor visit) const {
       const PatternWalk walk(*this);
       return walk.walk(0, walk.first(), ordinal_, visit);
     }
-    case Kind::blocks:
-      return BlockWalk(*this, visit).walk(0, 0, coordinates_.size() / (2 * rank_), 0, extent().element_count());
+    case Kind::blocks: return BlockWalk(*this, visit).walk();
+    case Kind::repeated_runs: return kFavoursSpeed ? for_each_repeated(unlimited, visit) : Result<void>();
     case Kind::points:
       for (std::uint64_t index = 0; index < size_; ++index) SLAB5_TRY(visit({point_offset(index), index, 1}));
       break;
     case Kind::runs:
       for (const Run& run : runs_) SLAB5_TRY(visit({run.offset, run.ordinal, run.length}));
+  }
+  return {};
+}
+
+Result<void> Region::for_each_repeated(std::uint64_t height, RunsVisitor visit) const {
+  if (kind_ == Kind::blocks) return BlockWalk(*this, visit, height).walk();
+  for (const RepeatedRun& run : repeated_runs_) {
+    const Runs all = runs_of(run);
+    const std::uint64_t row = height == unlimited ? 0 : all.offset / all.stride % axes_[rank_ - 2].extent;
+    for (std::uint64_t done = 0; done < all.count;) {
+      const Runs first = all.at(done);
+      const std::uint64_t count = std::min(all.count - done, height - (row + done) % height);
+      SLAB5_TRY(visit({first.offset, first.ordinal, all.length, count, all.stride, all.pitch}));
+      done += count;
+    }
   }
   return {};
 }

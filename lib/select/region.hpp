@@ -21,6 +21,12 @@ struct Run {
   std::uint64_t tile;
 };
 
+/// A run, and the same columns in the rows below it: `count` rows in all, which lie `pitch` apart in the transfer.
+struct RepeatedRun : Run {
+  std::uint64_t count;
+  std::uint64_t pitch;
+};
+
 /// `count` runs of one length, `stride` apart in the array and `pitch` apart in the transfer.
 struct Runs {
   std::uint64_t offset = 0;
@@ -89,6 +95,7 @@ class Region {
   Region(std::span<const Axis> axes, std::uint64_t ordinal);
   /// These runs, in any order. They may cross rows, and their ordinals may leave gaps.
   Region(const Shape& extent, std::span<const Run> runs);
+  static Region of_repeated(const Shape& extent, std::span<const RepeatedRun> runs);
   Region(const Region& other) { *this = other; }
   Region& operator=(const Region& other);
 
@@ -110,6 +117,12 @@ class Region {
 
   /// In the order of the ordinals, but for a list of runs, which keeps its own.
   Result<void> for_each(RunsVisitor visit) const;
+  /// Whether it is a list that may have the same columns in many rows, as that of NumPy's `a[:, [1, 5, 8]]` does.
+  [[nodiscard]] bool repeats_rows() const {
+    return kFavoursSpeed && rank_ > 1 && (kind_ == Kind::blocks || kind_ == Kind::repeated_runs);
+  }
+  /// For such a list, in any order. Rows that are alike come at once, up to the next multiple of `height`.
+  Result<void> for_each_repeated(std::uint64_t height, RunsVisitor visit) const;
 
   /// The calls from here on are for patterns. This is the ordinal of the first element.
   [[nodiscard]] std::uint64_t ordinal() const { return ordinal_; }
@@ -125,19 +138,23 @@ class Region {
  private:
   friend class Partition;
   friend class Placement;
-  enum class Kind : std::uint8_t { pattern, runs, points, blocks };
+  enum class Kind : std::uint8_t { pattern, runs, repeated_runs, points, blocks };
   class PatternWalk;
   class BlockWalk;
 
   void keep(std::size_t axis, std::uint64_t first, std::uint64_t count);
   void apply(const Selection& slab);
   [[nodiscard]] std::uint64_t point_offset(std::uint64_t index) const;
+  [[nodiscard]] Runs runs_of(const RepeatedRun& run) const {
+    return {run.offset, run.ordinal, run.length, run.count, axes_[rank_ - 1].extent, run.pitch};
+  }
 
   Kind kind_ = Kind::pattern;
   std::size_t rank_ = 0;
   std::uint64_t size_ = 0;
   std::uint64_t ordinal_ = 0;
   std::span<const Run> runs_;
+  std::span<const RepeatedRun> repeated_runs_;
   std::span<const std::uint64_t> coordinates_;
   /// Only `rank_` of them are ever set or copied.
   std::array<Axis, max_rank> axes_;

@@ -24,8 +24,7 @@ class ChunkedStore::Reader {
     }
     if (first == partition_.size()) return {};
     keeps_plain_ = kFavoursSpeed && store_.is_scanned(partition_, region, store_.repeated_reads_);
-    // The chunks that the scan has passed give their memory to the next.
-    if (keeps_plain_ && first == 0 && !store_.is_reread_) context_.cache().drop_clean(store_.cached_);
+    if (keeps_plain_ && first == 0 && !store_.is_reread_) move_scan_to(position);
     keeps_all_ = kFavoursSpeed && !keeps_plain_ && pays_to_keep_all(first, position);
     keeps_plain_ = keeps_plain_ || keeps_all_;
     if (kFavoursSpeed && partition_.size() == 1 && !store_.is_filtered() && !keeps_plain_) {
@@ -86,6 +85,26 @@ class ChunkedStore::Reader {
     SLAB5_NEEDS(filters);
     const Result<Bytes> stored = store_.bytes_at(record.address).fetch(0, record.size, scratch.stored);
     return stored ? decode(position, part, record, *stored, scratch.plain) : store_.in_chunk(position, stored.error());
+  }
+
+  /// The chunks that a scan has passed give their memory to the next, unless it comes back to some that would have fit
+  /// the cache, as one does that takes each row in pieces.
+  void move_scan_to(const Shape& position) const {
+    const auto number = static_cast<std::size_t>(number_of(position));
+    const std::size_t before = store_.scanned_chunk_.exchange(number);
+    if (number < before && before - number < context_.budget().share(share::kCleanChunks) / store_.chunk_size_) {
+      store_.is_reread_ = true;
+    } else {
+      context_.cache().drop_clean(store_.cached_);
+    }
+  }
+
+  /// In row-major order.
+  [[nodiscard]] std::uint64_t number_of(const Shape& position) const {
+    const Shape grid = store_.grid().size(store_.shape());
+    std::uint64_t number = 0;
+    for (std::size_t axis = 0; axis < grid.rank(); ++axis) number = number * grid[axis] + position[axis];
+    return number;
   }
 
   /// Whether reads have decoded chunks again, or picked so many small parts from unfiltered ones, that the cache should
@@ -182,8 +201,7 @@ class ChunkedStore::Reader {
     const Shape grid = store_.grid().size(store_.shape());
     Shape position = grid;
     partition_.locate(0, position);
-    std::uint64_t number = 0;
-    for (std::size_t axis = 0; axis < grid.rank(); ++axis) number = number * grid[axis] + position[axis];
+    const std::uint64_t number = number_of(position);
     const auto truncated = static_cast<std::size_t>(number);
     if (store_.expected_chunk_.exchange(truncated + 1) != truncated) return;
 

@@ -194,6 +194,8 @@ class ChunkedStore final : public ElementStore {
   /// The number of the chunk after the last one that a read of a single chunk had to decode.
   mutable std::atomic<std::size_t> expected_chunk_ = SIZE_MAX;
   mutable Repeats repeated_reads_;
+  /// The number of the unfiltered chunk that a scan has come to.
+  mutable std::atomic<std::size_t> scanned_chunk_ = 0;
   mutable AvoidableWork avoidable_;
   /// While this is above 0, reads cache every chunk that they load, and count it down.
   mutable std::atomic<std::ptrdiff_t> chunks_to_keep_ = 0;

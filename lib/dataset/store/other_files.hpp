@@ -43,7 +43,7 @@ struct SourceName {
   std::string file;
   std::string dataset;
 
-  bool operator==(const SourceName&) const = default;
+  auto operator<=>(const SourceName&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 /// Its calls are made under the lock of the file that it belongs to, and are safe from many threads.

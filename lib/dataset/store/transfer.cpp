@@ -41,6 +41,10 @@ inline Result<void> convert_runs(const Converter& converter, ConversionContext& 
   return {};
 }
 
+inline Result<void> for_each_in_any_order(const Region& region, RunsVisitor visit) {
+  return region.repeats_rows() ? region.for_each_repeated(unlimited, visit) : region.for_each(visit);
+}
+
 }  // namespace
 
 Result<void> check_buffer_size(std::size_t bytes, const Datatype& type, std::uint64_t count, const char* wanted_by) {
@@ -113,7 +117,7 @@ Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin,
     }
     return {};
   }
-  return region.for_each([&](const Runs& runs) { return deliver(array, origin, runs); });
+  return for_each_in_any_order(region, [&](const Runs& runs) { return deliver(array, origin, runs); });
 }
 
 Result<void> ReadTransfer::fill(Bytes element, const Region& region) const {
@@ -198,7 +202,7 @@ Result<void> WriteTransfer::collect(std::byte* array, std::uint64_t origin, cons
 }
 
 Result<void> WriteTransfer::collect(std::byte* array, std::uint64_t origin, const Region& region) const {
-  return region.for_each([&](const Runs& runs) { return collect(array, origin, runs); });
+  return for_each_in_any_order(region, [&](const Runs& runs) { return collect(array, origin, runs); });
 }
 
 Result<void> WriteTransfer::collect(std::byte* array, const Region& region, Buffer<GlobalHeapId>& overwritten) const {

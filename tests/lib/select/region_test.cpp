@@ -110,6 +110,23 @@ TEST(Partition, GivesEachElementOnceAlsoWhenPartsAreSplitAgain) {
   });
 }
 
+TEST(Partition, ListsColumnsOnceForEachTileAndNotForEachRow) {
+  if (!kFavoursSpeed) GTEST_SKIP();
+  constexpr std::uint64_t kRows = std::uint64_t{1} << 40U;
+  const Selection columns = Selection::blocks(2, {0, 1, kRows - 1, 1, 0, 5, kRows - 1, 7});
+  const Shape tile{kRows / 2, 6};
+  Budget budget(kMiB);
+  OffsetList sizes;
+  ASSERT_OK(Partition::split(Region::select(columns, {{kRows, 10}}).value(), tile, budget, [&](const Partition& parts) {
+    Shape position = tile;
+    for (std::uint64_t index = 0; index < parts.size(); ++index) {
+      if (parts.locate(index, position)) sizes.push_back(parts.part(index, position).size());
+    }
+    return Result<void>();
+  }));
+  EXPECT_EQ(sizes, OffsetList(4, kRows));
+}
+
 TEST(Partition, PassesOverTilesThatAStrideSkips) {
   constexpr std::uint64_t kFar = std::uint64_t{1} << 60U;
   const Selection two = Hyperslab{.start = {3}, .count = {2}, .stride = {kFar}};
