@@ -130,6 +130,30 @@ Job reading_united_boxes(std::size_t count) {
           }};
 }
 
+/// About a third of the columns, as NumPy's `d[:, [0, 4, 5]]` selects them.
+Job reading_listed_columns() {
+  std::vector<std::uint64_t> corners;
+  for (std::uint64_t column = 0; column < kSide; ++column) {
+    if (scrambled(column) % 3 == 0) corners.insert(corners.end(), {0, column, kSide - 1, column});
+  }
+  const std::size_t columns = corners.size() / 4;
+  return {[=](const Libhdf5Trial& trial) {
+            const Id dataset = h5::dataset(trial.open());
+            const Id file = H5Dget_space(dataset);
+            for (std::size_t at = 0; at < columns; ++at) {
+              h5::select(file, {{0, corners[4 * at + 1]}, {kSide, 1}}, at == 0 ? H5S_SELECT_SET : H5S_SELECT_OR);
+            }
+            const std::span<float> target = trial.room<float>(kSide * columns);
+            h5::read(dataset, H5T_NATIVE_FLOAT, target.data(), h5::space({kSide, columns}), file);
+            trial.see(target);
+          },
+          [=](const Slab5Trial& trial) {
+            const std::span<float> target = trial.room<float>(kSide * columns);
+            trial.open().dataset("d").value().read_into(target, Selection::blocks(2, corners)).value();
+            trial.see(target);
+          }};
+}
+
 Job writing_points(std::size_t count, const Values<float>& values) {
   // The multiplier is odd, so no element comes twice.
   const auto points = values_of(2 * count, [](std::size_t at) {
@@ -190,7 +214,14 @@ void add_partial_reads(Everyday& list, const Values<float>& field) {
   list.add_read("read_tiles", contiguous, reading_parts<float>(tiles));
   list.add_read("read_tiles_deflate", packed, reading_parts<float>(tiles));
   list.add_read("read_united_boxes", chunked, reading_united_boxes(list.scaled(2000)));
+  list.add_read("read_listed_columns", contiguous, reading_listed_columns());
+  list.add_read("read_listed_columns_chunked", chunked, reading_listed_columns());
+  const Calls pieces{list.scaled(20000), [](std::size_t at) { return Hyperslab{{at / 128 % kSide, at % 128 * 16}, {1, 16}}; }};
+  list.add_read("read_row_pieces", contiguous, reading_parts<float>(pieces));
+  list.add_read("read_row_pieces_chunked", chunked, reading_parts<float>(pieces));
+  const Calls across{20, [](std::size_t at) { return Hyperslab{{0, 100 * at}, {500, 1}}; }};
   list.add_read("read_virtual", writing_virtual_rows(500, field), reading<float>(500 * kSide));
+  list.add_read("read_virtual_columns", writing_virtual_rows(500, field), reading_parts<float>(across));
 
   const Calls stride{1, [](std::size_t) { return Hyperslab{{0, 0}, {kSide / 8, kSide / 2}, {8, 2}}; }};
   list.add_cold_read("cold_read_chunks", chunked, reading<float>(kSide * kSide));

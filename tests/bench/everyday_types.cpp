@@ -120,6 +120,37 @@ void add_strings(Everyday& list) {
                  read_new<std::vector<std::string>>});
 }
 
+void add_single_strings(Everyday& list) {
+  const std::size_t count = list.scaled(20000);
+  const auto labels = values_of(count, label_at);
+  list.add_read("read_single_strings",
+                {[=](const Libhdf5Trial& trial) {
+                   std::vector<const char*> staged;
+                   staged.reserve(count);
+                   for (const std::string& label : *labels) staged.push_back(label.c_str());
+                   const Id type = h5::string_type();
+                   h5::write(h5::create_dataset(trial.create(), type, {.shape = {count}}), type, staged.data());
+                 },
+                 [=](const Slab5Trial& trial) { trial.create().write("d", *labels).value(); }},
+                {[=](const Libhdf5Trial& trial) {
+                   const Id dataset = h5::dataset(trial.open());
+                   const Id type = h5::string_type();
+                   const Id memory = h5::space({1});
+                   const Id file = H5Dget_space(dataset);
+                   for (std::size_t at = 0; at < count; ++at) {
+                     char* label = nullptr;
+                     h5::select(file, {{at}, {1}});
+                     h5::read(dataset, type, static_cast<void*>(&label), memory, file);
+                     trial.see(std::string(label));
+                     H5free_memory(label);
+                   }
+                 },
+                 [=](const Slab5Trial& trial) {
+                   const Dataset dataset = trial.open().dataset("d").value();
+                   for (std::size_t at = 0; at < count; ++at) trial.see(dataset.read<std::string>(Hyperslab{{at}}).value());
+                 }});
+}
+
 void add_ragged_rows(Everyday& list) {
   const std::size_t count = list.scaled(100000);
   const auto rows = values_of(
@@ -214,6 +245,7 @@ void add_type_workloads(Everyday& list) {
   add_numbers(list);
   add_enumerations(list);
   add_strings(list);
+  add_single_strings(list);
   add_ragged_rows(list);
   add_tables(list);
 }
