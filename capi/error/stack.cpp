@@ -23,7 +23,8 @@ std::string text_of_code(hid_t code) {
 
 }  // namespace
 
-ErrorStack::ErrorStack(Users users) : handler_{.version_1 = print_errors_1, .version_2 = print_errors_2}, users_(users) {}
+ErrorStack::ErrorStack(Users users)
+    : handler_{.version_1 = print_errors_1, .version_2 = print_errors_2}, users_(users) {}
 
 std::unique_lock<Mutex> ErrorStack::guard() const {
   return users_ == Users::any_thread ? std::unique_lock(mutex_) : std::unique_lock<Mutex>();

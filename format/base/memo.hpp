@@ -25,7 +25,14 @@ struct Memo {
 
 /// The entries of the cache. Each holds memos of one type. Paths lead through several groups in turn, so the last two
 /// have several *ways*, of which an address chooses one.
-enum class MemoSlot : std::uint8_t { object_header, copied_header, global_heap_scan, dense_attributes, group_header, dense_links };
+enum class MemoSlot : std::uint8_t {
+  object_header,
+  copied_header,
+  global_heap_scan,
+  dense_attributes,
+  group_header,
+  dense_links
+};
 
 /// Thread-safe. A user takes the memo out of its place and puts it back afterwards; a thread that finds the place empty
 /// meanwhile decodes the structure again.

@@ -23,7 +23,8 @@ std::size_t size_of_objects_before(std::uint32_t index, Bytes objects) {
   return at;
 }
 
-/// Where the last reader stopped in a cached collection. A program that reads one string a call then goes on from there.
+/// Where the last reader stopped in a cached collection. A program that reads one string a call then goes on from
+/// there.
 struct ScanEnd final : Memo {
   Block block;
   std::uint64_t revision = 0;

@@ -4,7 +4,8 @@
 
 namespace slab5::internal {
 
-/// Cuts a list's runs at the tiles' edges, and hands on a partition whenever it has as many as it may keep. An item is a Run or a RepeatedRun.
+/// Cuts a list's runs at the tiles' edges, and hands on a partition whenever it has as many as it may keep. An item is
+/// a Run or a RepeatedRun.
 template <class Item>
 class Partition::Sorter {
  public:

@@ -40,7 +40,8 @@ class Partition {
   Partition(const Region& region, const Shape& tile);
   Partition(const Region& region, const Shape& tile, std::span<const Run> runs, std::span<const std::uint32_t> starts)
       : region_(region), tile_(tile), size_(starts.size() - 1), runs_(runs), starts_(starts) {}
-  Partition(const Region& region, const Shape& tile, std::span<const RepeatedRun> runs, std::span<const std::uint32_t> starts)
+  Partition(const Region& region, const Shape& tile, std::span<const RepeatedRun> runs,
+            std::span<const std::uint32_t> starts)
       : region_(region), tile_(tile), size_(starts.size() - 1), repeated_runs_(runs), starts_(starts) {}
 
   [[nodiscard]] bool is_list() const { return kHas<Feature::scattered_selections> && !starts_.empty(); }

@@ -113,7 +113,9 @@ class Region {
   [[nodiscard]] std::optional<Runs> single_run() const;
 
   /// Empty unless it was made of runs.
-  [[nodiscard]] std::span<const Run> listed_runs() const { return kind_ == Kind::runs ? runs_ : std::span<const Run>(); }
+  [[nodiscard]] std::span<const Run> listed_runs() const {
+    return kind_ == Kind::runs ? runs_ : std::span<const Run>();
+  }
 
   /// In the order of the ordinals, but for a list of runs, which keeps its own.
   Result<void> for_each(RunsVisitor visit) const;

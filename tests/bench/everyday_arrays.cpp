@@ -216,7 +216,9 @@ void add_partial_reads(Everyday& list, const Values<float>& field) {
   list.add_read("read_united_boxes", chunked, reading_united_boxes(list.scaled(2000)));
   list.add_read("read_listed_columns", contiguous, reading_listed_columns());
   list.add_read("read_listed_columns_chunked", chunked, reading_listed_columns());
-  const Calls pieces{list.scaled(20000), [](std::size_t at) { return Hyperslab{{at / 128 % kSide, at % 128 * 16}, {1, 16}}; }};
+  const Calls pieces{list.scaled(20000), [](std::size_t at) {
+                       return Hyperslab{{at / 128 % kSide, at % 128 * 16}, {1, 16}};
+                     }};
   list.add_read("read_row_pieces", contiguous, reading_parts<float>(pieces));
   list.add_read("read_row_pieces_chunked", chunked, reading_parts<float>(pieces));
   const Calls across{20, [](std::size_t at) { return Hyperslab{{0, 100 * at}, {500, 1}}; }};

@@ -147,7 +147,8 @@ void add_single_strings(Everyday& list) {
                  },
                  [=](const Slab5Trial& trial) {
                    const Dataset dataset = trial.open().dataset("d").value();
-                   for (std::size_t at = 0; at < count; ++at) trial.see(dataset.read<std::string>(Hyperslab{{at}}).value());
+                   for (std::size_t at = 0; at < count; ++at)
+                     trial.see(dataset.read<std::string>(Hyperslab{{at}}).value());
                  }});
 }
 

@@ -95,7 +95,8 @@ Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin,
   const std::size_t staged = staged_runs(runs, size);
   if (const std::optional<Runs> places = places_in_one_step(destination_.placement, runs, converter_, staged)) {
     const std::size_t memory_size = converter_.target_size();
-    return convert_runs(converter_, context_, runs, from, step, destination_.elements.bytes.data() + places->offset * memory_size,
+    return convert_runs(converter_, context_, runs, from, step,
+                        destination_.elements.bytes.data() + places->offset * memory_size,
                         in_memory(places->stride * memory_size));
   }
   TransferStage stage;
@@ -109,7 +110,8 @@ Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin,
 }
 
 Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin, const Region& region) const {
-  if (kFavoursSpeed && !region.listed_runs().empty() && converter_.is_identity() && destination_.placement.is_packed()) {
+  if (kFavoursSpeed && !region.listed_runs().empty() && converter_.is_identity() &&
+      destination_.placement.is_packed()) {
     const std::size_t size = stored_size();
     for (const Run& run : region.listed_runs()) {
       std::memcpy(destination_.elements.bytes.data() + destination_.placement.packed_offset(run.ordinal) * size,

@@ -26,6 +26,11 @@ class DatasetModel {
     values_.assign(shape_.element_count(), fill_);
   }
 
+  void run_with_margins() {
+    has_margins_ = true;
+    run();
+  }
+
   void run() {
     SCOPED_TRACE(to_string(shape_) + " of " + to_string(options_.max_shape) + " in " + to_string(options_.chunks));
     for (int step = 0; step < 25 && !testing::Test::HasFailure(); ++step) {
@@ -122,7 +127,8 @@ class DatasetModel {
       shape[axis] += box.start[axis] + random_() % 2;
       std::vector<std::uint64_t> longer;
       for (const std::uint64_t offset : offsets) {
-        for (std::uint64_t at = 0; at < box.count[axis]; ++at) longer.push_back(offset * shape[axis] + box.start[axis] + at);
+        for (std::uint64_t at = 0; at < box.count[axis]; ++at)
+          longer.push_back(offset * shape[axis] + box.start[axis] + at);
       }
       offsets = std::move(longer);
     }
@@ -131,10 +137,10 @@ class DatasetModel {
 
   /// A buffer's shape and a selection of `count` of its elements.
   std::pair<TransferOptions, std::vector<std::uint64_t>> any_memory(std::uint64_t count) {
+    if (has_margins_ && count > 0) return any_inner_box(count);
     TransferOptions options{.memory_shape = {count}};
     std::vector<std::uint64_t> offsets;
-    const std::uint64_t kind = count == 0 ? 0 : random_() % 9;
-    if (kind >= 6) return any_inner_box(count);
+    const std::uint64_t kind = count == 0 ? 0 : random_() % 6;
     if (kind == 1) {
       options.memory_shape = {2, count};
       test::KnownSelection points = test::random_points(random_, options.memory_shape, count);
@@ -243,6 +249,7 @@ class DatasetModel {
 
   std::mt19937 random_;
   bool with_failures_;
+  bool has_margins_ = false;
   bool halted_ = false;
   std::shared_ptr<test::RecordingDisk> disk_ = std::make_shared<test::RecordingDisk>();
   FileOptions file_options_;
@@ -267,6 +274,9 @@ void run_dataset_models(unsigned count) {
 TEST(DatasetModel, Numbers) { run_dataset_models<std::int32_t, false>(40); }
 TEST(DatasetModel, TinyChunksInASmallBudget) {
   for (const unsigned seed : {497, 939, 1159, 1222}) DatasetModel<std::int32_t>(seed, false).run();
+}
+TEST(DatasetModel, BuffersWithMargins) {
+  for (unsigned seed = 0; seed < 30; ++seed) DatasetModel<std::int32_t>(seed, false).run_with_margins();
 }
 TEST(DatasetModel, Strings) { run_dataset_models<std::string, false>(20); }
 TEST(DatasetModel, NumbersOnAFailingDriver) { run_dataset_models<std::int32_t, true>(20); }
