@@ -64,6 +64,51 @@ TEST_F(ManyCalls, ReadColumnsOfContiguousDataFromStrips) {
   }
 }
 
+TEST_F(ManyCalls, KeepThePlainChunksThatPiecesOfRowsComeBackTo) {
+  constexpr int kPiece = 10;
+  const Dataset dataset = make_matrix({48, 100}, Mode::read_only);
+  const std::size_t before = disk_->reads();
+  for (std::size_t at = 0; at < values_.size(); at += kPiece) {
+    const auto found = dataset.read<std::vector<int>>(Hyperslab{{at / kColumns, at % kColumns}, {1, kPiece}}).value();
+    ASSERT_TRUE(std::equal(found.begin(), found.end(), &values_[at])) << at;
+  }
+  EXPECT_TRUE(!internal::kFavoursSpeed || disk_->reads() - before < 2 * kRows);
+}
+
+TEST_F(ManyCalls, MoveListsOfColumns) {
+  for (const Shape& chunks : {Shape(), Shape{40, 300}}) {
+    const Dataset dataset = make_matrix(chunks, Mode::read_write);
+    std::vector<std::uint64_t> corners;
+    std::vector<bool> is_listed(kColumns);
+    for (std::uint64_t column = 0; column < kColumns; ++column) {
+      is_listed[column] = random_() % 3 == 0;
+      if (is_listed[column]) corners.insert(corners.end(), {3, column, kRows - 1, column});
+    }
+    std::vector<double> listed;
+    for (std::size_t at = std::size_t{3} * kColumns; at < values_.size(); ++at) {
+      if (is_listed[at % kColumns]) listed.push_back(values_[at] = -values_[at]);
+    }
+    ASSERT_OK(dataset.write(listed, Selection::blocks(2, corners)));
+    EXPECT_EQ(dataset.read<std::vector<int>>().value(), values_);
+    EXPECT_EQ(reopen(Mode::read_write).read<std::vector<double>>(Selection::blocks(2, corners)).value(), listed);
+    ASSERT_OK(file_.remove("d"));
+  }
+}
+
+TEST_F(ManyCalls, ReadSingleStringsInAnyOrderBetweenWrites) {
+  std::vector<std::string> names(500);
+  for (std::string& name : names) name = std::to_string(random_());
+  file_.write("d", names).value();
+  const Dataset dataset = reopen(Mode::read_write);
+  for (std::size_t call = 0, at = 0; call < 3000; ++call) {
+    at = (random_() % 10 == 0 ? random_() : at + 1) % names.size();
+    if (const std::size_t other = random_() % (10 * names.size()); other < names.size()) {
+      ASSERT_OK(dataset.write(names[other] = std::string(random_() % 30, 'x'), Hyperslab{{other}}));
+    }
+    ASSERT_EQ(dataset.read<std::string>(Hyperslab{{at}}).value(), names[at]) << call;
+  }
+}
+
 TEST_F(ManyCalls, SeeWritesBetweenReadsOfRowsOfPlainChunks) {
   const Dataset dataset = make_matrix({48, 100}, Mode::read_write);
   for (int row = 0; row < kRows; ++row) {
