@@ -158,9 +158,10 @@ class ProgramsTest(InteropTest):
     def test_ranks(self):
         self.assertIn("[  PASSED  ]", run_job(3, program("ranks_test"), "--gtest_brief=1", cwd=self.directory))
 
-    def test_paths_on_the_mpi_io_of_mpich(self):
-        self.assertIn("[  PASSED  ] 1 test", run_job(3, program("ranks_test"), "--gtest_filter=*.APath*", "--gtest_color=no",
-                                                     cwd=self.directory, options=["--mca", "io", "^ompio"]))
+    def test_paths_on_romio(self):
+        choice = ["--gtest_filter=*.APath*", "--gtest_color=no"]
+        said = run_job(3, program("ranks_test"), *choice, cwd=self.directory, options=["--mca", "io", "^ompio"])
+        self.assertIn("[  PASSED  ] 1 test", said)
 
     def test_example(self):
         self.assertIn("600 particles", run_job(4, example("simulation"), cwd=self.directory))
