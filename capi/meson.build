@@ -71,9 +71,12 @@ capi_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'export
                   '-Wl,-z,nodelete']
 capi_shared = capi_installed + {'link_whole': capi_common, 'link_with': slab5_archive, 'link_args': capi_link_args,
                                 'dependencies': capi_dependencies, 'link_depends': 'exports.map'}
-capi_library = shared_library('hdf5', 'abi/abi_320.cpp', soversion: '320', kwargs: capi_shared)
+# A RUNPATH, unlike an RPATH, would hide the program's own search path. The system's libstdc++ or libdeflate would then
+# be loaded first, and stand in for the newer one that the program's other libraries need.
+capi_drop_in = capi_shared + {'link_args': capi_link_args + '-Wl,--disable-new-dtags'}
+capi_library = shared_library('hdf5', 'abi/abi_320.cpp', soversion: '320', kwargs: capi_drop_in)
 # This spelling makes no link named libhdf5.so, which belongs to the other.
-capi_library_310 = shared_library('hdf5.so', 'abi/abi_310.cpp', name_suffix: '310', kwargs: capi_shared)
+capi_library_310 = shared_library('hdf5.so', 'abi/abi_310.cpp', name_suffix: '310', kwargs: capi_drop_in)
 
 capi_high_level = capi_installed + {'install_rpath': '$ORIGIN'}
 capi_hl_library = shared_library('hdf5_hl', 'abi/high_level.cpp', soversion: '320', link_with: capi_library,

@@ -3,9 +3,12 @@
 
 usage: check_run.py SLAB5
 """
+import shutil
 import subprocess
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 
 TOOL = sys.argv.pop(1)
 PRINT_VERSIONS = """
@@ -14,6 +17,16 @@ for name in sys.argv[1:]:
     major = ctypes.c_uint()
     ctypes.CDLL(name).H5get_libversion(ctypes.byref(major), None, None)
     print(major.value, flush=True)
+"""
+PRINT_MAPPINGS = """
+#include <dlfcn.h>
+#include <stdio.h>
+int main(void) {
+  if (dlopen("libhdf5.so.320", RTLD_NOW) == NULL) return 1;
+  FILE* const maps = fopen("/proc/self/maps", "r");
+  for (int c; (c = getc(maps)) != EOF;) putchar(c);
+  return 0;
+}
 """
 
 
@@ -35,6 +48,15 @@ class RunTest(unittest.TestCase):
             done = load(*names)
             self.assertEqual(done.returncode, 1)
             self.assertIn(f"slab5: cannot stand in for {names[-1]}", done.stderr)
+
+    def test_takes_what_it_needs_from_the_rpath_of_the_program(self) -> None:
+        with tempfile.TemporaryDirectory() as name:
+            directory = Path(name).resolve()
+            system_copy = subprocess.check_output(["cc", "-print-file-name=libm.so.6"], text=True).strip()
+            own_copy, program = shutil.copy(system_copy, directory), str(directory / "program")
+            subprocess.run(["cc", "-xc", "-", "-o", program, "-ldl", f"-Wl,--disable-new-dtags,-rpath,{directory}"],
+                           input=PRINT_MAPPINGS, text=True, check=True)
+            self.assertIn(own_copy, run(program).stdout)
 
     def test_exit_status(self) -> None:
         self.assertEqual(run("sh", "-c", "exit 7").returncode, 7)
