@@ -18,20 +18,25 @@ class ImageDriver final : public Driver {
     if (memory_ != nullptr) image_->release(memory_, H5FD_FILE_IMAGE_OP_FILE_CLOSE);
   }
 
-  Result<void> copy_image() {
+  Result<void> copy_image(const FileImage& source) {
     try {
       memory_ =
-          static_cast<std::byte*>(image_->duplicate(image_->bytes(), image_->size(), H5FD_FILE_IMAGE_OP_FILE_OPEN));
+          static_cast<std::byte*>(image_->duplicate(source.bytes(), source.size(), H5FD_FILE_IMAGE_OP_FILE_OPEN));
     } catch (...) {
       return Error(ErrorCode::limit, "its image cannot be copied");
     }
-    size_ = capacity_ = image_->size();
+    size_ = capacity_ = source.size();
     return {};
   }
 
   Result<void> load(Driver& file) {
     SLAB5_TRY_ASSIGN(const std::uint64_t stored, file.size());
-    SLAB5_TRY(truncate(stored));
+    if (stored == 0) return {};
+    // A program may refuse to resize the memory of a file that is only read.
+    const auto size = static_cast<std::size_t>(stored);
+    if (size == stored) memory_ = static_cast<std::byte*>(image_->allocate(size, H5FD_FILE_IMAGE_OP_FILE_OPEN));
+    if (memory_ == nullptr) return Error(ErrorCode::limit, "no memory for its " + std::to_string(stored) + " bytes");
+    size_ = capacity_ = size;
     return file.read(0, {memory_, size_});
   }
 
@@ -97,16 +102,17 @@ class ImageDriver final : public Driver {
 
 class ImageFactory final : public DriverFactory {
  public:
-  ImageFactory(std::shared_ptr<const FileImage> image, std::size_t increment, bool backing_file)
-      : image_(std::move(image)), increment_(increment), backing_file_(backing_file) {}
+  ImageFactory(const std::shared_ptr<const FileImage>& image, std::size_t increment, bool backing_file)
+      : source_(image), callbacks_(image->without_bytes()), increment_(increment), backing_file_(backing_file) {}
 
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
-    auto driver = std::make_unique<ImageDriver>(image_, increment_);
+    auto driver = std::make_unique<ImageDriver>(callbacks_, increment_);
+    const std::shared_ptr<const FileImage> source = source_.lock();
     const bool is_new = access == Access::create_new || access == Access::open_or_create;
     const bool is_backed = backing_file_ && access != Access::read;
     std::unique_ptr<Driver> file;
-    if (!is_new && image_->size() > 0) {
-      SLAB5_TRY(driver->copy_image());
+    if (!is_new && source != nullptr && source->size() > 0) {
+      SLAB5_TRY(driver->copy_image(*source));
       if (is_backed) {
         SLAB5_TRY_ASSIGN(file, sec2()->open(path, Access::create_new));
         SLAB5_TRY(file->write(0, driver->view()));
@@ -120,15 +126,17 @@ class ImageFactory final : public DriverFactory {
   }
 
  private:
-  std::shared_ptr<const FileImage> image_;
+  /// The file keeps its factory, and the list holds this while the file is being opened.
+  std::weak_ptr<const FileImage> source_;
+  std::shared_ptr<const FileImage> callbacks_;
   std::size_t increment_;
   bool backing_file_;
 };
 
 }  // namespace
 
-DriverChoice image_factory(std::shared_ptr<const FileImage> image, std::size_t increment, bool backing_file) {
-  return std::make_shared<ImageFactory>(std::move(image), increment, backing_file);
+DriverChoice image_factory(const std::shared_ptr<const FileImage>& image, std::size_t increment, bool backing_file) {
+  return std::make_shared<ImageFactory>(image, increment, backing_file);
 }
 
 }  // namespace slab5::capi

@@ -10,6 +10,6 @@
 namespace slab5::capi {
 
 /// The memory grows by multiples of `increment`. With `backing_file`, a writer keeps a file of the same content.
-DriverChoice image_factory(std::shared_ptr<const FileImage> image, std::size_t increment, bool backing_file);
+DriverChoice image_factory(const std::shared_ptr<const FileImage>& image, std::size_t increment, bool backing_file);
 
 }  // namespace slab5::capi

@@ -12,6 +12,7 @@
 #include "capi/driver/registry.hpp"
 #include "capi/file/collective.hpp"
 #include "capi/file/options.hpp"
+#include "capi/properties/file_image.hpp"
 
 namespace slab5::capi {
 namespace {
@@ -163,14 +164,15 @@ Result<std::shared_ptr<SharedFile>> SharedFile::share_or_open(const Request& req
 
 Result<std::shared_ptr<SharedFile>> SharedFile::open_anew(const Request& request) {
   const unsigned intent = request.flags & (H5F_ACC_RDWR | H5F_ACC_SWMR_READ | H5F_ACC_SWMR_WRITE);
-  auto access = std::make_shared<const FileAccess>(request.access);
+  auto access = std::make_shared<FileAccess>(request.access);
+  if (access->image != nullptr) access->image = access->image->without_bytes();
   const bool has_path = access->image == nullptr && !driver_of(*access).driver().foreign;
   const std::string path = has_path ? request.name : "";
   auto resolver = std::make_shared<Resolver>(
       request.holder != nullptr ? ExternalPaths(path, *request.holder) : ExternalPaths(path), intent, access);
   SLAB5_TRY_ASSIGN(File file, request.creation != nullptr
-                                  ? create_file(request.name, request.flags, *request.creation, *access, resolver)
-                                  : open_file(request.name, request.flags, *access, resolver));
+                                  ? create_file(request.name, request.flags, *request.creation, request.access, resolver)
+                                  : open_file(request.name, request.flags, request.access, resolver));
   return std::make_shared<SharedFile>(std::move(file), intent, std::move(access), std::move(resolver));
 }
 

@@ -36,9 +36,14 @@ FileImage::~FileImage() {
   if (bytes_ != nullptr) release(bytes_, H5FD_FILE_IMAGE_OP_PROPERTY_LIST_CLOSE);
 }
 
+void* FileImage::allocate(std::size_t size, H5FD_file_image_op_t purpose) const {
+  const H5FD_file_image_callbacks_t& own = callbacks();
+  return own.image_malloc != nullptr ? own.image_malloc(size, purpose, own.udata) : std::malloc(size);
+}
+
 void* FileImage::duplicate(const void* source, std::size_t size, H5FD_file_image_op_t purpose) const {
   const H5FD_file_image_callbacks_t& own = callbacks();
-  void* copy = own.image_malloc != nullptr ? own.image_malloc(size, purpose, own.udata) : std::malloc(size);
+  void* copy = allocate(size, purpose);
   if (copy == nullptr) fail(H5E_RESOURCE, H5E_NOSPACE, "no memory for the file's image");
   if (own.image_memcpy == nullptr) return std::memmove(copy, source, size);
   if (own.image_memcpy(copy, source, size, purpose, own.udata) == copy) return copy;

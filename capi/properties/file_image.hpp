@@ -22,7 +22,13 @@ class FileImage {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const H5FD_file_image_callbacks_t& callbacks() const { return *callbacks_; }
 
-  /// A copy of `size` bytes, and its end, by the callbacks or else by the C library.
+  /// The callbacks alone, which is all that an open file keeps: the bytes must end with the program's last list.
+  [[nodiscard]] std::shared_ptr<const FileImage> without_bytes() const {
+    return std::make_shared<FileImage>(this, nullptr, 0);
+  }
+
+  /// Room for `size` bytes, a copy of them, and the end of either, by the callbacks or else by the C library.
+  [[nodiscard]] void* allocate(std::size_t size, H5FD_file_image_op_t purpose) const;
   void* duplicate(const void* source, std::size_t size, H5FD_file_image_op_t purpose) const;
   void release(void* memory, H5FD_file_image_op_t purpose) const;
 

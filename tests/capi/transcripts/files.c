@@ -200,6 +200,42 @@ static void drivers(void) {
   use_driver("array", (H5Pset_driver(fapl, H5FDregister(&definition), &info), fapl));
 }
 
+/* The buffers that lists and files hold. MED's callbacks count them so, and resize none for a reader. */
+static int list_buffers, file_buffers;
+
+static void* count_allocation(size_t size, H5FD_file_image_op_t purpose, void* context) {
+  (void)context;
+  ++*(purpose == H5FD_FILE_IMAGE_OP_FILE_OPEN ? &file_buffers : &list_buffers);
+  return malloc(size);
+}
+
+static void* refuse_to_resize(void* buffer, size_t size, H5FD_file_image_op_t purpose, void* context) {
+  (void)buffer, (void)size, (void)purpose, (void)context;
+  return NULL;
+}
+
+static herr_t count_release(void* buffer, H5FD_file_image_op_t purpose, void* context) {
+  (void)context;
+  --*(purpose == H5FD_FILE_IMAGE_OP_FILE_CLOSE ? &file_buffers : &list_buffers);
+  free(buffer);
+  return 0;
+}
+
+static void read_with_image_callbacks(const char* name, void* image, size_t size) {
+  H5FD_file_image_callbacks_t callbacks = {count_allocation, NULL, refuse_to_resize, count_release, NULL, NULL, NULL};
+  const hid_t fapl = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_core(fapl, 4096, false);
+  H5Pset_file_image_callbacks(fapl, &callbacks);
+  H5Pset_file_image(fapl, image, size);
+  const hid_t file = H5Fopen(name, H5F_ACC_RDONLY, fapl);
+  H5Pclose(fapl);
+  SHOW(list_buffers);
+  SHOW(file_buffers);
+  SHOW(sum_of(file, "d"));
+  SHOW(H5Fclose(file));
+  SHOW(file_buffers);
+}
+
 static void images(void) {
   const hid_t file = H5Fcreate("image.h5", H5F_ACC_TRUNC, 0, 0), fapl = H5Pcreate(H5P_FILE_ACCESS);
   H5Dclose(write_values(file, "d", H5P_DEFAULT));
@@ -209,6 +245,8 @@ static void images(void) {
   SHOW(H5Fget_file_image(file, image, size - 1));
   SHOW(H5Fget_file_image(file, image, size) == (ssize_t)size);
   H5Fclose(file);
+  read_with_image_callbacks("no name", image, size);
+  read_with_image_callbacks("image.h5", NULL, 0);
   H5Pset_fapl_core(fapl, 4096, false);
   H5Pset_file_image(fapl, image, size);
   free(image);
