@@ -44,12 +44,13 @@ class ImageDriver final : public Driver {
   void write_through_to(std::unique_ptr<Driver> file) { backing_ = std::move(file); }
 
   Result<void> read(std::uint64_t offset, std::span<std::byte> target) override {
+    if (shows_backing()) return backing_->read(offset, target);
     const auto stored = view().subspan(static_cast<std::size_t>(std::min<std::uint64_t>(offset, size_)));
     const auto end = std::copy_n(stored.begin(), std::min(stored.size(), target.size()), target.begin());
     std::fill(end, target.end(), std::byte{0});
     return {};
   }
-  Result<std::uint64_t> size() override { return size_; }
+  Result<std::uint64_t> size() override { return shows_backing() ? backing_->size() : Result<std::uint64_t>(size_); }
 
   Result<void> write(std::uint64_t offset, std::span<const std::byte> bytes) override {
     SLAB5_TRY(grow_to(offset + bytes.size()));
@@ -72,6 +73,9 @@ class ImageDriver final : public Driver {
   [[nodiscard]] std::span<const std::byte> view() const override { return {memory_, size_}; }
 
  private:
+  /// A file that is about to be overwritten is only looked at, and takes none of the program's memory.
+  [[nodiscard]] bool shows_backing() const { return backing_ != nullptr && memory_ == nullptr; }
+
   Result<void> grow_to(std::uint64_t end) {
     if (end > capacity_) {
       const H5FD_file_image_callbacks_t& calls = image_->callbacks();
@@ -119,7 +123,7 @@ class ImageFactory final : public DriverFactory {
       }
     } else if (!is_new || is_backed) {
       SLAB5_TRY_ASSIGN(file, sec2()->open(path, is_backed ? access : Access::read));
-      SLAB5_TRY(driver->load(*file));
+      if (!is_new) SLAB5_TRY(driver->load(*file));
     }
     if (is_backed) driver->write_through_to(std::move(file));
     return std::unique_ptr<Driver>(std::move(driver));

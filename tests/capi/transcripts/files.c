@@ -236,6 +236,21 @@ static void read_with_image_callbacks(const char* name, void* image, size_t size
   SHOW(file_buffers);
 }
 
+static void overwrite_with_image_callbacks(const char* name) {
+  H5FD_file_image_callbacks_t callbacks = {count_allocation, NULL, NULL, count_release, NULL, NULL, NULL};
+  const hid_t fapl = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_fapl_core(fapl, 4096, true);
+  H5Pset_file_image_callbacks(fapl, &callbacks);
+  const hid_t file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
+  SHOW(file_buffers);
+  H5Dclose(write_values(file, "new", H5P_DEFAULT));
+  SHOW(H5Fclose(file));
+  const hid_t stored = H5Fopen(name, H5F_ACC_RDONLY, H5P_DEFAULT);
+  SHOW(sum_of(stored, "d"));
+  SHOW(sum_of(stored, "new"));
+  H5Fclose(stored);
+}
+
 static void images(void) {
   const hid_t file = H5Fcreate("image.h5", H5F_ACC_TRUNC, 0, 0), fapl = H5Pcreate(H5P_FILE_ACCESS);
   H5Dclose(write_values(file, "d", H5P_DEFAULT));
@@ -247,6 +262,7 @@ static void images(void) {
   H5Fclose(file);
   read_with_image_callbacks("no name", image, size);
   read_with_image_callbacks("image.h5", NULL, 0);
+  overwrite_with_image_callbacks("image.h5");
   H5Pset_fapl_core(fapl, 4096, false);
   H5Pset_file_image(fapl, image, size);
   free(image);
