@@ -25,9 +25,14 @@ void require_owner(const Type& type, H5T_class_t owner) {
   if (owner == kAnyAtomic ? !is_atomic(type) : type.type_class != owner) fail_undefined_property();
 }
 
-TypePtr property_owner(hid_t id, H5T_class_t owner) {
+TypePtr innermost(hid_t id, H5T_class_t owner) {
   TypePtr type = get_type(id);
   while (passes_to_base(*type, owner)) type = type->base;
+  return type;
+}
+
+TypePtr property_owner(hid_t id, H5T_class_t owner) {
+  TypePtr type = innermost(id, owner);
   require_owner(*type, owner);
   return type;
 }
@@ -228,7 +233,12 @@ herr_t H5Tset_pad(hid_t type, H5T_pad_t low, H5T_pad_t high) {
 }
 
 H5T_sign_t H5Tget_sign(hid_t type) {
-  return entry([&] { return property_owner(type, H5T_INTEGER)->is_signed ? H5T_SGN_2 : H5T_SGN_NONE; });
+  return entry([&] {
+    const TypePtr owner = innermost(type, H5T_INTEGER);
+    // Programs ask this of any type, and libhdf5 reports no error to them.
+    if (owner->type_class != H5T_INTEGER) return H5T_SGN_ERROR;
+    return owner->is_signed ? H5T_SGN_2 : H5T_SGN_NONE;
+  });
 }
 
 herr_t H5Tset_sign(hid_t type, H5T_sign_t sign) {

@@ -20,8 +20,7 @@ class ImageDriver final : public Driver {
 
   Result<void> copy_image(const FileImage& source) {
     try {
-      memory_ =
-          static_cast<std::byte*>(image_->duplicate(source.bytes(), source.size(), H5FD_FILE_IMAGE_OP_FILE_OPEN));
+      memory_ = static_cast<std::byte*>(image_->duplicate(source.bytes(), source.size(), H5FD_FILE_IMAGE_OP_FILE_OPEN));
     } catch (...) {
       return Error(ErrorCode::limit, "its image cannot be copied");
     }

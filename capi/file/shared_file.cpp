@@ -170,9 +170,10 @@ Result<std::shared_ptr<SharedFile>> SharedFile::open_anew(const Request& request
   const std::string path = has_path ? request.name : "";
   auto resolver = std::make_shared<Resolver>(
       request.holder != nullptr ? ExternalPaths(path, *request.holder) : ExternalPaths(path), intent, access);
-  SLAB5_TRY_ASSIGN(File file, request.creation != nullptr
-                                  ? create_file(request.name, request.flags, *request.creation, request.access, resolver)
-                                  : open_file(request.name, request.flags, request.access, resolver));
+  SLAB5_TRY_ASSIGN(File file,
+                   request.creation != nullptr
+                       ? create_file(request.name, request.flags, *request.creation, request.access, resolver)
+                       : open_file(request.name, request.flags, request.access, resolver));
   return std::make_shared<SharedFile>(std::move(file), intent, std::move(access), std::move(resolver));
 }
 
