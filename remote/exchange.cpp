@@ -134,7 +134,8 @@ void Exchange::read_headers() {
     const std::optional<std::uint64_t> first = take_number(rest, "bytes ");
     const std::optional<std::uint64_t> last = take_number(rest, "-");
     response.file_size = take_number(rest, "/");
-    const bool is_wanted = !request.wants_whole_file && first == request.offset && last >= first && response.file_size > last;
+    const bool is_wanted =
+        !request.wants_whole_file && first == request.offset && last >= first && response.file_size > last;
     if (is_wanted) response.promised = *last - request.offset + 1;
     if (!is_wanted) refuse(RangeResponse::Refusal::wrong_range);
   }

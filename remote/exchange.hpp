@@ -57,7 +57,9 @@ struct RangeResponse {
 
   [[nodiscard]] bool has_file() const { return status == 200 || status == 206; }
   /// Whether a change of the file would show in later responses. Within the present second it would keep its time.
-  [[nodiscard]] bool names_version() const { return !etag.empty() || (!last_modified.empty() && last_modified != date); }
+  [[nodiscard]] bool names_version() const {
+    return !etag.empty() || (!last_modified.empty() && last_modified != date);
+  }
 };
 
 /// One thread uses it at a time. It must not move between begin() and end().

@@ -97,6 +97,7 @@ RemoteSettings::RemoteSettings(const RemoteOptions& options) : RemoteOptions(opt
     if (!url->empty() && UrlParts(*url).scheme.empty()) url->insert(0, "https://");
   }
   connections = std::max(connections, 1U);
+  immutable = immutable || from_environment({"SLAB5_IMMUTABLE"}) == "1";
 
   const std::string declined = from_environment({"AWS_NO_SIGN_REQUEST"});
   if (anonymous) credentials.reset();
@@ -114,7 +115,9 @@ Result<Target> Target::of(std::string_view name, const RemoteSettings& settings,
   if (parts.is_s3()) {
     SLAB5_TRY_ASSIGN(target.url, s3_url(parts, settings.endpoint, region));
   }
-  const auto is_at = [&](const std::string& other) { return ParsedUrl(target.url).origin() == ParsedUrl(other).origin(); };
+  const auto is_at = [&](const std::string& other) {
+    return ParsedUrl(target.url).origin() == ParsedUrl(other).origin();
+  };
   const bool may_sign = parts.is_s3() || (parts.query.empty() && parts.user.empty() &&
                                           (!settings.has_credentials_from_environment || is_at(settings.endpoint)));
   if (may_sign) target.credentials = settings.credentials;

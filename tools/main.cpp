@@ -60,7 +60,8 @@ Result<const Command*> find_command(const std::string& name) {
   return Error(ErrorCode::invalid_argument, problem + "; see 'slab5 --help'");
 }
 
-/// Each read of a tile frees its buffers. glibc would return them to the system, and the next would fault them in again.
+/// Each read of a tile frees its buffers. glibc would return them to the system, and the next would fault them in
+/// again.
 void keep_freed_memory() {
 #ifdef __GLIBC__
   constexpr int kLargestKept = 32 << 20;

@@ -1,9 +1,8 @@
 // Times one task on a remote file, and prints "MS CPU_MS ANSWER".
 //
 //   remote_reader URL list           opens every object and reads every attribute; answers "OBJECTS/ATTRIBUTES"
-//   remote_reader URL read PART...   a part is DATASET or DATASET@START:COUNT, such as T2M@0,200,300:144,1,1; answers
-//   the
-//                                    CRC-32 of all the elements' bytes, with a newline after each string
+//   remote_reader URL read PART...   a part is DATASET or DATASET@START:COUNT, such as T2M@0,200,300:144,1,1;
+//                                    answers the CRC-32 of all the elements' bytes, with a newline after each string
 #include <zlib.h>
 
 #include <chrono>

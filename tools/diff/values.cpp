@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "values/cells.hpp"
 #include "diff/types.hpp"
 #include "frame/text.hpp"
+#include "values/cells.hpp"
 #include "values/element_format.hpp"
 
 namespace slab5::tool {

@@ -23,13 +23,13 @@ Result<DriverChoice> input_driver(const std::string& name, DriverChoice local) {
     const char* const value = std::getenv(key);
     return std::string(value != nullptr ? value : "");
   };
-  options.immutable = variable("SLAB5_IMMUTABLE") == "1";
   options.bearer_token = variable("SLAB5_BEARER_TOKEN");
   options.bearer_origin = variable("SLAB5_BEARER_ORIGIN");
   // A variable outlives the command that it was set for, and one command may name several hosts.
   if (!options.bearer_token.empty() && options.bearer_origin.empty()) {
-    return Error(ErrorCode::invalid_argument,
-                 "SLAB5_BEARER_TOKEN needs SLAB5_BEARER_ORIGIN, the one host that may get it, such as data.example.org");
+    return Error(
+        ErrorCode::invalid_argument,
+        "SLAB5_BEARER_TOKEN needs SLAB5_BEARER_ORIGIN, the one host that may get it, such as data.example.org");
   }
   if (const char* const deadline = std::getenv("SLAB5_DEADLINE")) {
     const std::optional<std::uint64_t> seconds = parse_number(deadline);

@@ -10,8 +10,8 @@ namespace slab5::tool {
 bool is_utf8(std::string_view text) {
   const auto is_ascii = [](char character) { return static_cast<unsigned char>(character) < 0x80; };
   return std::all_of(text.begin(), text.end(), is_ascii) ||
-         json_string(text) ==
-             nlohmann::json(text).dump(/*indent=*/-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::ignore);
+         json_string(text) == nlohmann::json(text).dump(/*indent=*/-1, ' ', /*ensure_ascii=*/true,
+                                                        nlohmann::json::error_handler_t::ignore);
 }
 
 std::string base64_of(std::span<const std::byte> bytes) {

@@ -33,7 +33,8 @@ void append_le32(std::size_t number, std::string& bytes) {
 }
 
 /// Adds the place and the size of each null-terminated string in an element that has room behind its terminator.
-void find_terminated_strings(const Datatype& type, std::size_t offset, std::vector<std::pair<std::size_t, std::size_t>>& found) {
+void find_terminated_strings(const Datatype& type, std::size_t offset,
+                             std::vector<std::pair<std::size_t, std::size_t>>& found) {
   if (type.type_class() == TypeClass::string && type.padding() == StringPadding::null_terminated && type.size() > 1) {
     found.emplace_back(offset, type.size());
   }

@@ -54,8 +54,8 @@ class Part {
   Result<void> read(const Datatype& type, Source::Receiver receive) const;
   /// The same in one piece. `target` has room for exactly size() elements.
   Result<void> read_into(const Elements& target) const;
-  /// Visits pieces that stand for all the elements, each of its own `repeats` times, in no particular order. So the time
-  /// for a huge part follows what is stored, and not its shape.
+  /// Visits pieces that stand for all the elements, each of its own `repeats` times, in no particular order. So the
+  /// time for a huge part follows what is stored, and not its shape.
   Result<void> for_each_piece(FunctionRef<Result<void>(const Part& piece, std::uint64_t repeats)> visit) const;
   /// Bytes that each element of the dataspace takes in memory while the part is read as `type`.
   [[nodiscard]] std::uint64_t bytes_per_stored_element(const Datatype& type) const;

@@ -194,8 +194,8 @@ Result<std::vector<AllocationEntry>> allocation_of(const Source& source) {
   return std::vector<AllocationEntry>{{Hyperslab{.start = Shape::filled(extent.rank(), 0), .block = extent}}};
 }
 
-void for_each_cell(const Hyperslab& elements, std::span<const AllocationEntry> left, std::span<const AllocationEntry> right,
-                   std::uint64_t few, FunctionRef<Step(const Cell&)> visit) {
+void for_each_cell(const Hyperslab& elements, std::span<const AllocationEntry> left,
+                   std::span<const AllocationEntry> right, std::uint64_t few, FunctionRef<Step(const Cell&)> visit) {
   PendingCell whole{elements, {}};
   for (const AllocationEntry& entry : left) whole.entries[0].push_back(&entry);
   for (const AllocationEntry& entry : right) whole.entries[1].push_back(&entry);

@@ -22,7 +22,7 @@ Result<std::vector<AllocationEntry>> allocation_of(const Source& source);
 
 /// Visits cells that hold each of `elements` once, until `visit` stops. `left` and `right` are the datasets'
 /// allocation maps. A cell that is not uniform is allocated for a good part, or has at most `few` elements.
-void for_each_cell(const Hyperslab& elements, std::span<const AllocationEntry> left, std::span<const AllocationEntry> right,
-                   std::uint64_t few, FunctionRef<Step(const Cell&)> visit);
+void for_each_cell(const Hyperslab& elements, std::span<const AllocationEntry> left,
+                   std::span<const AllocationEntry> right, std::uint64_t few, FunctionRef<Step(const Cell&)> visit);
 
 }  // namespace slab5::tool

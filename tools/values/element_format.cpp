@@ -120,7 +120,8 @@ void ElementFormat::append(const Node& node, const std::byte* element, std::size
     case TypeClass::string: return append_string(node, element, text);
     case TypeClass::bitfield: return append_bits(load_unsigned(element, node.size), node.size, text);
     case TypeClass::time:
-    case TypeClass::opaque: return node.time ? void(text += node.time->text(element)) : append_bytes({element, node.size}, text);
+    case TypeClass::opaque:
+      return node.time ? void(text += node.time->text(element)) : append_bytes({element, node.size}, text);
     case TypeClass::enumeration: return append_enumeration(node, element, text);
     case TypeClass::compound: return append_compound(node, element, indent, text);
     case TypeClass::array:

@@ -9,7 +9,9 @@
 namespace slab5::tool {
 namespace {
 
-std::string_view name_of_nonfinite(double value) { return std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity"; }
+std::string_view name_of_nonfinite(double value) {
+  return std::isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity";
+}
 
 }  // namespace
 
@@ -78,7 +80,8 @@ void JsonFormat::append(const Node& node, const std::byte* element, std::string&
 void JsonFormat::append_float(const Node& node, const std::byte* element, std::string& text) const {
   const long double value = load_float(element, node.type.size());
   if (!std::isfinite(value) && style_ == JsonStyle::summary) return void(text += "null");
-  if (!std::isfinite(value) && style_ == JsonStyle::zarr) return void(text += name_of_nonfinite(static_cast<double>(value)));
+  if (!std::isfinite(value) && style_ == JsonStyle::zarr)
+    return void(text += name_of_nonfinite(static_cast<double>(value)));
   // JSON's readers make doubles, so a narrower float gets the digits of its exact value as one.
   if (node.type.size() > sizeof(double) && std::isfinite(value)) return append_float_literal(value, text);
   append_json_float(static_cast<double>(value), text);

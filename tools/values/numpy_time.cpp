@@ -73,7 +73,8 @@ std::int64_t wrapped_sum(std::int64_t number, std::int64_t factor, std::int64_t 
 /// `number` counts the unit's last field from 1970 on.
 DateFields split_date(std::int64_t number, const TimeUnit& unit) {
   DateFields date{};
-  for (std::size_t field = field_count(unit); field-- > kHour;) date[field] = take_remainder(number, radix_of(field, unit));
+  for (std::size_t field = field_count(unit); field-- > kHour;)
+    date[field] = take_remainder(number, radix_of(field, unit));
   if (unit.fields <= kDay) {
     if (unit.fields > kMonth) date[kMonth] = take_remainder(number, 12) + 1;
     date[kYear] = wrapped_sum(number, 1, kEpochYear);
@@ -89,10 +90,12 @@ DateFields split_date(std::int64_t number, const TimeUnit& unit) {
 
 std::int64_t join_date(const DateFields& date, const TimeUnit& unit) {
   std::int64_t number = wrapped_sum(date[kYear], 1, -kEpochYear);
-  if (unit.fields <= kDay) return unit.fields > kMonth ? wrapped_sum(number, 12, wrapped_sum(date[kMonth], 1, -1)) : number;
+  if (unit.fields <= kDay)
+    return unit.fields > kMonth ? wrapped_sum(number, 12, wrapped_sum(date[kMonth], 1, -1)) : number;
   const std::chrono::year_month_day day{
       std::chrono::year(static_cast<int>(take_remainder(number, kYearsInEra) + kEpochYear)),
-      std::chrono::month(static_cast<unsigned>(date[kMonth] % 13)), std::chrono::day(static_cast<unsigned>(date[kDay] % 32))};
+      std::chrono::month(static_cast<unsigned>(date[kMonth] % 13)),
+      std::chrono::day(static_cast<unsigned>(date[kDay] % 32))};
   number = wrapped_sum(number, kDaysInEra, day.ok() ? std::chrono::sys_days(day).time_since_epoch().count() : 0);
   for (std::size_t field = kHour; field < field_count(unit); ++field) {
     number = wrapped_sum(number, radix_of(field, unit), date[field]);
@@ -109,7 +112,8 @@ std::optional<NumpyTime> NumpyTime::of(const Datatype& type) {
   std::string_view descriptor = type.tag();
   if (!descriptor.starts_with(kPrefix) || !descriptor.ends_with(']')) return std::nullopt;
   descriptor.remove_prefix(kPrefix.size());
-  if (std::find(kKinds.begin(), kKinds.end(), descriptor.substr(0, kKinds[0].size())) == kKinds.end()) return std::nullopt;
+  if (std::find(kKinds.begin(), kKinds.end(), descriptor.substr(0, kKinds[0].size())) == kKinds.end())
+    return std::nullopt;
   std::int32_t step = 1;
   const char* const end = &descriptor.back();
   const auto [symbol, error] = std::from_chars(&descriptor[kKinds[0].size()], end, step);

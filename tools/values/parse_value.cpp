@@ -114,7 +114,8 @@ class ValueEncoder {
   }
 
   static Result<void> encode_time(const Json& value, const NumpyTime& time, std::byte* target) {
-    if (time.parse(value.is_string() ? value.get<std::string>() : value.is_number() ? value.dump() : "", target)) return {};
+    if (time.parse(value.is_string() ? value.get<std::string>() : value.is_number() ? value.dump() : "", target))
+      return {};
     const std::array<std::byte, sizeof(std::int64_t)> zero{};
     return misfit(value, "a time of " + time.descriptor() + ", such as " + time.text(zero.data()));
   }

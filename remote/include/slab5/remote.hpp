@@ -39,10 +39,11 @@ struct RemoteOptions {
   unsigned connections = 64;
   /// How long a request is tried again while it makes no progress.
   std::chrono::milliseconds deadline = std::chrono::seconds(30);
-  /// From a server that ignores ranges or names no version, a file of up to this many bytes is downloaded to a temporary
-  /// file. A version is an ETag, or a Last-Modified from before the present second.
+  /// From a server that ignores ranges or names no version, a file of up to this many bytes is downloaded to a
+  /// temporary file. A version is an ETag, or a Last-Modified from before the present second.
   std::uint64_t largest_download = std::uint64_t{1} << 30U;
   /// A promise that the files never change, so that they are read by ranges although their server names no version.
+  /// SLAB5_IMMUTABLE=1 makes it too.
   bool immutable = false;
 };
 
