@@ -1,7 +1,5 @@
 #include "remote/remote_file.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <deque>
 
@@ -10,16 +8,6 @@ namespace {
 
 /// The first request's size. It covers the library's first read of metadata, with what that reads ahead.
 constexpr std::size_t kStartSize = std::size_t{256} << 10U;
-
-/// Has the system provide the pages of new memory, and leaves their content alone.
-void fault_in([[maybe_unused]] std::span<std::byte> bytes) {
-#ifdef MADV_POPULATE_WRITE
-  static const auto kPageSize = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(bytes.data()) % kPageSize;
-  if (bytes.size() < skipped + 4 * kPageSize) return;
-  madvise(&bytes[skipped], (bytes.size() - skipped) / kPageSize * kPageSize, MADV_POPULATE_WRITE);
-#endif
-}
 
 }  // namespace
 
@@ -161,10 +149,7 @@ Result<void> RemoteFile::read_batch(std::span<const ReadRequest> requests, Arriv
   std::vector<Piece*> unused;
   HttpClient::Batch batch(*client);
 
-  std::size_t prepared = 0;
   const auto finish_one = [&]() -> Result<void> {
-    // This thread has a round trip to spare, whereas the client's will have all responses to take at once.
-    while (prepared < pieces.size()) fault_in(pieces[prepared++].request.bytes);
     auto& piece = static_cast<Piece&>(batch.wait());
     SLAB5_TRY_ASSIGN(const bool is_complete, advance(piece, batch));
     if (!is_complete) return {};

@@ -6,10 +6,6 @@
 
 #include "commands.hpp"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace slab5::tool {
 namespace {
 
@@ -60,18 +56,7 @@ Result<const Command*> find_command(const std::string& name) {
   return Error(ErrorCode::invalid_argument, problem + "; see 'slab5 --help'");
 }
 
-/// Each read of a tile frees its buffers. glibc would return them to the system, and the next would fault them in
-/// again.
-void keep_freed_memory() {
-#ifdef __GLIBC__
-  constexpr int kLargestKept = 32 << 20;
-  mallopt(M_MMAP_THRESHOLD, kLargestKept);
-  mallopt(M_TRIM_THRESHOLD, 2 * kLargestKept);
-#endif
-}
-
 int run_tool(std::span<char*> words) {
-  keep_freed_memory();
   Output out;
   const std::string first = words.size() > 1 ? words[1] : "";
   const bool wants_help = first == "--help" || first == "-h" || first == "help";
