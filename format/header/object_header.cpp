@@ -164,6 +164,15 @@ Result<ObjectHeader> ObjectHeader::open(AddressSpace& space, Address address, Me
   return header;
 }
 
+Result<ObjectHeader> ObjectHeader::open_fetched_part(AddressSpace& space, Address address) {
+  ObjectHeader header(space, MemoSlot::object_header, address);
+  // After a failure it has no revision, so open() does not take it for decoded.
+  const Result<void> decoded = header.decode(address);
+  if (!decoded && (decoded.error().code() != ErrorCode::cancelled || header.content_->chunks.empty()))
+    return decoded.error();
+  return header;
+}
+
 Result<void> ObjectHeader::decode(Address address) {
   content_->clear();
   SLAB5_TRY(Reader(*this).read(address));

@@ -118,6 +118,8 @@ class ObjectHeader {
   /// The header that was opened last with each `slot` stays decoded; see Memos. Groups use a slot of their own, so that
   /// opening a member does not displace its group.
   static Result<ObjectHeader> open(AddressSpace& space, Address address, MemoSlot slot = MemoSlot::object_header);
+  /// For a trial of the Prefetcher: it lacks the messages from the first continuation that has not been fetched.
+  static Result<ObjectHeader> open_fetched_part(AddressSpace& space, Address address);
 
   [[nodiscard]] AddressSpace& space() const { return content_->space; }
   [[nodiscard]] Address address() const { return content_->chunks[0].address(); }

@@ -101,7 +101,8 @@ Result<void> prefetch_parts(Storage& storage, Address group, std::span<const Dat
   return storage.known_prefetcher().try_together(parts.size(), [&](std::size_t index) -> Result<void> {
     std::uint32_t hops = kMostHops;
     SLAB5_TRY_ASSIGN(const Address address, find_header(storage, group, parts[index].path, hops));
-    SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(storage, address));
+    // Continuations mostly hold attributes, so the chunks' index need not wait for them.
+    SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open_fetched_part(storage, address));
     DatasetDescription dataset(storage.budget());
     SLAB5_TRY(dataset.decode(header));
     SLAB5_TRY_BIND(const Region& region, Region::select(parts[index].selection, dataset.dataspace));

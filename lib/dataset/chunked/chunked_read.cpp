@@ -40,6 +40,10 @@ class ChunkedStore::Reader {
     const std::uint64_t count = partition_.size() - first;
     const unsigned threads = workers(region, count);
     const std::uint64_t group = size_groups(count, threads);
+    if (Prefetcher* const prefetcher = context_.storage().prefetcher(); prefetcher != nullptr && threads > 1) {
+      // Otherwise one thread's requests for the index would queue behind another's for chunks.
+      SLAB5_TRY(prefetch_index(*prefetcher, index_, partition_, first, first + std::min(count, group * threads)));
+    }
     return context_.run(divide_up(count, group), threads, [&](std::uint64_t task, Scratch& scratch) {
       return read_group(first + task * group, first + std::min(count, (task + 1) * group), scratch);
     });
@@ -195,6 +199,20 @@ class ChunkedStore::Reader {
                                 context_.window_size());
   }
 
+  /// Notes a read of one chunk, and says whether no other thread has lately made one. Threads that share the chunks out
+  /// among them keep the cores busy, and would decode those ahead a second time.
+  [[nodiscard]] bool reads_alone() const {
+#if SLAB5_THREADS
+    constexpr int kCallsToWait = 16;
+    static thread_local char this_thread = 0;
+    const void* const last = store_.last_reader_.exchange(&this_thread);
+    if (last != nullptr && last != &this_thread) store_.calls_to_wait_ = kCallsToWait;
+    return store_.calls_to_wait_ <= 0 || --store_.calls_to_wait_ <= 0;
+#else
+    return true;
+#endif
+  }
+
   /// When calls ask for one chunk after another, decodes the next few into the cache, side by side. A failure is left
   /// to the call that needs that chunk.
   void read_ahead() const {
@@ -203,7 +221,8 @@ class ChunkedStore::Reader {
     partition_.locate(0, position);
     const std::uint64_t number = number_of(position);
     const auto truncated = static_cast<std::size_t>(number);
-    if (store_.expected_chunk_.exchange(truncated + 1) != truncated) return;
+    const bool is_next = store_.expected_chunk_.exchange(truncated + 1) == truncated;
+    if (!reads_alone() || !is_next) return;
 
     const std::uint64_t room = context_.budget().share(share::kChunksReadAhead) / store_.chunk_size_;
     // Calls at random look like this now and then, and a tiny chunk costs far more than its bytes.

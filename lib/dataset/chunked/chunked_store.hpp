@@ -193,6 +193,12 @@ class ChunkedStore final : public ElementStore {
   mutable DatasetChunks cached_;
   /// The number of the chunk after the last one that a read of a single chunk had to decode.
   mutable std::atomic<std::size_t> expected_chunk_ = SIZE_MAX;
+#if SLAB5_THREADS
+  /// Stands for the thread that has last read a single chunk. After a change of it, so many reads are not read ahead
+  /// of.
+  mutable std::atomic<const void*> last_reader_ = nullptr;
+  mutable std::atomic<int> calls_to_wait_ = 0;
+#endif
   mutable Repeats repeated_reads_;
   /// The number of the unfiltered chunk that a scan has come to.
   mutable std::atomic<std::size_t> scanned_chunk_ = 0;

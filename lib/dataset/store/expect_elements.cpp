@@ -93,9 +93,16 @@ Result<Buffer<WantedCollection>> guess_collections(AddressSpace& space, const Da
   }));
   // libhdf5 lets a collection grow to this size, unless one object needs more.
   constexpr std::uint64_t kUsualLargest = 64 * kKiB;
+  // One guess that is too short costs a round trip, so a large read spends a quarter more on longer ones.
+  std::uint64_t spare = 0;
+  for (const WantedCollection& each : collections) spare = checked_add(spare, each.bytes / 4);
   for (const auto& [address, bytes] : collections) {
-    const std::uint64_t size =
+    std::uint64_t size =
         std::max(bytes, std::clamp<std::uint64_t>(checked_multiply(bytes, 8), kSmallest, kUsualLargest));
+    if (size < kUsualLargest && kUsualLargest - size <= spare) {
+      spare -= kUsualLargest - size;
+      size = kUsualLargest;
+    }
     space.known_prefetcher().expect(address, size, Prefetcher::Content::exact);
   }
   return collections;

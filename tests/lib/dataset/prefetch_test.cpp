@@ -120,6 +120,28 @@ TEST_P(DistantFile, GivesManyDatasetsInTheTripsOfOne) {
   expect_trips(12);
 }
 
+TEST_P(DistantFile, FollowsAHeaderAndItsChunkIndexSideBySide) {
+  constexpr std::size_t kContinuations = 6;
+  const DatasetPart part{parts_[2].path};
+  {
+    const File file = File::open(memory_, {.mode = Mode::read_write}).value();
+    for (std::size_t more = 0; more < kContinuations; ++more) {
+      const std::string name = "more" + std::to_string(more);
+      file.write(name, numbers_).value();
+      file.dataset(part.path)->set_attribute(name, Numbers(5000)).value();
+      file.flush().value();
+    }
+  }
+  // Of an empty part only the header is fetched.
+  prefetch(open(), std::vector{DatasetPart{part.path, Hyperslab{{0, 0}, {0, 0}}}}).value();
+  const std::size_t trips_for_header = driver_->trips;
+  const File again = open();
+  prefetch(again, {&part, 1}).value();
+  EXPECT_EQ(again.dataset(part.path)->read<Numbers>().value(), numbers_);
+  expect_trips(trips_for_header);
+  EXPECT_EQ(again.dataset(part.path)->attribute_names().value().size(), kContinuations + 1);
+}
+
 TEST_P(DistantFile, GivesTheHeapsOfStringsTogether) {
   EXPECT_EQ(open().read<Strings>("names").value(), names_);
   expect_trips(10);

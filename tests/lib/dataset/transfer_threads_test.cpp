@@ -73,5 +73,23 @@ TEST(ReadAhead, DoesNotDecodeAWholeDatasetOfTinyChunks) {
   EXPECT_LT(disk->reads() - reads, 8U);
 }
 
+#if SLAB5_THREADS
+TEST(ReadAhead, LeavesTheChunksToThreadsThatShareThemOut) {
+  constexpr std::uint32_t kChunk = 1 << 16;
+  const auto disk = std::make_shared<test::RecordingDisk>();
+  const DatasetOptions options{.chunks = {kChunk}, .filters = {shuffle()}};
+  ASSERT_OK(File::create("f", {.driver = disk})->write("d", std::vector<std::uint32_t>(32 * kChunk, 7), options));
+  const Dataset dataset = File::open("f", {.driver = disk, .threads = 2})->dataset("d").value();
+  const auto read_chunk = [&](std::uint32_t chunk) {
+    EXPECT_EQ(dataset.read<std::vector<std::uint32_t>>(Hyperslab{{chunk * kChunk}, {kChunk}}).value().back(), 7U);
+  };
+  read_chunk(0);
+  std::thread(read_chunk, 20).join();
+  const std::size_t reads = disk->reads();
+  for (const std::uint32_t chunk : {1, 2, 3}) read_chunk(chunk);
+  EXPECT_EQ(disk->reads() - reads, 3U);
+}
+#endif
+
 }  // namespace
 }  // namespace slab5
