@@ -44,6 +44,7 @@ void print_bash_script(Output& out) {
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
   elif [[ $paths && $word != [\"\']* ]]; then
     for earlier in "${COMP_WORDS[@]:2:COMP_CWORD-2}"; do
+      [[ $earlier != \~/* ]] || earlier=$HOME${earlier#?}
       [[ -f $earlier ]] || continue
       while IFS= read -r path; do
         printf -v path %q "$path"
@@ -83,6 +84,7 @@ _slab5_path() {
   local earlier
   local -a found
   for earlier in ${(Q)words[2,CURRENT-1]}; do
+    [[ $earlier != \~/* ]] || earlier=$HOME${earlier#?}
     [[ -f $earlier ]] || continue
     found=(${(f)"$($program completions paths -- $earlier "${(Q)PREFIX}" 2>/dev/null)"})
     (($#found)) || break

@@ -406,6 +406,7 @@ class Parts(ToolTest):
 class ShellSupport(ToolTest):
     def completed(self, *words):
         script = self.output("completions bash") + """
+            HOME=$PWD
             slab5() { "${TOOL[@]}" "$@"; }
             TOOL=(%s) COMP_WORDS=(slab5 "$@") COMP_CWORD=$#; _slab5 slab5; printf '%%s\\n' "${COMPREPLY[@]}"
             """ % shlex.join(TOOL)
@@ -418,6 +419,7 @@ class ShellSupport(ToolTest):
         self.assertEqual(self.completed("show", "-p", "links.h5", "/group/"),
                          ["/group/data", "/group/top/", "/group/z"])
         self.assertEqual(self.completed("show", "links.h5", "/red"), [])
+        self.assertEqual(self.completed("ls", "~/links.h5", "/group/d"), ["/group/data"])
 
     def test_every_option_is_in_the_scripts_and_the_manual(self):
         texts = [self.output(line).replace("\\-", "-") for line in ("completions bash", "completions zsh", "manual")]

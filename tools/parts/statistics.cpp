@@ -165,6 +165,12 @@ Result<void> for_each_slice(const Elements& elements,
   return {};
 }
 
+bool is_real_number(const Datatype& type) {
+  const TypeClass kind = type.type_class();
+  return kind == TypeClass::integer || kind == TypeClass::bitfield || kind == TypeClass::enumeration ||
+         kind == TypeClass::floating_point;
+}
+
 Result<Statistics> read_statistics(const Part& part, const Datatype& type) {
   SLAB5_TRY_ASSIGN(const Tiling tiling, Tiling::of(part, type, TileOrder::any));
   const bool are_integers = type.type_class() != TypeClass::floating_point;
@@ -317,14 +323,11 @@ double Statistics::deviation() const {
 
 Result<Datatype> number_type(const Part& part) {
   const Datatype& type = part.type();
-  switch (type.type_class()) {
-    case TypeClass::integer:
-    case TypeClass::bitfield:
-    case TypeClass::enumeration:
-    case TypeClass::floating_point: return native_type(type);
-    default: break;
-  }
-  const std::string advice = type.members().empty() ? "" : "; name a column, as in ['" + type.members()[0].name + "']";
+  if (is_real_number(type)) return native_type(type);
+  const std::span<const Member> members = type.members();
+  const auto column =
+      std::find_if(members.begin(), members.end(), [](const Member& each) { return is_real_number(each.type); });
+  const std::string advice = column == members.end() ? "" : "; name a column, as in ['" + column->name + "']";
   return part.error(ErrorCode::wrong_type, "its elements are not real numbers but " + to_string(type) + advice);
 }
 
