@@ -16,6 +16,7 @@ class LocalHeap {
   [[nodiscard]] Address address() const { return header_.address(); }
   /// The size of the data segment.
   [[nodiscard]] std::uint64_t size() const { return data_size_; }
+  [[nodiscard]] Address data_address() const { return data_; }
   Result<std::string> string_at(std::uint64_t offset);
   /// Negative, zero or positive as the string at `offset` sorts before `text`, with it or after it.
   Result<int> compare(std::uint64_t offset, std::string_view text);

@@ -63,6 +63,24 @@ Result<Link> link_of_symbol(LocalHeap& heap, const SymbolTableEntry& entry) {
   return link;
 }
 
+/// An entry's copy of a group's message may be stale, so it only says what to fetch together with the header.
+void expect_symbol(Prefetcher& prefetcher, const SymbolTableEntry& entry) {
+  prefetcher.expect(entry.header, 1);
+  if (!entry.cached_table) return;
+  prefetcher.expect(entry.cached_table->btree, 1);
+  prefetcher.expect(entry.cached_table->heap, 1);
+}
+
+/// While a distant file's names are still to come, the few headers that a search can lead to may come with them.
+void expect_members(Prefetcher& prefetcher, const LocalHeap& heap, const SymbolTableNode& node) {
+  // As many as libhdf5's nodes hold by default.
+  constexpr std::size_t kMostMembers = 8;
+  if (node.count() > kMostMembers || prefetcher.has(heap.data_address(), 1)) return;
+  for (std::size_t index = 0; index < node.count(); ++index) {
+    if (const Result<SymbolTableEntry> entry = node.entry(index)) expect_symbol(prefetcher, *entry);
+  }
+}
+
 /// Opens the children of the B-tree's leaves, each at most once.
 class SymbolNodeReader {
  public:
@@ -86,9 +104,11 @@ Result<std::optional<Link>> SymbolTable::find(std::string_view name) {
   SLAB5_TRY_BIND(const BTreeV1::Found& found, symbol_tree(*space_, message_.btree).find(search));
   if (found.slot.node.count() == 0) return std::nullopt;
   SLAB5_TRY_ASSIGN(const auto node, SymbolTableNode::open(*space_, found.slot.node.child(found.slot.index)));
+  if (Prefetcher* const prefetcher = space_->prefetcher()) expect_members(*prefetcher, heap, node);
   SLAB5_TRY_BIND(const SymbolSearch::Place& place, search.place_in(node));
   if (!place.found) return std::nullopt;
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(place.index));
+  if (Prefetcher* const prefetcher = space_->prefetcher()) expect_symbol(*prefetcher, entry);
   SLAB5_TRY_BIND(Link && link, link_of_symbol(heap, entry));
   return link;
 }
