@@ -1,5 +1,7 @@
 // The bitshuffle filter: blocks of elements as planes of bits, which LZ4 or zstd may then compress.
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "format/base/vectorize.hpp"
 #include "lib/filter/block_frame.hpp"
@@ -12,20 +14,50 @@ namespace {
 /// One byte of a bit plane holds this many elements, and blocks are made of such groups.
 constexpr std::size_t kBitshuffleGroup = 8;
 
-/// Transposes each 8 bytes as a square of bits, by swapping ever larger squares across the diagonal.
-void transpose_bit_squares(MutableBytes bytes) {
-  vectorized([=] {
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(std::uint64_t)) {
-      auto square = load<std::uint64_t>(bytes.data() + at);
-      const auto swap_bits = [&](unsigned distance, std::uint64_t mask) {
-        const std::uint64_t difference = (square ^ square >> distance) & mask;
-        square ^= difference | difference << distance;
-      };
-      swap_bits(7, 0x00aa00aa00aa00aa);
-      swap_bits(14, 0x0000cccc0000cccc);
-      swap_bits(28, 0x00000000f0f0f0f0);
-      store(bytes.data() + at, square);
+/// Does the columns of transpose_bit_squares() from `at` on that fill whole words, and returns where it has stopped.
+template <class Word>
+std::size_t transpose_bit_words(const std::byte* from, std::byte* to, std::size_t length, std::size_t at) {
+  for (; at + sizeof(Word) <= length; at += sizeof(Word)) {
+    std::array<Word, kBitshuffleGroup> rows;
+    // GCC would copy to and from the array by halves, on which the loads of whole words then stall.
+    for (std::size_t row = 0; row < kBitshuffleGroup; ++row) {
+      Word word;
+      std::memcpy(&word, from + row * length + at, sizeof word);
+      rows[row] = word;
     }
+    const auto swap_bits = [&](unsigned distance, int mask_of_byte) {
+      Word mask;
+      std::memset(&mask, mask_of_byte, sizeof mask);
+      for (std::size_t row = 0; row < kBitshuffleGroup; ++row) {
+        if ((row & distance) != 0) continue;
+        const auto difference = static_cast<Word>((rows[row] >> distance ^ rows[row + distance]) & mask);
+        rows[row + distance] ^= difference;
+        rows[row] ^= static_cast<Word>(difference << distance);
+      }
+    };
+    swap_bits(1, 0x55);
+    swap_bits(2, 0x33);
+    swap_bits(4, 0x0f);
+    for (std::size_t row = 0; row < kBitshuffleGroup; ++row) {
+      const Word word = rows[row];
+      std::memcpy(to + row * length + at, &word, sizeof word);
+    }
+  }
+  return at;
+}
+
+/// Takes the bytes as 8 rows, and transposes each column as a square of bits, by swapping ever larger squares across
+/// the diagonal. It may work in place.
+void transpose_bit_squares(Bytes rows, std::byte* to) {
+  vectorized([=] {
+    const std::size_t length = rows.size() / kBitshuffleGroup;
+    std::size_t at = 0;
+#if SLAB5_FAVOURS_SPEED && (defined(__SSE2__) || defined(__ARM_NEON))
+    using Wide = std::uint64_t __attribute__((vector_size(32)));
+    at = transpose_bit_words<Wide>(rows.data(), to, length, at);
+#endif
+    if (kFavoursSpeed) at = transpose_bit_words<std::uint64_t>(rows.data(), to, length, at);
+    transpose_bit_words<std::uint8_t>(rows.data(), to, length, at);
   });
 }
 
@@ -50,9 +82,9 @@ struct BitshuffleBlocks {
   void merge(Bytes bits, std::byte* elements) const {
     const std::size_t count = bits.size() / element_size;
     for (std::size_t at = 0; at < bits.size(); at += count) {
-      merge_from_planes(bits.subspan(at, count), kBitshuffleGroup, byte_planes + at);
+      transpose_bit_squares(bits.subspan(at, count), bit_planes + at);
+      merge_from_planes({bit_planes + at, count}, kBitshuffleGroup, byte_planes + at);
     }
-    transpose_bit_squares({byte_planes, bits.size()});
     merge_from_planes({byte_planes, bits.size()}, element_size, elements);
   }
 
@@ -60,9 +92,9 @@ struct BitshuffleBlocks {
   void split(Bytes elements, std::byte* bits) const {
     const std::size_t count = elements.size() / element_size;
     split_into_planes(elements, element_size, byte_planes);
-    transpose_bit_squares({byte_planes, elements.size()});
     for (std::size_t at = 0; at < elements.size(); at += count) {
       split_into_planes({byte_planes + at, count}, kBitshuffleGroup, bits + at);
+      transpose_bit_squares({bits + at, count}, bits + at);
     }
   }
 #endif
