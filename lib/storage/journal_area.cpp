@@ -47,8 +47,8 @@ Result<void> JournalArea::move_ahead(const Outlook& outlook) {
   const std::uint64_t gap = front() - file.end;
   // The more the gap has shrunk, the faster the file grows.
   auto steps = static_cast<std::size_t>(Range::between(gap, kSmallDeviceGap).size / kKiB) + (outlook.moves_end ? 0 : 1);
-  if (has_moved_ && steps > 0) --steps;
-  SLAB5_TRY(erase_old_trailer());
+  // That must be synced before the next move, or a recovery could cut the file back to the old trailer.
+  if (has_moved_) return erase_old_trailer();
   for (; steps > 0 && left_behind_ > 0; --steps) SLAB5_TRY(clear_left_behind());
 
   const auto slot = static_cast<std::size_t>(second_slot() - place_.start);

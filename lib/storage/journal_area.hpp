@@ -13,8 +13,8 @@ namespace slab5::internal {
 /// - One record of any size, right after the file's end, which is removed as soon as it has been applied.
 ///
 /// Removing it takes a sync. So on a small device, where writing elements must not wait for one, the file may instead
-/// grow past the slots. They are then *buried* until the next commit. To make that rare they also move
-/// ahead of the file there, by a sector's work in each commit.
+/// grow past the slots. They are then *buried* until the next commit. To make that rare they also move ahead of the
+/// file there, by a sector's work in each commit, or more if the file gains on them.
 class JournalArea {
  public:
   /// What a commit knows of the file's growth.

@@ -31,6 +31,8 @@ class SectorDriver final : public Driver {
 struct BurialCase {
   std::uint32_t sector = 0;
   FileOptions options{};
+  /// With small chunks and many flushes, so that the journal moves ahead of the file.
+  bool is_slow = false;
 };
 
 class Burial : public testing::TestWithParam<BurialCase> {
@@ -62,16 +64,18 @@ class Burial : public testing::TestWithParam<BurialCase> {
     options.limits.memory = 48 << 10;
     options.on_close_error = [](const Error& /*error*/) {};
     const File file = File::create(driver_on(disk_), options).value();
+    const bool is_slow = GetParam().is_slow;
+    const Shape chunks{1, is_slow ? 300U : 1300U};
     ASSERT_OK(
-        file.create_dataset<int>("wide", {.shape = {0, 1}, .max_shape = {unlimited, unlimited}, .chunks = {1, 1300}}));
+        file.create_dataset<int>("wide", {.shape = {0, 1}, .max_shape = {unlimited, unlimited}, .chunks = chunks}));
     ASSERT_OK(file.flush());
     start_ = disk_.events().size();
     history_.add(content_text(file).value(), 0);
     RandomEdits edits(seed);
-    for (int count = 0; count < 60; ++count) {
+    for (int count = 0; count < (is_slow ? 120 : 60); ++count) {
       if (period > 0 && count % 3 == 0) disk_.fail_calls(disk_.calls() + edits.below(period));
       const std::size_t before = disk_.events().size();
-      const bool is_flush = count % 12 < 4 && count % 2 == 1;
+      const bool is_flush = (is_slow || count % 12 < 4) && count % 2 == 1;
       const Result<void> result = is_flush          ? file.flush()
                                   : count % 12 == 2 ? file.set_attribute("count", std::vector{count})
                                                     : step(file, edits);
@@ -130,7 +134,8 @@ TEST_P(Burial, KeepsThePromiseAfterFailures) {
 INSTANTIATE_TEST_SUITE_P(Drivers, Burial,
                          testing::Values(BurialCase{}, BurialCase{512, {.format = Format::earliest}},
                                          BurialCase{4096, {.format = Format::latest, .user_block = 512}},
-                                         BurialCase{0, {.page_size = 1000}}));
+                                         BurialCase{0, {.page_size = 1000}}, BurialCase{0, {}, true},
+                                         BurialCase{4096, {.format = Format::earliest, .user_block = 512}, true}));
 
 }  // namespace
 }  // namespace slab5::test

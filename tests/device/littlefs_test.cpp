@@ -101,6 +101,19 @@ TEST(FlashPowerCut, LeavesASingleFileWholeWithoutAJournal) {
   }
 }
 
+/// littlefs shows what is not synced only to the handle that wrote it.
+TEST(FlashLog, ReadsAndOverwritesWhatIsNotFlushedYet) {
+  lfs_t lfs;
+  const Log log = open_flash_log(lfs, kSmallLimits).value();
+  ASSERT_OK(log_and_flush(log, 5));
+  ASSERT_OK(log_readings(log.readings, 5));
+  EXPECT_EQ(count_readings(log.readings).value(), 10U);
+  ASSERT_OK(log.readings.append(Reading{}));
+  ASSERT_OK(log.readings.write(reading_at(10), Hyperslab{.start = {10}, .count = {1}}));
+  ASSERT_OK(log_and_flush(log, 5));
+  EXPECT_TRUE(flash_resumes(lfs.files, 16));
+}
+
 TEST(FullFlash, GivesAnErrorAndKeepsWhatWasFlushed) {
   lfs_t lfs{.largest_file = 5005};
   {

@@ -24,17 +24,19 @@ inline Result<void> log_and_flush(const Log& log, std::uint64_t count) {
   return log.file.flush();
 }
 
-/// An error unless each of them is right.
-inline Result<std::uint64_t> count_readings(const Dataset& readings) {
-  SLAB5_TRY_ASSIGN(const auto all, readings.read<std::vector<Reading>>());
+/// An error unless each of them is right, from `first` on.
+inline Result<std::uint64_t> count_readings(const Dataset& readings, std::uint64_t first = 0) {
+  SLAB5_TRY_ASSIGN(const Shape shape, readings.shape());
+  const Hyperslab rest{.start = {first}, .count = {shape[0] - std::min(first, shape[0])}};
+  SLAB5_TRY_ASSIGN(const auto all, readings.read<std::vector<Reading>>(rest));
   for (std::size_t index = 0; index < all.size(); ++index) {
-    const Reading wanted = reading_at(index);
+    const Reading wanted = reading_at(first + index);
     if (all[index].time != wanted.time || all[index].temperature != wanted.temperature ||
         all[index].level != wanted.level) {
-      return Error(ErrorCode::damaged, "reading " + std::to_string(index) + " is wrong");
+      return Error(ErrorCode::damaged, "reading " + std::to_string(first + index) + " is wrong");
     }
   }
-  return all.size();
+  return shape[0];
 }
 
 /// Mounts a card for as long as it lives.

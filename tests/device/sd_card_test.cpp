@@ -1,8 +1,9 @@
 // Logs on a memory card: what each call writes, and what a power cut leaves.
 #include <iostream>
-#include <map>
+#include <set>
 
 #include "tests/device/checks.hpp"
+#include "tests/support/crash_seed.hpp"
 #include "tests/support/recording_disk.hpp"
 
 namespace slab5::test {
@@ -50,7 +51,7 @@ struct Work {
     const SdCard::Counts before = counts;
     ASSERT_OK(call());
     ++calls;
-    ++by_sectors[counts.sectors - before.sectors];
+    over_five += counts.sectors - before.sectors > 5 ? 1 : 0;
     sectors += counts.sectors - before.sectors;
     syncs += counts.syncs - before.syncs;
     most_sectors = std::max(most_sectors, counts.sectors - before.sectors);
@@ -61,18 +62,21 @@ struct Work {
   }
   void print(const char* what) const {
     std::cout << what << ": " << mean(sectors) << " sectors and " << mean(syncs) << " syncs, at most " << most_sectors
-              << " and " << most_syncs << "; calls by sectors:";
-    for (const auto& [size, count] : by_sectors) std::cout << " " << size << ":" << count;
-    std::cout << "\n";
+              << " and " << most_syncs << "; " << 100 * mean(over_five) << "% have over 5 sectors\n";
   }
 
-  std::map<std::uint64_t, std::uint64_t> by_sectors;
   std::uint64_t calls = 0;
+  std::uint64_t over_five = 0;
   std::uint64_t sectors = 0;
   std::uint64_t syncs = 0;
   std::uint64_t most_sectors = 0;
   std::uint64_t most_syncs = 0;
 };
+
+std::uint64_t readings_or(std::uint64_t usual) {
+  const char* const given = std::getenv("SLAB5_READINGS");
+  return given != nullptr ? std::stoull(given) : usual;
+}
 
 struct CardCase {
   bool is_plain;
@@ -125,19 +129,29 @@ class CardWork : public testing::TestWithParam<CardCase> {
 };
 
 TEST_P(CardWork, ARecordAndAFlushTakeFiveSectorsAndOneSync) {
+  // It makes the journal, and the gap before it.
   run(1, 1);
-  flushes_.print("first");
+  flushes_.print("first flush");
+  EXPECT_LE(flushes_.most_sectors, 90U);
+  EXPECT_LE(flushes_.most_syncs, 2U);
+
   flushes_ = {};
-  run(20000 / datasets_.size(), 1);
+  const std::size_t datasets = datasets_.size();
+  constexpr std::uint64_t kReadings = 12000;
+  run(readings_or(kReadings) / datasets, 1);
   flushes_.print("flush");
-  EXPECT_LE(flushes_.mean(appends_.sectors + flushes_.sectors), 5.0 * static_cast<double>(datasets_.size()));
-  // The rest is for moving the journal.
-  EXPECT_LE(flushes_.mean(appends_.syncs + flushes_.syncs), 1 + 0.01 * static_cast<double>(datasets_.size()));
+  EXPECT_EQ(appends_.syncs, 0U);
+  EXPECT_LE(flushes_.mean(appends_.sectors + flushes_.sectors), 5.0 * static_cast<double>(datasets));
+  EXPECT_LE(flushes_.mean(flushes_.syncs), 1.001);
+  // The worst flush starts a chunk and splits a node at each level of its index, of which a longer log has more.
+  EXPECT_LE(flushes_.most_sectors, (rows_ <= kReadings + 1 ? 10 : 20) * datasets);
+  // The splits of several datasets may outgrow what a record can copy.
+  EXPECT_LE(flushes_.most_syncs, datasets == 1 ? 1U : 2U);
+  EXPECT_TRUE(datasets > 1 || flushes_.mean(flushes_.over_five) < 0.01);
 }
 
 TEST_P(CardWork, NoAppendSyncsOrWritesMoreThan32Sectors) {
-  const char* const longer = std::getenv("SLAB5_READINGS");
-  const std::uint64_t many = (longer != nullptr ? std::stoull(longer) : 60000) / datasets_.size();
+  const std::uint64_t many = readings_or(60000) / datasets_.size();
   run(300, 1);
   run(many, UINT64_MAX);
   for (const std::uint64_t period : {1000, 100, 700}) run(3500, period);
@@ -201,6 +215,88 @@ TEST(CardPowerCut, WithTornWritesLosesNoFlushedRecord) {
   }
 }
 
+/// Where the trailers of journals lie.
+std::vector<std::size_t> trailers_in(std::span<const std::byte> image) {
+  constexpr std::size_t kBlock = 4096;
+  constexpr std::string_view kStart("SLAB5JNL\3\0", 10);
+  std::vector<std::size_t> found;
+  for (std::size_t end = kBlock; end <= image.size(); end += kBlock) {
+    if (std::memcmp(&image[end - 32], kStart.data(), kStart.size()) == 0) found.push_back(end);
+  }
+  return found;
+}
+
+/// Paces at which the journal moves slowly, must hurry, and is overtaken. The file passes 64 KiB on the way.
+template <class Check>
+void log_behind_moving_journal(const Log& log, Check check) {
+  std::uint64_t flushed = 4000;
+  for (const auto& [flushes, burst] : {std::pair{24, 1}, {20, 160}, {1, 800}, {6, 1}, {1, 2500}, {2, 1}}) {
+    for (int flush = 0; flush < flushes; ++flush, flushed += burst) {
+      ASSERT_OK(log_and_flush(log, burst));
+      ASSERT_NO_FATAL_FAILURE(check(flushed, flushed + burst));
+    }
+  }
+}
+
+/// Quicker than resumes(), since it reads only the last readings.
+testing::AssertionResult keeps(const std::shared_ptr<Driver>& driver, std::uint64_t flushed) {
+  const auto check = [&]() -> Result<void> {
+    SLAB5_TRY_ASSIGN(const File file, File::open(driver, {.mode = Mode::read_write, .limits = kSmallLimits}));
+    SLAB5_TRY_ASSIGN(const Dataset readings, file.dataset("readings"));
+    SLAB5_TRY_ASSIGN(const std::uint64_t count, count_readings(readings, flushed - 400));
+    return count >= flushed ? file.close() : Error(ErrorCode::damaged, "readings are lost");
+  };
+  return succeeds(check());
+}
+
+TEST(CardPowerCut, AtEachSectorWhileTheJournalMovesLosesNoFlushedRecord) {
+  MountedCard card;
+  const Log log = open_card_log(kSmallLimits).value();
+  ASSERT_OK(log_and_flush(log, 4000));
+  std::vector<ByName<SdCard::Stored>> cuts;
+  card.after_write = [&] { cuts.push_back(card.files); };
+  std::set<std::size_t> places;
+  log_behind_moving_journal(log, [&](std::uint64_t before, std::uint64_t after) {
+    for (const std::size_t place : trailers_in(card.image())) places.insert(place);
+    cuts.push_back(card.files);
+    for (std::size_t cut = 0; cut < cuts.size(); ++cut) {
+      const MountedCard left(cuts[cut]);
+      ASSERT_TRUE(keeps(FatFsFile::open("log.h5").value(), cut + 1 == cuts.size() ? after : before)) << after;
+      ASSERT_TRUE(is_sound(left.image())) << after;
+    }
+    cuts.clear();
+  });
+  card.after_write = {};
+  EXPECT_GE(places.size(), 8U);
+}
+
+TEST(CardPowerCut, WithTornWritesWhileTheJournalMovesLosesNoFlushedRecord) {
+  for (const Format format : {Format::v18, Format::earliest}) {
+    const RecordingDisk disk;
+    const FileOptions options{.format = format, .limits = kSmallLimits};
+    const Log log = open_log(disk.open("log.h5", Access::create_new).value(), options, kGrowing).value();
+    ASSERT_OK(log_and_flush(log, 4000));
+    std::mt19937 random(crash_seed());
+    std::size_t count = disk.events().size();
+    log_behind_moving_journal(log, [&](std::uint64_t before, std::uint64_t after) {
+      // All that a cut between two syncs can leave, one just before the second can too.
+      for (; count <= disk.events().size(); ++count) {
+        const bool is_last = count == disk.events().size();
+        if (!is_last && disk.events()[count].kind != DiskEvent::Kind::sync) continue;
+        for (int round = 0; round < 8; ++round) {
+          const RecordingDisk left(disk.after_power_cut(count, random));
+          ASSERT_TRUE(keeps(left.open("log.h5", Access::read_write).value(), is_last ? after : before)) << count;
+          ASSERT_TRUE(is_sound(left.files().at("log.h5"))) << count;
+          // A recovery must leave no older journal for the next one to find.
+          const Disk recovered = left.files();
+          ASSERT_TRUE(keeps(left.open("log.h5", Access::read_write).value(), before)) << count;
+          ASSERT_TRUE(left.files() == recovered) << count;
+        }
+      }
+    });
+  }
+}
+
 TEST(CardPowerCut, ABuriedJournalMendsATornSuperblock) {
   for (const Format format : {Format::v18, Format::earliest}) {
     const RecordingDisk disk;
@@ -233,6 +329,31 @@ TEST(CardLog, GoesOnAfterAReset) {
     }));
   }
   EXPECT_EQ(count_readings(File::open_image(card.image()).value().dataset("readings").value()).value(), 777U);
+}
+
+/// A logger that sleeps between readings, or whose power is just turned off.
+TEST(CardLog, ManyShortSessionsWasteNoSpace) {
+  constexpr std::uint64_t kSessions = 60;
+  for (const std::uint64_t flushes : {0, 1, 14}) {
+    ByName<SdCard::Stored> files;
+    Work sessions;
+    for (std::uint64_t session = 0; session < kSessions; ++session) {
+      const MountedCard card(files);
+      std::optional<Log> log;
+      sessions.measure(card.counts, [&]() -> Result<void> {
+        SLAB5_TRY_ASSIGN(log, open_card_log(kSmallLimits));
+        for (std::uint64_t flush = 0; flush < flushes; ++flush) SLAB5_TRY(log_and_flush(*log, 1));
+        if (flushes > 0) return {};
+        SLAB5_TRY(log_readings(log->readings, 1));
+        return log->file.close();
+      });
+      files = card.files;
+    }
+    sessions.print(flushes == 0 ? "open, append and close" : flushes == 1 ? "a flush and a reset" : "14 and a reset");
+    const std::uint64_t readings = kSessions * std::max<std::uint64_t>(flushes, 1);
+    EXPECT_LE(files.at("log.h5").size, readings * sizeof(Reading) + (flushes == 0 ? 8 : 64) * 1024);
+    EXPECT_TRUE(card_resumes(files, readings));
+  }
 }
 
 TEST(FullCard, GivesAnErrorAndKeepsWhatWasFlushed) {
