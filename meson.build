@@ -25,8 +25,13 @@ if get_option('optimization') == 's'
   library_args += '-fno-asynchronous-unwind-tables'
   # GCC moves values out of loops even then, and spills them, which adds about one percent.
   library_args += cpp.get_id() == 'gcc' ? ['-fno-move-loop-invariants', '-fno-tree-loop-optimize'] : []
-  # On x86 this has shorter ways to load small constants, and saves about as much.
-  library_args += host_machine.cpu_family().startswith('x86') ? cpp.get_supported_arguments('-Oz') : []
+  if host_machine.cpu_family().startswith('x86')
+    # This has shorter ways to load small constants, and saves about as much. So do the next three together.
+    library_args += cpp.get_supported_arguments('-Oz')
+    if cpp.get_id() == 'gcc'
+      library_args += ['-fno-expensive-optimizations', '-fno-guess-branch-probability', '-fno-caller-saves']
+    endif
+  endif
 endif
 # These releases of GCC can delete stores that are needed; tests/compiler/gcc_ipa_modref.cpp shows how.
 gcc_version = cpp.version()

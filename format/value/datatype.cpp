@@ -4,6 +4,7 @@
 
 #include "format/base/arithmetic.hpp"
 #include "format/base/failure.hpp"
+#include "format/base/feature.hpp"
 #include "format/value/type_form.hpp"
 #include "format/value/type_node.hpp"
 #include "format/value/type_rules.hpp"
@@ -34,7 +35,9 @@ constexpr std::size_t kNumberNodes = 3 * kSizesOfNumbers;
 constexpr std::size_t kFirstStringNode = kNumberNodes;
 constexpr std::size_t kFirstReferenceNode = kFirstStringNode + 4;
 constexpr std::size_t kFirstSwappedNode = kFirstReferenceNode + 3;
-constexpr std::size_t kConstantNodeCount = kFirstSwappedNode + (kFavoursSpeed ? kNumberNodes : 0);
+constexpr std::size_t kConstantNodeCount = kFavoursSpeed                    ? kFirstSwappedNode + kNumberNodes
+                                           : kHas<Feature::variable_length> ? kFirstSwappedNode
+                                                                            : kFirstStringNode + 2;
 
 /// The only entry of the table that could match `facts`. The caller must still compare them.
 constexpr std::size_t constant_node_index(const TypeFacts& facts) {

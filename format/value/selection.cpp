@@ -15,8 +15,9 @@ using internal::fail;
 
 /// The rank on which the members that are not empty agree.
 Result<std::size_t> hyperslab_rank(const Hyperslab& slab) {
-  const std::array members{std::pair{&slab.start, "hyperslab's start"}, std::pair{&slab.count, "hyperslab's count"},
-                           std::pair{&slab.stride, "hyperslab's stride"}, std::pair{&slab.block, "hyperslab's block"}};
+  using Named = std::pair<const Shape*, internal::Label>;
+  const std::array members{Named{&slab.start, "hyperslab's start"}, Named{&slab.count, "hyperslab's count"},
+                           Named{&slab.stride, "hyperslab's stride"}, Named{&slab.block, "hyperslab's block"}};
   std::size_t rank = 0;
   for (const auto& [member, role] : members) {
     SLAB5_TRY(member->check(role));

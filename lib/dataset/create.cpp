@@ -85,7 +85,7 @@ Result<void> describe_fill(DatasetContext& context, const DatasetOptions& option
   const Result<void> converted =
       converter ? converter->convert(value.bytes.data(), description.fill_value.data(), 1, &conversion)
                 : converter.error();
-  return converted ? converted : converted.error().within("the fill value");
+  return converted ? converted : within(converted.error(), {"the fill value"});
 }
 
 Result<void> configure_filters(DatasetContext& context, const Shape& chunk, const CopyTraits& copy,

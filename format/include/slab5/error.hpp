@@ -39,7 +39,7 @@ class SLAB5_API Error {
  public:
 #if SLAB5_STATIC_ERRORS
   /// It keeps only the code. Being trivial to copy, it is returned in a register, which makes a program much smaller.
-  Error(ErrorCode code, std::string_view /*message*/) noexcept : state_(packed(code, 0)) {}
+  [[gnu::always_inline]] Error(ErrorCode code, std::string_view /*message*/) noexcept : state_(packed(code, 0)) {}
 #else
   /// Control characters in `message` are escaped, so names from a file are safe to print.
   Error(ErrorCode code, std::string_view message) noexcept;
