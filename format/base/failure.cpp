@@ -1,5 +1,7 @@
 #include "format/base/failure.hpp"
 
+#include "format/base/memory.hpp"
+
 namespace slab5::internal {
 namespace {
 
@@ -23,13 +25,24 @@ Error within(const Error& error, Wording /*part*/) { return error; }
 
 #else
 
-Error fail(ErrorCode code, Wording cause) { return {code, join(cause)}; }
+namespace {
+
+/// It may come from a MemoryBlock's reserve, so a name that is too long for that is cut.
+std::string worded(Wording wording) {
+  std::string text;
+  wording.append_to(text, Memory::longest_path());
+  return text;
+}
+
+}  // namespace
+
+Error fail(ErrorCode code, Wording cause) { return {code, worded(cause)}; }
 
 Error damaged(Structure kind, Address address, Wording problem) {
   return fail(ErrorCode::damaged, problem).within(damaged_place(kind, address));
 }
 
-Error within(const Error& error, Wording part) { return error.within(join(part)); }
+Error within(const Error& error, Wording part) { return error.within(worded(part)); }
 
 #endif
 

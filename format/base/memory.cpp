@@ -105,6 +105,16 @@ Result<void> Memory::require(std::size_t size) noexcept {
   return size < spare() ? Result<void>() : Error(ErrorCode::limit, "out of memory");
 }
 
+std::size_t Memory::longest_path() noexcept {
+  constexpr std::size_t kPathsInReserve = 8;
+  return block != nullptr ? block->reserve_ / kPathsInReserve : SIZE_MAX;
+}
+
+Result<void> Memory::allow_path(std::size_t length) noexcept {
+  if (length <= longest_path()) return {};
+  return Error(ErrorCode::limit, "the path is too long for the memory block's reserve");
+}
+
 }  // namespace internal
 
 MemoryBlock::MemoryBlock(std::span<std::byte> bytes, std::size_t reserve) noexcept : bytes_(bytes), reserve_(reserve) {

@@ -24,6 +24,10 @@ struct Memory {
   [[nodiscard]] static std::size_t spare() noexcept;
   /// Comes before code that takes about `size` bytes from operator new.
   static Result<void> require(std::size_t size) noexcept;
+  /// Any call may copy a handle's path a few times, from the reserve. SIZE_MAX without a block.
+  [[nodiscard]] static std::size_t longest_path() noexcept;
+  /// Comes before a handle gets a path of this length.
+  static Result<void> allow_path(std::size_t length) noexcept;
 
  private:
   friend class slab5::MemoryBlock;

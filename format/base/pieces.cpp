@@ -1,5 +1,7 @@
 #include "format/base/pieces.hpp"
 
+#include <algorithm>
+
 namespace slab5::internal {
 namespace {
 
@@ -28,13 +30,17 @@ void append_signed_number(std::string& text, std::int64_t number) {
 
 }  // namespace
 
-void PieceList::append_to(std::string& text) const {
+void PieceList::append_to(std::string& text, std::size_t longest) const {
   const std::byte* from = bytes_.data();
   for (std::uint32_t kinds = kinds_;; kinds >>= kKindBits) {
     switch (static_cast<Kind>(kinds % (1U << kKindBits))) {
       case Kind::end: return;
       case Kind::c_string: text += next_piece<const char*>(from); break;
-      case Kind::text: text += next_piece<std::string_view>(from); break;
+      case Kind::text: {
+        const auto piece = next_piece<std::string_view>(from);
+        text.append(piece.data(), std::min(piece.size(), longest));
+        break;
+      }
       case Kind::narrow_number: append_number(text, next_piece<std::uint32_t>(from)); break;
       case Kind::number: append_number(text, next_piece<std::uint64_t>(from)); break;
       case Kind::signed_number: append_signed_number(text, next_piece<std::int64_t>(from)); break;

@@ -21,7 +21,8 @@ class PieceList {
   }
   PieceList(const PieceList&) = delete;
 
-  void append_to(std::string& text) const;
+  /// Of a string view it takes at most `longest` characters.
+  void append_to(std::string& text, std::size_t longest = SIZE_MAX) const;
 
  private:
   enum class Kind : std::uint8_t { end, c_string, text, narrow_number, number, signed_number, printable };

@@ -1,5 +1,7 @@
 #include "format/heap/local_heap.hpp"
 
+#include "format/base/memory.hpp"
+
 namespace slab5::internal {
 
 Result<LocalHeap> LocalHeap::open(AddressSpace& space, Address address) {
@@ -49,7 +51,9 @@ Result<std::string> LocalHeap::string_at(std::uint64_t offset) {
   while (true) {
     SLAB5_TRY_ASSIGN(const Bytes bytes, bytes_from(offset + text.size()));
     const std::size_t end = as_text(bytes).find('\0');
-    text.append(as_text(bytes).data(), std::min(end, bytes.size()));
+    const std::size_t size = std::min(end, bytes.size());
+    SLAB5_TRY(Memory::require(2 * text.size() + size));
+    text.append(as_text(bytes).data(), size);
     if (end != std::string_view::npos) return text;
     if (text.size() > space_->budget().limit()) {
       return fail(ErrorCode::limit, {"a name is longer than the memory limit of ", space_->budget().limit(), " bytes"});

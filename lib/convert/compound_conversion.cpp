@@ -1,4 +1,5 @@
 // Compounds by the names of their members, and complex numbers in each of their forms.
+#include "format/base/memory.hpp"
 #include "format/base/vectorize.hpp"
 #include "lib/convert/conversion.hpp"
 #include "lib/convert/exact_number.hpp"
@@ -15,11 +16,12 @@ class CompoundConversion final : public Conversion {
         block_(std::max<std::size_t>(1, 16 * kKiB / std::max(task.source.size(), task.target.size()))) {}
 
   Result<void> add(const ConversionTask& whole, const Member& source, const Member& target) {
+    SLAB5_TRY(Memory::require(2 * sizeof(Part) * parts_.size() + source.name.size()));
     const ConversionTask task = whole.between(source.type, target.type);
     covered_ += target.type.size();
     Part part{source.offset, target.offset, source.type.size()};
     if (!task.is_plain_copy()) {
-      part.name = source.name;
+      if (!kHasStaticErrors) part.name = source.name;
       Result<ConversionPlan> plan = plan_conversion(task);
       if (!plan) return part.locate(plan.error());
       part.plan = std::move(*plan);
@@ -108,6 +110,7 @@ class CompoundConversion final : public Conversion {
 Result<ConversionPlan> plan_members(const ConversionTask& task) {
   const Datatype& wanted = task.writing ? task.source : task.target;
   const Datatype& other = task.writing ? task.target : task.source;
+  SLAB5_TRY(Memory::require(sizeof(void*) * other.members().size()));
   const NameIndex<Member> others(other.members());
   auto plan = std::make_unique<CompoundConversion>(task);
   for (std::size_t i = 0; i < wanted.members().size(); ++i) {

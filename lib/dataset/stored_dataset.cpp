@@ -1,6 +1,7 @@
 #include "lib/dataset/stored_dataset.hpp"
 
 #include "format/base/count.hpp"
+#include "format/base/memory.hpp"
 #include "format/value/type_form.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked/chunked_store.hpp"
@@ -120,6 +121,7 @@ Result<DatasetOptions> StoredDataset::options() const {
                          .fill_time = description_.fill_time,
                          .undefined_fill = description_.undefined_fill,
                          .unfiltered_edge_chunks = layout.unfiltered_edge_chunks};
+  SLAB5_TRY(Memory::require(2 * description_.fill_value.size()));
   SLAB5_TRY_ASSIGN(options.fill, read_fill_value(context_, description_));
   SLAB5_TRY_ASSIGN(options.datatype, memory_form(description_.type));
   SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(context_.storage(), address()));

@@ -40,7 +40,9 @@ bool lock_with_timeout(CallMutex& mutex, FileLock::Kind kind) {
 
 /// Whether a MemoryBlock has its reserve free, if need be after the file's caches have given up their memory.
 bool has_reserve(Budget& budget) {
-  if (Memory::spare() == 0) budget.reclaim_all();
+  // Most calls require a little more, for names and members, at points where no cache can give way.
+  constexpr std::size_t kForNames = 128 * sizeof(void*);
+  if (Memory::spare() < kForNames) budget.reclaim_all();
   return Memory::spare() > 0;
 }
 
@@ -55,7 +57,10 @@ FileLock::FileLock(OpenFile& file, Kind kind) : file_(file), outer_(std::exchang
     for (const FileLock* outer = outer_; outer != nullptr; outer = outer->outer_) {
       if (outer->mutex_ != nullptr && mutex.is_newer_than(*outer->mutex_)) is_in_order = false;
       if (outer->mutex_ != &mutex) continue;
-      refused_ = kind == Kind::between_calls || (kind == Kind::exclusive && outer->kind_ == Kind::shared);
+      // A typed read holds a lock around its steps, and leaves it to them to report a refusal.
+      lacks_memory_ = outer->lacks_memory_;
+      refused_ =
+          lacks_memory_ || kind == Kind::between_calls || (kind == Kind::exclusive && outer->kind_ == Kind::shared);
       return;
     }
     if (outer_ == nullptr) mutex.wait_for_writers();

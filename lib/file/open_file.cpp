@@ -43,7 +43,8 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open(std::string_view name, std::str
                                                  OtherFilesMaker make_other_files) {
   // About what the parts of an open file take.
   constexpr std::size_t kOpenFileSize = 3 * kKiB + 512 * sizeof(void*);
-  if (const Result<void> room = Memory::require(kOpenFileSize); !room) return room.error().within(name);
+  const Result<void> room = Memory::require(kOpenFileSize + 2 * name.size() + path.size());
+  if (!room) return room.error().within(name);
   auto file = std::make_shared<OpenFile>(name, std::make_shared<LinkedFiles>(path, options, make_other_files), false);
   file->set_->set_origin(file);
   return file->attach(open_storage(file->options(), file->budget_));
@@ -63,7 +64,7 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, 
 
 std::shared_ptr<OpenFile> OpenFile::make_closed(std::string_view name) {
   auto file = std::make_shared<OpenFile>(name, std::make_shared<LinkedFiles>("", FileOptions()), false);
-  file->root_ = std::make_shared<OpenObject>(file->objects_, Address(), ObjectKind::group);
+  file->root_ = file->objects_.make({}, ObjectKind::group);
   file->close_result_ = Error(ErrorCode::closed, "the file is closed").within(name);
   file->closed_ = true;
   return file;
@@ -110,7 +111,7 @@ Result<std::shared_ptr<OpenObject>> OpenFile::open_object(const ObjectHeader& so
 
 Result<std::shared_ptr<OpenObject>> OpenFile::add_object(const ObjectHeader& source) {
   SLAB5_TRY_ASSIGN(const ObjectKind kind, kind_of(source));
-  const auto object = std::make_shared<OpenObject>(objects_, source.address(), kind);
+  const auto object = objects_.make(source.address(), kind);
   object->touched_in = generation_;
   if (kind == ObjectKind::dataset) {
     SLAB5_TRY_ASSIGN(object->dataset, StoredDataset::open(*datasets_, source));

@@ -38,7 +38,7 @@ Result<void> OpenFile::make_root() {
 
 Result<std::shared_ptr<OpenObject>> OpenFile::adopt(Address address, ObjectKind kind,
                                                     std::unique_ptr<StoredDataset> dataset) {
-  const auto object = std::make_shared<OpenObject>(objects_, address, kind);
+  const auto object = objects_.make(address, kind);
   object->touched_in = generation_;
   if (dataset != nullptr) SLAB5_TRY(dataset->write_back());
   object->dataset = std::move(dataset);

@@ -55,6 +55,10 @@ void OpenObjects::for_each(FunctionRef<void(OpenObject&)> visit) {
   for (OpenObject* object = replaced_.first(); object != nullptr; object = Replaced::next(*object)) visit(*object);
 }
 
+std::shared_ptr<OpenObject> OpenObjects::make(Address address, ObjectKind kind) {
+  return std::make_shared<OpenObject>(*this, address, kind);
+}
+
 std::vector<std::shared_ptr<OpenObject>> OpenObjects::select(FunctionRef<bool(const OpenObject&)> is_wanted) {
   std::vector<std::shared_ptr<OpenObject>> objects;
   const Guard lock(mutex_);

@@ -114,6 +114,8 @@ class OpenObjects {
   void for_each(FunctionRef<void(OpenObject&)> visit);
   /// Deleted ones too. `is_wanted` must not call the table.
   [[nodiscard]] std::vector<std::shared_ptr<OpenObject>> select(FunctionRef<bool(const OpenObject&)> is_wanted);
+  /// An object that is not in the table yet.
+  std::shared_ptr<OpenObject> make(Address address, ObjectKind kind);
 
  private:
   friend struct OpenObject;

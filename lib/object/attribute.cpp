@@ -1,6 +1,7 @@
 // Reading attributes.
 #include "lib/object/attribute.hpp"
 
+#include "format/base/memory.hpp"
 #include "format/base/sort.hpp"
 #include "format/value/type_form.hpp"
 
@@ -12,6 +13,7 @@ const AttributeSnapshot& AttributeSnapshot::moved_from() {
 }
 
 Result<void> AttributeSnapshot::describe(const AttributeMessage& message) {
+  SLAB5_TRY(Memory::require(message.name.size()));
   info = attribute_info(message);
   stored_type = message.type;
   SLAB5_TRY_ASSIGN(memory_type, memory_form(message.type));
@@ -52,8 +54,11 @@ Result<void> check_attribute_order(const ObjectHeader& header, Order order) {
 Result<std::vector<AttributeInfo>> list_attributes(const ObjectHeader& header, Order order) {
   SLAB5_TRY(check_attribute_order(header, order));
   Buffer<AttributeInfo> list(header.space().budget());
-  SLAB5_TRY(for_each_attribute_leniently(
-      header, [&](const AttributeMessage& message) { return list.push_back(attribute_info(message)); }));
+  SLAB5_TRY(for_each_attribute_leniently(header, [&](const AttributeMessage& message) -> Result<void> {
+    SLAB5_TRY(Memory::require(message.name.size()));
+    return list.push_back(attribute_info(message));
+  }));
+  SLAB5_TRY(Memory::require(sizeof(AttributeInfo) * list.size()));
   const auto before = [order](const AttributeInfo& left, const AttributeInfo& right) {
     return order == Order::name ? left.name < right.name : left.creation_order < right.creation_order;
   };
@@ -93,10 +98,13 @@ Result<std::vector<std::string>> Object::attribute_names(Order order) const {
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     SLAB5_TRY(check_attribute_order(header, order));
     Buffer<std::pair<std::uint32_t, std::string>> ranked(header.space().budget());
-    SLAB5_TRY(for_each_attribute_name(header, [&](std::string_view name, std::optional<std::uint32_t> rank) {
-      return ranked.push_back({order == Order::creation ? rank.value_or(0) : 0, std::string(name)});
-    }));
+    SLAB5_TRY(
+        for_each_attribute_name(header, [&](std::string_view name, std::optional<std::uint32_t> rank) -> Result<void> {
+          SLAB5_TRY(Memory::require(name.size()));
+          return ranked.push_back({order == Order::creation ? rank.value_or(0) : 0, std::string(name)});
+        }));
     if (order != Order::stored) sort_items(ranked);
+    SLAB5_TRY(Memory::require(sizeof(std::string) * ranked.size()));
     std::vector<std::string> names;
     names.reserve(ranked.size());
     for (auto& [rank, name] : ranked) names.push_back(std::move(name));

@@ -130,6 +130,7 @@ Result<std::vector<ChunkInfo>> Dataset::chunks() const {
     SLAB5_TRY(store->for_each_used_chunk([&](ChunkPosition position, const ChunkRecord& record) -> Result<void> {
       const std::uint64_t bytes = (std::uint64_t{chunks.size()} + 1) * sizeof(ChunkInfo);
       if (bytes > limit) return result_too_large({"the list of chunks"}, bytes, limit);
+      SLAB5_TRY(require_item(chunks));
       chunks.push_back({store->grid().offset(position), record.address, record.size, record.filter_mask});
       return {};
     }));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "format/base/memory.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/file/new_group.hpp"
 #include "lib/object/committed_type.hpp"
@@ -74,7 +75,7 @@ Result<void> insert_hard_link(const NewLink& place, const Handle& origin, Addres
 /// One that removes by name must not pay for that, so a list goes if it has not been asked for since the last removal.
 Result<void> drop_from_kept_list(const Handle& group, std::string_view name) {
   KeptList& list = group.object->links;
-  if (!std::exchange(list.is_in_use, false)) list = {};
+  if (!std::exchange(list.is_in_use, false) || Memory::is_block()) list = {};
   if (list.items == nullptr) return {};
   SLAB5_TRY(group.file->storage().editor().undo().on_roll_back([object = group.object] { object->links = {}; }));
   const auto& before = *static_cast<const std::vector<Link>*>(list.items.get());

@@ -1,5 +1,7 @@
 #include "lib/object/handle.hpp"
 
+#include "format/base/memory.hpp"
+
 namespace slab5::internal {
 
 void extend_path(std::string& path, std::string_view below) {
@@ -18,6 +20,12 @@ Error locate_error(const Error& error, const OpenFile& file, std::string_view pa
   return error.message().starts_with(lead.message()) ? error : error.within(path).within(file.name());
 }
 
+Error locate_error(const Error& error, const OpenFile& file, std::string_view path, std::string_view below) {
+  std::string whole(path);
+  if (Memory::allow_path(below.size())) extend_path(whole, below);
+  return locate_error(error, file, whole);
+}
+
 const Handle& Handle::moved_from() {
   // Never destroyed, since a static object's destructor may still call a handle.
   static const Handle* const kHandle = [] {
@@ -29,10 +37,7 @@ const Handle& Handle::moved_from() {
 }
 
 Error Handle::locate(const Error& error, std::string_view below) const {
-  if (kHasStaticErrors) return error;
-  std::string whole = path;
-  extend_path(whole, below);
-  return locate_error(error, *file, whole);
+  return kHasStaticErrors ? error : locate_error(error, *file, path, below);
 }
 
 Result<void> Handles::require_kind(const Handle& handle, ObjectKind kind) {

@@ -84,6 +84,9 @@ void extend_path(std::string& path, std::string_view below);
 
 /// "run.h5: /entry: ...". An error that an inner call has located in this file already stays as it is.
 [[gnu::cold]] Error locate_error(const Error& error, const OpenFile& file, std::string_view path);
+/// The same, with `below` added to the path.
+[[gnu::cold]] Error locate_error(const Error& error, const OpenFile& file, std::string_view path,
+                                 std::string_view below);
 
 /// Converts between the public classes and the state behind them.
 struct Handles {

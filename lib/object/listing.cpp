@@ -36,10 +36,11 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
     std::vector<Link> links;
     std::uint64_t bytes = 0;
     const std::uint64_t limit = largest_result(header.space().limits());
-    if (kFavoursSpeed && most == SIZE_MAX) SLAB5_TRY(reserve_for_links(header, links));
+    if (kFavoursSpeed && most == SIZE_MAX && !Memory::is_block()) SLAB5_TRY(reserve_for_links(header, links));
     SLAB5_TRY(for_each_link(header, after, [&](const Link& link) -> Result<Step> {
       bytes += link.memory_size();
       if (bytes > limit) return result_too_large({"the list of links"}, bytes, limit);
+      SLAB5_TRY(require_item(links, static_cast<std::size_t>(link.memory_size())));
       links.push_back(link);
       return links.size() < most ? Step::proceed : Step::stop;
     }));
@@ -84,8 +85,10 @@ void sort_by_name(std::vector<Link>& links) {
 
 Result<std::vector<Link>> Group::links(Order order) const {
   SLAB5_TRY_ASSIGN(std::vector<Link> links, collect_links(Handles::of(*this), order, std::nullopt, SIZE_MAX));
-  if (kFavoursSpeed && order == Order::name) sort_by_name(links);
-  if (order == Order::stored || (kFavoursSpeed && order == Order::name)) return links;
+  // A MemoryBlock may have no room for the keys.
+  const bool sorts_keys = kFavoursSpeed && order == Order::name && !Memory::is_block();
+  if (sorts_keys) sort_by_name(links);
+  if (order == Order::stored || sorts_keys) return links;
   const auto before = [order](const Link& left, const Link& right) {
     return order == Order::name ? left.name < right.name : left.creation_order < right.creation_order;
   };

@@ -1,5 +1,6 @@
 #include "lib/object/new_link.hpp"
 
+#include "format/base/memory.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/link_count.hpp"
 #include "lib/object/touch.hpp"
@@ -31,6 +32,8 @@ Result<NewLink> NewLink::find(const Group& start, std::string_view path) {
   if (name.empty() || path.find('\0') != std::string_view::npos) {
     return Handles::of(start).locate(fail(ErrorCode::invalid_argument, {"\"", path, "\" cannot be a new name"}));
   }
+  if (const Result<void> allowed = Memory::allow_path(Handles::of(start).path.size() + path.size()); !allowed)
+    return Handles::of(start).locate(allowed.error());
   if (parent.empty()) return NewLink(start, name);
   PathWalk walk(Handles::of(start));
   SLAB5_TRY_ASSIGN(const std::string_view missing, walk.follow_existing(parent));

@@ -1,4 +1,5 @@
 // The calls of Object that are not about attributes, and those of CommittedType.
+#include "format/base/memory.hpp"
 #include "format/header/message/comment.hpp"
 #include "format/header/message/datatype.hpp"
 #include "format/header/message/modification_time.hpp"
@@ -50,6 +51,7 @@ Result<std::string> Object::comment() const {
     const std::optional<Message> message = header.find(MessageType::comment);
     if (!message) return std::string();
     Cursor in = header.cursor(*message);
+    SLAB5_TRY(Memory::require(in.remaining()));
     return std::string(decode_comment(in));
   });
 }

@@ -1,5 +1,6 @@
 #include "lib/object/path_walk.hpp"
 
+#include "format/base/memory.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/other_file.hpp"
 
@@ -37,10 +38,7 @@ PathWalk::PathWalk(const Handle& start)
       most_hops_(file_->options().limits.link_hops) {}
 
 Error PathWalk::locate(const Error& error, std::string_view name) const {
-  if (kHasStaticErrors) return error;
-  std::string path = path_;
-  extend_path(path, name);
-  return locate_error(error, *file_, path);
+  return kHasStaticErrors ? error : locate_error(error, *file_, path_, name);
 }
 
 Result<std::optional<Link>> PathWalk::look_up(std::string_view name) {
@@ -82,6 +80,8 @@ Result<void> PathWalk::follow(std::string_view path) {
 
 Result<void> PathWalk::follow(const Link& link) {
   if (!usable_) return locate(usable_.error());
+  if (const Result<void> allowed = Memory::allow_path(path_.size() + link.name.size()); !allowed)
+    return locate(allowed.error());
   if (link.kind != LinkKind::hard) return follow_symbolic(link);
   address_ = link.address;
   extend_path(path_, link.name);

@@ -68,6 +68,13 @@ bool shapes_agree_loosely(const Shape& value, const Shape& wanted) {
   return value.rank() <= wanted.rank() && shapes_agree(without_ones(value), without_ones(wanted));
 }
 
+/// Before the strings and sequences that have been read become the caller's containers.
+Result<void> require_copies(const Datatype& type, const Arena& read) {
+  // A container and the header of its memory are larger than the element that stands for it.
+  constexpr std::size_t kGrowth = 3;
+  return type.has_variable_parts() ? Memory::require(kGrowth * static_cast<std::size_t>(read.size())) : Result<void>();
+}
+
 /// Nested containers are axes, unless the caller says otherwise.
 Error with_sequence_hint(const Error& error, const Datatype& stored) {
   if (stored.type_class() != TypeClass::sequence) return error;
@@ -139,6 +146,17 @@ Error ragged_error(const Shape& shape, const Shape& found) {
                "; rows of differing lengths need slab5::Sequence"});
 }
 
+Result<void> require_first_use(const Object& object, std::size_t size, bool& has_passed) {
+  if (!Memory::is_block() || has_passed) return {};
+  const Handle& handle = Handles::of(object);
+  SLAB5_TRY(handle.read([&] {
+    handle.file->budget().reclaim_all();
+    return Memory::require(size);
+  }));
+  has_passed = true;
+  return {};
+}
+
 Error repeated_key_error() { return fail(ErrorCode::invalid_argument, {"two rows have the same key"}); }
 
 bool read_one_number(const Object& object, std::string_view name, const Elements& target) {
@@ -176,7 +194,9 @@ Error Reading::locate(const Error& error) const {
 Result<void> Reading::read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const {
   // h5py stores an empty list as floats, whatever it was a list of.
   if (bytes.empty() && !fills_part()) return {};
-  return read_(*this, {memory_type_, bytes, arena}, target);
+  SLAB5_TRY(read_(*this, {memory_type_, bytes, arena}, target));
+  const Result<void> room = arena != nullptr ? require_copies(memory_type_, *arena) : Result<void>();
+  return room ? room : locate(room.error());
 }
 
 bool Reading::fills_part() const noexcept {
@@ -241,6 +261,11 @@ Result<void> Reading::check_new_target(std::size_t rank, std::size_t element_siz
   for (const auto* length = shape_.begin(); length != shape_.end() && *length != 0; ++length) {
     size = checked_multiply(size, *length);
   }
+  if (rank > 1 && rank != any_rank && !has_only_rows && Memory::is_block()) {
+    // Each row is a container, and its memory has a header.
+    constexpr std::uint64_t kRowSize = 2 * sizeof(std::vector<char>);
+    size = checked_add(size, checked_multiply(shape_.element_count() / shape_[rank - 1], kRowSize * (rank - 1)));
+  }
   if (size <= size_limit_) return {};
   return refuse_target(result_too_large({shape_, " elements of ", element_size, " bytes"}, size, size_limit_));
 }
@@ -285,6 +310,7 @@ Result<void> Reading::read_batches(FunctionRef<Result<void>(std::span<const std:
   std::uint64_t parts = 0;
   const auto pass_on = [&](const Elements& batch) -> Result<void> {
     parts += batch.arena->size();
+    SLAB5_TRY(require_copies(memory_type_, *batch.arena));
     if (parts <= size_limit_) return receive(batch.bytes);
     return locate(result_too_large({"the elements' variable parts"}, parts, size_limit_));
   };

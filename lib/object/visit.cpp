@@ -1,6 +1,7 @@
 // Visits the objects below a group.
 #include <slab5/prefetch.hpp>
 
+#include "format/base/memory.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/handle.hpp"
 
@@ -74,6 +75,7 @@ class ObjectVisit {
       SLAB5_TRY_ASSIGN(const bool leads_on, link.kind == LinkKind::hard ? has_last_link(level) : false);
       SLAB5_TRY_ASSIGN(const bool is_new, leads_on ? seen_.insert(link.address) : false);
       if (!is_new) return std::nullopt;
+      SLAB5_TRY(Memory::allow_path(top_.path.size() + level.path_size + link.name.size()));
       path_.resize(level.path_size);
       path_.append(path_.empty() ? "" : "/").append(link.name);
       std::string whole = top_.path;

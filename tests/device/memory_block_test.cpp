@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/device/checks.hpp"
+#include "tests/device/tight_block.hpp"
 
 SLAB5_DEFINE_OPERATOR_NEW;
 
@@ -161,6 +162,22 @@ TEST(MemoryBlockLimits, HandlesAndResultsThatDoNotFitAreErrors) {
     is_right[4] = file.read<int>("a name that needs memory 7").value_or(0) == 7;
   }
   EXPECT_EQ(is_right, (std::array{true, true, true, true, true}));
+}
+
+TEST(MemoryBlockLimits, WhatOutgrowsTheReserveIsAnError) {
+  // These types are used by other tests too, and must not come from this block.
+  Datatype::of<bool>();
+  Datatype::of<std::array<std::uint16_t, 2>>();
+  static std::array<std::byte, TightBlock::kSize> bytes;
+  const MountedCard card;
+  const auto driver = FatFsFile::open("log.h5").value();
+  std::optional<ErrorCode> code;
+  {
+    const MemoryBlock block(bytes);
+    if (const Result<void> result = TightBlock::run(driver, 160); !result) code = result.error().code();
+  }
+  EXPECT_EQ(code, std::nullopt);
+  EXPECT_SOUND(card.image());
 }
 
 TEST(MemoryBlockPieces, AreAlignedNeverOverlapAndJoinAgain) {

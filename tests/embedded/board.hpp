@@ -51,6 +51,8 @@ class Card final : public slab5::Driver {
 
   void load() { size_ = static_cast<std::size_t>(std::max(::read(open("log.h5", O_RDONLY), cells(), kCapacity), 0)); }
   void save() const { ::write(open("log.h5", O_WRONLY | O_CREAT | O_TRUNC, 0644), cells(), size_); }
+  /// For a program that has a small file, and needs more than the board's RAM.
+  static std::span<std::byte> last_cells(std::size_t size) { return {cells() + kCapacity - size, size}; }
 
  private:
   static constexpr std::size_t kCapacity = 16 << 20;

@@ -1,4 +1,6 @@
-// A logger of three datasets whose whole heap is a block of 24 KiB. It then runs out at each allocation in turn.
+// A logger of three datasets whose whole heap is a block of 24 KiB. It then runs out at each allocation in turn,
+// and in calls that need more than the reserve.
+#include "../device/tight_block.hpp"
 #include "board.hpp"
 
 namespace {
@@ -66,7 +68,7 @@ slab5::Result<void> boot(const std::shared_ptr<Card>& card, std::uint32_t count,
   return file.close();
 }
 
-slab5::Result<void> run() {
+slab5::Result<void> log_and_run_out() {
   slab5::MemoryBlock block(memory);
   const auto card = std::make_shared<Card>();
   std::uint32_t flushed = 0;
@@ -90,6 +92,12 @@ slab5::Result<void> run() {
     if (code != slab5::ErrorCode::limit || block.used() != used) return slab5::Error(code, "a wrong error, or a leak");
     SLAB5_TRY(boot(card, 1, flushed));
   }
+}
+
+slab5::Result<void> run() {
+  SLAB5_TRY(log_and_run_out());
+  const slab5::MemoryBlock block(Card::last_cells(slab5::test::TightBlock::kSize));
+  return slab5::test::TightBlock::run(std::make_shared<Card>(), 8);
 }
 
 }  // namespace

@@ -63,6 +63,8 @@ class Decoder {
     if (++depth_ > nesting) return fail(ErrorCode::limit, {"datatypes nest deeper than the limit of ", nesting});
     Result<Datatype> inner = type();
     --depth_;
+    // Its node may have come from the reserve.
+    SLAB5_TRY(Memory::require(0));
     return inner;
   }
 
@@ -123,8 +125,8 @@ class Decoder {
       parts.tag = in_.text(kTagLengthField.of(prefix.flags), "tag");
     } else if (facts.type_class == TypeClass::compound) {
       for (std::uint32_t i = 0; i < prefix.member_count(); ++i) {
-        SLAB5_TRY(Memory::require(2 * sizeof(Member) * i));
-        SLAB5_TRY(member(prefix, parts.members.emplace_back()));
+        SLAB5_TRY(add_named(prefix, parts.members));
+        SLAB5_TRY(member(prefix, parts.members.back()));
       }
     } else {
       if (facts.type_class == TypeClass::array) parts.dimensions = array_dimensions(prefix);
@@ -145,11 +147,15 @@ class Decoder {
     return checked(make_type(facts, std::move(parts)));
   }
 
-  std::string_view name(const Prefix& prefix) {
+  /// Starts a member or an enumerator.
+  template <class Named>
+  Result<void> add_named(const Prefix& prefix, std::vector<Named>& list) {
     const std::size_t start = in_.position();
     const std::string_view text = in_.c_string("name");
     if (prefix.is_padded()) in_.align(kNameAlignment, start);
-    return text;
+    SLAB5_TRY(Memory::require(2 * sizeof(Named) * list.size() + text.size()));
+    list.emplace_back().name = text;
+    return {};
   }
 
   std::vector<std::uint32_t> dimensions(std::size_t rank) {
@@ -178,7 +184,6 @@ class Decoder {
   }
 
   Result<void> member(const Prefix& prefix, Member& member) {
-    member.name = name(prefix);
     const std::size_t width = prefix.is_padded() ? 4 : bytes_for(prefix.facts.bits.size);
     member.offset = static_cast<std::uint32_t>(in_.uint(width, "member offset"));
     std::vector<std::uint32_t> lengths;
@@ -192,8 +197,7 @@ class Decoder {
   Result<void> enumerators(const Prefix& prefix, TypeParts& parts) {
     in_.require(parts.base.type_class() == TypeClass::integer, "an enumeration's base is not an integer");
     for (std::uint32_t i = 0; i < prefix.member_count() && in_.ok(); ++i) {
-      SLAB5_TRY(Memory::require(2 * sizeof(Enumerator) * i));
-      parts.enumerators.emplace_back().name = name(prefix);
+      SLAB5_TRY(add_named(prefix, parts.enumerators));
     }
     for (Enumerator& enumerator : parts.enumerators) {
       const Bytes element = in_.bytes(parts.base.size(), "value");

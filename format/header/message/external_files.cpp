@@ -1,5 +1,6 @@
 #include "format/header/message/external_files.hpp"
 
+#include "format/base/memory.hpp"
 #include "format/heap/local_heap.hpp"
 
 namespace slab5::internal {
@@ -25,6 +26,7 @@ Result<ExternalFileList> decode_external_files(Cursor& in, AddressSpace& space) 
     SLAB5_TRY(in.status());
     SLAB5_TRY_ASSIGN(file.name, heap.string_at(name_offset));
     if (file.name.size() > kLongestExternalName) return in.damaged({"the name of an external file is too long"});
+    SLAB5_TRY(Memory::require(2 * sizeof file * list.files.size()));
     list.files.push_back(std::move(file));
   }
   return list;

@@ -1,5 +1,6 @@
 #include "format/header/message/link.hpp"
 
+#include "format/base/memory.hpp"
 #include "format/header/message/name.hpp"
 
 namespace slab5::internal {
@@ -39,6 +40,7 @@ Result<Link> decode_link(Cursor& in) {
 }
 
 Result<void> decode_link(Cursor& in, Link& link) {
+  if (Memory::is_block()) SLAB5_TRY(Memory::require(in.remaining()));
   SLAB5_TRY_BIND(const LinkPrefix& prefix, decode_link_prefix(in));
   link.name.append(prefix.name);
   link.kind = prefix.kind;

@@ -69,6 +69,7 @@ Result<void> AllocationMap::add_hyperslab(Hyperslab hyperslab, bool is_allocated
          join_boxes(entries_.back().elements.hyperslab(), hyperslab)) {
     entries_.pop_back();
   }
+  SLAB5_TRY(require_item(entries_));
   entries_.push_back({hyperslab, is_allocated});
   const std::uint64_t entry_size = sizeof(AllocationEntry) + entries_.back().elements.coordinates().size_bytes();
   const std::uint64_t bytes = entries_.size() * entry_size;

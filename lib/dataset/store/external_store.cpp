@@ -1,5 +1,6 @@
 #include "lib/dataset/store/external_store.hpp"
 
+#include "format/base/memory.hpp"
 #include "format/base/pieces.hpp"
 #include "format/header/message/external_files.hpp"
 #include "format/heap/local_heap.hpp"
@@ -22,6 +23,7 @@ Result<std::unique_ptr<Driver>> open_chosen(const RawFiles& chosen, std::string_
   if (name == ".." || name.find_first_of("/\\:") != std::string_view::npos) {
     return fail(ErrorCode::denied, {"the name of the external file \"", name, "\" has a directory"});
   }
+  SLAB5_TRY(Memory::allow_path(chosen.prefix.size() + name.size()));
   const std::string path = join({chosen.prefix, name});
   Result<std::unique_ptr<Driver>> driver = chosen.files->open(path, access);
   if (!driver) return driver.error().within(path);

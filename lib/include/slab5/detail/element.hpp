@@ -181,14 +181,23 @@ struct Element {
   static constexpr bool readable = false;
   static constexpr bool plain = false;
   static constexpr std::size_t size = 1;
+  static constexpr std::size_t type_memory = 0;
 };
 
-/// A type that is built once.
+/// A type that is built once. Without a destructor to run, a small program needs no atexit().
 template <auto build>
 const Datatype& cached_type() {
-  static const Datatype type = immortal(build());
-  return type;
+  alignas(Datatype) static std::array<std::byte, sizeof(Datatype)> room;
+  static const Datatype* const type = ::new (room.data()) Datatype(immortal(build()));
+  return *type;
 }
+
+/// What such a type takes from operator new at most, for each node and for each name. A form's `type_memory` has the
+/// sum.
+inline constexpr std::size_t kNodeMemory = 96 + 24 * sizeof(void*);
+constexpr std::size_t name_memory(std::string_view name) { return 2 * (sizeof(Member) + 16 + name.size()); }
+/// For the forms whose types have a node or two, and two short names.
+inline constexpr std::size_t kSmallTypeMemory = 2 * (kNodeMemory + name_memory("FALSE"));
 
 template <class T>
 struct PlainElement {
@@ -211,6 +220,8 @@ struct StagedElement {
 
 template <class T>
 struct Element<T, Form::number> : PlainElement<T> {
+  static constexpr std::size_t type_memory = std::is_same_v<T, long double> ? kNodeMemory : 0;
+
   static Datatype type() {
     if constexpr (std::is_same_v<T, long double>) return cached_type<native_long_double>();
     return native_number(std::is_floating_point_v<T> ? NumberKind::floating_point
@@ -223,6 +234,8 @@ struct Element<T, Form::number> : PlainElement<T> {
 /// Not plain, since a file's byte may be neither 0 nor 1.
 template <class T>
 struct Element<T, Form::boolean> : StagedElement<1> {
+  static constexpr std::size_t type_memory = kSmallTypeMemory;
+
   static Datatype type() { return boolean_type(); }
   static void put(bool value, std::byte* to, Staging& /*staging*/) { *to = static_cast<std::byte>(value); }
   static void get(auto&& value, const std::byte* from) { value = *from != std::byte{0}; }
@@ -231,6 +244,11 @@ struct Element<T, Form::boolean> : StagedElement<1> {
 template <class T>
 struct Element<T, Form::named_enum> : PlainElement<T> {
   static constexpr auto values = slab5_enumerators(static_cast<const T*>(nullptr));
+  static constexpr std::size_t type_memory = [] {
+    std::size_t sum = kNodeMemory;
+    for (const NamedValue& value : values) sum += name_memory(value.name);
+    return sum;
+  }();
 
   static Result<Datatype> build() {
     return enum_type(Element<std::underlying_type_t<T>, Form::number>::type(), values);
@@ -240,6 +258,8 @@ struct Element<T, Form::named_enum> : PlainElement<T> {
 
 template <class T>
 struct Element<T, Form::complex> : PlainElement<T> {
+  static constexpr std::size_t type_memory = kSmallTypeMemory;
+
   static Result<Datatype> build() { return complex_type(Element<typename T::value_type>::type()); }
   static Datatype type() { return cached_type<build>(); }
 };
@@ -247,6 +267,8 @@ struct Element<T, Form::complex> : PlainElement<T> {
 /// With a terminator, as C programs declare theirs.
 template <class T>
 struct Element<T, Form::fixed_text> : PlainElement<T> {
+  static constexpr std::size_t type_memory = kSmallTypeMemory;
+
   static Result<Datatype> build() { return character_array_type(sizeof(T)); }
   static Datatype type() { return cached_type<build>(); }
 };
@@ -264,6 +286,8 @@ concept AssignableText = requires(T& text, const char* characters) {
 
 template <class T>
 struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, AssignableText<T>> {
+  static constexpr std::size_t type_memory = 0;
+
   static Datatype type() { return Datatype::variable_string(); }
   static void put(const T& value, std::byte* to, Staging& staging) {
     VariableValue borrowed;
@@ -290,6 +314,8 @@ struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, Assig
 
 template <class T>
 struct Element<T, Form::reference> : StagedElement<sizeof(void*)> {
+  static constexpr std::size_t type_memory = 0;
+
   static Datatype type() { return Datatype::reference(); }
   static void put(const Reference& value, std::byte* to, Staging& staging) {
     const void* const borrowed = staging.borrow(value);
@@ -307,6 +333,7 @@ struct Items {
   using Item = Element<ItemOf<T>>;
   static constexpr bool writable = Item::writable && LastingItems<LevelIterator<const T>>;
   static constexpr bool lie_plain = Item::plain && std::contiguous_iterator<LevelIterator<T>>;
+  static constexpr std::size_t type_memory = kSmallTypeMemory + Item::type_memory;
 
   static void put(const T& items, std::byte* to, Staging& staging) {
     for_each_item(items, [&](const auto& item) { Item::put(item, std::exchange(to, to + Item::size), staging); });
@@ -340,6 +367,7 @@ template <class T>
 struct Element<T, Form::sequence>
     : StagedElement<sizeof(VariableValue), Items<T>::writable, Items<T>::Item::readable && Level<T>::grows> {
   using Item = typename Items<T>::Item;
+  static constexpr std::size_t type_memory = Items<T>::type_memory;
 
   static Result<Datatype> build() { return Datatype::sequence(Item::type()); }
   static Datatype type() { return cached_type<build>(); }
@@ -389,6 +417,12 @@ struct Members<T, MemberList<HasOthers, Pointers...>> {
                                 !HasOthers && std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&
                                 std::is_standard_layout_v<T>;
   static constexpr std::size_t size = plain ? sizeof(T) : (Of<Pointers>::size + ...);
+  static constexpr std::size_t type_memory = [] {
+    std::size_t sum = (kNodeMemory + ... + Of<Pointers>::type_memory);
+    const auto list = slab5_members(static_cast<const T*>(nullptr));
+    for (const char* const name : list.names) sum += name_memory(name);
+    return sum;
+  }();
 
   static Result<Datatype> build() {
     const auto list = slab5_members(static_cast<const T*>(nullptr));
@@ -447,6 +481,7 @@ struct TupleMembers<T, std::index_sequence<Indexes...>> {
   static constexpr bool readable = ((Of<Indexes>::readable && !std::is_const_v<Part<Indexes>>)&&...);
   static constexpr bool plain = false;
   static constexpr std::size_t size = (Of<Indexes>::size + ...);
+  static constexpr std::size_t type_memory = (kNodeMemory + ... + (name_memory("second") + Of<Indexes>::type_memory));
 
   static Result<Datatype> build() {
     return tuple_type(std::array<Datatype, sizeof...(Indexes)>{Of<Indexes>::type()...}, is_pair<T>);
@@ -475,6 +510,7 @@ struct Element<T, Form::represented> {
   static constexpr bool readable = In::readable && requires(Taken taken) { Stored<T>::load(std::move(taken)); };
   static constexpr bool plain = requires { requires Stored<T>::same_bytes; };
   static constexpr std::size_t size = Out::size;
+  static constexpr std::size_t type_memory = kSmallTypeMemory + Out::type_memory;
   static_assert(!plain || (Out::plain && sizeof(T) == size && std::is_trivially_copyable_v<T>),
                 "slab5: same_bytes needs a trivially copyable type, and plain bytes of its size from store()");
 

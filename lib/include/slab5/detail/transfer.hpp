@@ -41,6 +41,19 @@ Result<void> check_shape([[maybe_unused]] const T& value, [[maybe_unused]] const
   return {};
 }
 
+SLAB5_API Result<void> require_first_use(const Object& object, std::size_t size, bool& has_passed);
+
+/// Comes before Each::type(). Its first call builds the type, and could not report that a MemoryBlock has run out.
+template <class Each>
+Result<void> require_type([[maybe_unused]] const Object& object) {
+  if constexpr (Each::type_memory == 0) {
+    return {};
+  } else {
+    static bool has_passed = false;
+    return require_first_use(object, Each::type_memory, has_passed);
+  }
+}
+
 /// The commonest attribute, in one step. False if it is any other, or if anything fails.
 SLAB5_API bool read_one_number(const Object& object, std::string_view name, const Elements& target);
 
@@ -214,6 +227,7 @@ template <bool Resizes, class T>
 Result<void> read_value(Reading& reading, T& target) {
   using Levels = Nest<T>;
   const SharedFileLock lock(reading.object());
+  SLAB5_TRY(require_type<typename Levels::Each>(reading.object()));
   SLAB5_TRY(reading.describe_source());
   if constexpr (Resizes && form_of<T>() == Form::text) {
     if (reading.finds_empty_string()) return {};
@@ -295,6 +309,7 @@ template <bool Creates, class T, class Write>
 auto write_value(const T& values, const Object& object, std::string_view below, Write write)
     -> decltype(write(Shape(), ConstElements())) {
   if constexpr (Nest<T>::writable) {
+    SLAB5_TRY(require_type<typename Nest<T>::Each>(object));
     Written<T> written;
     Result<void> staged = written.stage(values);
     if (Creates && staged) staged = written.fit_references();

@@ -185,6 +185,7 @@ Result<void> Dataset::read_into(Target&& target, const Selection& selection, con
     using Levels = detail::Nest<std::remove_const_t<T>>;
     auto& values = const_cast<std::remove_const_t<T>&>(target);
     if constexpr (internal::kFavoursSpeed && Levels::rank == 1 && Levels::is_dense) {
+      SLAB5_TRY(detail::require_type<typename Levels::Each>(*this));
       // A flat buffer has no shape to fit, unless the dataset has an array type or the call is wrong.
       Result<void> result =
           read_elements({Levels::Each::type(), std::as_writable_bytes(Levels::items(values))}, selection, options);
@@ -223,6 +224,7 @@ Result<void> Dataset::write_column(std::string_view member, const T& values, con
 template <class T>
 Result<void> Dataset::append(const T& values, Overflow overflow) const {
   if constexpr (detail::Nest<T>::writable) {
+    SLAB5_TRY(detail::require_type<typename detail::Nest<T>::Each>(*this));
     detail::Written<T> written;
     if (const Result<void> staged = written.stage(values); !staged) return detail::locate(*this, staged.error());
     if constexpr (detail::Nest<T>::rank <= 1) {
@@ -270,6 +272,7 @@ auto Group::write(std::string_view path, const T& value, const DatasetOptions& o
 
 template <class Element>
 Result<Dataset> Group::create_dataset(std::string_view path, const DatasetOptions& options) const {
+  SLAB5_TRY(detail::require_type<detail::Element<std::remove_cv_t<Element>>>(*this));
   return create_dataset(path, Datatype::of<Element>(), options);
 }
 
