@@ -147,13 +147,13 @@ Error ragged_error(const Shape& shape, const Shape& found) {
 }
 
 Result<void> require_first_use(const Object& object, std::size_t size, bool& has_passed) {
-  if (!Memory::is_block() || has_passed) return {};
+  if (!Memory::is_block() || __atomic_load_n(&has_passed, __ATOMIC_RELAXED)) return {};
   const Handle& handle = Handles::of(object);
   SLAB5_TRY(handle.read([&] {
     handle.file->budget().reclaim_all();
     return Memory::require(size);
   }));
-  has_passed = true;
+  __atomic_store_n(&has_passed, true, __ATOMIC_RELAXED);
   return {};
 }
 

@@ -154,7 +154,11 @@ TEST_P(CardWork, NoAppendSyncsOrWritesMoreThan32Sectors) {
   const std::uint64_t many = readings_or(60000) / datasets_.size();
   run(300, 1);
   run(many, UINT64_MAX);
-  for (const std::uint64_t period : {1000, 100, 700}) run(3500, period);
+  for (const std::uint64_t period : {1000, 100, 700}) {
+    flushes_ = {};
+    run(3500, period);
+    flushes_.print(("flush of " + std::to_string(period)).c_str());
+  }
   run(2, 1);
   run(5000, UINT64_MAX);
   appends_.print("append");
