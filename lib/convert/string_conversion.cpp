@@ -128,6 +128,24 @@ std::size_t copy_before_nul(const std::byte* from, std::size_t size, std::byte* 
   return size;
 }
 
+/// Describes null-padded strings of this many words, which follow each other in `characters`. Short strings end in any
+/// of their words, and a branch on that would often be mispredicted.
+template <std::size_t Words>
+void describe_short_strings(const std::byte* characters, const ConversionRun block) {
+  for (std::size_t i = 0; i < block.count; ++i, characters += Words * sizeof(Word)) {
+    Word last = 0;
+    std::size_t end = 0;
+    for (std::size_t at = 0; at < Words * sizeof(Word); at += sizeof(Word)) {
+      const auto word = load<Word>(characters + at);
+      const Word is_used = Word{0} - static_cast<Word>(word != 0);
+      last = word | (last & ~is_used);
+      end = std::max(end, (at + sizeof(Word)) & static_cast<std::size_t>(is_used));
+    }
+    const auto padding = static_cast<std::size_t>(std::countl_zero(last | 1U)) / 8;
+    store_native(block.to(i), VariableValue{characters, end - std::min(end, padding)});
+  }
+}
+
 /// Puts the characters of stored strings in the arena.
 class StringLoading final : public Conversion {
  public:
@@ -195,6 +213,13 @@ class StringLoading final : public Conversion {
     if (size > kShort) return load_long_fixed(block);
     SLAB5_TRY_ASSIGN(std::byte* const characters, block.context->allocate(block.count * size));
     copy_each({block.source, block.source_stride, characters, size, block.count}, size);
+    constexpr std::array kByWords{describe_short_strings<1>, describe_short_strings<2>, describe_short_strings<3>,
+                                  describe_short_strings<4>};
+    if (kFavoursSpeed && source_.padding == StringPadding::null_padded && size % sizeof(Word) == 0 &&
+        size / sizeof(Word) - 1 < kByWords.size()) {
+      kByWords[size / sizeof(Word) - 1](characters, block);
+      return {};
+    }
     for (std::size_t i = 0; i < block.count; ++i) {
       const std::string_view text = without_padding(source_, characters + i * size);
       store_native(block.to(i), VariableValue{text.data(), text.size()});
@@ -226,16 +251,6 @@ std::string_view fixed_string_in(const TypeFacts& type, const std::byte* element
 std::string_view without_padding(const TypeFacts& type, const std::byte* element) {
   if (type.padding != StringPadding::null_padded) return fixed_string_in(type, element);
   std::size_t size = type.bits.size;
-  // Short strings end in any of their words, and a branch on that would often be mispredicted.
-  if (kFavoursSpeed && size % sizeof(Word) == 0 && size <= 4 * sizeof(Word)) {
-    std::size_t length = 0;
-    for (std::size_t at = 0; at < size; at += sizeof(Word)) {
-      const auto word = load<Word>(element + at);
-      const std::size_t end = at + sizeof(Word) - static_cast<std::size_t>(std::countl_zero(word | 1U)) / 8;
-      length = std::max(length, end * static_cast<std::size_t>(word != 0));
-    }
-    return as_text({element, length});
-  }
   for (; size >= sizeof(Word); size -= sizeof(Word)) {
     const auto last = load<Word>(element + size - sizeof(Word));
     if (last != 0) return as_text({element, size - static_cast<std::size_t>(std::countl_zero(last)) / 8});

@@ -243,7 +243,8 @@ TEST_F(ManyCalls, FindTheOneBadValueInALongRun) {
   const DatasetOptions fixed{.datatype = Datatype::fixed_string(8).value()};
   expect_round_trip(names, fixed);
   for (std::size_t size = 0; size <= 21; ++size) names[size + 3] = std::string(size, size % 2 == 0 ? '\x01' : 'x');
-  expect_round_trip(names, {.datatype = Datatype::fixed_string(21).value()});
+  for (const std::uint32_t size : {21, 24, 32})
+    expect_round_trip(names, {.datatype = Datatype::fixed_string(size).value()});
   names.assign(700, "name");
   for (const std::string& bad : {std::string("a\0b", 3), std::string("123456789")}) {
     names[600] = bad;
