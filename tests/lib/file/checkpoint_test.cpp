@@ -163,9 +163,10 @@ class ValueCheckpoints : public Checkpoints {
     file.transaction([&] { write("small"), write("large"); }).value();
     flush(file);
   }
-  /// Writes fresh bytes up to the middle of the journal that ends `image`, and so over its first slot alone.
+  /// Writes fresh bytes up to the middle of the last journal in `image`, and so over its first slot alone.
   static void grow_into_journal(const File& file, const std::vector<std::byte>& image) {
-    const auto start = internal::load<std::uint64_t>(&image[image.size() - 20]);
+    const std::size_t trailer = internal::as_text(image).rfind("SLAB5JNL");
+    const auto start = internal::load<std::uint64_t>(&image.at(trailer) + 12);
     file.write("grown", std::vector<char>(static_cast<std::size_t>(start + 3000 - file.file_info()->size), 1)).value();
   }
   bool holds(const Disk& crashed, std::size_t events) const {
