@@ -315,6 +315,15 @@ TEST_F(Copy, TakesTheAttributesAsAHookHasLeftThem) {
   EXPECT_EQ(copy.attribute<CopiedNumbers>("new").value(), CopiedNumbers(50, 2));
 }
 
+TEST_F(Copy, RedirectsMappingsBetweenNamesThatLookLikePatterns) {
+  EXPECT_EQ(VirtualMapping::literal("a%b/5%"), "a%%b/5%%");
+  ASSERT_OK(from_.write("a%b/data", CopiedNumbers{1, 2}));
+  const VirtualMapping mapping{.file = ".", .dataset = VirtualMapping::literal("/a%b/data")};
+  ASSERT_OK(from_.create_dataset<int>("a%b/view", {.shape = {2}, .virtual_mappings = {mapping}}));
+  ASSERT_OK(copy_object(from_.object("a%b").value(), to_, "5%"));
+  EXPECT_EQ(to_.read<CopiedNumbers>("5%/view").value(), CopiedNumbers({1, 2}));
+}
+
 TEST_F(Copy, AHookCannotCommitHalfOfItOrCloseItsFiles) {
   struct Committer final : CopyHook {
     Result<void> progress(std::string_view /*path*/, std::uint64_t /*bytes*/) noexcept override {
