@@ -102,7 +102,8 @@ std::size_t Memory::spare() noexcept {
 }
 
 Result<void> Memory::require(std::size_t size) noexcept {
-  return size < spare() ? Result<void>() : Error(ErrorCode::limit, "out of memory");
+  constexpr std::string_view kCause = "out of memory";
+  return size < spare() ? Result<void>() : Error(ErrorCode::limit, kCause);
 }
 
 std::size_t Memory::longest_path() noexcept {
@@ -111,8 +112,8 @@ std::size_t Memory::longest_path() noexcept {
 }
 
 Result<void> Memory::allow_path(std::size_t length) noexcept {
-  if (length <= longest_path()) return {};
-  return Error(ErrorCode::limit, "the path is too long for the memory block's reserve");
+  constexpr std::string_view kCause = "the path is too long for the memory block's reserve";
+  return length <= longest_path() ? Result<void>() : Error(ErrorCode::limit, kCause);
 }
 
 }  // namespace internal

@@ -95,6 +95,8 @@ Result<Superblock> decode_superblock(Cursor& in) {
 Error not_hdf5(Bytes start) {
   const std::string_view text = as_text(start);
   const char* reason = "it has no HDF5 signature";
+  // These builds drop the reason, but would keep the comparisons.
+  if (SLAB5_SHORT_ERRORS || SLAB5_STATIC_ERRORS) return fail(ErrorCode::not_hdf5, {reason});
   if (text.empty()) {
     reason = "it is empty";
   } else if (text.starts_with("\016\003\023\001")) {

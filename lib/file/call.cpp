@@ -88,13 +88,15 @@ FileLock::~FileLock() {
 }
 
 Error FileLock::refusal() const {
-  if (!refused_) return {ErrorCode::closed, "the file is closed"};
-  if (lacks_memory_) return {ErrorCode::limit, "out of memory"};
-  if (timed_out_) return {ErrorCode::locked, "another thread is using the file, and may be waiting for this one"};
-  return {ErrorCode::locked,
-          kind_ == Kind::between_calls
-              ? "the file cannot be flushed, closed or mounted from within a call or a transaction on it"
-              : "the file cannot be changed from within a call that reads it"};
+  // As constants, these are dropped from a build with static errors.
+  constexpr std::string_view kClosed = "the file is closed";
+  constexpr std::string_view kBusy = "another thread is using the file, and may be waiting for this one";
+  constexpr std::string_view kInCall =
+      "the file cannot be flushed, closed or mounted from within a call or a transaction on it";
+  constexpr std::string_view kInRead = "the file cannot be changed from within a call that reads it";
+  if (!refused_) return {ErrorCode::closed, kClosed};
+  if (lacks_memory_) return Memory::require(SIZE_MAX).error();
+  return {ErrorCode::locked, timed_out_ ? kBusy : kind_ == Kind::between_calls ? kInCall : kInRead};
 }
 
 TwoFileLock::TwoFileLock(OpenFile& first, FileLock::Kind first_kind, OpenFile& second, FileLock::Kind second_kind) {

@@ -65,7 +65,7 @@ Result<std::shared_ptr<OpenFile>> OpenFile::open_linked(const OpenFile& holder, 
 std::shared_ptr<OpenFile> OpenFile::make_closed(std::string_view name) {
   auto file = std::make_shared<OpenFile>(name, std::make_shared<LinkedFiles>("", FileOptions()), false);
   file->root_ = file->objects_.make({}, ObjectKind::group);
-  file->close_result_ = Error(ErrorCode::closed, "the file is closed").within(name);
+  file->close_result_ = fail(ErrorCode::closed, {"the file is closed"}).within(name);
   file->closed_ = true;
   return file;
 }

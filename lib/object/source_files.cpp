@@ -73,12 +73,13 @@ void SourceFiles::keep(const SourceName& name, const Handle& source) {
   const auto [place, is_new] = kept_.try_emplace(name);
   std::swap(place->second, replaced);
   if (!is_new) return;
-  std::deque<SourceName>& names = is_own ? own_sources_ : other_sources_;
-  if (names.size() > file_.budget().share(is_own ? share::kOwnVirtualSources : share::kVirtualSources)) {
-    replaced = std::move(kept_.extract(names.front()).mapped());
-    names.pop_front();
-  }
-  names.push_back(name);
+  Ring& ring = is_own ? own_sources_ : other_sources_;
+  if (ring.places.size() <= file_.budget().share(is_own ? share::kOwnVirtualSources : share::kVirtualSources))
+    return ring.places.push_back(place);
+  const auto dropped = std::exchange(ring.places[ring.oldest], place);
+  ring.oldest = (ring.oldest + 1) % ring.places.size();
+  std::swap(dropped->second, replaced);
+  kept_.erase(dropped);
 }
 
 Result<void> SourceFiles::read_source(const SourceName& name, Freshness freshness, SourceReader use) {

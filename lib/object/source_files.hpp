@@ -1,10 +1,10 @@
 // Opens the sources of one file's virtual datasets, and its external raw storage.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <slab5/dataset.hpp>
 #include <string>
+#include <vector>
 
 #include "lib/dataset/store/other_files.hpp"
 #include "lib/file/open_object.hpp"
@@ -33,6 +33,13 @@ class SourceFiles final : public OtherFiles {
     std::string path;
   };
 
+  using KeptSources = std::map<SourceName, Kept>;
+  /// Once it is full, a new source takes the place of the oldest.
+  struct Ring {
+    std::vector<KeptSources::iterator> places;
+    std::size_t oldest = 0;
+  };
+
   /// A file on a server is opened anew for later transfers, and must still be the version that the first one read.
   Result<void> check_version(std::string_view name, const Driver& driver);
   Result<Dataset> open(const SourceName& name);
@@ -42,10 +49,10 @@ class SourceFiles final : public OtherFiles {
   OpenFile& file_;
   Mutex mutex_;
   /// The sources that were opened last, so that their cached chunks serve the next read.
-  std::map<SourceName, Kept> kept_;
-  /// Their names, oldest first. Only those in other files hold descriptors, so far more of the file's own stay.
-  std::deque<SourceName> own_sources_;
-  std::deque<SourceName> other_sources_;
+  KeptSources kept_;
+  /// Only those in other files hold descriptors, so far more of the file's own stay.
+  Ring own_sources_;
+  Ring other_sources_;
   std::map<std::string, std::uint64_t> raw_sizes_;
   /// Hashes of the drivers' identities.
   std::map<std::string, std::uint64_t> versions_;
