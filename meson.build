@@ -26,10 +26,11 @@ if get_option('optimization') == 's'
   # GCC moves values out of loops even then, and spills them, which adds about one percent.
   library_args += cpp.get_id() == 'gcc' ? ['-fno-move-loop-invariants', '-fno-tree-loop-optimize'] : []
   if host_machine.cpu_family().startswith('x86')
-    # This has shorter ways to load small constants, and saves about as much. So do the next three together.
+    # This has shorter ways to load small constants, and saves about as much. So do the next four together.
     library_args += cpp.get_supported_arguments('-Oz')
     if cpp.get_id() == 'gcc'
-      library_args += ['-fno-expensive-optimizations', '-fno-guess-branch-probability', '-fno-caller-saves']
+      library_args += ['-fno-expensive-optimizations', '-fno-guess-branch-probability', '-fno-caller-saves',
+        '-fno-if-conversion']
     endif
   endif
 endif

@@ -181,7 +181,7 @@ herr_t H5Pset_fapl_multi(hid_t id, const H5FD_mem_t* map, const hid_t* fapls, co
       if (names != nullptr) layout.names[use] = required_name(names[use], "a member's name");
       if (addresses != nullptr) layout.addresses[use] = addresses[use];
     }
-    use_driver(id, std::make_shared<MultiSettings>(layout, lists));
+    use_driver(id, std::make_shared<MultiSettings>(std::as_const(layout), lists));
   });
 }
 

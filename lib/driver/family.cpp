@@ -311,6 +311,7 @@ class FamilyFactory final : public DriverFactory {
   }
 
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
+    SLAB5_NEEDS(file_sets);
     constexpr std::uint64_t kSmallestMember = 256;
     std::optional<FamilyPattern> pattern = FamilyPattern::parse(path);
     if (!pattern) return no_number_field();

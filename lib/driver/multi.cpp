@@ -149,6 +149,7 @@ class MultiFactory final : public DriverFactory {
       : layout_(std::move(layout)), members_(members ? members : sec2()) {}
 
   Result<std::unique_ptr<Driver>> open(std::string_view path, Access access) const override {
+    SLAB5_NEEDS(file_sets);
     const auto paths = [&](std::size_t index) -> std::optional<std::string> {
       if (index >= layout_.members.size()) return std::nullopt;
       Result<std::string> name = multi_member_name(path, layout_.members[index].name_pattern);
