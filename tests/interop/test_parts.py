@@ -19,6 +19,8 @@ import numpy as np
 
 from support import TESTDATA, TOOL, InteropTest, command_line, slab5
 
+COMPLEX_CLASS = 11
+
 
 def random_item(rng, length):
     if length and rng.random() < 0.25:
@@ -63,7 +65,10 @@ def datasets_of(path):
 
     def note(name, item):
         if isinstance(item, h5py.Dataset) and isinstance(name, str) and item.shape is not None:
-            if not item.external and item.size * item.id.get_type().get_size() < 1 << 24:
+            stored = item.id.get_type()
+            # h5py 3.16 reads garbage from native complex numbers of long doubles, where h5dump agrees with slab5.
+            is_misread = stored.get_class() == COMPLEX_CLASS and stored.get_size() > 16
+            if not item.external and not is_misread and item.size * stored.get_size() < 1 << 24:
                 names.append("/" + name)
 
     try:

@@ -153,9 +153,11 @@ Result<void> Tiling::read_all(Visitor visit, FunctionRef<void(std::size_t tiles)
     const auto tiles = static_cast<std::size_t>(std::min<std::uint64_t>(kRound, size() - first));
     SLAB5_TRY(run_parallel(tiles, scratch.size(), [&](std::size_t task, std::size_t worker) -> Result<void> {
       if (worker == 0 && progress.is_due()) progress.update(whole_.name(), first + task, size());
-      const Tile next = tile(first + task);
+      // Neighbours swap places, or the library would read ahead of the first thread until the others have started.
+      const std::uint64_t index = first + std::min(task ^ 1U, tiles - 1);
+      const Tile next = tile(index);
       SLAB5_TRY_ASSIGN(const Elements elements, scratch[worker].read(next.part, type_));
-      return visit(first + task, next, elements);
+      return visit(index, next, elements);
     }));
     end_round(tiles);
   }
