@@ -44,7 +44,7 @@ class ChunkedStore::Resizer {
   [[nodiscard]] bool grows_freely() const {
     if ((store_.unchecked_axes_ & 1U) != 0 || store_.has_short_chunks_) return false;
     if (store_.description_.layout.unfiltered_edge_chunks || allocates_ahead()) return false;
-    return !appends_in_place() || old_[0] / store_.chunk_shape()[0] == store_.unstored_row_;
+    return !appends_in_place() || old_[0] / store_.chunk_shape()[0] == store_.filled_row_;
   }
 
   Result<void> clear_past_extent() {
@@ -213,14 +213,17 @@ class ChunkedStore::Resizer {
   /// shrink, and else to the new extent.
   Result<void> fill_edge(std::size_t axis, Shape high, std::uint64_t first, bool shrinks) {
     const std::uint64_t chunk = store_.chunk_shape()[axis];
-    if (first % chunk == 0) return {};
+    const bool adds_rows = kFavoursSpeed && axis == 0 && !shrinks;
+    if (adds_rows && first / chunk == store_.filled_row_) return {};
+    // Chunks that further rows will go to are looked for now, before a write stores them.
+    if (first % chunk == 0 && !(adds_rows && new_[0] - first < chunk)) return {};
     Region part(store_.chunk_shape());
     part.clip(axis, first % chunk, shrinks ? chunk : new_[axis] - first / chunk * chunk);
     high[axis] = first / chunk + 1;
     const Shape low = corner(axis, first / chunk);
     // A chunk that has never been stored holds the fill value past the extent already.
     SLAB5_TRY_ASSIGN(const bool is_needed, shrinks ? Result<bool>(true) : is_any_stored(low, high));
-    if (kFavoursSpeed && !is_needed && axis == 0) store_.unstored_row_ = first / chunk;
+    if (adds_rows && !is_needed) store_.filled_row_ = first / chunk;
     return is_needed ? fill_chunks(low, high, part, shrinks) : Result<void>();
   }
 

@@ -176,8 +176,9 @@ class ChunkedStore final : public ElementStore {
   /// The dirty chunk that the last append ended in, if its slices follow each other, and the elements in one slice.
   CachedChunk* tail_ = nullptr;
   std::size_t tail_slice_ = 0;
-  /// No chunk with this position along the first axis is stored, so growing within those has nothing to fill.
-  std::uint64_t unstored_row_ = kOverflow;
+  /// The chunks with this position along the first axis are missing or were made here. So they hold the fill value past
+  /// the extent, and growing within them has nothing to fill.
+  std::uint64_t filled_row_ = kOverflow;
   std::uint64_t layout_saved_in_call_ = 0;
   /// A bit for each axis along which a stored chunk may be cut to the extent.
   std::uint64_t unchecked_axes_ = description_.layout.address.defined() ? ~std::uint64_t{0} : 0;

@@ -178,8 +178,6 @@ Result<void> ChunkedStore::index_chunks(std::span<const std::uint64_t> positions
 
 Result<void> ChunkedStore::index_run(ChunkPosition first, std::span<ChunkRecord> records, OldChunks old_chunks) {
   SLAB5_TRY(save_layout());
-  // In one dimension the run itself lies along the first axis.
-  if (kFavoursSpeed && unstored_row_ - first[0] < records.size()) unstored_row_ = kOverflow;
   SLAB5_TRY((*index_)->exchange_run(first, records));
   if (old_chunks == OldChunks::released) return {};
   for (const ChunkRecord& old : records) {
@@ -228,6 +226,7 @@ Result<void> ChunkedStore::write_chunk(const Shape& offset, Bytes bytes, std::ui
 
 Result<void> ChunkedStore::write_chunks(Shape position, std::span<ChunkRecord> records, Bytes bytes) {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());
+  if (kFavoursSpeed) filled_row_ = kOverflow;
   std::uint64_t& along = position[position.rank() - 1];
   for (ChunkRecord& record : records) {
     const bool has_no_filters = !is_filtered() || skips_filters(position, shape());

@@ -45,7 +45,7 @@ Result<void> ChunkedStore::evict(CachedChunk& chunk) {
 
 void ChunkedStore::drop_clean_chunks() {
   tail_ = nullptr;
-  if (kFavoursSpeed) unstored_row_ = kOverflow;
+  if (kFavoursSpeed) filled_row_ = kOverflow;
   context_.cache().drop_clean(cached_);
 }
 
@@ -167,6 +167,7 @@ Result<std::optional<std::uint64_t>> ChunkedStore::mark_lost_chunks(bool all, st
 }
 
 Result<void> ChunkedStore::drop_lost_chunks() {
+  if (kFavoursSpeed) filled_row_ = kOverflow;
   for (CachedChunk* next = cached_.dirty.first(); next != nullptr;) {
     CachedChunk& chunk = *std::exchange(next, ChunkQueue::next(*next));
     if (chunk.changes.lost) SLAB5_TRY(evict(chunk));

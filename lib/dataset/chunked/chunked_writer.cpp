@@ -88,8 +88,10 @@ bool ChunkedStore::Writer::has_room(std::uint64_t size) {
 Result<void> ChunkedStore::Writer::write(std::uint64_t tag, ChunkPosition position, const ChunkRecord& record) {
   const Region part = part_of_(tag, position);
   ChunkCache::Pin cached = context_.cache().find(store_.cached_, position);
+  // Dropping it for a small write would have the next one read it again.
+  const bool stays = kFavoursSpeed && cached && store_.is_plain(record) && part.size() < chunk_elements_ / 4;
   if ((cached && cached->is_dirty()) ||
-      (wants_to_keep(part, position, record) && can_encode_later() && has_room(size_in_cache(position)))) {
+      ((stays || wants_to_keep(part, position, record)) && can_encode_later() && has_room(size_in_cache(position)))) {
     return write_cached(std::move(cached), position, record, part);
   }
   if (cached) context_.cache().drop(*cached);

@@ -121,6 +121,24 @@ TEST_F(ManyCalls, SeeWritesBetweenReadsOfRowsOfPlainChunks) {
   }
 }
 
+TEST_F(ManyCalls, AppendByResizeAndFlushWithoutReadingAgain) {
+  ASSERT_OK(file_.create_dataset<int>(
+      "d", {.shape = {0, kColumns}, .max_shape = {unlimited, kColumns}, .chunks = {40, kColumns}}));
+  for (int first = 0; first < kRows; first += kRows / 2) {
+    const Dataset dataset = reopen(Mode::read_write);
+    const std::size_t before = disk_->reads();
+    for (int row = first; row < first + kRows / 2; ++row) {
+      ASSERT_OK(dataset.resize({row + 1, kColumns}));
+      const std::span<int> line = std::span(values_).subspan(std::size_t{kColumns} * row, kColumns);
+      std::fill(line.begin() + kColumns / 2, line.end(), 0);
+      ASSERT_OK(dataset.write(line.first(kColumns / 2), Hyperslab{{row, 0}, {1, kColumns / 2}}));
+      ASSERT_OK(file_.flush());
+    }
+    EXPECT_TRUE(!internal::kFavoursSpeed || disk_->reads() - before < kRows / 4);
+  }
+  EXPECT_EQ(reopen(Mode::read_only).read<std::vector<int>>().value(), values_);
+}
+
 TEST_F(ManyCalls, UpdatePlainChunksWithFewWrites) {
   const Dataset dataset = make_matrix({48, 100}, Mode::read_write);
   const std::size_t before = disk_->events().size();
