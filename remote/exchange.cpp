@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "remote/url.hpp"
+
 namespace slab5::internal {
 namespace {
 
@@ -16,6 +18,11 @@ std::optional<std::uint64_t> take_number(std::string_view& text, std::string_vie
   const auto [end, error] = std::from_chars(text.data() + prefix.size(), text.data() + text.size(), number);
   text.remove_prefix(static_cast<std::size_t>(end - text.data()));
   return error == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+bool has_dot_segment(const std::string& url) {
+  const std::string path = std::string(UrlParts(url).path) + '/';
+  return path.find("/./") != std::string::npos || path.find("/../") != std::string::npos;
 }
 
 }  // namespace
@@ -39,7 +46,9 @@ CURL* Exchange::begin(const RemoteSettings& settings) {
   set_connection(settings);
   set_credentials(*request.target);
   set(CURLOPT_URL, request.target->url.c_str());
-  set(CURLOPT_PATH_AS_IS, 1L);
+  // Newer versions of libcurl refuse to sign with this option. Without it they would drop the dots, and read another
+  // key.
+  if (!request.target->credentials || has_dot_segment(request.target->url)) set(CURLOPT_PATH_AS_IS, 1L);
   const std::string range =
       std::to_string(request.offset) + "-" + std::to_string(request.offset + request.bytes.size() - 1);
   if (!request.wants_whole_file) set(CURLOPT_RANGE, range.c_str());

@@ -99,6 +99,13 @@ class MinioTest(RemoteCase):
         self.is_the_sample("s3://public/plain.h5", AWS_NO_SIGN_REQUEST="YES", **{**KEYS, "AWS_ACCESS_KEY_ID": "wrong"})
         self.fails("(HTTP 403, AccessDenied)", "ls", "s3://private/plain.h5", AWS_ENDPOINT_URL=self.url)
 
+    def test_signing_with_the_newer_libcurl_of_this_prefix(self):
+        library = pathlib.Path(sys.prefix, "lib", "libcurl.so.4")
+        if not library.exists():
+            self.skipTest("the prefix has no libcurl")
+        self.assertIn("values", self.succeeds("ls", "s3://private/plain.h5", AWS_ENDPOINT_URL=self.url,
+                                              LD_PRELOAD=str(library), **KEYS))
+
     def test_refusals(self):
         wrong = {**KEYS, "AWS_SECRET_ACCESS_KEY": "SECRET-but-wrong"}
         self.fails("SignatureDoesNotMatch", "ls", "s3://private/plain.h5", AWS_ENDPOINT_URL=self.url, **wrong)
