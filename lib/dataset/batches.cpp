@@ -4,7 +4,8 @@
 
 namespace slab5::internal {
 
-Batches::Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow, BudgetShare plain_size)
+Batches::Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow,
+                 BudgetShare plain_size)
     : type_(type),
       overflow_(overflow),
       plain_size_(plain_size),

@@ -13,7 +13,7 @@ class Batches {
   using Receive = FunctionRef<Result<void>(const Elements&)>;
 
   Batches(const DatasetDescription& description, Budget& budget, const Datatype& type, Overflow overflow,
- BudgetShare plain_size = share::kPlainBatch);
+          BudgetShare plain_size = share::kPlainBatch);
 
   /// `region` comes from Region::select().
   Result<void> run(const Region& region, Read read, Receive receive);

@@ -23,8 +23,8 @@ class Placement {
   [[nodiscard]] bool may_repeat() const { return region_ != nullptr && region_->kind_ == Region::Kind::points; }
   /// The elements of `count` ordinals from `ordinal` on, in order.
   Result<void> for_each(std::uint64_t ordinal, std::uint64_t count, RunsVisitor visit) const;
-  /// The places of the runs' ordinals, if those are runs of the same length with one stride, as in a box within a larger
-  /// array. It finds the common cases only.
+  /// The places of the runs' ordinals, if those are runs of the same length with one stride, as in a box within a
+  /// larger array. It finds the common cases only.
   [[nodiscard]] std::optional<Runs> places_of(const Runs& runs) const;
   /// How many elements lie below an offset. `region`, which it was made from, is a pattern or blocks.
   [[nodiscard]] std::uint64_t count_below(const Region& region, std::uint64_t offset) const;

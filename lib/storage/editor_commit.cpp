@@ -205,7 +205,8 @@ bool Editor::suits_buriable_journal() const {
     pace = std::min(pace, before - lowest_end_);
     gap = Range::between(after, journal_.front()).size;
   }
-  return after >= journal_format::page_start(before) && journal_format::survives_tearing(before, after) && pace <= gap / 2;
+  return after >= journal_format::page_start(before) && journal_format::survives_tearing(before, after) &&
+         pace <= gap / 2;
 }
 
 Result<void> Editor::cut_to_planned_ends() {

@@ -42,7 +42,8 @@ Result<std::optional<Journal>> Journal::find_before(Device& device, Budget& budg
                 {"it has an unfinished commit with a journal of version ", version, ", not 1 to ", kBuriableVersion});
   }
   SLAB5_TRY_ASSIGN(const std::optional<Journal> journal,
-                   version == 1 ? std::optional(Journal(device, place, whole)) : read_slots(device, place, second_slot(place, version == kBuriableVersion)));
+                   version == 1 ? std::optional(Journal(device, place, whole))
+                                : read_slots(device, place, second_slot(place, version == kBuriableVersion)));
   SLAB5_TRY_ASSIGN(const bool fits, journal ? journal->fits_file(budget) : false);
   return fits ? journal : none;
 }

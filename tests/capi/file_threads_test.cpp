@@ -78,9 +78,10 @@ class FileThreads : public testing::TestWithParam<unsigned> {
 };
 
 TEST_P(FileThreads, ShareFilesThatTheyOpenAndThatOthersLeadTo) {
-  EXPECT_EQ(failures_of({[&] { return reads_value("source.h5", "d"); }, [&] { return reads_value("front.h5", "virtual"); },
-                         [&] { return reads_value("front.h5", "link"); }}),
-            0);
+  EXPECT_EQ(
+      failures_of({[&] { return reads_value("source.h5", "d"); }, [&] { return reads_value("front.h5", "virtual"); },
+                   [&] { return reads_value("front.h5", "link"); }}),
+      0);
   // Nothing holds them any more.
   for (const char* name : {"source.h5", "front.h5"}) {
     EXPECT_EQ(H5Fclose(H5Fcreate(path(name).c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)), 0);

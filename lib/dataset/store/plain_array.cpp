@@ -120,8 +120,9 @@ Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const R
   const Windows windows = plan_windows(context, region, hull, size, context.window_size());
   // Threads would only wait for a driver that takes one read at a time.
   const bool only_waits = SLAB5_THREADS && transfer.is_copy() && !context.storage().driver()->reads_concurrently();
-  const unsigned workers =
-      transfer.is_parallel() && !only_waits ? context.workers_for(transfer.work_for(windows.cost), context.window_size()) : 1;
+  const unsigned workers = transfer.is_parallel() && !only_waits
+                               ? context.workers_for(transfer.work_for(windows.cost), context.window_size())
+                               : 1;
   if (const std::optional<Runs> run = region.single_run();
       kFavoursSpeed && run && workers == 1 && !transfer.direct(*run).empty()) {
     return read_window(context, bytes, 0, region, hull, transfer, window);

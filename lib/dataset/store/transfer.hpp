@@ -28,9 +28,7 @@ class ReadTransfer {
   [[nodiscard]] bool is_parallel() const { return !converter_.needs_context() && !destination_.placement.may_repeat(); }
   [[nodiscard]] bool is_copy() const { return converter_.is_identity(); }
   /// What reading this many bytes counts for in DatasetContext::workers_for(). A bare copy gains least from threads.
-  [[nodiscard]] std::uint64_t work_for(std::uint64_t bytes) const {
-    return is_copy() ? bytes / 4 : bytes;
-  }
+  [[nodiscard]] std::uint64_t work_for(std::uint64_t bytes) const { return is_copy() ? bytes / 4 : bytes; }
   /// The caller's bytes for one run, if the stored bytes can go there as they are. Else empty.
   [[nodiscard]] MutableBytes direct(const Runs& run) const;
 
