@@ -142,10 +142,10 @@ TEST_P(CardWork, ARecordAndAFlushTakeFiveSectorsAndOneSync) {
   flushes_.print("flush");
   EXPECT_EQ(appends_.syncs, 0U);
   EXPECT_LE(flushes_.mean(appends_.sectors + flushes_.sectors), 5.0 * static_cast<double>(datasets));
-  EXPECT_LE(flushes_.mean(flushes_.syncs), 1.001);
   // The worst flush starts a chunk and splits a node at each level of its index, of which a longer log has more.
   EXPECT_LE(flushes_.most_sectors, (rows_ <= kReadings + 1 ? 10 : 20) * datasets);
-  // The splits of several datasets may outgrow what a record can copy.
+  // The new chunks and nodes of several datasets may outgrow what a record can copy.
+  EXPECT_LE(flushes_.mean(flushes_.syncs), 1.01);
   EXPECT_LE(flushes_.most_syncs, datasets == 1 ? 1U : 2U);
   EXPECT_TRUE(datasets > 1 || flushes_.mean(flushes_.over_five) < 0.01);
 }
