@@ -48,7 +48,7 @@ Result<Dataset> SourceFiles::open(const SourceName& name) {
 Result<Dataset> SourceFiles::find_or_open(const SourceName& name) {
   // Two linked files could keep each other open, and an edit could give a name another meaning.
   const Mode mode = file_.options().mode;
-  if (file_.is_linked() || (mode != Mode::read_only && mode != Mode::swmr_read)) return open(name);
+  if (!kFavoursSpeed || file_.is_linked() || (mode != Mode::read_only && mode != Mode::swmr_read)) return open(name);
   {
     const Guard lock(mutex_);
     const auto found = kept_.find(name);
