@@ -292,7 +292,7 @@ TEST(CardPowerCut, WithTornWritesWhileTheJournalMovesLosesNoFlushedRecord) {
           ASSERT_TRUE(keeps(left.open("log.h5", Access::read_write).value(), is_last ? after : before)) << count;
           ASSERT_TRUE(is_sound(left.files().at("log.h5"))) << count;
           // A recovery must leave no older journal for the next one to find.
-          const Disk recovered = left.files();
+          const Disk recovered = left.files();  // NOLINT(performance-unnecessary-copy-initialization)
           ASSERT_TRUE(keeps(left.open("log.h5", Access::read_write).value(), before)) << count;
           ASSERT_TRUE(left.files() == recovered) << count;
         }
