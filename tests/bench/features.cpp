@@ -361,6 +361,7 @@ class Features {
   void add_frames(const std::string& name, const DriverChoice& driver, const std::optional<Filter>& filter = {}) {
     DatasetOptions options{.shape = {0, kFrameElements}, .max_shape = {unlimited, kFrameElements}};
     if (filter) options.filters = {*filter};
+    if (filter && filter->id == FilterId::zfp) options.datatype = Datatype::of<std::int32_t>();  // Its narrowest type.
     const Work make = [=](std::size_t count) {
       const File file = create(Format::v18, driver);
       const Dataset frames = file.create_dataset<std::uint16_t>("d", options).value();
