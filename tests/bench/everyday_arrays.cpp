@@ -1,112 +1,9 @@
-// Arrays of numbers: through each common codec, and by each kind of selection.
-#include <cstdio>
-
-#include "everyday.hpp"
+// Arrays of numbers, by each kind of selection.
+#include "everyday_parts.hpp"
 #include "limits.hpp"
 
 namespace slab5::bench {
 namespace {
-
-constexpr std::uint64_t kSide = 2048;
-constexpr std::uint64_t kFrameSide = 512;
-constexpr std::uint64_t kFrames = 32;
-
-/// Hyperslabs of one size, each moved by a call of its own.
-struct Calls {
-  std::size_t count;
-  std::function<Hyperslab(std::size_t)> slab;
-
-  [[nodiscard]] std::size_t elements() const { return slab(0).count.element_count(); }
-  /// Runs `move(index, memory space, file space)` for each.
-  void each(hid_t dataset, const auto& move) const {
-    const Id memory = h5::space(slab(0).count);
-    const Id file = H5Dget_space(dataset);
-    for (std::size_t at = 0; at < count; ++at) h5::select(file, slab(at)), move(at, memory, file);
-  }
-};
-
-template <class T>
-Job reading_parts(const Calls& calls) {
-  return {[=](const Libhdf5Trial& trial) {
-            const Id dataset = h5::dataset(trial.open());
-            const Id type = h5::type(Datatype::of<T>());
-            const std::span<T> target = trial.room<T>(calls.elements());
-            calls.each(dataset, [&](std::size_t, hid_t memory, hid_t file) {
-              h5::read(dataset, type, target.data(), memory, file);
-              trial.see(target);
-            });
-          },
-          [=](const Slab5Trial& trial) {
-            const Dataset dataset = trial.open().dataset("d").value();
-            const std::span<T> target = trial.room<T>(calls.elements());
-            for (std::size_t at = 0; at < calls.count; ++at) {
-              dataset.read_into(target, calls.slab(at)).value();
-              trial.see(target);
-            }
-          }};
-}
-
-/// Each call takes the next values. With options it writes a new dataset, and else the one that is there.
-template <class T>
-Job writing_parts(const Calls& calls, const Values<T>& values, const std::optional<DatasetOptions>& options = {}) {
-  const std::size_t size = calls.elements();
-  return {[=](const Libhdf5Trial& trial) {
-            const Id type = h5::type(Datatype::of<T>());
-            const Id dataset = options ? h5::create_dataset(trial.create(), type, *options) : h5::dataset(trial.edit());
-            calls.each(dataset, [&](std::size_t at, hid_t memory, hid_t file) {
-              h5::write(dataset, type, &(*values)[at * size], memory, file);
-            });
-          },
-          [=](const Slab5Trial& trial) {
-            const Dataset dataset =
-                (options ? trial.create().create_dataset<T>("d", *options) : trial.edit().dataset("d")).value();
-            for (std::size_t at = 0; at < calls.count; ++at) {
-              dataset.write(std::span(*values).subspan(at * size, size), calls.slab(at)).value();
-            }
-          }};
-}
-
-/// Each call appends one slice to a dataset whose first axis is empty.
-template <class T>
-Job appending(std::size_t count, const Values<T>& values, const DatasetOptions& options, bool flushes = false) {
-  Hyperslab first{Shape::filled(options.shape.rank(), 0), options.shape};
-  first.count[0] = 1;
-  const std::size_t size = first.count.element_count();
-  return {[=](const Libhdf5Trial& trial) {
-            const Id type = h5::type(Datatype::of<T>());
-            const Id dataset = h5::create_dataset(trial.create(), type, options);
-            const Id memory = h5::space(first.count);
-            Shape shape = options.shape;
-            for (Hyperslab slab = first; slab.start[0] < count; ++slab.start[0]) {
-              ++shape[0];
-              checked(H5Dset_extent(dataset, shape.begin()));
-              const Id file = H5Dget_space(dataset);
-              h5::select(file, slab);
-              h5::write(dataset, type, &(*values)[slab.start[0] * size], memory, file);
-              if (flushes) checked(H5Fflush(dataset, H5F_SCOPE_LOCAL));
-            }
-          },
-          [=](const Slab5Trial& trial) {
-            const File file = trial.create();
-            const Dataset dataset = file.create_dataset<T>("d", options).value();
-            for (std::size_t at = 0; at < count; ++at) {
-              dataset.append(std::span(*values).subspan(at * size, size)).value();
-              if (flushes) file.flush().value();
-            }
-          }};
-}
-
-bool both_have(const Filter& filter) {
-  const std::vector<FilterId> ours = built_in_filters();
-  const bool found =
-      std::count(ours.begin(), ours.end(), filter.id) != 0 && H5Zfilter_avail(static_cast<H5Z_filter_t>(filter.id)) > 0;
-  if (!found) std::fprintf(stderr, "left out, for want of the filter: %s\n", filter_name(filter.id).data());
-  return found;
-}
-
-DatasetOptions square(std::uint64_t chunk = 0, std::vector<Filter> filters = {}) {
-  return {.shape = {kSide, kSide}, .chunks = Shape::filled(chunk == 0 ? 0 : 2, chunk), .filters = std::move(filters)};
-}
 
 Hyperslab random_box(std::size_t at, std::uint64_t side) {
   return {{scrambled(2 * at) % (kSide - side), scrambled(2 * at + 1) % (kSide - side)}, {side, side}};
@@ -253,39 +150,6 @@ void add_partial_writes(Everyday& list, const Values<float>& field) {
 }
 
 }  // namespace
-
-void add_codec_workloads(Everyday& list) {
-  constexpr std::size_t kPixels = kFrames * kFrameSide * kFrameSide;
-  const auto counts = values_of(kPixels, photon_counts());
-  const auto frames = [](std::vector<Filter> filters) {
-    return DatasetOptions{.shape = {kFrames, kFrameSide, kFrameSide},
-                          .chunks = {1, kFrameSide, kFrameSide},
-                          .filters = std::move(filters)};
-  };
-  const Job all = reading<std::uint16_t>(kPixels);
-  for (const Filter& filter :
-       {lzf(), lz4(), zstd(), bitshuffle(), blosc(), szip(), scaleoffset_integer(), fletcher32()}) {
-    if (both_have(filter)) list.add_both(std::string(filter_name(filter.id)), writing(counts, frames({filter})), all);
-  }
-  if (both_have(lzf())) {
-    const Calls images{100, [](std::size_t at) {
-                         return Hyperslab{{scrambled(at) % (kPixels / 128 / 128), 0, 0}, {1, 128, 128}};
-                       }};
-    const DatasetOptions stack{.shape = {kPixels / 128 / 128, 128, 128}, .chunks = {1, 128, 128}, .filters = {lzf()}};
-    list.add_read("read_random_lzf_images", writing(counts, stack), reading_parts<std::uint16_t>(images));
-  }
-  DatasetOptions growing = frames({deflate(1)});
-  growing.max_shape = {unlimited, kFrameSide, kFrameSide};
-  const Calls series{4, [](std::size_t at) { return Hyperslab{{0, at, at}, {kFrames, 1, 1}}; }};
-  list.add_read("read_time_series_deflate", writing(counts, growing), reading_parts<std::uint16_t>(series));
-  growing.shape[0] = 0;
-  list.add_write("append_frames_deflate", appending(kFrames, counts, growing), all);
-
-  const auto field = values_of(kSide * kSide, smooth_field(kSide));
-  const Job matrix = reading<float>(kSide * kSide);
-  list.add_both("one_huge_chunk", writing(field, square(kSide, {shuffle(), deflate(4)})), matrix);
-  list.add_both("tiny_chunks_deflate", writing(field, square(16, {deflate(1)})), matrix);
-}
 
 void add_selection_workloads(Everyday& list) {
   const auto field = values_of(kSide * kSide, smooth_field(kSide));
