@@ -1,4 +1,13 @@
 // slab5 diff: what differs between two files, or between two objects.
+//
+// docs/h5dump.md says what counts. The exit status also departs from that of h5diff 2.2.0 in these cases:
+// - -p applies to numbers within 2.2e-16 of 0, to an infinite first number, and to a distance that overflows 64 bits.
+// - Sequences of different lengths, and arrays of different shapes, differ even if they start alike.
+// - Two soft links that are named as PATH1 and PATH2 differ by their texts, even if they reach one object.
+// - Opaque types of different sizes, arrays of different sizes in a compound or an attribute, and a user-defined link
+//   beside a group or another such link are compared, where h5diff reports an error.
+// - "group/" is the same as "group".
+// - Wrong usage gives 2, not 1. That includes an --exclude-path without a leading slash, which h5diff ignores.
 #include <algorithm>
 #include <array>
 #include <charconv>

@@ -1,4 +1,21 @@
 // slab5 dump: a file in h5dump's DDL.
+//
+// Apart from the errors that docs/h5dump.md lists, it departs from h5dump 2.2.0 in these cases:
+// - An object reference inside a compound, an array or a sequence has the object's address in the file, not one in
+//   h5dump's memory, so lines may break elsewhere.
+// - A subset of rank 3 or more with blocks before the last two axes is in row-major order, under the right indices.
+// - A subset of a dataset of references is that subset, not all the elements.
+// - An enumeration's value without a name keeps its bytes if its integer is big-endian.
+// - A committed type that only attributes use is printed in full, and is no error.
+// - -R prints the region's own values if its blocks differ in size, and with -b writes bytes, not text.
+// - -b LE and -b BE also write strings, compounds, arrays, sequences, enumerations, complex numbers and floats of over
+//   64 bits. -b writes the characters of variable-length strings, on which h5dump crashes.
+// - -o after -H and an option that chooses objects makes an empty file, where h5dump makes none.
+// - A path that leads nowhere gets no empty block.
+// - -N with an attribute's path prints it once, not for each attribute of that name in the file.
+// - -r with -y, -m, -o or a subset makes each line one quoted string.
+// - -n 1 -q creation_order lists attributes by name if their order is not tracked.
+// - The byte 0x01 in a name is kept.
 #include <array>
 #include <filesystem>
 #include <optional>
