@@ -4,6 +4,7 @@
 usage: check_refused.py SOURCE_ROOT LIBRARY
 """
 import ctypes
+import fnmatch
 import re
 import subprocess
 import sys
@@ -21,8 +22,10 @@ def error_of(library: ctypes.CDLL) -> str:
     return text.value.decode()
 
 
-def documented(manual: str, heading: str) -> set[str]:
-    return set(re.findall(r"`(H5\w+)`", manual.split(f"## {heading}\n")[1].split("\n## ")[0]))
+def documented(manual: str, heading: str, exported: list[str]) -> set[str]:
+    """The calls that a section names. A name with * stands for all the exported ones that it matches."""
+    names = re.findall(r"`(H5[\w*]+)`", manual.split(f"## {heading}\n")[1].split("\n## ")[0])
+    return {call for name in names for call in fnmatch.filter(exported, name) or [name]}
 
 
 def problems(root: Path, path: str) -> Iterator[str]:
@@ -50,7 +53,8 @@ def problems(root: Path, path: str) -> Iterator[str]:
     manual = (root / "docs/c-api.md").read_text()
     for kind, heading in (("REFUSED", "Calls that are refused"), ("IGNORED", "Hints that are ignored")):
         listed = {name for row_kind, name, _ in rows if row_kind == kind}
-        yield from (f"the table and '{heading}' disagree on {name}" for name in listed ^ documented(manual, heading))
+        for name in listed ^ documented(manual, heading, list(kinds)):
+            yield f"the table and '{heading}' disagree on {name}"
 
 
 if __name__ == "__main__":
