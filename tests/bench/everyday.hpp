@@ -35,6 +35,10 @@ class Everyday {
   std::vector<Workload>& workloads_;
 };
 
+void add_string_workloads(Everyday& list);
+void add_container_workloads(Everyday& list);
+void add_table_workloads(Everyday& list);
+/// With the three above.
 void add_type_workloads(Everyday& list);
 void add_codec_workloads(Everyday& list);
 void add_selection_workloads(Everyday& list);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <random>
+#include <string>
 #include <vector>
 
 namespace slab5::bench {
@@ -46,6 +47,8 @@ inline std::uint64_t scrambled(std::uint64_t number) {
   number = (number + 1) * 0x9E3779B97F4A7C15;
   return (number ^ number >> 29U) * 0xBF58476D1CE4E5B9 >> 32U;
 }
+
+inline std::string label_at(std::size_t at) { return "id-" + std::to_string(scrambled(at) >> at % 24); }
 
 /// The elements of a smooth field with noise, kept to 1/64, in rows of `width`.
 inline auto smooth_field(std::size_t width) {

@@ -14,6 +14,7 @@ libhdf5_dep = declare_dependency(
 
 executable('slab5_bench', 'benchmark.cpp', 'everyday.cpp', 'everyday_arrays.cpp', 'everyday_codecs.cpp',
   'everyday_objects.cpp', 'everyday_types.cpp', 'libhdf5_calls.cpp', 'libhdf5_library.cpp', 'limits.cpp',
+  'everyday_containers.cpp', 'everyday_strings.cpp', 'everyday_tables.cpp',
   'slab5_library.cpp', 'workloads.cpp',
   cpp_args: '-DLIBHDF5_PREFIX="@0@"'.format(libhdf5_prefix),
   dependencies: [slab5_dep, libhdf5_dep, dependency('libdeflate'), dependency('liblzf', required: false),
