@@ -62,6 +62,10 @@ void add_selection(mpi::Call& call, const Selection& selection) {
 }  // namespace
 
 // The time of an object is left out, since the ranks' clocks differ.
+mpi::Call call_on(std::string_view name, const Object& object) {
+  return mpi::Call(name).mention(object.path()).add(object.address().value);
+}
+
 void add_options(mpi::Call& call, const GroupOptions& options) {
   add_numbers(call, options.track_order.has_value(), options.track_order.value_or(false));
   add_policy(call, options.link_storage);

@@ -7,14 +7,11 @@
 namespace slab5::mpi {
 namespace {
 
+using internal::call_on;
 using internal::Handles;
 using internal::Packet;
 using internal::SharedFile;
 using Made = std::optional<slab5::Object>;
-
-Call call_at(std::string_view name, const slab5::Object& object) {
-  return Call(name).mention(Handles::of(object).path).add(object.address().value);
-}
 
 /// For a call whose `path` starts at `group`.
 Call call_below(std::string_view name, const slab5::Group& group, std::string_view path) {
@@ -99,7 +96,7 @@ Result<void> Communicator::agree(const Result<void>& own, const Call& call) cons
 
 Result<void> Object::store_attribute(std::string_view name, const Staged& value,
                                      const AttributeOptions& options) const {
-  Call call = call_at("set_attribute", object_);
+  Call call = call_on("set_attribute", object_);
   internal::add_options(call.describe(name).add_shape(value.shape).add_type(value.elements.type), options);
   const Result<void> own =
       value.status ? call.add_values(object_, value.elements) : detail::locate(object_, value.status.error());
@@ -108,7 +105,7 @@ Result<void> Object::store_attribute(std::string_view name, const Staged& value,
 }
 
 Result<void> Object::remove_attribute(std::string_view name) const {
-  return change_together(*file_, call_at("remove_attribute", object_).describe(name), {}, {},
+  return change_together(*file_, call_on("remove_attribute", object_).describe(name), {}, {},
                          [&] { return object_.remove_attribute(name); });
 }
 
@@ -152,12 +149,12 @@ Result<std::uint64_t> Dataset::append_elements(const ConstElements& source, Over
 }
 
 Result<void> Dataset::resize(const Shape& shape) const {
-  return change_together(*shared_file(), call_at("resize", dataset_).add_shape(shape), {}, {.dataset = &dataset_},
+  return change_together(*shared_file(), call_on("resize", dataset_).add_shape(shape), {}, {.dataset = &dataset_},
                          [&] { return dataset_.resize(shape); });
 }
 
 Result<void> Dataset::allocate() const {
-  return change_together(*shared_file(), call_at("allocate", dataset_), {}, {.dataset = &dataset_},
+  return change_together(*shared_file(), call_on("allocate", dataset_), {}, {.dataset = &dataset_},
                          [&] { return allocate_on_leader(dataset_); });
 }
 

@@ -1,6 +1,7 @@
 #include "mpi/shared_write.hpp"
 
 #include "lib/dataset/chunked/chunked_store.hpp"
+#include "mpi/call.hpp"
 #include "mpi/routes.hpp"
 
 namespace slab5::internal {
@@ -192,12 +193,6 @@ Result<void> with_rank_write(SharedEdit& edit, const RankRequest& request,
   };
   const Result<void> prepared = edit.locate(prepare_and_use());
   return used ? *used : use(prepared.error());
-}
-
-mpi::Call call_on(std::string_view name, const Dataset& dataset) {
-  mpi::Call call(name);
-  // The ranks may have reached it by different paths.
-  return call.mention(Handles::of(dataset).path).add(dataset.address().value);
 }
 
 Result<void> write_within(SharedEdit& edit, const mpi::Call& call, const RankRequest& request) {
