@@ -13,7 +13,7 @@ constexpr std::size_t kInspectNumberWidth = 12;
 constexpr std::size_t kInspectBytesPerLine = 16;
 
 void print_right_aligned(std::string_view text, Output& out) {
-  out << Spaces{kInspectNumberWidth - std::min(kInspectNumberWidth, text.size())} << text << "  ";
+  out << right_aligned(text, kInspectNumberWidth) << "  ";
 }
 
 std::string owner_path(const StructureMap& map, Address owner) {

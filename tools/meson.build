@@ -12,6 +12,7 @@ tool_sources = files(
   'completions.cpp',
   'diff/diff.cpp',
   'diff/element_comparison.cpp',
+  'diff/objects.cpp',
   'diff/types.cpp',
   'diff/values.cpp',
   'dump/batches.cpp',

@@ -67,17 +67,12 @@ Result<void> write_mutant(const Mutant& mutant, const std::string& path, const A
   return {};
 }
 
-Result<std::uint64_t> positive_number(const Arguments& arguments, std::string_view name) {
-  SLAB5_TRY_ASSIGN(const std::uint64_t number, arguments.number(name, 1));
-  return number != 0 ? Result<std::uint64_t>(number) : arguments.find(name)->needs("a number above 0");
-}
-
 Result<int> run_mutate(const Arguments& arguments, Output& out) {
   const std::string& source = arguments.operands[0];
   const std::string& target = arguments.operands[1];
   SLAB5_TRY_ASSIGN(const std::uint64_t seed, arguments.number("seed", 0));
-  SLAB5_TRY_ASSIGN(const std::uint64_t count, positive_number(arguments, "count"));
-  SLAB5_TRY_ASSIGN(const std::uint64_t total, positive_number(arguments, "mutants"));
+  SLAB5_TRY_ASSIGN(const std::uint64_t count, arguments.positive_number("count", 1));
+  SLAB5_TRY_ASSIGN(const std::uint64_t total, arguments.positive_number("mutants", 1));
   if (target == "-") return Error(ErrorCode::invalid_argument, "OUT must be a file's or a directory's name");
   const auto image = read_image(source);
   if (!image) return image.error().within(source);

@@ -1,11 +1,11 @@
 // slab5 repack: writes a file anew, in another format or with other filters and chunks.
 #include <algorithm>
-#include <charconv>
 #include <slab5/copy.hpp>
 
 #include "commands.hpp"
 #include "frame/copy_reporter.hpp"
 #include "frame/file_access.hpp"
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -32,10 +32,8 @@ Result<Filter> repack_filter(const GivenOption& given) {
   const std::string_view text = given.value;
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos) return make_filter(text);
-  std::int32_t level = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data() + equals + 1, end, level);
-  if (error != std::errc() || stop != end) return given.needs("a whole number for its level");
+  const auto level = parse_as<std::int32_t>(text.substr(equals + 1));
+  if (!level) return given.needs("a whole number for its level");
   return make_filter(text.substr(0, equals), level);
 }
 

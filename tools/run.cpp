@@ -29,8 +29,8 @@ Result<int> run_program(const Arguments& arguments, Output& /*out*/) {
   const Result<std::string> module = find_redirect_module();
   if (!module) return module.error();
   std::string modules = *module;
-  const char* others = std::getenv("LD_AUDIT");
-  if (others != nullptr && *others != '\0') modules += std::string(":") + others;
+  const std::string_view others = environment_value("LD_AUDIT");
+  if (!others.empty()) modules.append(":").append(others);
   setenv("LD_AUDIT", modules.c_str(), 1);
 
   std::vector<char*> words;

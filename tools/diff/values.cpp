@@ -5,6 +5,7 @@
 
 #include "diff/types.hpp"
 #include "frame/text.hpp"
+#include "parts/range.hpp"
 #include "values/cells.hpp"
 #include "values/element_format.hpp"
 
@@ -89,9 +90,9 @@ bool is_stored_alike(const Source& left, const Source& right, const Hyperslab& b
 }
 
 Shape position_in_box(const Hyperslab& box, std::uint64_t index) {
-  Shape position = box.start;
-  for (std::size_t axis = position.rank(); axis-- > 0; index /= box.count[axis]) {
-    position[axis] += index % box.count[axis] * box.stride[axis];
+  Shape position = coordinates_of(index, box.count);
+  for (std::size_t axis = 0; axis < position.rank(); ++axis) {
+    position[axis] = box.start[axis] + position[axis] * box.stride[axis];
   }
   return position;
 }

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cstdlib>
+
+#include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {
@@ -108,11 +111,7 @@ std::string option_synopsis(const Option& option) {
 }
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {
-  const bool hexadecimal = text.starts_with("0x");
-  const char* const end = text.data() + text.size();
-  std::uint64_t number = 0;
-  const auto [stop, error] = std::from_chars(text.data() + (hexadecimal ? 2 : 0), end, number, hexadecimal ? 16 : 10);
-  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+  return text.starts_with("0x") ? parse_as<std::uint64_t>(text.substr(2), 16) : parse_as<std::uint64_t>(text);
 }
 
 Result<std::uint64_t> GivenOption::number() const {
@@ -146,6 +145,19 @@ std::vector<std::string> Arguments::values(std::string_view name) const {
 Result<std::uint64_t> Arguments::number(std::string_view name, std::uint64_t fallback) const {
   const GivenOption* given = find(name);
   return given != nullptr ? given->number() : fallback;
+}
+
+Result<std::uint64_t> Arguments::positive_number(std::string_view name, std::uint64_t fallback) const {
+  const GivenOption* given = find(name);
+  if (given == nullptr) return fallback;
+  SLAB5_TRY_ASSIGN(const std::uint64_t found, given->number());
+  if (found == 0) return given->needs("a number above 0");
+  return found;
+}
+
+std::string_view environment_value(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 Result<Arguments> parse_arguments(const Command& command, std::span<char*> words) {

@@ -62,6 +62,7 @@ struct Arguments {
   [[nodiscard]] std::string value(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> values(std::string_view name) const;
   Result<std::uint64_t> number(std::string_view name, std::uint64_t fallback) const;
+  Result<std::uint64_t> positive_number(std::string_view name, std::uint64_t fallback) const;
 };
 
 struct Command {
@@ -85,6 +86,9 @@ struct Command {
   /// Returns the exit status, unless it fails.
   Result<int> (*run)(const Arguments& arguments, Output& out) = nullptr;
 };
+
+/// Empty if the variable is not set.
+std::string_view environment_value(const char* name);
 
 /// Parses the words from the subcommand's name on. Every subcommand takes -h and --help.
 Result<Arguments> parse_arguments(const Command& command, std::span<char*> words);

@@ -19,12 +19,8 @@ Result<DriverChoice> input_driver(const std::string& name, DriverChoice local) {
   constexpr std::uint64_t kLongestDeadline = 86400;
   if (!is_url(name)) return local;
   RemoteOptions options;
-  const auto variable = [](const char* key) {
-    const char* const value = std::getenv(key);
-    return std::string(value != nullptr ? value : "");
-  };
-  options.bearer_token = variable("SLAB5_BEARER_TOKEN");
-  options.bearer_origin = variable("SLAB5_BEARER_ORIGIN");
+  options.bearer_token = environment_value("SLAB5_BEARER_TOKEN");
+  options.bearer_origin = environment_value("SLAB5_BEARER_ORIGIN");
   // A variable outlives the command that it was set for, and one command may name several hosts.
   if (!options.bearer_token.empty() && options.bearer_origin.empty()) {
     return Error(

@@ -4,17 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "frame/text.hpp"
 
 namespace slab5::tool {
 namespace {
-
-std::string_view environment_value(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 /// The variable's number, or else what the terminal has said, or else `usual`.
 std::size_t terminal_extent(const char* variable, std::size_t reported, std::size_t usual) {

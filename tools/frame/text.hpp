@@ -1,8 +1,10 @@
-// Text for people: safe to print, cut to a length, with its units.
+// Text for people: safe to print, cut to a length, with its units. And the numbers that they type.
 #pragma once
 
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,5 +35,14 @@ std::size_t text_width(std::string_view text);
 
 /// `text` after as many spaces as make it `width` characters.
 std::string right_aligned(std::string_view text, std::size_t width);
+
+/// Nothing unless all of `text` is a number that T can hold. An integer may be given its base.
+template <class T>
+std::optional<T> parse_as(std::string_view text, auto... base) {
+  T number{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
+  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace slab5::tool

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 
+#include "frame/text.hpp"
 #include "parts/statistics.hpp"
 #include "values/float_format.hpp"
 
@@ -23,8 +24,8 @@ Result<ScaleEnds> given_ends(const GivenOption* given, bool is_logarithmic) {
   if (given == nullptr) return ends;
   const auto parse = [&](std::string_view text, std::optional<double>& end) {
     if (text.empty()) return true;
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), end.emplace());
-    return error == std::errc() && stop == text.data() + text.size() && Scale(1, 1, is_logarithmic).admits(*end);
+    end = parse_as<double>(text);
+    return end && Scale(1, 1, is_logarithmic).admits(*end);
   };
   const std::string_view text = given->value;
   const std::size_t colon = text.find(':');

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -102,9 +101,9 @@ class ValueEncoder {
     double number = value.is_number() ? value.get<double>() : 0;
     if (!value.is_number()) {
       // What JSON lacks: "nan", "-inf", ".5".
-      const std::string text = value.is_string() ? value.get<std::string>() : "";
-      const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-      if (error != std::errc() || stop != text.data() + text.size()) return misfit(value, "a number");
+      const auto parsed = parse_as<double>(value.is_string() ? value.get<std::string>() : "");
+      if (!parsed) return misfit(value, "a number");
+      number = *parsed;
     }
     constexpr double kLargestExactInteger = 0x1p53;
     if (type.type_class() == TypeClass::integer && std::abs(number) >= kLargestExactInteger) {
@@ -190,11 +189,9 @@ std::optional<Datatype> named_type(std::string_view name) {
     if (name == "float" + bits && size > 1) return *Datatype::ieee_float(size);
   }
   constexpr std::string_view kFixed = "string:";
-  std::uint16_t size = 0;
-  const char* const end = name.data() + name.size();
-  if (!name.starts_with(kFixed) || std::from_chars(name.data() + kFixed.size(), end, size).ptr != end || size == 0) {
-    return std::nullopt;
-  }
+  if (!name.starts_with(kFixed)) return std::nullopt;
+  const std::uint16_t size = parse_as<std::uint16_t>(name.substr(kFixed.size())).value_or(0);
+  if (size == 0) return std::nullopt;
   return *Datatype::fixed_string(size);
 }
 
