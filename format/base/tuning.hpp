@@ -47,6 +47,8 @@ inline constexpr BudgetShare kReadAhead{64, 64 * kKiB};
 inline constexpr BudgetShare kPageCache{4, 256 * kMiB};
 /// Small writes that are combined into one. It holds a whole aligned MiB, and the write that crosses its end.
 inline constexpr BudgetShare kWriteBuffer{32, kMiB + kMiB / 4};
+/// Small writes that lie apart, and wait for others near them.
+inline constexpr BudgetShare kScatteredWrites{32, 4 * kMiB};
 /// The buffer through which bytes are copied within the file.
 inline constexpr BudgetShare kCopyBuffer{32, 256 * kKiB};
 

@@ -17,7 +17,7 @@ struct AxisPattern {
 
   /// The start, count, stride and block of `slab` along `axis`.
   static AxisPattern of(const Selection& slab, std::size_t axis) {
-    const std::uint64_t* const numbers = slab.coordinates_.data() + axis;
+    const std::uint64_t* const numbers = slab.coordinates().data() + axis;
     const std::size_t rank = slab.rank();
     return {numbers[0], numbers[rank], numbers[2 * rank], numbers[3 * rank]};
   }

@@ -12,6 +12,7 @@ namespace {
 
 using internal::AxisPattern;
 using internal::fail;
+using internal::kFavoursSpeed;
 
 /// The rank on which the members that are not empty agree.
 Result<std::size_t> hyperslab_rank(const Hyperslab& slab) {
@@ -39,6 +40,17 @@ Result<void> check_axis_pattern(const AxisPattern& pattern, std::size_t axis) {
     return fail(ErrorCode::out_of_range, {"the hyperslab reaches past 2^64 along axis ", axis});
   }
   return {};
+}
+
+/// Whether it has only a start, and perhaps a count, and needs no further check.
+bool is_sound_box(const Hyperslab& slab) {
+  if (slab.start.empty() || !slab.stride.empty() || !slab.block.empty()) return false;
+  std::uint64_t bits = 0;
+  for (const std::uint64_t number : slab.start) bits |= number;
+  for (const std::uint64_t number : slab.count) bits |= number;
+  // A negative number has its top bit set too.
+  return bits < unlimited / 4 && slab.start.rank() < max_rank &&
+         (slab.count.empty() || slab.count.rank() == slab.start.rank());
 }
 
 Result<void> check_reach(std::uint64_t last, std::size_t axis, const Shape& extent) {
@@ -107,11 +119,22 @@ Selection::Selection(Kind kind, std::size_t rank, std::vector<std::uint64_t> coo
     : kind_(kind), rank_(static_cast<std::uint8_t>(rank)), coordinates_(std::move(coordinates)) {}
 
 OwningView<std::span<const std::uint64_t>, std::shared_ptr<const void>> Selection::coordinates() const&& {
-  const auto copy = std::make_shared<const std::vector<std::uint64_t>>(coordinates_);
+  const auto copy = std::make_shared<const std::vector<std::uint64_t>>(value().coordinates_);
   return {*copy, copy};
 }
 
 Selection::Selection(const Hyperslab& slab) {
+  if (kFavoursSpeed && is_sound_box(slab)) {
+    const std::size_t rank = slab.start.rank();
+    kind_ = Kind::hyperslab;
+    rank_ = static_cast<std::uint8_t>(rank);
+    coordinates_ = std::vector<std::uint64_t>(4 * rank, 1);
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      coordinates_[axis] = slab.start[axis];
+      if (!slab.count.empty()) coordinates_[rank + axis] = slab.count[axis];
+    }
+    return;
+  }
   const auto build = [&]() -> Result<void> {
     SLAB5_TRY_ASSIGN(const std::size_t rank, hyperslab_rank(slab));
     if (rank == 0) return {};
@@ -163,55 +186,57 @@ Selection Selection::points(std::size_t rank, std::vector<std::uint64_t> coordin
 
 Hyperslab Selection::hyperslab() const {
   Hyperslab slab;
-  for (std::size_t axis = 0; axis < rank_ && kind_ == Kind::hyperslab; ++axis) {
+  for (std::size_t axis = 0; axis < rank() && kind() == Kind::hyperslab; ++axis) {
     AxisPattern::of(*this, axis).append_to(slab);
   }
   return slab;
 }
 
 void Selection::for_each_block(FunctionRef<Step(const Shape&, const Shape&)> visit) const {
-  if (kind_ == Kind::hyperslab) for_each_hyperslab_block(*this, visit);
-  if (kind_ != Kind::blocks) return;
-  for (std::span<const std::uint64_t> rest = coordinates_; !rest.empty(); rest = rest.subspan(2 * rank())) {
-    if (visit(rest.first(rank_), rest.subspan(rank_, rank_)) == Step::stop) return;
+  if (kind() == Kind::hyperslab) for_each_hyperslab_block(*this, visit);
+  if (kind() != Kind::blocks) return;
+  for (std::span<const std::uint64_t> rest = coordinates(); !rest.empty(); rest = rest.subspan(2 * rank())) {
+    if (visit(rest.first(rank()), rest.subspan(rank(), rank())) == Step::stop) return;
   }
 }
 
 Result<std::uint64_t> Selection::element_count(const Dataspace& space) const {
-  SLAB5_TRY(flaw_);
-  if (kind_ == Kind::all) return space.element_count();
-  if (kind_ == Kind::none) return std::uint64_t{0};
-  if (rank_ != space.rank()) {
-    return fail(ErrorCode::invalid_argument, {"the selection has ", internal::Count{rank_, "dimension"},
+  SLAB5_TRY(check());
+  if (kind() == Kind::all) return space.element_count();
+  if (kind() == Kind::none) return std::uint64_t{0};
+  if (rank() != space.rank()) {
+    return fail(ErrorCode::invalid_argument, {"the selection has ", internal::Count{rank(), "dimension"},
                                               ", but the shape ", space.shape, " has ", space.rank()});
   }
-  if (kind_ != Kind::hyperslab) SLAB5_NEEDS(scattered_selections);
-  return kind_ == Kind::hyperslab ? count_in_hyperslab(*this, space.shape) : count_in_boxes(*this, space.shape);
+  if (kind() != Kind::hyperslab) SLAB5_NEEDS(scattered_selections);
+  return kind() == Kind::hyperslab ? count_in_hyperslab(*this, space.shape) : count_in_boxes(*this, space.shape);
 }
 
 Result<Shape> Selection::shape(const Dataspace& space) const {
   SLAB5_TRY_ASSIGN(const std::uint64_t count, element_count(space));
-  if (kind_ == Kind::all && !space.is_null) return space.shape;
-  if (kind_ != Kind::hyperslab) return Shape{count};
+  if (kind() == Kind::all && !space.is_null) return space.shape;
+  if (kind() != Kind::hyperslab) return Shape{count};
   Shape sizes;
-  for (std::size_t axis = 0; axis < rank_; ++axis) sizes.push_back(AxisPattern::of(*this, axis).size());
+  for (std::size_t axis = 0; axis < rank(); ++axis) sizes.push_back(AxisPattern::of(*this, axis).size());
   return sizes;
 }
-
-std::span<const std::uint64_t> Selection::coordinates() const& noexcept { return coordinates_; }
 
 void Selection::swap(Selection& other) noexcept {
   std::swap(kind_, other.kind_);
   std::swap(rank_, other.rank_);
   std::swap(flaw_, other.flaw_);
   coordinates_.swap(other.coordinates_);
+#if SLAB5_FAVOURS_SPEED
+  union_.swap(other.union_);
+#endif
 }
 
 bool Selection::operator==(const Selection& other) const noexcept {
-  if (kind_ != other.kind_ || rank_ != other.rank_ || flaw_.has_value() != other.flaw_.has_value()) return false;
-  if (kind_ != Kind::hyperslab) return coordinates_ == other.coordinates_;
+  if (kind() != other.kind() || rank() != other.rank() || check().has_value() != other.check().has_value())
+    return false;
+  if (kind() != Kind::hyperslab) return value().coordinates_ == other.value().coordinates_;
   // A file stores blocks that touch as one.
-  for (std::size_t axis = 0; axis < rank_; ++axis) {
+  for (std::size_t axis = 0; axis < rank(); ++axis) {
     if (AxisPattern::of(*this, axis).joined() != AxisPattern::of(other, axis).joined()) return false;
   }
   return true;

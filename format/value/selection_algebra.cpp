@@ -5,6 +5,7 @@
 #include "format/base/count.hpp"
 #include "format/base/failure.hpp"
 #include "format/value/axis_pattern.hpp"
+#include "format/value/pending_union.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -265,6 +266,23 @@ Result<void> check_set_operand(const Selection& operand) {
 }  // namespace
 
 struct SelectionAlgebra {
+#if SLAB5_FAVOURS_SPEED
+  /// Puts off adding to a selection of many blocks, which takes a copy of them all.
+  static std::optional<Selection> unite_later(const Selection& left, const Selection& right) {
+    constexpr std::size_t kFewNumbers = 256;
+    const bool is_pending = left.union_ != nullptr && !left.union_->is_worked_out();
+    if (!is_pending && (left.kind() != Selection::Kind::blocks || left.coordinates().size() <= kFewNumbers))
+      return std::nullopt;
+    const std::size_t rank = is_pending ? left.rank_ : left.rank();
+    if (!check_set_operand(right) || right.rank() != rank || right.coordinates().size() > kFewNumbers)
+      return std::nullopt;
+    Selection result(Selection::Kind::blocks, rank, {});
+    auto earlier = is_pending ? left.union_ : std::make_shared<const PendingUnion>(nullptr, left.value());
+    result.union_ = std::make_shared<const PendingUnion>(std::move(earlier), right.value());
+    return result;
+  }
+#endif
+
   static Selection from_blocks(Result<Corners> blocks, std::size_t rank) {
     if (!blocks) return Selection::flawed(std::move(blocks).error());
     if (blocks->empty()) return Selection::none();
@@ -332,7 +350,18 @@ Selection Selection::blocks(std::size_t rank, const std::vector<std::uint64_t>& 
   return SelectionAlgebra::from_blocks(internal::unite_boxes(sweep, corners, rank), rank);
 }
 
+#if SLAB5_FAVOURS_SPEED
+const Selection& Selection::unite() const noexcept {
+  return union_->result([](const Selection& left, const Selection& right) {
+    return SelectionAlgebra::combine(SetOperation::unite, left, right);
+  });
+}
+#endif
+
 Selection operator|(const Selection& left, const Selection& right) {
+#if SLAB5_FAVOURS_SPEED
+  if (std::optional<Selection> pending = SelectionAlgebra::unite_later(left, right)) return *std::move(pending);
+#endif
   return SelectionAlgebra::combine(SetOperation::unite, left, right);
 }
 

@@ -164,6 +164,12 @@ Result<void> StoredDataset::read(const Elements& target, const Selection& select
     return context_.storage().read(Structure::raw_data, address, target.bytes);
   }
   SLAB5_TRY(store_->status());
+#if SLAB5_FAVOURS_SPEED
+  if (const std::optional<Rectangle> rectangle = Rectangle::select(selection, dataspace().shape);
+      rectangle && !selects_in_memory(options) &&
+      checked_multiply(rectangle->size(), target.type.size()) == target.bytes.size())
+    return read(*rectangle, selection, target, options.overflow);
+#endif
   const Result<Region> region = Region::select(selection, dataspace());
   if (!region) return region.error();
   return place(target.bytes.size(), target.type, region->size(), options, [&](const Placement& placement) {
@@ -172,27 +178,62 @@ Result<void> StoredDataset::read(const Elements& target, const Selection& select
 }
 
 template <class Work>
-Result<void> StoredDataset::with_transfer(const Region& region, const Destination& destination, Work work) const {
+Result<void> StoredDataset::with_transfer(std::uint64_t count, const Destination& destination, Work work) const {
   SLAB5_TRY_BIND(const Converter& converter,
                  Converter::for_reading(description_.type, destination.elements.type, destination.overflow));
-  if (region.empty()) return {};
+  if (count == 0) return {};
   ConversionContext conversion(context_.heap(), destination.elements.arena);
-  conversion.prepare(region.size(), destination.arena_room);
+  conversion.prepare(count, destination.arena_room);
   return work(ReadTransfer(destination, converter, conversion));
 }
 
 Result<void> StoredDataset::read(const Region& region, const Destination& destination) const {
-  return with_transfer(region, destination, [&](const ReadTransfer& transfer) {
-    const bool has_distant_heaps = context_.storage().prefetcher() != nullptr && region.size() > 1 &&
-                                   points_elsewhere(destination.elements.type) && mappings_ == nullptr;
-    return has_distant_heaps ? read_distant_values(context_, description_, *store_, region, transfer)
-                             : store_->read(region, transfer);
+  return with_transfer(region.size(), destination,
+                       [&](const ReadTransfer& transfer) { return read(region, transfer); });
+}
+
+Result<void> StoredDataset::read(const Region& region, const ReadTransfer& transfer) const {
+  const bool has_distant_heaps = context_.storage().prefetcher() != nullptr && region.size() > 1 &&
+                                 points_elsewhere(transfer.destination().elements.type) && mappings_ == nullptr;
+  if (has_distant_heaps) return read_distant_values(context_, description_, *store_, region, transfer);
+#if SLAB5_FAVOURS_SPEED
+  if (const ChunkCache::Pin kept = kept_array(); kept && region.extent() == dataspace().shape)
+    return transfer.deliver(kept->bytes().data(), 0, region);
+#endif
+  return store_->read(region, transfer);
+}
+
+#if SLAB5_FAVOURS_SPEED
+ChunkCache::Pin StoredDataset::kept_array() const {
+  KeptArray& kept = store_->kept();
+  if (ChunkCache::Pin array = kept.find(); array || !kept.is_due()) return array;
+#if SLAB5_WRITE
+  // These elements may change without another call of start_logging().
+  if (is_dirty() || (context_.storage().writable() && store_->is_logging())) return nullptr;
+#endif
+  return kept.load([&](const Region& all, const ReadTransfer& copy) { return store_->read(all, copy); });
+}
+
+Result<void> StoredDataset::read(const Rectangle& rectangle, const Selection& selection, const Elements& target,
+                                 Overflow overflow) const {
+  const Placement packed(context_.budget());
+  return with_transfer(rectangle.size(), {target, packed, overflow}, [&](const ReadTransfer& transfer) -> Result<void> {
+    if (const ChunkCache::Pin kept = kept_array())
+      return transfer.deliver(kept->bytes().data(), 0, rectangle.runs_in(dataspace().shape));
+    // Strings would be read twice if the short cut gave up halfway, and those of a distant file one by one.
+    if (rectangle.size() == 1 || !points_elsewhere(target.type)) {
+      SLAB5_TRY_ASSIGN(const bool is_done, store_->read_rectangle(rectangle, transfer));
+      if (is_done) return {};
+    }
+    const Result<Region> region = Region::select(selection, dataspace());
+    return region ? read(*region, transfer) : region.error();
   });
 }
+#endif
 
 Result<void> StoredDataset::read_fill(const Region& region, const Destination& destination) const {
   SLAB5_NEEDS(other_files);
-  return with_transfer(region, destination,
+  return with_transfer(region.size(), destination,
                        [&](const ReadTransfer& transfer) { return transfer.fill(description_.fill(), region); });
 }
 

@@ -113,7 +113,7 @@ class StoredDataset final : public SourceDataset {
   /// `overwritten` says that a write of all that it exposes follows in the same call.
   Result<void> resize(const Shape& shape, bool overwritten = false);
   /// The same short cuts for write() and resize(), by which programs append too.
-  bool write_in_cache(const ConstElements& source, const Selection& selection, const TransferOptions& options);
+  bool write_in_memory(const ConstElements& source, const Selection& selection, const TransferOptions& options);
   bool resize_in_memory(const Shape& shape);
   /// Gives contiguous elements their space, with the fill value in it, unless they have some.
   Result<void> allocate_contiguous();
@@ -163,9 +163,15 @@ class StoredDataset final : public SourceDataset {
     return kFavoursSpeed && description_.layout.layout == Layout::contiguous && size != 0 &&
            size == description_.byte_size();
   }
-  /// Runs `work(const ReadTransfer&)`, unless the region is empty.
+  /// Runs `work(const ReadTransfer&)`, unless `count` is 0.
   template <class Work>
-  Result<void> with_transfer(const Region& region, const Destination& destination, Work work) const;
+  Result<void> with_transfer(std::uint64_t count, const Destination& destination, Work work) const;
+  Result<void> read(const Region& region, const ReadTransfer& transfer) const;
+  /// Null unless all elements are in memory, or scattered reads have paid for loading them now.
+  [[nodiscard]] ChunkCache::Pin kept_array() const;
+  /// The rectangle is that of the selection, and fills the target.
+  Result<void> read(const Rectangle& rectangle, const Selection& selection, const Elements& target,
+                    Overflow overflow) const;
 
 #if SLAB5_WRITE
   Result<void> lay_out(const NewDataset& dataset);

@@ -113,27 +113,33 @@ bool StoredDataset::append_in_cache(const ConstElements& source, Overflow overfl
   return true;
 }
 
-bool StoredDataset::write_in_cache(const ConstElements& source, const Selection& selection,
-                                   const TransferOptions& options) {
-  if (chunks_ == nullptr || edit_ == nullptr || !edit_->converter || selects_in_memory(options)) return false;
+#if SLAB5_FAVOURS_SPEED
+bool StoredDataset::write_in_memory(const ConstElements& source, const Selection& selection,
+                                    const TransferOptions& options) {
+  // A write-back that is due comes before an Edit.
+  if (edit_ == nullptr || !edit_->converter || selects_in_memory(options) || context_.due_write_back()) return false;
   if (edit_->overflow != options.overflow || edit_->memory_type != source.type) return false;
   const Converter& converter = *edit_->converter;
   if (converter.is_partial() || points_elsewhere(description_.type)) return false;
-  const std::size_t count = source.bytes.size() / converter.source_size();
-  if (count == 0 || count * converter.source_size() != source.bytes.size()) return false;
-  if (converter.can_overflow() && !converter.check(source.bytes.data(), count)) return false;
-  if (std::byte* const target = chunks_->claim_dirty_run(selection, count)) {
-    return converter.convert(source.bytes.data(), target, count).has_value();
-  }
-  // A write-back that is due comes before an Edit.
-  if (!chunks_->is_dirty() || context_.due_write_back()) return false;
-  const Result<Region> region = Region::select(selection, dataspace());
-  if (!region || region->size() != count || !region->is_pattern()) return false;
+  // This spares a write that cannot stay in memory a second check of its values.
+  if (source.bytes.size() > context_.window_size() && !is_dirty()) return false;
+  store_->kept().forget();
+  const auto takes = [&](std::uint64_t count) {
+    return checked_multiply(count, converter.source_size()) == source.bytes.size() &&
+           (!converter.can_overflow() || converter.check(source.bytes.data(), static_cast<std::size_t>(count)));
+  };
   const Placement packed(context_.budget());
   const Source from{source, packed, options.overflow};
   ConversionContext unused(nullptr);
-  return chunks_->write_in_dirty_chunks(*region, WriteTransfer(from, converter, unused, {}));
+  const WriteTransfer transfer(from, converter, unused, {});
+  if (const std::optional<Rectangle> rectangle = Rectangle::select(selection, dataspace().shape)) {
+    return takes(rectangle->size()) && store_->write_in_memory(*rectangle, transfer);
+  }
+  if (chunks_ == nullptr || !is_dirty()) return false;
+  const Result<Region> region = Region::select(selection, dataspace());
+  return region && region->is_pattern() && takes(region->size()) && chunks_->write_in_memory(*region, transfer);
 }
+#endif
 
 bool StoredDataset::resize_in_memory(const Shape& shape) {
   Shape& present = description_.dataspace.shape;

@@ -1,4 +1,4 @@
-// Lets the system read several ranges of a file side by side. These do something on Linux only.
+// Asks and tells the system about the disk beneath a file. These do something on Linux only.
 #pragma once
 
 #include <cstdint>
@@ -11,5 +11,7 @@ bool is_uncached(int descriptor, std::uint64_t offset);
 void start_reading(int descriptor, std::uint64_t offset, std::uint64_t size);
 /// Has it read further ahead of reads that follow each other.
 void expect_long_reads(int descriptor);
+/// How many bytes from `offset` on are known not to lie in a hole of a sparse file.
+std::uint64_t bytes_before_hole(int descriptor, std::uint64_t offset);
 
 }  // namespace slab5::internal

@@ -71,10 +71,15 @@ Bytes Device::view(Range range) const {
 }
 
 Result<void> Device::read(std::uint64_t address, MutableBytes target, Locality locality) {
-  if (write_buffer_.empty()) return read_stored(address, target, locality);
+  if (write_buffer_.empty() && scattered() == nullptr) return read_stored(address, target, locality);
   if (!buffered().contains({address, target.size()})) SLAB5_TRY(read_stored(address, target, locality));
-  copy_overlap(write_buffer_start_, write_buffer_.span(), address, target);
+  show_waiting(address, target);
   return {};
+}
+
+void Device::show_waiting(std::uint64_t address, MutableBytes target) const {
+  copy_overlap(write_buffer_start_, write_buffer_.span(), address, target);
+  if (ScatteredWrites* const writes = scattered()) writes->cover(address, target);
 }
 
 Result<void> Device::read_batch(std::span<const ReadRequest> requests, Driver::Arrival arrived) {
@@ -89,7 +94,7 @@ Result<void> Device::read_batch(std::span<const ReadRequest> requests, Driver::A
   SLAB5_TRY(by_offset.append(requests));
   for (ReadRequest& request : by_offset) request.offset = checked_add(base_, request.offset);
   return driver_->read_batch(by_offset.span(), [&](std::size_t index) {
-    copy_overlap(write_buffer_start_, write_buffer_.span(), requests[index].offset, requests[index].target);
+    show_waiting(requests[index].offset, requests[index].target);
     return arrived(index);
   });
 }

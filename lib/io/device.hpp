@@ -7,6 +7,7 @@
 #include "format/superblock/driver_information.hpp"
 #include "lib/io/range_set.hpp"
 #include "lib/io/read_windows.hpp"
+#include "lib/io/scattered_writes.hpp"
 
 namespace slab5::internal {
 
@@ -77,6 +78,23 @@ class Device {
   /// As write(), but these bytes never stay in the buffer.
   Result<void> write_unbuffered(std::uint64_t address, Bytes bytes);
   [[nodiscard]] bool would_buffer(std::size_t size) const { return size <= largest_buffered(); }
+  /// write() for bytes that follow the buffered ones, if that takes no call to the driver. Else false.
+  bool append_to_buffer(std::uint64_t address, Bytes bytes);
+
+  /// Whether small writes within the range may wait among the ScatteredWrites. Those keep no order with writes to other
+  /// bytes, and write the bytes between them again.
+  [[nodiscard]] bool can_scatter(Range range) const;
+  [[nodiscard]] bool has_scattered_near(Range range) {
+    return scattered() != nullptr && scattered()->has_writes_near(range);
+  }
+  Result<void> write_scattered(std::uint64_t address, Bytes bytes);
+  /// The same, if others are waiting and that takes no call to the driver. Else false.
+  bool add_to_scattered(std::uint64_t address, Bytes bytes) {
+    return scattered() != nullptr && scattered()->add(address, bytes);
+  }
+  /// The bytes from `address` on that are known to have their room on the disk.
+  [[nodiscard]] Range allocated_from(std::uint64_t address) const;
+
   /// It leaves what lies past the stored bytes unwritten.
   Result<void> write_zeros(Range range);
   /// Straight to the driver, for what lies outside the address space: the user block, and a journal's slots.
@@ -125,7 +143,7 @@ class Device {
   [[nodiscard]] bool is_short_of_room() const { return is_short_of_room_; }
 
   /// Whether anything has been written since mark_committed().
-  [[nodiscard]] bool was_written() const { return written_ || !write_buffer_.empty(); }
+  [[nodiscard]] bool was_written() const { return written_ || !write_buffer_.empty() || scattered() != nullptr; }
   void mark_committed() { written_ = false; }
   /// For a failure that leaves the state on disk unknown, so that nothing more may be written. A failed sync is one.
   Result<void> stop_on_error(Result<void> result);
@@ -137,6 +155,15 @@ class Device {
   [[nodiscard]] std::size_t find_member(std::uint64_t address) const;
   [[nodiscard]] Range buffered() const { return {write_buffer_start_, write_buffer_.size()}; }
   Result<void> read_stored(std::uint64_t address, MutableBytes target, Locality locality);
+  /// Lays the writes that the driver has not seen over bytes that were read from it.
+  void show_waiting(std::uint64_t address, MutableBytes target) const;
+  /// Null unless some are waiting.
+  [[nodiscard]] ScatteredWrites* scattered() const {
+#if SLAB5_WRITE && SLAB5_FAVOURS_SPEED
+    if (!scattered_.empty()) return &scattered_;
+#endif
+    return nullptr;
+  }
 
   std::shared_ptr<Driver> driver_;
   std::uint64_t base_ = 0;
@@ -158,6 +185,9 @@ class Device {
   /// Copying a larger write costs more than the call that it would save.
   [[nodiscard]] std::size_t largest_buffered() const { return write_buffer_limit_ / 5; }
   Result<void> flush_whole_pages();
+  Result<void> flush_buffer();
+  /// Those in the pages that the range touches, or without one all.
+  Result<void> flush_scattered(std::optional<Range> range);
   Result<void> write_through(std::uint64_t address, Bytes bytes);
   /// False if they do not fit in the write buffer, or do not touch what it has.
   bool add_to_buffer(std::uint64_t address, Bytes bytes);
@@ -173,6 +203,10 @@ class Device {
 
   Buffer<> sector_{write_buffer_.budget()};
   std::size_t write_buffer_limit_ = write_buffer_.budget().share(share::kWriteBuffer);
+#if SLAB5_FAVOURS_SPEED
+  /// They are newer than the write buffer's bytes, where both have some for one address.
+  mutable ScatteredWrites scattered_{write_buffer_.budget()};
+#endif
   std::optional<RangeSet> unsynced_;
   std::uint64_t unsynced_limit_ = 0;
   std::uint64_t reserved_end_ = 0;

@@ -1,12 +1,20 @@
 // The writing half of a Device.
 #include "format/base/failure.hpp"
+#include "lib/driver/disk_hints.hpp"
 #include "lib/io/device.hpp"
 
 namespace slab5::internal {
+namespace {
+
+/// The system's cache takes aligned pages of this size twice as fast as small ones.
+constexpr std::uint64_t kLargeCachePage = kMiB;
+
+}  // namespace
 
 Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (is_small()) bytes = without_known_zeros(address, bytes);
   if (bytes.empty()) return {};
+  if (has_scattered_near({address, bytes.size()})) SLAB5_TRY(flush_scattered(Range{address, bytes.size()}));
   const DeviceMember& member = member_at(address);
   if (kFavoursSpeed && write_buffer_.size() > costs_.bytes_per_request && buffered().end() == member.stored)
     SLAB5_TRY(flush_whole_pages());
@@ -14,8 +22,51 @@ Result<void> Device::write(std::uint64_t address, Bytes bytes) {
   if (is_small) pad_to(address, costs_.bytes_per_request);
   note_write({address, bytes.size()});
   if (is_small && add_to_buffer(address, bytes)) return {};
-  SLAB5_TRY(flush());
+  SLAB5_TRY(flush_buffer());
   return is_small && add_to_buffer(address, bytes) ? Result<void>() : write_through(address, bytes);
+}
+
+bool Device::append_to_buffer(std::uint64_t address, Bytes bytes) {
+  const Range range{address, bytes.size()};
+  const bool may_start_page = (base_ + address) % kLargeCachePage < range.size;
+  if (write_buffer_.empty() || buffered().end() != address || !costs_.buffers_raw_data || is_small() ||
+      !would_buffer(bytes.size()) || may_start_page || has_scattered_near(range) || !add_to_buffer(address, bytes))
+    return false;
+  note_write(range);
+  return true;
+}
+
+bool Device::can_scatter(Range range) const {
+  return kFavoursSpeed && fills_gaps_ && costs_.buffers_raw_data && !is_small() && member_count() == 1 &&
+         range.end() <= members_[0].stored && !buffered().contains(range) && driver_->view().empty();
+}
+
+Result<void> Device::write_scattered(std::uint64_t address, Bytes bytes) {
+#if SLAB5_FAVOURS_SPEED
+  if (scattered_.add(address, bytes)) return {};
+  SLAB5_TRY(flush_scattered(scattered_.is_full() ? std::nullopt : std::optional(Range{address, bytes.size()})));
+  if (scattered_.add(address, bytes)) return {};
+#endif
+  return write(address, bytes);
+}
+
+Result<void> Device::flush_scattered(std::optional<Range> range) {
+  constexpr std::uint64_t kReadAndWritten = 4;
+  ScatteredWrites* const writes = scattered();
+  if (writes == nullptr) return {};
+  SLAB5_TRY(flush_buffer());
+  const auto read = [&](std::uint64_t address, MutableBytes target) { return read_at_offset(base_ + address, target); };
+  const auto write = [&](std::uint64_t address, Bytes bytes) {
+    note_write({address, bytes.size()});
+    return write_through(address, bytes);
+  };
+  const ScatteredWrites::Target file{read, write, checked_multiply(costs_.bytes_per_request, kReadAndWritten)};
+  return range ? writes->write_out_near(*range, file) : writes->write_out(file);
+}
+
+Range Device::allocated_from(std::uint64_t address) const {
+  const int descriptor = driver_->descriptor();
+  return {address, descriptor < 0 ? 0 : bytes_before_hole(descriptor, base_ + address)};
 }
 
 Result<void> Device::write_changes(std::uint64_t address, Bytes bytes) {
@@ -48,7 +99,8 @@ Bytes Device::without_known_zeros(std::uint64_t address, Bytes bytes) {
 }
 
 Result<void> Device::write_unbuffered(std::uint64_t address, Bytes bytes) {
-  SLAB5_TRY(flush());
+  SLAB5_TRY(flush_buffer());
+  if (has_scattered_near({address, bytes.size()})) SLAB5_TRY(flush_scattered(Range{address, bytes.size()}));
   note_write({address, bytes.size()});
   return write_through(address, bytes);
 }
@@ -67,11 +119,9 @@ Result<void> Device::write_zeros(Range range) {
                         [&](std::uint64_t offset, MutableBytes zeros) { return write(range.start + offset, zeros); });
 }
 
-/// For buffered bytes that extend the file. The system's cache takes large, aligned pages twice as fast as small ones,
-/// so once they have passed the end of such a page, this writes those before it.
+/// For buffered bytes that extend the file. Once they have passed the end of a large page, this writes those before it.
 Result<void> Device::flush_whole_pages() {
-  constexpr std::uint64_t kLargePage = kMiB;
-  const auto rest = static_cast<std::size_t>((base_ + buffered().end()) % kLargePage);
+  const auto rest = static_cast<std::size_t>((base_ + buffered().end()) % kLargeCachePage);
   if (rest >= write_buffer_.size() || rest > largest_buffered()) return {};
   const std::size_t size = write_buffer_.size() - rest;
   SLAB5_TRY(write_through(write_buffer_start_, write_buffer_.span().first(size)));
@@ -155,13 +205,16 @@ Result<void> Device::copy(Range from, std::uint64_t to) {
                         });
 }
 
-Result<void> Device::flush() {
+Result<void> Device::flush() { return scattered() != nullptr ? flush_scattered(std::nullopt) : flush_buffer(); }
+
+Result<void> Device::flush_buffer() {
   if (!write_buffer_.empty()) SLAB5_TRY(write_through(write_buffer_start_, write_buffer_.span()));
   write_buffer_.clear();
   return {};
 }
 
 void Device::forget_writes_from(std::uint64_t address) {
+  if (ScatteredWrites* const writes = scattered()) writes->forget_from(address);
   const Range kept = Range::between(write_buffer_start_, address);
   if (member_index(address) == member_index(write_buffer_start_) && kept.size < write_buffer_.size())
     write_buffer_.truncate(static_cast<std::size_t>(kept.size));

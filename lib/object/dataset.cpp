@@ -8,6 +8,7 @@
 #include "lib/dataset/batches.hpp"
 #include "lib/dataset/chunked/chunked_store.hpp"
 #include "lib/object/expected_growth.hpp"
+#include "lib/object/fit_value.hpp"
 #include "lib/object/handle.hpp"
 
 namespace slab5 {
@@ -220,11 +221,19 @@ bool change_in_memory(const Handle& handle, ShortCut change) {
 
 }  // namespace
 
+#if SLAB5_FAVOURS_SPEED
+bool internal::write_in_memory(const Dataset& dataset, const ConstElements& source, const Selection& selection,
+                               const TransferOptions& options) {
+  const auto write = [&](StoredDataset& stored) { return stored.write_in_memory(source, selection, options); };
+  return selection.kind() == Selection::Kind::hyperslab && change_in_memory(Handles::of(dataset), write);
+}
+#endif
+
 Result<void> Dataset::write_elements(const ConstElements& source, const Selection& selection,
                                      const TransferOptions& options) const {
-  const auto write = [&](StoredDataset& stored) { return stored.write_in_cache(source, selection, options); };
-  if (kFavoursSpeed && selection.kind() == Selection::Kind::hyperslab && change_in_memory(Handles::of(*this), write))
-    return {};
+#if SLAB5_FAVOURS_SPEED
+  if (write_in_memory(*this, source, selection, options)) return {};
+#endif
   return Handles::of(*this).edit_dataset([&](StoredDataset& stored) {
     Handles::of(*this).file->expect_growth(expected_growth(source));
     return stored.write(source, selection, options);

@@ -13,5 +13,8 @@ Result<void> fit_selected(const Dataset& dataset, const Shape& shape, ConstEleme
                           const Selection& selection, const TransferOptions& options, std::string_view column,
                           FittedWrite write);
 Result<void> fit_appended(const Dataset& dataset, const Shape& shape, ConstElements& elements);
+/// StoredDataset::write_in_memory(). It takes only the type that an earlier write had, so flat values need no fitting.
+bool write_in_memory(const Dataset& dataset, const ConstElements& source, const Selection& selection,
+                     const TransferOptions& options);
 
 }  // namespace slab5::internal

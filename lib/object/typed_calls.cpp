@@ -385,6 +385,9 @@ Result<void> write_attribute(const Object& object, std::string_view name, Shape 
 
 Result<void> write_selected(const Dataset& dataset, const Shape& shape, ConstElements elements,
                             const Selection& selection, const TransferOptions& options, std::string_view column) {
+#if SLAB5_FAVOURS_SPEED
+  if (shape.rank() <= 1 && column.empty() && write_in_memory(dataset, elements, selection, options)) return {};
+#endif
   return fit_selected(dataset, shape, elements, selection, options, column, [&](const TransferOptions& fitted) {
     return dataset.write_elements(elements, selection, fitted);
   });

@@ -27,6 +27,13 @@ struct RepeatedRun : Run {
   std::uint64_t pitch;
 };
 
+/// The elements from the lowest selected offset to the highest, and about how many runs lie among them.
+struct Hull {
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+  std::uint64_t runs = 0;
+};
+
 /// `count` runs of one length, `stride` apart in the array and `pitch` apart in the transfer.
 struct Runs {
   std::uint64_t offset = 0;
@@ -39,6 +46,8 @@ struct Runs {
   [[nodiscard]] Runs at(std::uint64_t index) const {
     return {offset + index * stride, ordinal + index * pitch, length};
   }
+  [[nodiscard]] std::uint64_t size() const { return length * count; }
+  [[nodiscard]] Hull hull() const { return {offset, (count - 1) * stride + length, count}; }
 };
 
 using RunsVisitor = FunctionRef<Result<void>(const Runs&)>;
@@ -75,13 +84,6 @@ struct Axis {
   [[nodiscard]] std::uint64_t count_below(std::uint64_t bound) const;
   /// Keeps `count` coordinates from number `first` on.
   void keep(std::uint64_t first, std::uint64_t count);
-};
-
-/// The elements from the lowest selected offset to the highest, and about how many runs lie among them.
-struct Hull {
-  std::uint64_t offset = 0;
-  std::uint64_t length = 0;
-  std::uint64_t runs = 0;
 };
 
 /// Selected elements of an array, each with its ordinal: a regular pattern, or a list that it borrows.

@@ -77,6 +77,10 @@ class Editor {
   Result<void> write(Structure kind, std::uint64_t address, Bytes bytes);
   Result<void> write_zeros(Structure kind, Range range);
   Result<void> write_deferred(Structure kind, std::uint64_t address, Bytes bytes);
+  /// Whether many small writes of values within this range would cost little more than a copy.
+  [[nodiscard]] bool gathers(Range range) { return !must_defer(range) && can_scatter(range); }
+  /// Between calls: writes values, if they can join others that wait in memory. Else false.
+  bool write_in_memory(std::uint64_t address, Bytes bytes);
   /// Lays the patches of the savepoints and of the running call over bytes that were read from `address`.
   Result<void> show_changes(std::uint64_t address, MutableBytes target) const;
 
@@ -171,6 +175,10 @@ class Editor {
   /// Whether the write buffer could join the two.
   [[nodiscard]] bool continues_last_values(Range range) const { return last_values_.contains({range.start, 0}); }
   Result<void> reserve_values(Range range);
+  /// Device::can_scatter(), if the disk has room for the pages around the range.
+  [[nodiscard]] bool can_scatter(Range range);
+  /// Whether a write of values should wait for others near it, not for those that follow it.
+  [[nodiscard]] bool is_scattered(Range range);
   Result<void> write_in_place(std::uint64_t address, Bytes bytes);
   /// After the file has become shorter.
   void forget_room_past_end();
@@ -213,6 +221,8 @@ class Editor {
   /// The last range below that address that has been reserved, and the last write of values.
   Range reserved_values_;
   Range last_values_;
+  /// A range that has been found to have no holes.
+  Range allocated_;
   /// The raw data that has been allocated since a request last reserved room.
   std::uint64_t new_values_ = 0;
   /// As last given to reserve_room().

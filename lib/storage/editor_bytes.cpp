@@ -96,11 +96,39 @@ Result<void> Editor::reserve_values(Range range) {
   return continues_last_values(range) && reserve(kAhead) ? Result<void>() : reserve(kDiskBlock);
 }
 
+bool Editor::can_scatter(Range range) {
+  if (!device_.can_scatter(range)) return false;
+  const Range pages = ScatteredWrites::pages_around(range).overlap({0, device_.members()[0].stored});
+  if (has_room_for(pages) || allocated_.contains(pages)) return true;
+  const Range found = device_.allocated_from(pages.start);
+  if (!found.contains(pages)) return false;
+  allocated_ = found.overlap({0, reserved_from_});
+  return true;
+}
+
+bool Editor::is_scattered(Range range) {
+  if (!kFavoursSpeed || !ScatteredWrites::suits(range)) return false;
+  return (!continues_last_values(range) || device_.has_scattered_near(range)) && can_scatter(range);
+}
+
+bool Editor::write_in_memory(std::uint64_t address, Bytes bytes) {
+  const Range range{address, bytes.size()};
+  if (in_savepoint() || !device_.status() || must_defer(range) || first_patch_in(range) != nullptr) return false;
+  const bool is_written = is_scattered(range) ? device_.add_to_scattered(address, bytes)
+                                              : has_room_for(range) && device_.append_to_buffer(address, bytes);
+  if (is_written) last_values_ = range;
+  return is_written;
+}
+
 /// An array may lie in a sparse part of the file. If the disk is then full, a write to it must fail in its own call:
 /// left in the write buffer, it would fail every commit.
 Result<void> Editor::write_in_place(std::uint64_t address, Bytes bytes) {
   const Range range{address, bytes.size()};
   if (range.empty()) return {};
+  if (is_scattered(range)) {
+    last_values_ = range;
+    return device_.write_scattered(address, bytes);
+  }
   const bool may_wait = has_room_for(range) ||
                         (continues_last_values(range) && device_.would_buffer(bytes.size()) && reserve_values(range));
   last_values_ = range;
@@ -110,6 +138,7 @@ Result<void> Editor::write_in_place(std::uint64_t address, Bytes bytes) {
 void Editor::forget_room_past_end() {
   reserved_from_ = std::min(reserved_from_, device_.members()[0].end);
   reserved_values_ = reserved_values_.overlap({0, reserved_from_});
+  if (kFavoursSpeed) allocated_ = allocated_.overlap({0, reserved_from_});
 }
 
 /// A write that has failed on a full disk must not leave it full.

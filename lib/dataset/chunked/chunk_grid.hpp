@@ -32,6 +32,17 @@ class ChunkGrid {
     }
     return count;
   }
+  /// A chunk's place in row-major order, where `grid` is a size(), and the other way round.
+  static std::uint64_t number_of(ChunkPosition position, const Shape& grid) {
+    std::uint64_t number = 0;
+    for (std::size_t axis = 0; axis < grid.rank(); ++axis) number = number * grid[axis] + position[axis];
+    return number;
+  }
+  static Shape position_of(std::uint64_t number, const Shape& grid) {
+    Shape position = grid;
+    for (std::size_t axis = grid.rank(); axis-- > 0; number /= grid[axis]) position[axis] = number % grid[axis];
+    return position;
+  }
   /// Whether a chunk reaches past `extent`.
   [[nodiscard]] bool is_edge(ChunkPosition position, const Shape& extent) const {
     return elements_within(position, extent) != chunk_.element_count();

@@ -23,10 +23,7 @@ class ChunkedStore::Reader {
       if (!found) break;
     }
     if (first == partition_.size()) return {};
-    keeps_plain_ = kFavoursSpeed && store_.is_scanned(partition_, region, store_.repeated_reads_);
-    if (keeps_plain_ && first == 0 && !store_.is_reread_) move_scan_to(position);
-    keeps_all_ = kFavoursSpeed && !keeps_plain_ && pays_to_keep_all(first, position);
-    keeps_plain_ = keeps_plain_ || keeps_all_;
+    if (kFavoursSpeed) choose_what_to_keep(region, first, position);
     if (kFavoursSpeed && partition_.size() == 1 && !store_.is_filtered() && !keeps_plain_) {
       // A small read has nothing to merge or to share out.
       SLAB5_TRY_ASSIGN(const ChunkRecord record, index_.find_chunk(position));
@@ -35,7 +32,9 @@ class ChunkedStore::Reader {
     }
 
     if (store_.is_filtered() && is_thin(region)) context_.cache().reserve(partition_.size(), store_.chunk_size_);
-    if (SLAB5_THREADS && store_.is_filtered() && partition_.size() == 1 && region.is_pattern()) read_ahead();
+#if SLAB5_THREADS
+    if (store_.is_filtered() && region.is_pattern()) read_ahead(first, position);
+#endif
     if (kFavoursSpeed) start_disk_reads(context_.storage(), index_, partition_, first, store_.is_filtered());
     const std::uint64_t count = partition_.size() - first;
     const unsigned threads = workers(region, count);
@@ -91,50 +90,34 @@ class ChunkedStore::Reader {
     return stored ? decode(position, part, record, *stored, scratch.plain) : store_.in_chunk(position, stored.error());
   }
 
-  /// The chunks that a scan has passed give their memory to the next, unless it comes back to some that would have fit
-  /// the cache, as one does that takes each row in pieces.
-  void move_scan_to(const Shape& position) const {
-    const auto number = static_cast<std::size_t>(number_of(position));
-    const std::size_t before = store_.scanned_chunk_.exchange(number);
-    if (number < before && before - number < context_.budget().share(share::kCleanChunks) / store_.chunk_size_) {
-      store_.is_reread_ = true;
-    } else {
+  /// The parts from `first` on are to be read, and that one is at `position`.
+  void choose_what_to_keep(const Region& region, std::uint64_t first, const Shape& position) {
+    ReadHistory& history = store_.history_;
+    const std::uint64_t count = partition_.size() - first;
+    if (store_.is_filtered()) {
+      const std::uint64_t chunks = grid().element_count();
+      keeps_all_ =
+          can_keep(chunks) && history.keeps_decoded(static_cast<std::size_t>(count), static_cast<std::size_t>(chunks));
+      if (keeps_all_) context_.cache().reserve(chunks, store_.chunk_size_);
+      return;
+    }
+    keeps_plain_ = store_.is_scanned(partition_, region, history.repeats);
+    if (!keeps_plain_) {
+      const Region part = partition_.part(first, position);
+      if (!covers(part, position)) store_.note_scattered_read(part.size(), part.hull(), count);
+    } else if (first == 0 && history.move_scan_to(static_cast<std::size_t>(ChunkGrid::number_of(position, grid())),
+                                                  cacheable_chunks())) {
       context_.cache().drop_clean(store_.cached_);
     }
   }
 
-  /// In row-major order.
-  [[nodiscard]] std::uint64_t number_of(const Shape& position) const {
-    const Shape grid = store_.grid().size(store_.shape());
-    std::uint64_t number = 0;
-    for (std::size_t axis = 0; axis < grid.rank(); ++axis) number = number * grid[axis] + position[axis];
-    return number;
+  [[nodiscard]] Shape grid() const { return store_.grid().size(store_.shape()); }
+  [[nodiscard]] std::size_t cacheable_chunks() const {
+    return static_cast<std::size_t>(context_.budget().share(share::kCleanChunks) / store_.chunk_size_);
   }
-
-  /// Whether reads have decoded chunks again, or picked so many small parts from unfiltered ones, that the cache should
-  /// take the whole dataset. The parts from `first` on are to be read, and that one is at `position`.
-  [[nodiscard]] bool pays_to_keep_all(std::uint64_t first, const Shape& position) const {
-    const std::uint64_t chunks = store_.grid().size(store_.shape()).element_count();
-    const std::uint64_t whole = checked_multiply(chunks, store_.chunk_size_);
+  [[nodiscard]] bool can_keep(std::uint64_t chunks) const {
     const Storage& storage = context_.storage();
-    if (whole > context_.budget().share(share::kCleanChunks) || storage.is_swmr() || !storage.costs().buffers_raw_data)
-      return false;
-    const std::uint64_t count = partition_.size() - first;
-    auto price = static_cast<std::size_t>(whole);
-    std::uint64_t each = store_.chunk_size_;
-    if (!store_.is_filtered()) {
-      const Region part = partition_.part(first, position);
-      const std::size_t size = transfer_.stored_size();
-      price *= AvoidableWork::kPriceOfAByte;
-      each = covers(part, position) ? 0 : cost_of_reading(context_, part, part.hull(), size) - part.size() * size;
-    }
-    if (store_.chunks_to_keep_ <= 0) {
-      if (!store_.avoidable_.note(checked_multiply(count, each), price)) return false;
-      context_.cache().reserve(chunks, store_.chunk_size_);
-      store_.chunks_to_keep_ = static_cast<std::ptrdiff_t>(chunks);
-      store_.is_reread_ = true;
-    }
-    return true;
+    return chunks <= cacheable_chunks() && !storage.is_swmr() && storage.costs().buffers_raw_data;
   }
 
   /// Sets the memory that each task may read into, and returns how many parts a task takes.
@@ -199,45 +182,44 @@ class ChunkedStore::Reader {
                                 context_.window_size());
   }
 
-  /// Notes a read of one chunk, and says whether no other thread has lately made one. Threads that share the chunks out
-  /// among them keep the cores busy, and would decode those ahead a second time.
-  [[nodiscard]] bool reads_alone() const {
 #if SLAB5_THREADS
-    constexpr int kCallsToWait = 16;
-    static thread_local char this_thread = 0;
-    const void* const last = store_.last_reader_.exchange(&this_thread);
-    if (last != nullptr && last != &this_thread) store_.calls_to_wait_ = kCallsToWait;
-    return store_.calls_to_wait_ <= 0 || --store_.calls_to_wait_ <= 0;
-#else
-    return true;
-#endif
+  /// Calls that each decode a chunk or two leave the other cores idle. So this decodes the next few chunks if the calls
+  /// go in order, and all once they have picked parts from many. The arguments are those of choose_what_to_keep().
+  void read_ahead(std::uint64_t first, const Shape& position) const {
+    constexpr std::uint64_t kFewParts = 4;
+    if (partition_.size() > kFewParts) return;
+    ReadHistory& history = store_.history_;
+    const Shape chunks = grid();
+    const std::uint64_t total = chunks.element_count();
+    const std::uint64_t number = ChunkGrid::number_of(position, chunks);
+    if (partition_.size() == 1 && history.is_next_of_one_reader(static_cast<std::size_t>(number))) {
+      const std::uint64_t count = chunks_to_read_ahead(total - number);
+      if (decode_into_cache(number, count, chunks)) history.expect(static_cast<std::size_t>(number + count));
+    } else if (can_keep(total) && context_.storage().prefetcher() == nullptr &&
+               !covers(partition_.part(first, position), position) &&
+               history.will_want_all(static_cast<std::size_t>(partition_.size() - first),
+                                     static_cast<std::size_t>(total))) {
+      context_.cache().reserve(total, store_.chunk_size_);
+      decode_into_cache(0, total, chunks);
+    }
   }
 
-  /// When calls ask for one chunk after another, decodes the next few into the cache, side by side. A failure is left
-  /// to the call that needs that chunk.
-  void read_ahead() const {
-    const Shape grid = store_.grid().size(store_.shape());
-    Shape position = grid;
-    partition_.locate(0, position);
-    const std::uint64_t number = number_of(position);
-    const auto truncated = static_cast<std::size_t>(number);
-    const bool is_next = store_.expected_chunk_.exchange(truncated + 1) == truncated;
-    if (!reads_alone() || !is_next) return;
-
-    const std::uint64_t room = context_.budget().share(share::kChunksReadAhead) / store_.chunk_size_;
+  [[nodiscard]] std::uint64_t chunks_to_read_ahead(std::uint64_t left) const {
+    const std::uint64_t most =
+        std::min<std::uint64_t>(left, context_.budget().share(share::kChunksReadAhead) / store_.chunk_size_);
+    // This comes first, so that a small dataset never has the cores counted.
+    if (decoders(most) == 1) return 0;
     // Calls at random look like this now and then, and a tiny chunk costs far more than its bytes.
     const std::uint64_t by_size = 4 * kMiB / std::max<std::uint64_t>(store_.chunk_size_, 16 * kKiB);
-    // This comes first, so that a small dataset never has the cores counted.
-    if (decoders(std::min(room, grid.element_count() - number)) == 1) return;
-    const std::uint64_t wanted = std::max<std::uint64_t>(2 * context_.pool().workers(), by_size);
-    const std::uint64_t count = std::min({room, wanted, grid.element_count() - number});
+    return std::min(most, std::max<std::uint64_t>(2 * context_.pool().workers(), by_size));
+  }
+
+  /// False unless several threads would share the work. A failure is left to the call that needs that chunk.
+  bool decode_into_cache(std::uint64_t number, std::uint64_t count, const Shape& chunks) const {
     const unsigned threads = decoders(count);
-    if (threads == 1) return;
-    store_.expected_chunk_ = static_cast<std::size_t>(number + count);
+    if (threads == 1) return false;
     static_cast<void>(context_.run(count, threads, [&](std::uint64_t ahead, Scratch& scratch) -> Result<void> {
-      Shape next = grid;
-      std::uint64_t rest = number + ahead;
-      for (std::size_t axis = grid.rank(); axis-- > 0; rest /= grid[axis]) next[axis] = rest % grid[axis];
+      const Shape next = ChunkGrid::position_of(number + ahead, chunks);
       SLAB5_TRY_ASSIGN(const ChunkRecord record, index_.find_chunk(next));
       if (!record.address.defined() || context_.cache().find(store_.cached_, next)) return {};
       SLAB5_TRY_BIND(const ChunkCache::Pin& chunk, context_.cache().make(next, store_.chunk_size_));
@@ -245,7 +227,9 @@ class ChunkedStore::Reader {
       context_.cache().insert(store_.cached_, *chunk);
       return {};
     }));
+    return true;
   }
+#endif
 
   /// Whether the chunk's elements go from the file to the caller, and not through the cache.
   [[nodiscard]] bool bypasses_cache(const ChunkRecord& record) const {
@@ -262,7 +246,7 @@ class ChunkedStore::Reader {
     const Region part = partition_.part(index, position);
     SLAB5_TRY(transfer_.deliver(chunk->bytes().data(), 0, part));
     // The caller has all of it now, and the next chunk can have its memory.
-    if (!chunk->is_dirty() && covers(part, position) && !(kFavoursSpeed && store_.is_reread_))
+    if (!chunk->is_dirty() && covers(part, position) && !(kFavoursSpeed && store_.history_.is_reread()))
       context_.cache().drop(*chunk);
     return true;
   }
@@ -309,6 +293,11 @@ class ChunkedStore::Reader {
       origin = hull.offset;
       range = {Structure::chunk, record.address + hull.offset * size, hull.length * size};
     }
+    if (kFavoursSpeed && store_.is_plain(record) && !bypasses_cache(record) && !overlaps_requests_ &&
+        record.size / 2 > context_.bytes_per_request())
+      return read_through_cache(position, partition_.part(part, position), [&](MutableBytes plain) {
+        return store_.load(position, record, plain, scratch.stored);
+      });
     if (const Result<void> bounded = context_.storage().check_bounds(range); !bounded) {
       return store_.in_chunk(position, bounded.error());
     }
@@ -330,14 +319,21 @@ class ChunkedStore::Reader {
     return decode(position, part, wanted.record, stored, scratch.plain);
   }
 
+  /// `load(MutableBytes)` gives the chunk its elements.
+  template <class Load>
+  Result<void> read_through_cache(ChunkPosition position, const Region& part, Load load) const {
+    SLAB5_TRY_BIND(const ChunkCache::Pin& chunk, context_.cache().make(position, store_.chunk_size_));
+    SLAB5_TRY(load(chunk->bytes()));
+    context_.cache().insert(store_.cached_, *chunk);
+    return transfer_.deliver(chunk->bytes().data(), 0, part);
+  }
+
   Result<void> decode(ChunkPosition position, const Region& part, const ChunkRecord& record, Bytes stored,
                       Buffer<>& spare) const {
-    if (kFavoursSpeed && keeps_all_) --store_.chunks_to_keep_;
     if ((kFavoursSpeed && keeps_all_) || !covers(part, position)) {
-      SLAB5_TRY_BIND(const ChunkCache::Pin& chunk, context_.cache().make(position, store_.chunk_size_));
-      SLAB5_TRY(store_.decode(position, store_.shape(), record, stored, chunk->bytes()));
-      context_.cache().insert(store_.cached_, *chunk);
-      return transfer_.deliver(chunk->bytes().data(), 0, part);
+      return read_through_cache(position, part, [&](MutableBytes plain) {
+        return store_.decode(position, store_.shape(), record, stored, plain);
+      });
     }
     const std::optional<Runs> run = part.single_run();
     if (const MutableBytes target = run ? transfer_.direct(*run) : MutableBytes();
@@ -357,10 +353,25 @@ class ChunkedStore::Reader {
   std::size_t memory_ = 0;
   /// Whether the driver can wait for many requests at once.
   bool overlaps_requests_ = false;
-  /// Whether unfiltered chunks go to the cache, and whether those that the call takes whole do.
+  /// Whether unfiltered chunks go to the cache, and whether filtered ones do that the call takes whole.
   bool keeps_plain_ = false;
   bool keeps_all_ = false;
 };
+
+#if SLAB5_FAVOURS_SPEED
+Result<bool> ChunkedStore::read_rectangle(const Rectangle& rectangle, const ReadTransfer& transfer) const {
+  Result<void> delivered;
+  const bool is_done = rectangle.for_each_tile(chunk_shape(), [&](ChunkPosition position, const Runs& runs) {
+    // The Reader decides whether a chunk stays that a call takes whole.
+    if (runs.size() * transfer.stored_size() == chunk_size_ && !history_.is_reread()) return false;
+    const ChunkCache::Pin chunk = context_.cache().find(cached_, position);
+    if (chunk) delivered = transfer.deliver(chunk->bytes().data(), 0, runs);
+    return chunk && delivered;
+  });
+  SLAB5_TRY(delivered);
+  return is_done;
+}
+#endif
 
 Result<void> ChunkedStore::read(const Region& region, const ReadTransfer& transfer) const {
   SLAB5_TRY_ASSIGN(const ChunkIndex* const chunks, index());

@@ -37,13 +37,15 @@ bool ChunkedStore::is_scanned(const Partition& partition, const Region& region, 
   if (!region.is_pattern() || is_filtered() || storage.is_swmr() || !storage.costs().buffers_raw_data) return false;
   Shape first = chunk_shape();
   if (!partition.locate(0, first)) return false;
-  const std::size_t count = repeats.note(first, partition.size());
+  const std::size_t here = repeats.note(first, partition.size());
+  // A scan does in the next chunks what it did in the last.
+  const std::size_t count = std::max(here, repeats.count_before());
   if (count == 0) return false;
   const Region part = partition.part(0, first);
   const Hull hull = part.hull();
   const std::size_t size = description_.layout.element_size;
   const bool moves_most =
-      cost_of_reading(context_, part, hull, size) > chunk_size_ / 2 + part.size() * size && hull.runs > 1;
+      cost_of_reading(context_, part.size(), hull, size) > chunk_size_ / 2 + part.size() * size && hull.runs > 1;
   if (!moves_most && count < kFewestRepeats + chunk_size_ / kBytesForARepeat) return false;
   return part.size() * size / hull.runs <= context_.bytes_per_request() &&
          partition.size() <= context_.budget().share(share::kCleanChunks) / checked_add(chunk_size_, kKiB);

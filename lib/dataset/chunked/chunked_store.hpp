@@ -3,9 +3,9 @@
 
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked/chunk_grid.hpp"
+#include "lib/dataset/chunked/read_history.hpp"
 #include "lib/dataset/store/allocation_map.hpp"
 #include "lib/dataset/store/plain_array.hpp"
-#include "lib/dataset/store/repeats.hpp"
 #include "lib/select/partition.hpp"
 
 namespace slab5::internal {
@@ -18,6 +18,9 @@ class ChunkedStore final : public ElementStore {
   ~ChunkedStore() override { context_.cache().drop_all(cached_); }
 
   Result<void> read(const Region& region, const ReadTransfer& transfer) const override;
+#if SLAB5_FAVOURS_SPEED
+  Result<bool> read_rectangle(const Rectangle& rectangle, const ReadTransfer& transfer) const override;
+#endif
   Result<std::uint64_t> stored_size() const override;
   Result<void> walk(ExtentVisitor visit) const override;
   Result<void> scan(ElementVisitor visit) const override;
@@ -46,12 +49,11 @@ class ChunkedStore final : public ElementStore {
   /// Room for `slices` more along the first axis, if that is in the dirty chunk that the last write, an append, ended
   /// in, and does not complete that chunk. Else null. It notes the change, so the caller must make it.
   std::byte* extend_tail(std::uint64_t slices);
-  /// Room for the `count` elements of a hyperslab, if they follow each other in one dirty chunk and do not complete it.
-  /// Else null. It notes the change, so the caller must make it.
-  std::byte* claim_dirty_run(const Selection& slab, std::uint64_t count);
-  /// Writes a pattern, if all of its chunks are dirty and whole. Else false, and nothing has changed. The transfer must
-  /// not be able to fail.
-  bool write_in_dirty_chunks(const Region& region, const WriteTransfer& transfer);
+#if SLAB5_FAVOURS_SPEED
+  /// These two need all of the chunks to be dirty and whole, unless the elements are one run of an unfiltered chunk.
+  bool write_in_memory(const Rectangle& rectangle, const WriteTransfer& transfer) override;
+  bool write_in_memory(const Region& pattern, const WriteTransfer& transfer);
+#endif
   /// Readies it for growing along the first axis, if resize() would have nothing to do for that. Else false.
   bool prepare_growth();
   Result<void> write_chunk(const Shape& offset, Bytes bytes, std::uint32_t filter_mask);
@@ -160,7 +162,12 @@ class ChunkedStore final : public ElementStore {
   Result<ChunkCache::Pin> reallocate(CachedChunk& chunk, std::uint64_t size);
   /// A cached chunk's bytes: its own, or in `room` if it is short.
   Bytes whole_bytes(CachedChunk& chunk, MutableBytes room) const;
-  void note_change(CachedChunk& chunk, const Region& part, const WriteTransfer& transfer);
+  /// Null unless it is dirty and whole. The cache keeps such a chunk without a pin.
+  [[nodiscard]] CachedChunk* find_dirty(ChunkPosition position) const;
+  /// write_run_in_memory(), if the chunk is unfiltered, stored and not cached.
+  bool write_beside_cache(ChunkPosition position, const Runs& run, const WriteTransfer& transfer);
+  /// For `count` elements within this hull.
+  void note_change(CachedChunk& chunk, const Hull& hull, std::uint64_t count, const WriteTransfer& transfer);
 
   /// These three add to the undo log. The first comes before the index or the layout changes.
   Result<void> save_layout();
@@ -192,22 +199,7 @@ class ChunkedStore final : public ElementStore {
   /// An error only if memory ran out when a roll-back had to open it again.
   Result<std::unique_ptr<ChunkIndex>> index_;
   mutable DatasetChunks cached_;
-  /// The number of the chunk after the last one that a read of a single chunk had to decode.
-  mutable std::atomic<std::size_t> expected_chunk_ = SIZE_MAX;
-#if SLAB5_THREADS
-  /// Stands for the thread that has last read a single chunk. After a change of it, so many reads are not read ahead
-  /// of.
-  mutable std::atomic<const void*> last_reader_ = nullptr;
-  mutable std::atomic<int> calls_to_wait_ = 0;
-#endif
-  mutable Repeats repeated_reads_;
-  /// The number of the unfiltered chunk that a scan has come to.
-  mutable std::atomic<std::size_t> scanned_chunk_ = 0;
-  mutable AvoidableWork avoidable_;
-  /// While this is above 0, reads cache every chunk that they load, and count it down.
-  mutable std::atomic<std::ptrdiff_t> chunks_to_keep_ = 0;
-  /// Reads have come back to chunks, so those stay cached even when a call has taken all of them.
-  mutable std::atomic<bool> is_reread_ = false;
+  mutable ReadHistory history_;
 };
 
 }  // namespace slab5::internal

@@ -1,5 +1,4 @@
 // Writes to a chunked dataset, and edits its index.
-#include "format/value/axis_pattern.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/dataset/chunked/chunked_writer.hpp"
 #include "lib/dataset/store/fill.hpp"
@@ -67,74 +66,72 @@ std::byte* ChunkedStore::extend_tail(std::uint64_t slices) {
   return tail_->bytes().data() + start;
 }
 
-std::byte* ChunkedStore::claim_dirty_run(const Selection& slab, std::uint64_t count) {
-  if (cached_.dirty.empty() || slab.kind() != Selection::Kind::hyperslab || slab.rank() != shape().rank())
-    return nullptr;
-  Shape position;
-  std::uint64_t offset = 0;
-  std::uint64_t selected = 1;
-  for (std::size_t axis = 0; axis < slab.rank(); ++axis) {
-    const AxisPattern range = AxisPattern::of(slab, axis).joined();
-    const std::uint64_t length = chunk_shape()[axis];
-    const std::uint64_t start = range.start % length;
-    if (range.count != 1 || range.end() > shape()[axis] || range.block > length - start) return nullptr;
-    if (selected != 1 && range.block != length) return nullptr;
-    position.push_back(range.start / length);
-    offset = offset * length + start;
-    selected *= range.block;
-  }
-  if (selected != count) return nullptr;
-  // The cache keeps a dirty chunk without a pin.
-  const ChunkCache::Pin chunk = context_.cache().find(cached_, position);
-  if (!chunk || !chunk->is_dirty() || chunk->bytes().size() != chunk_size_) return nullptr;
-  CachedChunk::Changes& changes = chunk->changes;
-  if (changes.unwritten != 0 && count >= changes.unwritten) return nullptr;
-  const std::size_t size = description_.layout.element_size;
-  changes.unwritten -= std::min(changes.unwritten, count);
-  changes.low = std::min(changes.low, static_cast<std::size_t>(offset * size));
-  changes.high = std::max(changes.high, static_cast<std::size_t>((offset + count) * size));
-  return chunk->bytes().data() + offset * size;
+#if SLAB5_FAVOURS_SPEED
+
+CachedChunk* ChunkedStore::find_dirty(ChunkPosition position) const {
+  CachedChunk* const chunk = context_.cache().find_dirty(cached_, position);
+  return chunk != nullptr && chunk->bytes().size() == chunk_size_ ? chunk : nullptr;
 }
 
-bool ChunkedStore::write_in_dirty_chunks(const Region& region, const WriteTransfer& transfer) {
+bool ChunkedStore::write_beside_cache(ChunkPosition position, const Runs& run, const WriteTransfer& transfer) {
+  if (is_filtered() || run.count != 1 || !index_ || context_.cache().find(cached_, position)) return false;
+  const Result<ChunkRecord> record = (*index_)->find_chunk(position);
+  return record && is_plain(*record) &&
+         context_.storage().check_bounds({Structure::chunk, record->address, record->size}) &&
+         write_run_in_memory(context_, record->address, run, transfer);
+}
+
+bool ChunkedStore::write_in_memory(const Rectangle& rectangle, const WriteTransfer& transfer) {
+  bool are_all_dirty = false;
+  return rectangle.for_each_tile(chunk_shape(), [&](ChunkPosition position, const Runs& runs) {
+    const bool is_alone = runs.size() == rectangle.size();
+    are_all_dirty = are_all_dirty || is_alone ||
+                    rectangle.for_each_tile(
+                        chunk_shape(), [&](ChunkPosition other, const Runs&) { return find_dirty(other) != nullptr; });
+    if (!are_all_dirty) return false;
+    CachedChunk* const chunk = find_dirty(position);
+    if (chunk == nullptr) return write_beside_cache(position, runs, transfer);
+    note_change(*chunk, runs.hull(), runs.size(), transfer);
+    return transfer.collect(chunk->bytes().data(), 0, runs).has_value();
+  });
+}
+
+bool ChunkedStore::write_in_memory(const Region& pattern, const WriteTransfer& transfer) {
   bool is_written = false;
   const auto write = [&](const Partition& partition) -> Result<void> {
-    Buffer<CachedChunk*> chunks(context_.budget());
-    if (partition.size() > context_.cache().dirty_count()) return {};
-    SLAB5_TRY(chunks.reserve(partition.size()));
     Shape position = chunk_shape();
-    for (std::uint64_t part = 0; part < partition.size(); ++part) {
-      // The cache keeps a dirty chunk without a pin.
-      const ChunkCache::Pin chunk =
-          partition.locate(part, position) ? context_.cache().find(cached_, position) : nullptr;
-      if (!chunk || !chunk->is_dirty() || chunk->bytes().size() != chunk_size_) return {};
-      SLAB5_TRY(chunks.push_back(chunk.get()));
+    for (std::uint64_t index = 0; index < partition.size(); ++index) {
+      if (!partition.locate(index, position) || find_dirty(position) == nullptr) return {};
     }
-    for (CachedChunk* const chunk : chunks) {
-      const Region part = Partition::part_of_pattern(region, chunk_shape(), chunk->position());
-      note_change(*chunk, part, transfer);
-      SLAB5_TRY(transfer.collect(chunk->bytes().data(), 0, part));
+    for (std::uint64_t index = 0; index < partition.size(); ++index) {
+      partition.locate(index, position);
+      CachedChunk& chunk = *find_dirty(position);
+      const Region part = partition.part(index, position);
+      note_change(chunk, part.hull(), part.size(), transfer);
+      SLAB5_TRY(transfer.collect(chunk.bytes().data(), 0, part));
     }
     is_written = true;
     return {};
   };
-  return Partition::split(region, chunk_shape(), context_.budget(), write) && is_written;
+  return Partition::split(pattern, chunk_shape(), context_.budget(), write) && is_written;
 }
 
-void ChunkedStore::note_change(CachedChunk& chunk, const Region& part, const WriteTransfer& transfer) {
+#endif
+
+void ChunkedStore::note_change(CachedChunk& chunk, const Hull& hull, std::uint64_t count,
+                               const WriteTransfer& transfer) {
   if (transfer.appends() && description_.dataspace.max_shape[0] == unlimited &&
       std::equal(shape().begin() + 1, shape().end(), chunk_shape().begin() + 1)) {
     tail_ = &chunk;
     tail_slice_ = static_cast<std::size_t>(chunk_size_ / chunk_shape()[0]) / transfer.stored_size();
   }
   CachedChunk::Changes& changes = chunk.changes;
-  const Hull hull = part.hull();
   const std::size_t size = transfer.stored_size();
   changes.low = std::min(changes.low, static_cast<std::size_t>(hull.offset * size));
   changes.high = std::max(changes.high, static_cast<std::size_t>((hull.offset + hull.length) * size));
   changes.deferred = changes.deferred || transfer.is_deferred();
   if (changes.unwritten == 0) return;
-  changes.unwritten -= std::min(changes.unwritten, part.size());
+  changes.unwritten -= std::min(changes.unwritten, count);
   if (changes.unwritten != 0) return;
   // Unfiltered chunks gain only from fewer calls, so they wait for a small part of a group.
   constexpr std::uint64_t kPlainPartOfGroup = 8;

@@ -180,7 +180,7 @@ Result<void> ChunkedStore::Writer::write_cached(ChunkCache::Pin chunk, ChunkPosi
     chunk->changes.saved_in_call = store_.undo().serial();
     chunk->changes.saved_bytes = 0;
   }
-  store_.note_change(*chunk, part, transfer_);
+  store_.note_change(*chunk, part.hull(), part.size(), transfer_);
   // A roll-back drops a chunk that this call has made, so none of its elements need to be saved.
   if (chunk.get() != found) chunk->changes.saved_bytes = chunk->bytes().size();
   SLAB5_TRY(store_.save_elements(*chunk, part));

@@ -26,10 +26,12 @@ CachedChunk*& ChunkCache::slot(const DatasetChunks& owner, ChunkPosition positio
   std::uint64_t hash = reinterpret_cast<std::uintptr_t>(&owner) * kMixer;
   for (const std::uint64_t number : position) hash = ((hash ^ hash >> 32U) + number) * kMixer;
   CachedChunk** link = &buckets_[static_cast<std::size_t>(hash >> 32U) & (buckets_.size() - 1)];
-  while (*link != nullptr &&
-         ((*link)->owner_ != &owner || !std::equal(position.begin(), position.end(), (*link)->position().begin()))) {
-    link = &(*link)->next_in_bucket_;
-  }
+  // With a predicate the comparison stays inline, and is no call of memcmp().
+  const auto is_wanted = [&](const CachedChunk& chunk) {
+    return chunk.owner_ == &owner &&
+           std::equal(position.begin(), position.end(), chunk.position().begin(), std::equal_to());
+  };
+  while (*link != nullptr && !is_wanted(**link)) link = &(*link)->next_in_bucket_;
   return *link;
 }
 
@@ -147,6 +149,11 @@ void ChunkCache::drop_all(DatasetChunks& owner) {
 }
 
 #if SLAB5_WRITE
+
+CachedChunk* ChunkCache::find_dirty(const DatasetChunks& owner, ChunkPosition position) {
+  CachedChunk* const chunk = dirty_count_ != 0 ? slot(owner, position) : nullptr;
+  return chunk != nullptr && chunk->dirty_ ? chunk : nullptr;
+}
 
 void ChunkCache::mark_dirty(DatasetChunks& owner, CachedChunk& chunk) {
   if (chunk.dirty_) return;

@@ -105,6 +105,8 @@ class ChunkCache final : private Reclaimer {
 #if SLAB5_WRITE
   [[nodiscard]] std::size_t dirty_bytes() const { return dirty_bytes_; }
   [[nodiscard]] std::size_t dirty_count() const { return dirty_count_; }
+  /// For an edit, which runs alone. Null unless the chunk is there and dirty.
+  [[nodiscard]] CachedChunk* find_dirty(const DatasetChunks& owner, ChunkPosition position);
   /// Adds the chunk, which must be pinned, if it is not in the cache, in place of any other for its position.
   void mark_dirty(DatasetChunks& owner, CachedChunk& chunk);
   void mark_clean(CachedChunk& chunk);

@@ -1,7 +1,7 @@
 #include "lib/dataset/store/contiguous_store.hpp"
 
 #include "lib/convert/stored_parts.hpp"
-#include "lib/dataset/store/array_cache.hpp"
+#include "lib/dataset/store/column_strips.hpp"
 #include "lib/dataset/store/distant_array.hpp"
 #include "lib/dataset/store/expect_elements.hpp"
 #include "lib/dataset/store/fill.hpp"
@@ -17,13 +17,25 @@ class ContiguousStore final : public ElementStore {
     if (!is_allocated()) return transfer.fill(description_.fill(), region);
     if (context_.storage().prefetcher() != nullptr)
       return read_distant_array(context_, extent().address, region, transfer);
-    if (kFavoursSpeed) {
-      SLAB5_TRY_ASSIGN(const bool is_done, cache_.read(bytes(), description_.type, region, transfer));
-      if (is_done) return {};
-      start_disk_reads(context_.storage(), extent().address, region, transfer.stored_size());
-    }
+#if SLAB5_FAVOURS_SPEED
+    SLAB5_TRY_ASSIGN(const bool is_done, strips_.read(bytes(), region, transfer));
+    if (is_done) return {};
+    note_read(region.size(), region.hull());
+    start_disk_reads(context_.storage(), extent().address, region, transfer.stored_size());
+#endif
     return read_array(context_, bytes(), region, transfer);
   }
+#if SLAB5_FAVOURS_SPEED
+  Result<bool> read_rectangle(const Rectangle& rectangle, const ReadTransfer& transfer) const override {
+    if (!is_allocated() || context_.storage().prefetcher() != nullptr) return false;
+    const Runs runs = rectangle.runs_in(description_.dataspace.shape);
+    if (runs.count != 1 || runs.length * transfer.stored_size() > context_.window_size()) return false;
+    note_read(runs.length, runs.hull());
+    Buffer<> window(context_.budget());
+    SLAB5_TRY(read_run(bytes(), 0, runs, transfer, window));
+    return true;
+  }
+#endif
   Result<std::uint64_t> stored_size() const override { return is_allocated() ? extent().size : 0; }
   Result<void> walk(ExtentVisitor visit) const override {
     return is_allocated() && extent().size != 0 ? visit(extent()) : Result<void>();
@@ -46,6 +58,13 @@ class ContiguousStore final : public ElementStore {
     return write_array(context_, bytes(), region, transfer);
   }
 
+#if SLAB5_FAVOURS_SPEED
+  bool write_in_memory(const Rectangle& rectangle, const WriteTransfer& transfer) override {
+    return is_allocated() &&
+           write_run_in_memory(context_, extent().address, rectangle.runs_in(description_.dataspace.shape), transfer);
+  }
+#endif
+
   [[nodiscard]] bool overwrites_values() const override {
     return is_allocated() && !points_elsewhere(description_.type);
   }
@@ -60,7 +79,18 @@ class ContiguousStore final : public ElementStore {
     return {context_.storage(), Structure::raw_data, description_.layout.address};
   }
 
-  mutable ArrayCache cache_{context_};
+#if SLAB5_FAVOURS_SPEED
+  void note_read(std::uint64_t count, const Hull& hull) const {
+    // The device reads ahead of runs that follow each other.
+    const bool follows = last_end_.load(std::memory_order_relaxed) == hull.offset;
+    last_end_.store(static_cast<std::size_t>(hull.offset + hull.length), std::memory_order_relaxed);
+    if (!follows || hull.runs != 1) note_scattered_read(count, hull);
+  }
+
+  mutable ColumnStrips strips_{context_, description_};
+  /// The offset behind the last read's elements.
+  mutable std::atomic<std::size_t> last_end_ = 0;
+#endif
 };
 
 /// The elements within a layout message, for the length of one call.

@@ -6,7 +6,9 @@
 
 #include "lib/dataset/store/dataset_context.hpp"
 #include "lib/dataset/store/description.hpp"
+#include "lib/dataset/store/kept_array.hpp"
 #include "lib/dataset/store/transfer.hpp"
+#include "lib/select/rectangle.hpp"
 #include "lib/storage/undo_log.hpp"
 
 namespace slab5::internal {
@@ -23,6 +25,13 @@ class ElementStore {
   virtual ~ElementStore() = default;
 
   virtual Result<void> read(const Region& region, const ReadTransfer& transfer) const = 0;
+#if SLAB5_FAVOURS_SPEED
+  /// A short cut for read(). After false it may have delivered some of the elements.
+  virtual Result<bool> read_rectangle(const Rectangle& /*rectangle*/, const ReadTransfer& /*transfer*/) const {
+    return false;
+  }
+  [[nodiscard]] KeptArray& kept() const { return kept_; }
+#endif
   virtual Result<std::uint64_t> stored_size() const { return std::uint64_t{0}; }
   /// The extents that hold or index the elements, without the header and the heap.
   virtual Result<void> walk(ExtentVisitor /*visit*/) const { return {}; }
@@ -43,6 +52,11 @@ class ElementStore {
 
 #if SLAB5_WRITE
   virtual Result<void> write(const Region& region, const WriteTransfer& transfer) = 0;
+#if SLAB5_FAVOURS_SPEED
+  /// A short cut for write() between calls, if the elements can join others that wait in memory. Else false, and
+  /// nothing has changed. The transfer must not be able to fail.
+  virtual bool write_in_memory(const Rectangle& /*rectangle*/, const WriteTransfer& /*transfer*/) { return false; }
+#endif
   /// Whether a write may change stored values in a way that a roll-back does not undo. Then all its values must be
   /// range-checked first.
   [[nodiscard]] virtual bool overwrites_values() const { return true; }
@@ -55,7 +69,12 @@ class ElementStore {
   virtual Result<void> destroy();
 
   /// From now to the end of the running call, what the dataset changes in memory goes into the undo log.
-  void start_logging() { logged_call_ = undo().serial(); }
+  void start_logging() {
+#if SLAB5_FAVOURS_SPEED
+    kept_.forget();
+#endif
+    logged_call_ = undo().serial();
+  }
   [[nodiscard]] bool is_logging() const { return logged_call_ == undo().serial(); }
   /// These two are UndoLog's, and do nothing unless it is_logging().
   template <class Action>
@@ -73,8 +92,14 @@ class ElementStore {
   ElementStore(DatasetContext& context, DatasetDescription& description)
       : context_(context), description_(description) {}
 
+  /// Notes a read of `count` unfiltered elements with this hull, `times` over, which the KeptArray would have spared.
+  void note_scattered_read(std::uint64_t count, const Hull& hull, std::uint64_t times = 1) const;
+
   DatasetContext& context_;
   DatasetDescription& description_;
+#if SLAB5_FAVOURS_SPEED
+  mutable KeptArray kept_{context_, description_};
+#endif
 
 #if SLAB5_WRITE
   [[nodiscard]] UndoLog& undo() const { return context_.storage().editor().undo(); }

@@ -38,7 +38,7 @@ struct Windows {
 Windows plan_windows(const DatasetContext& context, const Region& region, const Hull& hull, std::size_t element_size,
                      std::size_t window_size) {
   Windows windows{window_shape(region, window_size / element_size),
-                  cost_of_reading(context, region, hull, element_size)};
+                  cost_of_reading(context, region.size(), hull, element_size)};
   if (!kFavoursSpeed || !region.is_pattern()) return windows;
   std::uint64_t step = element_size;
   std::uint64_t cluster = element_size;
@@ -68,15 +68,18 @@ Result<void> read_window(const DatasetContext& context, const ByteStore& bytes, 
     SLAB5_TRY_ASSIGN(const Bytes stored, bytes.fetch((base + hull.offset) * size, hull.length * size, window));
     return transfer.deliver(stored.data(), hull.offset, part);
   }
-  return for_each_run(part, [&](const Runs& run) -> Result<void> {
-    const std::uint64_t offset = (base + run.offset) * size;
-    if (const MutableBytes target = transfer.direct(run); !target.empty()) return bytes.read(offset, target);
-    SLAB5_TRY_ASSIGN(const Bytes stored, bytes.fetch(offset, run.length * size, window));
-    return transfer.deliver(stored.data(), run.offset, run);
-  });
+  return for_each_run(part, [&](const Runs& run) { return read_run(bytes, base, run, transfer, window); });
 }
 
 }  // namespace
+
+Result<void> read_run(const ByteStore& bytes, std::uint64_t base, const Runs& run, const ReadTransfer& transfer,
+                      Buffer<>& window) {
+  const std::uint64_t offset = (base + run.offset) * transfer.stored_size();
+  if (const MutableBytes target = transfer.direct(run); !target.empty()) return bytes.read(offset, target);
+  SLAB5_TRY_ASSIGN(const Bytes stored, bytes.fetch(offset, run.length * transfer.stored_size(), window));
+  return transfer.deliver(stored.data(), run.offset, run);
+}
 
 Shape window_shape(const Region& region, std::uint64_t elements) {
   Shape shape = region.extent();
@@ -87,11 +90,11 @@ Shape window_shape(const Region& region, std::uint64_t elements) {
   return shape;
 }
 
-std::uint64_t cost_of_reading(const DatasetContext& context, const Region& region, const Hull& hull,
+std::uint64_t cost_of_reading(const DatasetContext& context, std::uint64_t count, const Hull& hull,
                               std::size_t element_size) {
   const std::uint64_t request = context.bytes_per_read();
   return std::min(checked_add(hull.length * element_size, request),
-                  checked_add(region.size() * element_size, checked_multiply(hull.runs, request)));
+                  checked_add(count * element_size, checked_multiply(hull.runs, request)));
 }
 
 Result<Bytes> ByteStore::fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const {
@@ -161,13 +164,8 @@ Result<void> rewrite_range(const ByteStore& bytes, std::uint64_t offset, std::ui
   return bytes.write(offset * size, window.span(), transfer.is_deferred());
 }
 
-Result<void> write_window(const DatasetContext& context, const ByteStore& bytes, std::uint64_t base, const Region& part,
-                          const WriteTransfer& transfer, Buffer<>& window) {
-  const Hull hull = part.hull();
-  if (!goes_by_runs(context, hull, transfer.stored_size())) {
-    return rewrite_range(bytes, base + hull.offset, hull.length, true, transfer, window,
-                         [&](std::byte* array) { return transfer.collect(array, hull.offset, part); });
-  }
+Result<void> write_runs(const ByteStore& bytes, std::uint64_t base, const Region& part, const WriteTransfer& transfer,
+                        Buffer<>& window) {
   return for_each_run(part, [&](const Runs& run) {
     if (const Bytes source = transfer.direct(run); !source.empty()) {
       return bytes.write((base + run.offset) * transfer.stored_size(), source, transfer.is_deferred());
@@ -176,6 +174,32 @@ Result<void> write_window(const DatasetContext& context, const ByteStore& bytes,
                          [&](std::byte* array) { return transfer.collect(array, run.offset, run); });
   });
 }
+
+Result<void> write_window(const DatasetContext& context, const ByteStore& bytes, std::uint64_t base, const Region& part,
+                          const WriteTransfer& transfer, Buffer<>& window) {
+  const Hull hull = part.hull();
+  if (goes_by_runs(context, hull, transfer.stored_size())) return write_runs(bytes, base, part, transfer, window);
+  return rewrite_range(bytes, base + hull.offset, hull.length, true, transfer, window,
+                       [&](std::byte* array) { return transfer.collect(array, hull.offset, part); });
+}
+
+#if SLAB5_FAVOURS_SPEED
+/// Whether the runs of a pattern should wait in memory, as those of a column should: the next calls are likely to write
+/// beside them, and the bytes between them are then read and written only once.
+bool waits_for_neighbours(const DatasetContext& context, const ByteStore& bytes, const Region& region, const Hull& hull,
+                          const WriteTransfer& transfer) {
+  // Keeping a run takes as long as reading and writing this many bytes.
+  constexpr std::uint64_t kCostOfARun = 512;
+  constexpr std::uint64_t kFewestCalls = 4;
+  if (!region.is_pattern() || transfer.is_deferred() || transfer.needs_old_elements()) return false;
+  const std::size_t size = transfer.stored_size();
+  const std::uint64_t run_size = region.size() * size / hull.runs;
+  const std::uint64_t room = context.budget().share(share::kScatteredWrites) / kFewestCalls;
+  return run_size <= ScatteredWrites::kLongestWrite && hull.runs <= room / (run_size + ScatteredWrites::kOverhead) &&
+         hull.length * size / hull.runs >= kCostOfARun + kFewestCalls * run_size &&
+         bytes.gathers(hull.offset * size, hull.length * size);
+}
+#endif
 
 /// For a pattern without gaps, from the array's element `first` on. Each thread collects a window while another writes
 /// its own. The windows are aligned in the file, where the system takes them fastest, so two may share an element.
@@ -224,6 +248,18 @@ Result<void> write_in_parallel(DatasetContext& context, const FileBytes& bytes, 
   return write_array(context, bytes, region, transfer);
 }
 
+bool write_run_in_memory(DatasetContext& context, Address array, const Runs& run, const WriteTransfer& transfer) {
+  if (run.count != 1) return false;
+  std::array<std::byte, ScatteredWrites::kLongestWrite> converted;
+  Bytes stored = transfer.direct(run);
+  if (stored.empty()) {
+    const std::uint64_t size = run.length * transfer.stored_size();
+    if (size > converted.size() || !transfer.collect(converted.data(), run.offset, run)) return false;
+    stored = {converted.data(), static_cast<std::size_t>(size)};
+  }
+  return context.storage().editor().write_in_memory(array.value + run.offset * transfer.stored_size(), stored);
+}
+
 Result<void> FileBytes::write(std::uint64_t offset, Bytes bytes, bool deferred) const {
   if (deferred && !storage_.editor().allocator().is_new({address_.value, 1}))
     return storage_.write_deferred(kind_, address_ + offset, bytes);
@@ -239,10 +275,12 @@ Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const 
     }
   }
   const Hull hull = region.hull();
-  if (hull.length * size <= context.window_size()) {
-    Buffer<> window(context.budget());
-    return write_window(context, bytes, 0, region, transfer, window);
-  }
+  Buffer<> small(context.budget());
+#if SLAB5_FAVOURS_SPEED
+  if (waits_for_neighbours(context, bytes, region, hull, transfer))
+    return write_runs(bytes, 0, region, transfer, small);
+#endif
+  if (hull.length * size <= context.window_size()) return write_window(context, bytes, 0, region, transfer, small);
   const Windows windows = plan_windows(context, region, hull, size, context.budget().share(share::kWriteWindow));
   return for_each_window(context, region, windows.shape, 1,
                          [&](std::uint64_t base, const Region& part, Buffer<>& window) {

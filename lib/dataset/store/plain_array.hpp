@@ -15,6 +15,10 @@ class ByteStore {
 #if SLAB5_WRITE
   /// `deferred` is as for Storage::write_deferred().
   virtual Result<void> write(std::uint64_t offset, Bytes bytes, bool deferred) const = 0;
+#if SLAB5_FAVOURS_SPEED
+  /// As Editor::gathers().
+  [[nodiscard]] virtual bool gathers(std::uint64_t /*offset*/, std::uint64_t /*size*/) const { return false; }
+#endif
 #endif
 
  protected:
@@ -33,6 +37,11 @@ class FileBytes final : public ByteStore {
   Result<Bytes> fetch(std::uint64_t offset, std::uint64_t size, Buffer<>& spare) const override;
 #if SLAB5_WRITE
   Result<void> write(std::uint64_t offset, Bytes bytes, bool deferred) const override;
+#if SLAB5_FAVOURS_SPEED
+  [[nodiscard]] bool gathers(std::uint64_t offset, std::uint64_t size) const override {
+    return storage_.editor().gathers({address_.value + offset, size});
+  }
+#endif
 #endif
 
  private:
@@ -44,10 +53,13 @@ class FileBytes final : public ByteStore {
 /// The largest box of at most `elements` whose elements follow each other in the region's array.
 Shape window_shape(const Region& region, std::uint64_t elements);
 
-/// About how many bytes could be copied in the time that read_array() takes for a region with this hull.
-std::uint64_t cost_of_reading(const DatasetContext& context, const Region& region, const Hull& hull,
+/// About how many bytes could be copied in the time that read_array() takes for `count` elements with this hull.
+std::uint64_t cost_of_reading(const DatasetContext& context, std::uint64_t count, const Hull& hull,
                               std::size_t element_size);
 
+/// One run, whose offset counts from the array's element `base`.
+Result<void> read_run(const ByteStore& bytes, std::uint64_t base, const Runs& run, const ReadTransfer& transfer,
+                      Buffer<>& window);
 /// The array has the region's extent. These stream through a window that keeps to the budget, or need none.
 /// The caller may keep `window` for the next array.
 Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
@@ -64,7 +76,9 @@ Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::ui
 #if SLAB5_WRITE
 Result<void> write_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
                          const WriteTransfer& transfer);
-/// The same, with other threads to collect the elements where that pays.
+/// Editor::write_in_memory() for the array at that address. False too for several runs.
+bool write_run_in_memory(DatasetContext& context, Address array, const Runs& run, const WriteTransfer& transfer);
+/// write_array(), with other threads to collect the elements where that pays.
 Result<void> write_in_parallel(DatasetContext& context, const FileBytes& bytes, const Region& region,
                                const WriteTransfer& transfer);
 #endif

@@ -125,6 +125,26 @@ TEST(Selection, BoxesAddedOneByOneGiveTheSameFormAsAllAtOnce) {
   }
 }
 
+TEST(Selection, ALongLoopOfUnionsGivesTheSameWheneverItIsLookedAt) {
+  constexpr std::uint64_t kBoxes = internal::kFavoursSpeed ? 50000 : 1000;
+  std::mt19937 random(8);
+  Selection united = Selection::none();
+  std::vector<std::uint64_t> corners;
+  std::vector<std::pair<Selection, Selection>> earlier;
+  for (std::uint64_t box = 1; box <= kBoxes; ++box) {
+    const std::uint64_t start = random() % (20 * kBoxes);
+    corners.insert(corners.end(), {start, start + 2});
+    united = united | Hyperslab{{start}, {3}};
+    if (box % 200 == 0 && box <= 800) earlier.emplace_back(united, Selection::blocks(1, corners));
+    if (box == 500) EXPECT_EQ(earlier.front().first, earlier.front().second);
+    if (box == 700) EXPECT_EQ(united.kind(), Selection::Kind::blocks);
+  }
+  EXPECT_FALSE((united | Hyperslab{{0, 0}}).check());
+  EXPECT_FALSE((united | Selection::points({{1}})).check());
+  EXPECT_EQ(united, Selection::blocks(1, corners));
+  for (const auto& [kept, expected] : earlier) EXPECT_EQ(kept, expected);
+}
+
 TEST(Selection, VastPatternsAreCutWithoutBeingListed) {
   constexpr std::uint64_t kBillion = 1'000'000'000;
   const Hyperslab grid{.count = {kBillion, kBillion}, .stride = {3, 3}, .block = {2, 2}};

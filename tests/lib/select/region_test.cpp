@@ -3,6 +3,7 @@
 
 #include "lib/select/partition.hpp"
 #include "lib/select/placement.hpp"
+#include "lib/select/rectangle.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_selection.hpp"
 #include "tests/support/row_major.hpp"
@@ -50,6 +51,39 @@ TEST(Region, WalksItsElementsInOrder) {
     EXPECT_EQ(region.hull().length, expected.back() - expected.front() + 1);
     EXPECT_EQ(region.single_run().has_value(), region.hull().length == expected.size());
   });
+}
+
+TEST(Rectangle, HasTheElementsOfItsRegionAlsoInTiles) {
+  int rectangles = 0;
+  for (unsigned seed = 0; seed < 2000 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const Shape extent = test::random_shape(random, 600);
+    const test::KnownSelection known = test::random_selection(random, extent);
+    const std::optional<Rectangle> rectangle = Rectangle::select(known.selection, extent);
+    if (!rectangle) continue;
+    ++rectangles;
+    OffsetList found(rectangle->size(), unlimited);
+    ASSERT_OK(by_element([&](std::uint64_t offset, std::uint64_t ordinal) { found.at(ordinal) = offset; })(
+        rectangle->runs_in(extent)));
+    EXPECT_EQ(found, known.offsets);
+
+    Shape tile = extent;
+    for (std::uint64_t& length : tile) length = between(random, 1, length + 1);
+    found.assign(found.size(), unlimited);
+    EXPECT_TRUE(rectangle->for_each_tile(tile, [&](std::span<const std::uint64_t> position, const Runs& runs) {
+      return by_element([&](std::uint64_t offset, std::uint64_t ordinal) {
+               const Shape within = test::coordinates_of(offset, tile);
+               found.at(ordinal) = 0;
+               for (std::size_t axis = 0; axis < tile.rank(); ++axis) {
+                 found[ordinal] = found[ordinal] * extent[axis] + position[axis] * tile[axis] + within[axis];
+               }
+             })(runs)
+          .has_value();
+    }));
+    EXPECT_EQ(found, known.offsets);
+  }
+  EXPECT_GT(rectangles, 100);
 }
 
 TEST(Placement, FindsAnyStretchOfOrdinals) {
