@@ -27,13 +27,13 @@ class AttributeHandle final : public ObjectHandle {
   }
 
  private:
-  mutable Mutex mutex_;
+  mutable BriefMutex mutex_;
   Attribute attribute_;
 };
 
 /// A new id of the object's attribute.
-inline hid_t add_attribute(Location owner, std::string_view name) {
-  Attribute attribute = owner.object.open_attribute(name).value();
+inline Result<hid_t> add_attribute(Location owner, std::string_view name) {
+  SLAB5_TRY_ASSIGN(Attribute attribute, owner.object.open_attribute(name));
   return add(std::make_shared<AttributeHandle>(std::move(owner), std::move(attribute)));
 }
 

@@ -27,12 +27,14 @@ Location owner_at(hid_t object) {
   return location_of(object);
 }
 
-Reached owner_at(hid_t location, const char* path, hid_t lapl) {
-  const Reached start{owner_at(location)};
-  return find_object(start, required_name(path, "path"), *settings<LinkAccess>(lapl));
+Result<Reached> reach_owner(hid_t location, const char* path, hid_t lapl) {
+  Reached start{owner_at(location)};
+  return reach(std::move(start), required_name(path, "path"), *settings<LinkAccess>(lapl));
 }
 
-hid_t add_new_attribute(Location owner, const char* name, hid_t type, hid_t space, hid_t acpl, hid_t aapl) {
+Reached owner_at(hid_t location, const char* path, hid_t lapl) { return reach_owner(location, path, lapl).value(); }
+
+Result<hid_t> add_new_attribute(Location owner, const char* name, hid_t type, hid_t space, hid_t acpl, hid_t aapl) {
   settings<LinkAccess>(aapl);
   const SpacePtr extent = get_extent(space);
   require(!extent->awaits_shape, "dataspace extent has not been set");
@@ -40,7 +42,8 @@ hid_t add_new_attribute(Location owner, const char* name, hid_t type, hid_t spac
   const std::optional<CommittedType> committed = committed_type_in(owner.object, type);
   const AttributeOptions options{.committed_type = committed ? &*committed : nullptr,
                                  .charset = charset_from(settings<StringCreation>(acpl)->encoding)};
-  Attribute made = owner.object.create_attribute(required_name(name), datatype, extent->extent, options).value();
+  SLAB5_TRY_ASSIGN(Attribute made,
+                   owner.object.create_attribute(required_name(name), datatype, extent->extent, options));
   return add(std::make_shared<AttributeHandle>(std::move(owner), std::move(made)));
 }
 
@@ -113,8 +116,8 @@ hid_t H5Aopen_name(hid_t object, const char* name) { return H5Aopen(object, name
 hid_t H5Aopen_by_name(hid_t location, const char* path, const char* name, hid_t aapl, hid_t lapl) {
   return entry(opening_attribute(), [&] {
     settings<LinkAccess>(aapl);
-    const Reached owner = owner_at(location, path, lapl);
-    return add_attribute(owner, required_name(name));
+    return then(reach_owner(location, path, lapl),
+                [&](const Location& owner) { return add_attribute(owner, required_name(name)); });
   });
 }
 
@@ -140,8 +143,10 @@ htri_t H5Aexists(hid_t object, const char* name) {
 }
 
 htri_t H5Aexists_by_name(hid_t location, const char* path, const char* name, hid_t lapl) {
-  return entry(finding_attribute(),
-               [&] { return owner_at(location, path, lapl).object.has_attribute(required_name(name)).value(); });
+  return entry(finding_attribute(), [&] {
+    return then(reach_owner(location, path, lapl),
+                [&](const Location& owner) { return owner.object.has_attribute(required_name(name)); });
+  });
 }
 
 herr_t H5Aget_info(hid_t attribute, H5A_info_t* info) {
@@ -150,9 +155,11 @@ herr_t H5Aget_info(hid_t attribute, H5A_info_t* info) {
 }
 
 herr_t H5Aget_info_by_name(hid_t location, const char* path, const char* name, H5A_info_t* info, hid_t lapl) {
-  return entry(getting_attribute_info(), [&] {
-    const Reached owner = owner_at(location, path, lapl);
-    *required(info, "info") = c_attribute_info(owner.object.open_attribute(required_name(name)).value().info());
+  return entry(getting_attribute_info(), [&]() -> slab5::Result<void> {
+    SLAB5_TRY_ASSIGN(const Reached& owner, reach_owner(location, path, lapl));
+    SLAB5_TRY_ASSIGN(const slab5::Attribute& attribute, owner.object.open_attribute(required_name(name)));
+    *required(info, "info") = c_attribute_info(attribute.info());
+    return {};
   });
 }
 
@@ -217,13 +224,13 @@ herr_t H5Arename_by_name(hid_t location, const char* path, const char* name, con
 
 herr_t H5Adelete(hid_t object, const char* name) {
   return entry(deleting_attribute(), collective({object, {name}}, [&] {
-                 owner_at(object).object.remove_attribute(required_name(name)).value();
+                 return owner_at(object).object.remove_attribute(required_name(name));
                }));
 }
 
 herr_t H5Adelete_by_name(hid_t location, const char* path, const char* name, hid_t lapl) {
   return entry(deleting_attribute(), collective({location, {path, name}}, [&] {
-                 owner_at(location, path, lapl).object.remove_attribute(required_name(name)).value();
+                 return owner_at(location, path, lapl).object.remove_attribute(required_name(name));
                }));
 }
 

@@ -163,19 +163,22 @@ char* allocated_text(std::string_view text) {
   return copy;
 }
 
-bool run_call(const char* name, const Action& action, Errors errors, FunctionRef<void()> body) {
+bool run_call(const char* name, const Action& action, Errors errors, FunctionRef<Result<void>()> body) {
   try {
     open_library();
     if (errors == Errors::clear) clear_thread_errors();
-    body();
-    return true;
+    const Result<void> outcome = body();
+    if (outcome) return true;
+    record_failure(name, action, [&] { return failure_of(name, outcome.error()); });
 #ifdef __GLIBCXX__
   } catch (const abi::__forced_unwind&) {
     throw;  // The thread is being ended, as Python does to its daemon threads.
 #endif
   } catch (const Exception& exception) {
-    // Programs look for names by failing to open them, so this case is not thrown a second time.
+    // The common causes are not thrown a second time.
     record_failure(name, action, [&] { return failure_of(name, exception.error()); });
+  } catch (const Failure& failure) {
+    record_failure(name, action, [&] { return failure; });
   } catch (...) {
     record_failure(name, action, [&] { return current_failure(name); });
   }

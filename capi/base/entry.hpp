@@ -2,6 +2,8 @@
 //
 // Inside the frame a failure is an exception: Result::value() for slab5's errors, fail() or reject() for others. The
 // frame puts it on the thread's error stack and returns the call's error value, so none reaches the program.
+// Unwinding costs as much as ten calls, so a failure that programs expect, such as that of opening a name which is not
+// there, is returned to the frame as a Result instead.
 #pragma once
 
 #include <H5Epublic.h>
@@ -88,26 +90,60 @@ char* allocated_text(std::string_view text);
 /// Whether a call first empties the thread's error stack. All do but those that work on that stack.
 enum class Errors : bool { clear, keep };
 
-/// Opens the library, runs `body`, and says whether it returned. The error handler runs last, when nothing is left to
-/// destroy or unlock, so it may leave by longjmp or by an exception.
-bool run_call(const char* name, const Action& action, Errors errors, FunctionRef<void()> body);
+template <class T>
+inline constexpr bool kIsResult = false;
+template <class T>
+inline constexpr bool kIsResult<Result<T>> = true;
 
-/// Runs a call that returns `failure` if `body` throws.
+/// What `body` returns, which may be nothing, as a Result unless it is one.
+template <class Body>
+auto as_result(Body&& body) {
+  using Value = decltype(body());
+  if constexpr (std::is_void_v<Value>) {
+    body();
+    return Result<void>();
+  } else {
+    return std::conditional_t<kIsResult<Value>, Value, Result<Value>>(body());
+  }
+}
+
+/// The error of `found`, or else what `use` makes of its value.
+template <class T, class Use>
+auto then(Result<T>&& found, Use use) {
+  const auto use_value = [&] { return use(*found); };
+  using Outcome = decltype(as_result(use_value));
+  return found ? as_result(use_value) : Outcome(found.error());
+}
+
+/// Opens the library, runs `body`, and says whether it has succeeded. The error handler runs last, when nothing is left
+/// to destroy or unlock, so it may leave by longjmp or by an exception.
+bool run_call(const char* name, const Action& action, Errors errors, FunctionRef<Result<void>()> body);
+
+/// Runs a call that returns `failure` if `body` throws, or returns a Result with an error.
 template <class Value, class Body>
 Value entry_or(Value failure, const Action& action, Body&& body, Errors errors = Errors::clear,
                const char* name = __builtin_FUNCTION()) {
   Value value = failure;
-  run_call(name, action, errors, [&] { value = static_cast<Value>(body()); });
+  run_call(name, action, errors, [&]() -> Result<void> {
+    if constexpr (kIsResult<decltype(body())>) {
+      SLAB5_TRY_ASSIGN(value, body());
+    } else {
+      value = static_cast<Value>(body());
+    }
+    return {};
+  });
   return value;
 }
 
 /// Runs a call with the usual error value. A body that returns nothing makes an herr_t, and one that returns bool an
-/// htri_t. A pointer or an unsigned number fails as 0, and a signed number or an enum as -1.
+/// htri_t. A pointer or an unsigned number fails as 0, and a signed number or an enum as -1. It may return any of these
+/// as a Result.
 template <class Body>
 auto entry(const Action& action, Body&& body, Errors errors = Errors::clear, const char* name = __builtin_FUNCTION()) {
-  using Value = decltype(body());
+  using Returned = decltype(body());
+  using Value = typename std::conditional_t<kIsResult<Returned>, Returned, Result<Returned>>::value_type;
   if constexpr (std::is_void_v<Value>) {
-    return run_call(name, action, errors, body) ? 0 : -1;
+    return run_call(name, action, errors, [&] { return as_result(body); }) ? 0 : -1;
   } else if constexpr (std::is_same_v<Value, bool>) {
     return entry_or(-1, action, body, errors, name);
   } else if constexpr (std::is_pointer_v<Value> || std::is_unsigned_v<Value>) {

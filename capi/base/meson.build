@@ -1,1 +1,1 @@
-capi_sources += files('entry.cpp', 'id_calls.cpp', 'ids.cpp')
+capi_sources += files('entry.cpp', 'id_calls.cpp', 'ids.cpp', 'threads.cpp')

@@ -39,12 +39,10 @@ void read_stored_chunk(hid_t dataset, hid_t dxpl, const hsize_t* offset, uint32_
   settings<DatasetTransfer>(dxpl);
   required(mask, "mask");
   const Shape start = chunk_offset_from(*handle, offset);
-  if (room != nullptr) {
-    const ChunkInfo chunk = handle->dataset().chunk_info(start).value();
-    if (std::exchange(*room, chunk.size) < chunk.size || buffer == nullptr) return;
-  }
+  if (room != nullptr && (buffer == nullptr || *room == 0))
+    return give(room, handle->dataset().chunk_info(start).value().size);
   const RawChunk chunk = handle->dataset().read_chunk(start).value();
-  require(room == nullptr || chunk.bytes.size() <= *room, "the chunk has grown meanwhile");
+  if (room != nullptr && std::exchange(*room, chunk.bytes.size()) < chunk.bytes.size()) return;
   std::copy(chunk.bytes.begin(), chunk.bytes.end(), static_cast<std::byte*>(required(buffer, "buffer")));
   *mask = chunk.filter_mask;
 }

@@ -24,9 +24,10 @@ void permit_named_files(const ExternalPaths& paths, const DatasetCreation& creat
   }
 }
 
-using DatasetMaker = FunctionRef<Location(const Datatype&, const DatasetOptions&)>;
+using DatasetMaker = FunctionRef<Result<Location>(const Datatype&, const DatasetOptions&)>;
 
-hid_t add_new_dataset(const Location& place, hid_t type_id, hid_t space_id, hid_t dcpl, hid_t dapl, DatasetMaker make) {
+Result<hid_t> add_new_dataset(const Location& place, hid_t type_id, hid_t space_id, hid_t dcpl, hid_t dapl,
+                              DatasetMaker make) {
   const TypePtr type = get_type(type_id);
   const SpacePtr space = get_extent(space_id);
   auto access = settings<DatasetAccess>(dapl);
@@ -37,7 +38,8 @@ hid_t add_new_dataset(const Location& place, hid_t type_id, hid_t space_id, hid_
   const PrefixScope prefixes(*access);
   const std::optional<CommittedType> committed = committed_type_in(place.object, type_id);
   if (committed) options.committed_type = &*committed;
-  return add(std::make_shared<DatasetHandle>(make(to_datatype(*type), options), std::move(access)));
+  SLAB5_TRY_ASSIGN(Location made, make(to_datatype(*type), options));
+  return add(std::make_shared<DatasetHandle>(std::move(made), std::move(access)));
 }
 
 Shape shape_from(const hsize_t* lengths, std::size_t rank) { return std::span(required(lengths, "shape"), rank); }
@@ -89,11 +91,12 @@ hid_t H5Dcreate1(hid_t location, const char* name, hid_t type, hid_t space, hid_
 }
 
 hid_t H5Dopen2(hid_t location, const char* name, hid_t dapl) {
-  return entry({H5E_DATASET, H5E_CANTOPENOBJ, "unable to synchronously open dataset"}, [&] {
+  return entry({H5E_DATASET, H5E_CANTOPENOBJ, "unable to synchronously open dataset"}, [&]() -> slab5::Result<hid_t> {
     auto access = settings<DatasetAccess>(dapl);
     const PrefixScope prefixes(*access);
-    const Reached found = find_object({location_of(location)}, required_name(name), *access);
-    return opened_with_ranks(add(std::make_shared<DatasetHandle>(found, std::move(access))));
+    SLAB5_TRY_ASSIGN(Reached found, reach({location_of(location)}, required_name(name), *access));
+    if (found.object.kind() != slab5::ObjectKind::dataset) return found.object.as_dataset().error();
+    return opened_with_ranks(add(std::make_shared<DatasetHandle>(std::move(found), std::move(access))));
   });
 }
 

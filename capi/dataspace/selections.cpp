@@ -114,6 +114,17 @@ Selection limited(const Selection& selection, const Shape& last) {
   return slab;
 }
 
+Selection with_joined_blocks(const Selection& selection) {
+  if (selection.kind() != Selection::Kind::hyperslab) return selection;
+  Hyperslab slab = selection.hyperslab();
+  for (std::size_t axis = 0; axis < selection.rank(); ++axis) {
+    if (slab.count[axis] != 1 && (slab.stride[axis] != slab.block[axis] || slab.count[axis] == unlimited)) continue;
+    slab.block[axis] *= std::exchange(slab.count[axis], 1);
+    slab.stride[axis] = 1;
+  }
+  return slab;
+}
+
 Selection shifted(const Selection& selection, std::span<const std::int64_t> offset) {
   const std::size_t rank = selection.rank();
   if (rank == 0 || offset.empty()) return selection;

@@ -34,6 +34,10 @@ Selection stated_selection(const Space& space);
 /// An unlimited hyperslab without what lies past `last` along its unlimited axis. Any other selection stays as it is.
 Selection limited(const Selection& selection, const Shape& last);
 
+/// A hyperslab whose blocks that touch are one, which an unlimited number of them are not. Any other selection stays as
+/// it is.
+Selection with_joined_blocks(const Selection& selection);
+
 /// Adds `offset` to each coordinate. Fails if one would become negative.
 Selection shifted(const Selection& selection, std::span<const std::int64_t> offset);
 

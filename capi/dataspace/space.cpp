@@ -17,11 +17,12 @@ Selection checked_hyperslab(std::size_t rank, const hsize_t* start, const hsize_
   for (std::size_t axis = 0; axis < rank; ++axis) {
     slab.start.push_back(start[axis]);
     slab.count.push_back(count[axis]);
-    slab.stride.push_back(stride != nullptr ? stride[axis] : 1);
-    slab.block.push_back(block != nullptr ? block[axis] : 1);
-    require(slab.stride[axis] != 0, "a hyperslab's stride cannot be 0");
-    is_empty = is_empty || count[axis] == 0 || slab.block[axis] == 0;
-    unlimited_numbers += (count[axis] == unlimited ? 1 : 0) + (slab.block[axis] == unlimited ? 1 : 0);
+    if (stride != nullptr) slab.stride.push_back(stride[axis]);
+    if (block != nullptr) slab.block.push_back(block[axis]);
+    require(stride == nullptr || stride[axis] != 0, "a hyperslab's stride cannot be 0");
+    const hsize_t length = block != nullptr ? block[axis] : 1;
+    is_empty = is_empty || count[axis] == 0 || length == 0;
+    unlimited_numbers += (count[axis] == unlimited ? 1 : 0) + (length == unlimited ? 1 : 0);
   }
   if (unlimited_numbers > 1) fail(H5E_DATASPACE, H5E_UNSUPPORTED, "only one count or block may be unlimited");
   Selection selection(slab);

@@ -73,7 +73,7 @@ class SpaceHandle final : public IdObject {
   void apply_pending();
   [[nodiscard]] std::size_t rank_for_selecting() const;
 
-  Mutex mutex_;
+  BriefMutex mutex_;
   std::shared_ptr<Space> space_;
   std::unique_ptr<Pending> pending_;
 };

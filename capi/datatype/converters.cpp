@@ -27,6 +27,7 @@ struct ClassConverters {
 struct ConverterTable {
   /// Converters call the library.
   RecursiveMutex mutex;
+  std::atomic<unsigned> revision{0};
   std::array<std::array<ClassConverters, H5T_NCLASSES>, H5T_NCLASSES> by_classes;
 };
 
@@ -98,6 +99,7 @@ void register_converter(Registration registration) {
   ClassConverters& converters = converters_between(source, target);
   const std::lock_guard lock(converter_table().mutex);
   converters.is_used = true;
+  ++converter_table().revision;
   if (registration.kind == H5T_PERS_SOFT) {
     close_paths(converters, [](const Registration& old) { return old.kind == H5T_PERS_SOFT; });
     converters.soft.push_back(std::move(registration));
@@ -123,6 +125,7 @@ void unregister_converters(const Registration& pattern) {
     return &converters_between(*source, *target) == &converters_between(*old.source, *old.target);
   };
   const std::lock_guard lock(converter_table().mutex);
+  ++converter_table().revision;
   for (auto& row : converter_table().by_classes) {
     for (ClassConverters& converters : row) {
       std::erase_if(converters.soft, matches);
@@ -144,6 +147,8 @@ std::shared_ptr<ConverterPath> find_converter(const TypePtr& source, const TypeP
   converters.paths.push_back(path);
   return path->registration.function != nullptr ? path : nullptr;
 }
+
+unsigned converters_revision() { return converter_table().revision; }
 
 bool are_native_numbers(const TypePtr& source, const TypePtr& target) {
   const auto is_native = [](const TypePtr& type) {

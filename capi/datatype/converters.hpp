@@ -43,6 +43,8 @@ void register_converter(Registration registration);
 void unregister_converters(const Registration& pattern);
 /// Null if the library converts these types itself, or nobody does.
 std::shared_ptr<ConverterPath> find_converter(const TypePtr& source, const TypePtr& target);
+/// It changes before what find_converter() gives does.
+unsigned converters_revision();
 
 /// Whether C itself converts between the two. No soft converter takes its place.
 bool are_native_numbers(const TypePtr& source, const TypePtr& target);

@@ -45,10 +45,9 @@ const Named& existing_member(const std::vector<Named>& members, std::string_view
   return *member;
 }
 
-TypeMember compound_member(hid_t id, unsigned index) {
-  const TypePtr type = get_type(id);
-  require_compound(*type);
-  return member_at(type->members, index);
+const TypeMember& compound_member(const Type& type, unsigned index) {
+  require_compound(type);
+  return member_at(type.members, index);
 }
 
 std::string_view enumeration_element(const Type& type, const void* value) {
@@ -154,15 +153,15 @@ herr_t H5Tpack(hid_t type) {
 }
 
 size_t H5Tget_member_offset(hid_t compound, unsigned index) {
-  return entry([&] { return compound_member(compound, index).offset; });
+  return entry([&] { return compound_member(*get_type(compound), index).offset; });
 }
 
 H5T_class_t H5Tget_member_class(hid_t compound, unsigned index) {
-  return entry([&] { return compound_member(compound, index).type->type_class; });
+  return entry([&] { return compound_member(*get_type(compound), index).type->type_class; });
 }
 
 hid_t H5Tget_member_type(hid_t compound, unsigned index) {
-  return entry([&] { return add_type(compound_member(compound, index).type); });
+  return entry([&] { return add_type(compound_member(*get_type(compound), index).type); });
 }
 
 herr_t H5Tenum_insert(hid_t enumeration, const char* name, const void* value) {

@@ -46,7 +46,7 @@ Result<Datatype> vax_type(std::uint32_t exponent, std::uint32_t mantissa) {
 void predefine_type(hid_t& variable, const Result<Datatype>& description) {
   // As in conda-forge's builds, whose programs test for it.
   if (&variable == &H5T_NATIVE_FLOAT16_g && !kAbi.is_1_14()) return;
-  variable = add(std::make_shared<TypeHandle>(to_type(description.value()), TypeState::locked), Owner::library);
+  variable = add_predefined_type(to_type(description.value()));
 }
 
 }  // namespace

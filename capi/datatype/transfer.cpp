@@ -35,16 +35,20 @@ class PlannedTransfer {
         buffer_size_(size_of_elements(is_packed_ ? transfer.count : transfer.space->extent.element_count(),
                                       transfer.type->size)),
         direction_(direction),
-        plan_(plan_transfer(transfer.type, stored, direction, transfer.settings)) {
+        type_(&stored) {
+    if (!is_as_stored(*transfer.type, stored)) {
+      plan_ = plan_transfer(transfer.type, stored, direction, transfer.settings);
+      type_ = plan_ != nullptr ? &plan_->type : nullptr;
+    }
     require(buffer != nullptr || transfer.count == 0, "buffer is a null pointer");
-    if (!is_packed_ && plan_ && plan_->step) {
+    if (!is_packed_ && !is_direct()) {
       runs_ = SelectedRuns::make(transfer.space->selection, transfer.space->extent).value();
     }
   }
 
-  [[nodiscard]] bool is_empty() const { return transfer_.count == 0 || !plan_; }
-  [[nodiscard]] bool is_direct() const { return !plan_->step; }
-  [[nodiscard]] const Datatype& type() const { return plan_->type; }
+  [[nodiscard]] bool is_empty() const { return transfer_.count == 0 || type_ == nullptr; }
+  [[nodiscard]] bool is_direct() const { return plan_ == nullptr || !plan_->step; }
+  [[nodiscard]] const Datatype& type() const { return *type_; }
   [[nodiscard]] std::size_t staged_size() const { return size_of_elements(transfer_.count, type().size()); }
 
   void read(ElementReader read_elements) const {
@@ -102,7 +106,9 @@ class PlannedTransfer {
   bool is_packed_;
   std::size_t buffer_size_;
   TransferDirection direction_;
-  std::optional<TransferPlan> plan_;
+  /// Null if no member moves.
+  const Datatype* type_;
+  std::shared_ptr<const TransferPlan> plan_;
   std::optional<SelectedRuns> runs_;
 };
 
@@ -158,11 +164,16 @@ void reclaim(const Type& type, const Space& space, void* buffer, const TransferS
   const ElementStep step = reclaiming_step(type);
   if (!step) return;
   StepContext context{settings};
-  const SelectedRuns runs = SelectedRuns::make(space.selection, space.extent).value();
-  for_each_run(runs, 0, runs.size(), [&](std::uint64_t offset, std::uint64_t length) {
+  const auto release = [&](std::uint64_t offset, std::uint64_t length) {
     std::byte* const elements = static_cast<std::byte*>(buffer) + offset * type.size;
     step({elements, type.size, elements, type.size, static_cast<std::size_t>(length)}, context);
-  });
+  };
+  if (space.selection.kind() == Selection::Kind::all) {
+    size_of_elements(space.extent.element_count(), type.size);
+    return release(0, space.extent.element_count());
+  }
+  const SelectedRuns runs = SelectedRuns::make(space.selection, space.extent).value();
+  for_each_run(runs, 0, runs.size(), release);
 }
 
 }  // namespace slab5::capi

@@ -1,9 +1,11 @@
 #include "capi/datatype/transfer_plan.hpp"
 
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/memo.hpp"
 #include "capi/datatype/conversion.hpp"
 
 namespace slab5::capi {
@@ -90,14 +92,48 @@ class TransferPlanner {
   const TransferSettings& settings_;
 };
 
+/// A plan, with all that it follows from.
+struct KeptPlan {
+  struct Circumstances {
+    TransferDirection direction;
+    bool reports_exceptions;
+    unsigned converters;
+    bool operator==(const Circumstances&) const = default;
+  };
+
+  TypePtr memory;
+  Datatype stored;
+  Circumstances circumstances;
+  std::optional<TransferPlan> plan;
+};
+
+/// are_equal() overlooks the order of members and some character sets, and a Datatype what only the C API has.
+bool are_interchangeable(const Type& left, const Type& right) {
+  return to_datatype(left) == to_datatype(right) && are_equal(left, right);
+}
+
 }  // namespace
 
-std::optional<TransferPlan> plan_transfer(const TypePtr& memory, const Datatype& stored, TransferDirection direction,
-                                          const TransferSettings& settings) {
-  const TransferPlanner planner(direction, settings);
-  if (to_datatype(*memory) != stored) return planner.plan(memory, to_type(stored));
-  if (!stored.has_variable_parts() && !stored.has_references()) return TransferPlan{stored};
-  return planner.plan(memory, memory);
+bool is_as_stored(const Type& memory, const Datatype& stored) {
+  return to_datatype(memory) == stored && !stored.has_variable_parts() && !stored.has_references();
+}
+
+std::shared_ptr<const TransferPlan> plan_transfer(const TypePtr& memory, const Datatype& stored,
+                                                  TransferDirection direction, const TransferSettings& settings) {
+  const KeptPlan::Circumstances circumstances{direction, settings.on_exception != nullptr, converters_revision()};
+  const auto fits = [&](const KeptPlan& kept) {
+    return kept.circumstances == circumstances && kept.stored == stored && are_interchangeable(*kept.memory, *memory);
+  };
+  const auto make = [&] {
+    const TypePtr stored_type = to_datatype(*memory) == stored ? memory : to_type(stored);
+    return std::make_shared<KeptPlan>(
+        KeptPlan{memory, stored, circumstances, TransferPlanner(direction, settings).plan(memory, stored_type)});
+  };
+  const std::size_t hash =
+      2 * (rough_hash(to_datatype(*memory)) + 2 * rough_hash(stored)) + static_cast<std::size_t>(direction);
+  std::shared_ptr<const KeptPlan> kept = Memo<KeptPlan>::find_or_make(hash, fits, make);
+  const TransferPlan* const plan = kept->plan ? &*kept->plan : nullptr;
+  return {std::move(kept), plan};
 }
 
 }  // namespace slab5::capi

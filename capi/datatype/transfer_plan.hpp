@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 
 #include "capi/datatype/steps.hpp"
 
@@ -17,8 +17,10 @@ struct TransferPlan {
   ElementStep step{};
 };
 
-/// Nothing if the types are compounds without a member in common.
-std::optional<TransferPlan> plan_transfer(const TypePtr& memory, const Datatype& stored, TransferDirection direction,
-                                          const TransferSettings& settings);
+/// Whether the program's elements are those of the stored type, and so need no plan.
+bool is_as_stored(const Type& memory, const Datatype& stored);
+/// Null if the types are compounds without a member in common.
+std::shared_ptr<const TransferPlan> plan_transfer(const TypePtr& memory, const Datatype& stored,
+                                                  TransferDirection direction, const TransferSettings& settings);
 
 }  // namespace slab5::capi

@@ -5,6 +5,7 @@
 #include <slab5/slab5.hpp>
 
 #include "capi/base/entry.hpp"
+#include "capi/base/memo.hpp"
 #include "capi/datatype/reference_layout.hpp"
 #include "capi/datatype/type.hpp"
 
@@ -143,9 +144,7 @@ Result<Datatype> build_datatype(const Type& type) {
   }
 }
 
-}  // namespace
-
-TypePtr to_type(const Datatype& datatype) {
+TypePtr build_type(const Datatype& datatype) {
   const auto type = std::make_shared<Type>();
   type->type_class = static_cast<H5T_class_t>(datatype.type_class());
   type->size = datatype.size();
@@ -166,6 +165,18 @@ TypePtr to_type(const Datatype& datatype) {
   // A file may hold a type that no builder would make.
   type->cache.keep(datatype);
   return type;
+}
+
+}  // namespace
+
+std::size_t rough_hash(const Datatype& datatype) {
+  const std::size_t kind = 2 * static_cast<std::size_t>(datatype.type_class()) + (datatype.is_signed() ? 1 : 0);
+  return std::size_t{datatype.size()} * 2 * H5T_NCLASSES + kind;
+}
+
+TypePtr to_type(const Datatype& datatype) {
+  const auto fits = [&](const Type& kept) { return to_datatype(kept) == datatype; };
+  return Memo<Type>::find_or_make(rough_hash(datatype), fits, [&] { return build_type(datatype); });
 }
 
 const Datatype& to_datatype(const Type& type) {

@@ -91,6 +91,8 @@ struct Type {
 TypePtr to_type(const Datatype& datatype);
 /// The way back, which fails for an unfinished type. Sizes and offsets differ only if the type has_pointers().
 const Datatype& to_datatype(const Type& type);
+/// Tells most types of one program apart, without a look at their parts.
+std::size_t rough_hash(const Datatype& datatype);
 
 /// A sequence, an array or the like of `base`, without a check of its class.
 Type derived_type(H5T_class_t type_class, TypePtr base, std::vector<hsize_t> dimensions = {});

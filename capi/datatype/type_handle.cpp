@@ -1,10 +1,31 @@
 #include "capi/datatype/type_handle.hpp"
 
 #include <utility>
+#include <vector>
 
 #include "capi/base/entry.hpp"
 
 namespace slab5::capi {
+namespace {
+
+/// By the numbers of their ids. They never change or go, so calls take them without a lock or a count.
+std::vector<const Type*>& predefined_types() {
+  static auto& types = *new std::vector<const Type*>;
+  return types;
+}
+
+}  // namespace
+
+hid_t add_predefined_type(TypePtr type) {
+  predefined_types().push_back(type.get());
+  return add(std::make_shared<TypeHandle>(std::move(type), TypeState::locked), Owner::library);
+}
+
+TypePtr get_type(hid_t id) {
+  const std::uint64_t number = static_cast<std::uint64_t>(id) - make_id(H5I_DATATYPE, 0);
+  if (number < predefined_types().size()) return {TypePtr(), predefined_types()[static_cast<std::size_t>(number)]};
+  return get<TypeHandle>(id)->type();
+}
 
 TypePtr TypeHandle::type() const {
   const std::lock_guard guard(mutex_);

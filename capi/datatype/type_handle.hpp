@@ -37,7 +37,7 @@ class TypeHandle final : public IdObject {
   void close() override;
 
  private:
-  mutable Mutex mutex_;
+  mutable BriefMutex mutex_;
   TypePtr type_;
   TypeState state_;
   std::shared_ptr<IdObject> committed_;
@@ -55,8 +55,10 @@ inline hid_t add_type(TypePtr type, TypeState state = TypeState::transient) {
   return add(std::make_shared<TypeHandle>(std::move(type), state));
 }
 inline hid_t add_type(Type type) { return add_type(std::make_shared<Type>(std::move(type))); }
+/// The same while the library is opened, before any other type has an id.
+hid_t add_predefined_type(TypePtr type);
 /// These reject a wrong id.
-inline TypePtr get_type(hid_t id) { return get<TypeHandle>(id)->type(); }
+TypePtr get_type(hid_t id);
 inline Datatype get_datatype(hid_t id) { return to_datatype(*get_type(id)); }
 
 /// An id that a callback of the program's may use while this lives.

@@ -30,9 +30,12 @@ std::unique_lock<Mutex> ErrorStack::guard() const {
   return users_ == Users::any_thread ? std::unique_lock(mutex_) : std::unique_lock<Mutex>();
 }
 
-void ErrorStack::push(ErrorEntry entry) { append({std::make_shared<const ErrorEntry>(std::move(entry))}); }
+void ErrorStack::push(ErrorEntry entry) {
+  const auto shared = std::make_shared<const ErrorEntry>(std::move(entry));
+  append({&shared, 1});
+}
 
-void ErrorStack::append(const Entries& entries) {
+void ErrorStack::append(std::span<const Entries::value_type> entries) {
   const auto lock = guard();
   for (const auto& added : entries) {
     if (pauses_ == 0 && entries_.size() < kMostErrorEntries) entries_.push_back(added);

@@ -4,6 +4,7 @@
 #include <H5Epublic.h>
 
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -58,7 +59,7 @@ class ErrorStack : public IdObject {
 
   /// Does nothing while it is paused or full.
   void push(ErrorEntry entry);
-  void append(const Entries& entries);
+  void append(std::span<const Entries::value_type> entries);
   /// Removes up to `count` entries from the top.
   void pop(std::size_t count);
   /// The cause comes first.

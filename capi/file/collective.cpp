@@ -149,7 +149,8 @@ hid_t make_id_with_ranks(CollectiveFile& file, const char* call, const Change& c
   NewId made;
   const Location object = make_object_with_ranks(file, call, change, [&] { return location_of(made.keep(body())); });
   if (const hid_t id = made.release(); id >= 0) return id;
-  return change.attribute != nullptr ? add_attribute(object, change.attribute) : add_object(object, object.object);
+  return change.attribute != nullptr ? add_attribute(object, change.attribute).value()
+                                     : add_object(object, object.object);
 }
 
 Location make_object_with_ranks(CollectiveFile& file, const char* call, const Change& change,

@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <variant>
 
+#include "capi/base/entry.hpp"
 #include "capi/driver/registry.hpp"
 #include "capi/file/location.hpp"
 
@@ -122,24 +123,31 @@ hid_t make_id_with_ranks(CollectiveFile& file, const char* call, const Change& c
 Location make_object_with_ranks(CollectiveFile& file, const char* call, const Change& change,
                                 FunctionRef<Location()> body);
 
-/// Wraps a `body` that changes the file, and returns nothing, a new id, or the Location of a new object. The result
-/// borrows the arguments, so it must run within the statement that makes it.
+/// Runs `body` on the first rank, and gives its outcome to all. A failure is thrown.
+template <class Body>
+auto change_with_ranks(CollectiveFile& file, const char* call, const Change& change, const Body& body) {
+  using Made = decltype(body());
+  if constexpr (kIsResult<Made>) {
+    return as_result([&] { return change_with_ranks(file, call, change, [&] { return body().value(); }); });
+  } else if constexpr (std::is_void_v<Made>) {
+    file.change(call, change, [&]() -> std::optional<Object> {
+      body();
+      return std::nullopt;
+    });
+  } else if constexpr (std::is_same_v<Made, Location>) {
+    return make_object_with_ranks(file, call, change, body);
+  } else {
+    return make_id_with_ranks(file, call, change, body);
+  }
+}
+
+/// Wraps a `body` that changes the file, and returns nothing, a new id, or the Location of a new object, or a Result of
+/// one of these. The wrapper borrows the arguments, so it must run within the statement that makes it.
 template <class Body>
 auto collective(const Change& change, const Body& body, const char* call = __builtin_FUNCTION()) {
   return [&change, &body, call] {
-    using Made = decltype(body());
     const std::shared_ptr<CollectiveFile> file = CollectiveFile::for_call(change.location, call);
-    if (file == nullptr) return body();
-    if constexpr (std::is_void_v<Made>) {
-      file->change(call, change, [&]() -> std::optional<Object> {
-        body();
-        return std::nullopt;
-      });
-    } else if constexpr (std::is_same_v<Made, Location>) {
-      return make_object_with_ranks(*file, call, change, body);
-    } else {
-      return make_id_with_ranks(*file, call, change, body);
-    }
+    return file == nullptr ? body() : change_with_ranks(*file, call, change, body);
   };
 }
 

@@ -1,7 +1,12 @@
 #include "capi/file/external_paths.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -19,12 +24,23 @@ namespace fs = std::filesystem;
 using Directories = std::vector<std::string>;
 
 /// These three give an empty path for an empty one, and if they fail.
-fs::path absolute_of(const fs::path& path) {
-  std::error_code error;
-  return path.empty() ? path : fs::absolute(path, error);
+std::string absolute_of(const std::string& path) {
+  if (path.empty() || path.starts_with('/')) return path;
+  // Each fs::path is split into its parts, which would be a tenth of the work of opening a file.
+  const std::unique_ptr<char, void (*)(void*)> directory(::getcwd(nullptr, 0), std::free);
+  if (directory == nullptr) return {};
+  const std::string start = directory.get();
+  return start + (start.ends_with('/') ? "" : "/") + path;
 }
 
-fs::path plain_of(const fs::path& path) { return absolute_of(path).lexically_normal(); }
+std::string plain_of(const std::string& path) {
+  std::string absolute = absolute_of(path);
+  const bool is_plain = absolute.find("/.") == std::string::npos && absolute.find("//") == std::string::npos;
+  return is_plain ? absolute : fs::path(absolute).lexically_normal().string();
+}
+
+/// With the slash at its end. `file` is absolute.
+std::string directory_of(const std::string& file) { return file.substr(0, file.rfind('/') + 1); }
 
 /// Without symbolic links. The file need not exist.
 fs::path real_of(const fs::path& path) {
@@ -99,12 +115,27 @@ Result<void> check_permitted(std::string_view name, const fs::path& path, Direct
                                       "\" lies outside the permitted directories; SLAB5_ALLOW_DIRS lists more of them");
 }
 
+/// The path of `name` if that is a regular file, and leads down from the directory of `file` without a symbolic link.
+/// It then lies in that tree, which is much cheaper to tell than by resolving both paths.
+std::optional<std::string> find_plainly_below(const std::string& file, std::string_view name) {
+  std::string path = directory_of(file);
+  for (std::size_t first = 0; first < name.size(); path += '/') {
+    const std::string_view part = name.substr(first, name.find('/', first) - first);
+    first += part.size() + 1;
+    struct stat status {};
+    if (part.empty() || part == ".." || ::lstat(path.append(part).c_str(), &status) != 0) break;
+    if (first > name.size() && S_ISREG(status.st_mode)) return path;
+    if (!S_ISDIR(status.st_mode)) break;
+  }
+  return {};
+}
+
 bool is_remote_path(const std::string& path) {
   const std::size_t scheme_end = path.find("://");
   return scheme_end != std::string::npos && path.find('/') > scheme_end;
 }
 
-std::string fixed_name(const std::string& path) { return is_remote_path(path) ? path : absolute_of(path).string(); }
+std::string fixed_name(const std::string& path) { return is_remote_path(path) ? path : absolute_of(path); }
 
 Error refuse_local(std::string_view name) {
   return {ErrorCode::denied, "a remote file cannot lead to the local file \"" + std::string(name) + "\""};
@@ -120,8 +151,9 @@ ExternalPaths::ExternalPaths(const std::string& path, const ExternalPaths& holde
 std::string ExternalPaths::expanded(const std::string& prefix) const { return with_origin(prefix, path_); }
 
 void ExternalPaths::permit(std::string_view name) const {
-  NamedFiles::of_process().add(plain_of(name));
-  if (!path_.empty()) NamedFiles::of_process().add(plain_of(fs::path(path_).parent_path() / name));
+  NamedFiles::of_process().add(plain_of(std::string(name)));
+  if (!path_.empty() && !name.starts_with('/'))
+    NamedFiles::of_process().add(plain_of(directory_of(path_).append(name)));
 }
 
 Result<std::string> ExternalPaths::find_file(ExternalUse use, std::string_view name, const std::string& prefix,
@@ -132,6 +164,10 @@ Result<std::string> ExternalPaths::find_file(ExternalUse use, std::string_view n
   }
   Directories prefixes =
       split_list(environment_variable(use == ExternalUse::link ? "HDF5_EXT_PREFIX" : "HDF5_VDS_PREFIX"));
+  if (prefixes.empty() && prefix.empty() && !path_.empty() && path_ == origin_) {
+    const std::optional<std::string> below = find_plainly_below(path_, name);
+    if (below && driver_of(access).member_name(*below, 0) == *below) return *below;
+  }
   prefixes.push_back(prefix);
   Directories trees = with_origin(prefixes, origin_);
   add_directories_of(origin_, trees);

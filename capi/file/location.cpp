@@ -48,15 +48,19 @@ Group Location::group() const {
 Group Location::start_of(std::string_view path) const { return path.starts_with('/') ? opening->root() : group(); }
 
 std::string Location::path() const {
-  const File file = object.file();
+  SharedFile& shared = opening->shared();
+  const bool is_in_own_file = object.shares_file_with(shared.file());
+  const bool paths_can_change = !is_in_own_file || shared.intent() != H5F_ACC_RDONLY || opening->top_of_mounts();
   std::string path = object.path();
-  if (!path.starts_with('/') || !leads_to(file, path, object)) path = opening->shared().path_finder().find(object);
+  if (!path.starts_with('/') || (paths_can_change && !leads_to(object.file(), path, object))) {
+    path = shared.path_finder().find(object);
+  }
   if (path.empty()) return path;
-  return plain_path(object.shares_file_with(opening->file()) ? opening->shared().mount_path() + path : path);
+  return plain_path(is_in_own_file ? shared.mount_path() + path : path);
 }
 
-ObjectHandle::ObjectHandle(Location reached)
-    : location_{reached.opening->leading_to(reached.object), std::move(reached.object)} {
+ObjectHandle::ObjectHandle(Location reached) : location_(std::move(reached)) {
+  if (!object().shares_file_with(location_.opening->file())) location_.opening = Opening::of_other_file(object());
   location_.opening->add_user();
 }
 

@@ -19,14 +19,14 @@ namespace slab5::capi {
 namespace {
 
 /// Whether the signature is at the start, or after a user block.
-bool has_signature(const std::string& name, const FileAccess& access) {
+Result<bool> has_signature(const std::string& name, const FileAccess& access) {
   constexpr std::string_view kSignature = "\211HDF\r\n\032\n";
   constexpr std::uint64_t kSmallestUserBlock = 512;
   const DriverChoice factory = driver_of(access).factory(access);
   Result<std::unique_ptr<Driver>> driver = factory->open(name, Access::read);
   const Locator* const locator = factory->locator();
-  if (!driver) driver = driver.error().within(locator != nullptr ? locator->shown_name(name) : name);
-  const std::uint64_t size = driver.value()->size().value();
+  if (!driver) return driver.error().within(locator != nullptr ? locator->shown_name(name) : name);
+  const std::uint64_t size = (*driver)->size().value();
   std::array<char, kSignature.size()> found{};
   for (std::uint64_t offset = 0; offset < size;
        offset = offset < size / 2 + 1 ? std::max(2 * offset, kSmallestUserBlock) : size) {
@@ -44,6 +44,11 @@ void delete_members(const std::string& name, const DriverSettings& driver) {
     if (errno == ENOENT && index > 0) return;
     fail(H5E_FILE, H5E_CANTDELETEFILE, member + ": " + std::strerror(errno));
   }
+}
+
+Result<hid_t> add_opening(Result<std::shared_ptr<SharedFile>>&& shared, const std::string& path) {
+  SLAB5_TRY_ASSIGN(auto file, std::move(shared));
+  return std::make_shared<Opening>(std::move(file), path)->first_id();
 }
 
 void check_creation(const char* name, unsigned flags) {
@@ -75,8 +80,7 @@ hid_t H5Fcreate(const char* name, unsigned flags, hid_t fcpl, hid_t fapl) {
     });
     const std::string path(name);
     if ((flags & H5F_ACC_TRUNC) == 0) flags |= H5F_ACC_EXCL;
-    auto shared = SharedFile::create(path, flags, *settings<FileCreation>(fcpl), *access_for_opening(fapl));
-    return std::make_shared<Opening>(std::move(shared), path)->first_id();
+    return add_opening(SharedFile::create(path, flags, *settings<FileCreation>(fcpl), *access_for_opening(fapl)), path);
   });
 }
 
@@ -84,7 +88,7 @@ hid_t H5Fopen(const char* name, unsigned flags, hid_t fapl) {
   return entry({H5E_FILE, H5E_CANTOPENFILE, "unable to synchronously open file"}, [&] {
     check_with_ranks("H5Fopen", fapl, {name, hsize_t{flags}}, [&] { check_opening(name, flags); });
     const std::string path(name);
-    return std::make_shared<Opening>(SharedFile::open(path, flags, *access_for_opening(fapl)), path)->first_id();
+    return add_opening(SharedFile::open(path, flags, *access_for_opening(fapl)), path);
   });
 }
 
@@ -96,7 +100,7 @@ htri_t H5Fis_accessible(const char* name, hid_t fapl) {
   return entry({H5E_FILE, H5E_NOTHDF5, "unable to determine if file is accessible as HDF5"}, [&] {
     const std::string path(required_name(name));
     const auto access = access_for_opening(fapl);
-    return SharedFile::is_open(path, *access) || has_signature(path, *access);
+    return SharedFile::is_open(path, *access) ? true : has_signature(path, *access);
   });
 }
 
@@ -108,7 +112,7 @@ herr_t H5Fdelete(const char* name, hid_t fapl) {
     const std::string path(name);
     const auto access = access_for_opening(fapl);
     const auto remove = [&] {
-      if (!has_signature(path, *access)) fail(H5E_FILE, H5E_NOTHDF5, "not an HDF5 file");
+      if (!has_signature(path, *access).value()) fail(H5E_FILE, H5E_NOTHDF5, "not an HDF5 file");
       const auto& foreign = driver_of(*access).driver().foreign;
       if (!foreign) return delete_members(path, driver_of(*access));
       if (foreign->del == nullptr || foreign->del(name, fapl) < 0)
@@ -127,7 +131,7 @@ herr_t H5Fstart_swmr_write(hid_t file) {
 herr_t H5Fmount(hid_t location, const char* name, hid_t child, hid_t fmpl) {
   return entry({H5E_FILE, H5E_MOUNT, "unable to mount file"}, [&] {
     if (fmpl != H5P_DEFAULT) get<PropertyList>(fmpl);
-    const OldName place(location, name, H5P_DEFAULT);
+    const OldName place = OldName::find(location, name, H5P_DEFAULT).value();
     const ObjectHandle parent(place.parent);
     const auto mounted = get<FileHandle>(child);
     parent.location().opening->shared().mount(place.parent.group(), place.name, mounted->opening().shared_pointer());
@@ -137,7 +141,7 @@ herr_t H5Fmount(hid_t location, const char* name, hid_t child, hid_t fmpl) {
 
 herr_t H5Funmount(hid_t location, const char* name) {
   return entry({H5E_FILE, H5E_UNMOUNT, "unable to unmount file"}, [&] {
-    const OldName place(location, name, H5P_DEFAULT);
+    const OldName place = OldName::find(location, name, H5P_DEFAULT).value();
     ObjectHandle(place.parent).location().opening->shared().unmount(place.parent.group(), place.name);
   });
 }

@@ -21,8 +21,7 @@ std::shared_ptr<Opening> Opening::reopen() const {
   return opening;
 }
 
-std::shared_ptr<Opening> Opening::leading_to(const Object& other) {
-  if (other.shares_file_with(file())) return shared_from_this();
+std::shared_ptr<Opening> Opening::of_other_file(const Object& other) {
   auto opening = std::make_shared<Opening>(SharedFile::use(other.file()), other.file().name());
   opening->join_mounts();
   return opening;

@@ -36,8 +36,8 @@ class Opening : public std::enable_shared_from_this<Opening> {
   hid_t take_id();
   /// Another opening of the same file.
   [[nodiscard]] std::shared_ptr<Opening> reopen() const;
-  /// This, or the opening of the file of `other`, which a link, a reference or a mount has led to. It must get a user.
-  std::shared_ptr<Opening> leading_to(const Object& other);
+  /// An opening of the file of `other`, which a link, a reference or a mount has led to. It must get a user.
+  static std::shared_ptr<Opening> of_other_file(const Object& other);
 
   /// From now on its absolute paths start in the outermost file of its mounts. Other openings stay apart.
   void join_mounts() { joins_mounts_ = true; }
@@ -61,7 +61,7 @@ class Opening : public std::enable_shared_from_this<Opening> {
   std::atomic<bool> is_closed_{false};
   std::atomic<bool> commits_with_id_{false};
   std::atomic<bool> joins_mounts_{false};
-  Mutex mutex_;
+  BriefMutex mutex_;
   hid_t id_ = H5I_INVALID_HID;
 };
 

@@ -61,6 +61,11 @@ std::shared_ptr<SharedFile> find_in_table(const File& file) {
   return nullptr;
 }
 
+std::map<unsigned long, std::shared_ptr<SharedFile>> all_files_by_number() {
+  const std::lock_guard lock(file_table().mutex);
+  return file_table().by_number;
+}
+
 unsigned long next_file_number() {
   static std::atomic<unsigned long> last{0};
   return ++last;
@@ -108,13 +113,14 @@ SharedFile::SharedFile(File file, unsigned intent, std::shared_ptr<const FileAcc
       intent_(intent),
       access_(std::move(access)) {}
 
-std::shared_ptr<SharedFile> SharedFile::open(const std::string& name, unsigned flags, const FileAccess& access) {
-  return share_or_open({name, flags, access}).value();
+Result<std::shared_ptr<SharedFile>> SharedFile::open(const std::string& name, unsigned flags,
+                                                     const FileAccess& access) {
+  return share_or_open({name, flags, access});
 }
 
-std::shared_ptr<SharedFile> SharedFile::create(const std::string& name, unsigned flags, const FileCreation& creation,
-                                               const FileAccess& access) {
-  return share_or_open({name, flags | H5F_ACC_RDWR, access, &creation}).value();
+Result<std::shared_ptr<SharedFile>> SharedFile::create(const std::string& name, unsigned flags,
+                                                       const FileCreation& creation, const FileAccess& access) {
+  return share_or_open({name, flags | H5F_ACC_RDWR, access, &creation});
 }
 
 Result<std::shared_ptr<SharedFile>> SharedFile::reach(const std::string& path, unsigned flags, const FileAccess& access,
@@ -215,15 +221,17 @@ bool SharedFile::is_open(const std::string& name, const FileAccess& access) {
 }
 
 void SharedFile::flush_all() {
-  TableLock lock(file_table().mutex);
-  const auto all = file_table().by_number;
-  lock.unlock();
-  for (const auto& [number, shared] : all) flush_unless_closed(shared->file());
+  for (const auto& [number, shared] : all_files_by_number()) flush_unless_closed(shared->file());
 }
 
-unsigned SharedFile::intent() const {
-  const std::lock_guard lock(mutex_);
-  return intent_;
+void SharedFile::release_all_recent_datasets() {
+  for (const auto& [number, shared] : all_files_by_number()) shared->recent_datasets_.clear();
+}
+
+void SharedFile::keep_recent(const Object& object) {
+  // In a file that changes, a handle would put off the deletion of its object.
+  const bool pays = internal::kFavoursSpeed && intent_ == H5F_ACC_RDONLY;
+  if (pays && object.shares_file_with(file_)) recent_datasets_.keep(object);
 }
 
 std::shared_ptr<const FileAccess> SharedFile::access() const {
@@ -252,7 +260,6 @@ void SharedFile::flush() const {
 
 void SharedFile::start_swmr() {
   file_.start_swmr().value();
-  const std::lock_guard lock(mutex_);
   intent_ |= H5F_ACC_SWMR_WRITE;
 }
 
@@ -330,6 +337,7 @@ Result<void> SharedFile::close(TableLock& lock) {
   file_table().by_number.erase(number_);
   if (identity_) file_table().by_identity.erase(*identity_);
   const BusyFile busy(lock, identity_);
+  recent_datasets_.clear();
   Result<void> result = close_on_all_ranks(file_);
   const auto also = [&](const Result<void>& other) { result = result ? other : result; };
   also(resolver_->release_files());

@@ -15,6 +15,7 @@
 
 #include "capi/base/threads.hpp"
 #include "capi/file/path_finder.hpp"
+#include "capi/file/recent_datasets.hpp"
 #include "capi/file/resolver.hpp"
 #include "capi/properties/settings.hpp"
 
@@ -37,9 +38,9 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   enum class Claim : bool { user, hold };
 
   /// These add a user. `flags` are those of H5Fopen() and H5Fcreate().
-  static std::shared_ptr<SharedFile> open(const std::string& name, unsigned flags, const FileAccess& access);
-  static std::shared_ptr<SharedFile> create(const std::string& name, unsigned flags, const FileCreation& creation,
-                                            const FileAccess& access);
+  static Result<std::shared_ptr<SharedFile>> open(const std::string& name, unsigned flags, const FileAccess& access);
+  static Result<std::shared_ptr<SharedFile>> create(const std::string& name, unsigned flags,
+                                                    const FileCreation& creation, const FileAccess& access);
   /// Opens a file that `holder` has found. One that is open already, or cannot be written, is taken as it is.
   static Result<std::shared_ptr<SharedFile>> reach(const std::string& path, unsigned flags, const FileAccess& access,
                                                    const ExternalPaths& holder, Claim claim);
@@ -49,6 +50,8 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   static std::shared_ptr<SharedFile> use(const File& file);
   static bool is_open(const std::string& name, const FileAccess& access);
   static void flush_all();
+  /// For a change of the filters, which a dataset chooses when it is opened.
+  static void release_all_recent_datasets();
 
   SharedFile(File file, unsigned intent, std::shared_ptr<const FileAccess> access, std::shared_ptr<Resolver> resolver);
 
@@ -58,12 +61,15 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   /// What H5Fget_fileno() gives. No number is used twice.
   [[nodiscard]] unsigned long number() const { return number_; }
   /// H5F_ACC_RDWR and the SWMR flags.
-  [[nodiscard]] unsigned intent() const;
+  [[nodiscard]] unsigned intent() const { return intent_; }
   /// Never H5F_CLOSE_DEFAULT.
   [[nodiscard]] H5F_close_degree_t close_degree() const { return close_degree_; }
   /// The list that it was first opened with, and the changes since.
   [[nodiscard]] std::shared_ptr<const FileAccess> access() const;
   void edit_access(FunctionRef<void(FileAccess&)> change);
+
+  /// Makes it cheap to open the object again, if that is a dataset of this file and the file is only read.
+  void keep_recent(const Object& object);
 
   /// With the files that it holds.
   void flush() const;
@@ -112,6 +118,8 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   unsigned long number_;
   H5F_close_degree_t close_degree_;
   PathFinder path_finder_;
+  RecentDatasets recent_datasets_;
+  std::atomic<unsigned> intent_;
   std::atomic<bool> has_mounts_{false};
 
   // The table of open files guards these.
@@ -120,9 +128,8 @@ class SharedFile : public std::enable_shared_from_this<SharedFile> {
   std::size_t holds_ = 0;
   bool is_closed_ = false;
 
-  mutable Mutex mutex_;
+  mutable BriefMutex mutex_;
   DriverHandle driver_handle_;
-  unsigned intent_;
   std::shared_ptr<const FileAccess> access_;
   std::vector<std::shared_ptr<SharedFile>> mounted_;
   std::string mount_path_;

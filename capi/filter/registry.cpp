@@ -99,7 +99,10 @@ bool runs_built_in(H5Z_filter_t id) {
 using namespace slab5::capi;
 
 herr_t H5Zregister(const void* definition) {
-  return entry([&] { register_definition(required(definition, "definition")); });
+  return entry([&] {
+    register_definition(required(definition, "definition"));
+    SharedFile::release_all_recent_datasets();
+  });
 }
 
 herr_t H5Zunregister(H5Z_filter_t id) {
@@ -109,6 +112,7 @@ herr_t H5Zunregister(H5Z_filter_t id) {
     check_unused(id);
     // Chunks of closed datasets may still wait to be encoded.
     SharedFile::flush_all();
+    SharedFile::release_all_recent_datasets();
     const std::lock_guard lock(filter_table().mutex);
     filter_table().registered.erase(id);
     filter_table().built_in.erase(id);

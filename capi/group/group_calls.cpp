@@ -32,9 +32,10 @@ hid_t H5Gcreate2(hid_t location, const char* name, hid_t lcpl, hid_t gcpl, hid_t
   return entry(creating_group(), collective({location, {name, lcpl, gcpl}}, [&] {
                  const slab5::GroupOptions options = group_options(*settings<GroupCreation>(gcpl));
                  const NewName place(location, name, lcpl, *settings<LinkAccess>(gapl));
-                 return add(std::make_shared<GroupHandle>(
+                 return then(
                      place.create([&](const auto& group, auto last) { return group.create_group(last, options); },
-                                  [&](const auto& group) { return group.create_unnamed_group(options); })));
+                                  [&](const auto& group) { return group.create_unnamed_group(options); }),
+                     [](Location& made) { return add(std::make_shared<GroupHandle>(std::move(made))); });
                }));
 }
 
@@ -48,9 +49,9 @@ hid_t H5Gcreate_anon(hid_t location, hid_t gcpl, hid_t gapl) {
 }
 
 hid_t H5Gopen2(hid_t location, const char* name, hid_t gapl) {
-  return entry({H5E_SYM, H5E_CANTOPENOBJ, "unable to synchronously open group"}, [&] {
-    const Reached found = find_object(location, name, gapl);
-    return add_object(found, found.object.as_group().value());
+  return entry({H5E_SYM, H5E_CANTOPENOBJ, "unable to synchronously open group"}, [&]() -> slab5::Result<hid_t> {
+    SLAB5_TRY_ASSIGN(const Reached& found, reach(location, name, gapl));
+    return then(found.object.as_group(), [&](slab5::Group& group) { return add_object(found, std::move(group)); });
   });
 }
 
@@ -84,7 +85,9 @@ herr_t H5Gget_info(hid_t group, H5G_info_t* info) {
 }
 
 herr_t H5Gget_info_by_name(hid_t location, const char* name, H5G_info_t* info, hid_t lapl) {
-  return entry(getting_group_info(), [&] { give_group_info(find_object(location, name, lapl), info); });
+  return entry(getting_group_info(), [&] {
+    return then(reach(location, name, lapl), [&](const Reached& group) { give_group_info(group, info); });
+  });
 }
 
 herr_t H5Gget_info_by_idx(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,

@@ -28,9 +28,9 @@ H5G_stat_t object_status(const Location& object) {
           {info.hdr.space.total, info.hdr.space.free, info.hdr.nmesgs, info.hdr.nchunks}};
 }
 
-H5G_stat_t link_status(hid_t location, const char* name) {
-  const OldName old(location, name, H5P_DEFAULT);
-  const Link link = old.link();
+Result<H5G_stat_t> link_status(hid_t location, const char* name) {
+  SLAB5_TRY_ASSIGN(const OldName& old, OldName::find(location, name, H5P_DEFAULT));
+  SLAB5_TRY_ASSIGN(const Link& link, old.link());
   if (link.kind == LinkKind::hard) return object_status(old.parent.with(old.parent.group().object(link).value()));
   H5G_stat_t status{};
   status.fileno[0] = file_number(old.parent, old.parent.object);
@@ -85,7 +85,8 @@ int H5Gget_comment(hid_t location, const char* name, size_t size, char* comment)
 herr_t H5Gget_objinfo(hid_t location, const char* name, bool follow, H5G_stat_t* info) {
   return entry({H5E_SYM, H5E_CANTGET, "can't get info for object"}, [&] {
     const bool is_object = follow || PathParts(required_name(name)).name.empty();
-    give(info, is_object ? object_status(find_object(location, name, H5P_DEFAULT)) : link_status(location, name));
+    return then(is_object ? then(reach(location, name, H5P_DEFAULT), object_status) : link_status(location, name),
+                [&](const H5G_stat_t& status) { give(info, status); });
   });
 }
 

@@ -70,13 +70,14 @@ void create_user_link(const NewName& place, LinkKind kind, std::string_view valu
 enum class Original : bool { stays, goes };
 
 void copy_link(const OldName& source, const NewName& place, Original original) {
-  Link link = source.link();
   const Group from = source.parent.group();
   const Group to = place.parent().group();
+  const bool moves_within_file = original == Original::goes && from.shares_file_with(to);
+  Link link = moves_within_file && !has_link_classes() ? Link() : source.link().value();
   if (!from.shares_file_with(to) && link.kind == LinkKind::hard) {
     fail(H5E_LINK, H5E_CANTINIT, "a hard link cannot leave its file");
   }
-  if (original == Original::goes && from.shares_file_with(to)) {
+  if (moves_within_file) {
     from.move(source.name, to, place.name(), {.charset = place.charset()}).value();
   } else {
     place.create_link(link);
@@ -87,9 +88,12 @@ void copy_link(const OldName& source, const NewName& place, Original original) {
                     [&] { return add_object(place.parent(), to); });
 }
 
-void delete_link(const Location& group, const Link& link) {
-  notify_link_class(&H5L_class_t::del_func, link, [&] { return group.opening->take_id(); });
-  group.group().remove(link.name, {.detach_scales = false}).value();
+Result<void> delete_link(const Location& group, std::string_view name) {
+  if (has_link_classes()) {
+    SLAB5_TRY_ASSIGN(const Link& link, group.group().link(name));
+    notify_link_class(&H5L_class_t::del_func, link, [&] { return group.opening->take_id(); });
+  }
+  return group.group().remove(name, {.detach_scales = false});
 }
 
 }  // namespace
@@ -150,7 +154,7 @@ herr_t H5Lcopy(hid_t location, const char* name, hid_t new_location, const char*
   return entry({H5E_LINK, H5E_CANTMOVE, "unable to copy link"},
                collective({destination_of(location, new_location), {location, name, new_name, lcpl}}, [&] {
                  resolve_same_location(location, new_location);
-                 const OldName source(location, name, lapl);
+                 const OldName source = OldName::find(location, name, lapl).value();
                  copy_link(source, NewName(new_location, new_name, lcpl, *settings<LinkAccess>(lapl)), Original::stays);
                }));
 }
@@ -159,15 +163,15 @@ herr_t H5Lmove(hid_t location, const char* name, hid_t new_location, const char*
   return entry({H5E_LINK, H5E_CANTMOVE, "unable to move link"},
                collective({destination_of(location, new_location), {location, name, new_name, lcpl}}, [&] {
                  resolve_same_location(location, new_location);
-                 const OldName source(location, name, lapl);
+                 const OldName source = OldName::find(location, name, lapl).value();
                  copy_link(source, NewName(new_location, new_name, lcpl, *settings<LinkAccess>(lapl)), Original::goes);
                }));
 }
 
 herr_t H5Ldelete(hid_t location, const char* name, hid_t lapl) {
   return entry(deleting_link(), collective({location, {name}}, [&] {
-                 const OldName old(location, name, lapl);
-                 delete_link(old.parent, old.link());
+                 return then(OldName::find(location, name, lapl),
+                             [](const OldName& old) { return delete_link(old.parent, old.name); });
                }));
 }
 
@@ -177,7 +181,7 @@ herr_t H5Ldelete_by_idx(hid_t location, const char* group, H5_index_t index, H5_
       deleting_link(),
       collective({location, {group, hsize_t{index == H5_INDEX_NAME}, hsize_t{order == H5_ITER_DEC}, position}}, [&] {
         const Reached parent = find_object(location, group, lapl);
-        delete_link(parent, list_links(parent.group(), {index, order}).at(position));
+        return delete_link(parent, list_links(parent.group(), {index, order}).at(position).name);
       }));
 }
 

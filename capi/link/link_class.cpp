@@ -14,7 +14,7 @@ namespace slab5::capi {
 namespace {
 
 struct LinkClasses {
-  Mutex mutex;
+  BriefMutex mutex;
   std::map<int, H5L_class_t> by_type;
 };
 
@@ -35,6 +35,11 @@ std::optional<H5L_class_t> find_link_class(LinkKind kind) {
   const std::lock_guard lock(link_classes().mutex);
   const auto found = link_classes().by_type.find(static_cast<int>(kind));
   return found != link_classes().by_type.end() ? std::optional(found->second) : std::nullopt;
+}
+
+bool has_link_classes() {
+  const std::lock_guard lock(link_classes().mutex);
+  return !link_classes().by_type.empty();
 }
 
 Reached traverse_user_link(const Location& group, const Link& link, LinkAccess access, std::uint32_t hops_left) {

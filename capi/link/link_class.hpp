@@ -12,6 +12,8 @@ namespace slab5::capi {
 
 /// Nothing for a built-in kind, and for one that is not registered.
 std::optional<H5L_class_t> find_link_class(LinkKind kind);
+/// Without any, a link need not be looked up to find who must be told of its change.
+bool has_link_classes();
 
 /// The object that the class's callback gives. It may follow `hops_left` more links.
 Reached traverse_user_link(const Location& group, const Link& link, LinkAccess access, std::uint32_t hops_left);

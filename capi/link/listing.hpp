@@ -68,9 +68,10 @@ inline Listing<AttributeInfo> list_attributes(const Object& object, Ordering ord
 template <class Body>
 herr_t iterating_entry(const Action& action, Body body, const char* name = __builtin_FUNCTION()) {
   herr_t status = -1;
-  const auto run = [&] {
+  const auto run = [&]() -> Result<void> {
     status = body();
     if (status < 0) fail(action.major, H5E_CALLBACK, "iteration operator failed");
+    return {};
   };
   run_call(name, action, Errors::clear, run);
   return status;

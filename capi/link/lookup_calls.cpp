@@ -43,6 +43,10 @@ void give_symbolic_value(const Link& link, void* value, std::size_t size) {
   give_link_value(link, value, size);
 }
 
+Result<Link> link_by_name(hid_t location, const char* path, hid_t lapl) {
+  return then(OldName::find(location, path, lapl), [](const OldName& old) { return old.link(); });
+}
+
 Link link_by_index(hid_t location, const char* group, Ordering ordering, hsize_t position, hid_t lapl) {
   return list_links(find_object(location, group, lapl).group(), ordering).at(position);
 }
@@ -78,11 +82,12 @@ herr_t visit_links(const Location& top, Ordering ordering, LinkCallback<Info> vi
 using namespace slab5::capi;
 
 htri_t H5Lexists(hid_t location, const char* name, hid_t lapl) {
-  return entry({H5E_LINK, H5E_CANTGET, "unable to synchronously check link existence"}, [&] {
-    const Reached start{location_of(location)};
+  return entry({H5E_LINK, H5E_CANTGET, "unable to synchronously check link existence"}, [&]() -> slab5::Result<bool> {
+    Reached start{location_of(location)};
     const PathParts parts(required_name(name));
     if (parts.name.empty()) return parts.parent == "/";
-    return find_object(start, parts.parent, *settings<LinkAccess>(lapl)).group().contains(parts.name).value();
+    return then(reach(std::move(start), parts.parent, *settings<LinkAccess>(lapl)),
+                [&](const Reached& parent) { return parent.group().contains(parts.name); });
   });
 }
 
@@ -94,7 +99,9 @@ ssize_t H5Lget_name_by_idx(hid_t location, const char* group, H5_index_t index, 
 }
 
 herr_t H5Lget_val(hid_t location, const char* name, void* value, size_t size, hid_t lapl) {
-  return entry(getting_link_value(), [&] { give_symbolic_value(OldName(location, name, lapl).link(), value, size); });
+  return entry(getting_link_value(), [&] {
+    return then(link_by_name(location, name, lapl), [&](const auto& link) { give_symbolic_value(link, value, size); });
+  });
 }
 
 herr_t H5Lget_val_by_idx(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,
@@ -105,7 +112,9 @@ herr_t H5Lget_val_by_idx(hid_t location, const char* group, H5_index_t index, H5
 }
 
 herr_t H5Lget_info1(hid_t location, const char* name, H5L_info1_t* info, hid_t lapl) {
-  return entry(getting_link_info(), [&] { give_link_info(OldName(location, name, lapl).link(), info); });
+  return entry(getting_link_info(), [&] {
+    return then(link_by_name(location, name, lapl), [&](const auto& link) { give_link_info(link, info); });
+  });
 }
 
 herr_t H5Lget_info_by_idx1(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,
@@ -143,7 +152,9 @@ herr_t H5Lvisit_by_name1(hid_t location, const char* group, H5_index_t index, H5
 }
 
 herr_t H5Lget_info2(hid_t location, const char* name, H5L_info2_t* info, hid_t lapl) {
-  return entry(getting_link_info(), [&] { give_link_info(OldName(location, name, lapl).link(), info); });
+  return entry(getting_link_info(), [&] {
+    return then(link_by_name(location, name, lapl), [&](const auto& link) { give_link_info(link, info); });
+  });
 }
 
 herr_t H5Lget_info_by_idx2(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,

@@ -17,15 +17,16 @@ class Traversal {
   explicit Traversal(const LinkAccess& access)
       : access_(access), hops_left_(static_cast<std::uint32_t>(std::min<std::size_t>(access.most_links, kMostHops))) {}
 
-  Result<Reached> follow(const Reached& start, std::string_view path) {
-    if (path == "." || path.empty()) return start;
+  Result<Reached> follow(Reached&& start, std::string_view path) {
+    if (path == "." || path.empty()) return std::move(start);
     const std::optional<Group> top = start.opening->top_of_mounts();
     SLAB5_TRY_ASSIGN(PathEnd end, start.start_of(path).follow_within_file(path, hops_left_, top ? &*top : nullptr));
-    Reached reached = start.with(std::move(end.object));
-    if (!end.link) return reached;
+    start.object = std::move(end.object);
+    start.opening->shared().keep_recent(start.object);
+    if (!end.link) return std::move(start);
     hops_left_ -= end.hops;
-    SLAB5_TRY_ASSIGN(const Reached beyond, cross(reached, *end.link));
-    return follow(beyond, end.rest);
+    SLAB5_TRY_ASSIGN(Reached beyond, cross(start, *end.link));
+    return follow(std::move(beyond), end.rest);
   }
 
  private:
@@ -34,8 +35,8 @@ class Traversal {
 
   Result<Reached> cross(const Reached& group, const Link& link) {
     if (link.kind != LinkKind::external) return traverse_user_link(group, link, access_, hops_left_);
-    SLAB5_TRY_ASSIGN(const Reached root, open_external_link(group, link, access_));
-    return follow(root, link.target);
+    SLAB5_TRY_ASSIGN(Reached root, open_external_link(group, link, access_));
+    return follow(std::move(root), link.target);
   }
 
   const LinkAccess& access_;
@@ -64,17 +65,17 @@ Reached find_new_parent(hid_t location, std::string_view path, hid_t lcpl, const
 
 }  // namespace
 
-Reached find_object(const Reached& start, std::string_view path, const LinkAccess& access) {
-  return Traversal(access).follow(start, path).value();
+Result<Reached> reach(Reached start, std::string_view path, const LinkAccess& access) {
+  return Traversal(access).follow(std::move(start), path);
 }
 
-Reached find_object(hid_t location, const char* path, hid_t lapl) {
-  const Reached start{location_of(location)};
-  return find_object(start, required_name(path), *settings<LinkAccess>(lapl));
+Result<Reached> reach(hid_t location, const char* path, hid_t lapl) {
+  Reached start{location_of(location)};
+  return Traversal(*settings<LinkAccess>(lapl)).follow(std::move(start), required_name(path));
 }
 
 std::optional<Reached> find_if_there(const Reached& start, std::string_view path, const LinkAccess& access) {
-  Result<Reached> found = Traversal(access).follow(start, path);
+  Result<Reached> found = reach(start, path, access);
   if (!found && found.error().code() == ErrorCode::not_found) return {};
   return std::move(found).value();
 }
@@ -88,11 +89,12 @@ PathParts::PathParts(std::string_view path) : parent(path) {
   name = path.substr(first, last + 1 - first);
 }
 
-OldName::OldName(hid_t location, const char* path, hid_t lapl) : parent{location_of(location)} {
+Result<OldName> OldName::find(hid_t location, const char* path, hid_t lapl) {
+  Reached start{location_of(location)};
   const PathParts parts(required_name(path));
   if (parts.name.empty()) fail(H5E_LINK, H5E_NOTFOUND, "the path \"" + std::string(path) + "\" names no link");
-  parent = find_object(parent, parts.parent, *settings<LinkAccess>(lapl));
-  name = parts.name;
+  SLAB5_TRY_ASSIGN(Reached parent, reach(std::move(start), parts.parent, *settings<LinkAccess>(lapl)));
+  return OldName{std::move(parent), parts.name};
 }
 
 NewName::NewName(hid_t location, const char* path, hid_t lcpl, const LinkAccess& access)

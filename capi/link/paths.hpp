@@ -19,9 +19,14 @@ struct Reached : Location {
 };
 
 /// The object at `path`. "." is the start, of whatever kind.
-Reached find_object(const Reached& start, std::string_view path, const LinkAccess& access);
+Result<Reached> reach(Reached start, std::string_view path, const LinkAccess& access);
 /// The same from a call's arguments.
-Reached find_object(hid_t location, const char* path, hid_t lapl);
+Result<Reached> reach(hid_t location, const char* path, hid_t lapl);
+/// These two are for calls that programs do not expect to fail.
+inline Reached find_object(Reached start, std::string_view path, const LinkAccess& access) {
+  return reach(std::move(start), path, access).value();
+}
+inline Reached find_object(hid_t location, const char* path, hid_t lapl) { return reach(location, path, lapl).value(); }
 /// Nothing if a name on the way is missing or a link dangles.
 std::optional<Reached> find_if_there(const Reached& start, std::string_view path, const LinkAccess& access);
 
@@ -33,11 +38,11 @@ struct PathParts {
   std::string_view name;
 };
 
-/// A link that exists. It borrows the path.
+/// The place of a link that should exist. It borrows the path.
 struct OldName {
-  OldName(hid_t location, const char* path, hid_t lapl);
+  static Result<OldName> find(hid_t location, const char* path, hid_t lapl);
 
-  [[nodiscard]] Link link() const { return parent.group().link(name).value(); }
+  Result<Link> link() const { return parent.group().link(name); }
 
   Reached parent;
   std::string_view name;
@@ -59,9 +64,11 @@ class NewName {
   Object link_to(const Object& target) const;
   /// Makes an object through `named(group, name)`, or else through `unnamed(group)` and a link.
   template <class Named, class Unnamed>
-  Location create(Named named, Unnamed unnamed) const {
+  Result<Location> create(Named named, Unnamed unnamed) const {
     const Group group = parent_.group();
-    return {parent_.opening, is_plain() ? Object(named(group, name_).value()) : link_to(unnamed(group).value())};
+    if (!is_plain()) return Location{parent_.opening, link_to(unnamed(group).value())};
+    SLAB5_TRY_ASSIGN(Object made, named(group, name_));
+    return Location{parent_.opening, std::move(made)};
   }
 
  private:

@@ -38,8 +38,10 @@ herr_t H5Tcommit2(hid_t location, const char* name, hid_t type, hid_t lcpl, hid_
       const slab5::Datatype datatype = get_datatype(type);
       const slab5::ObjectOptions options = object_options(*settings<ObjectCreation>(tcpl));
       const NewName place(location, name, lcpl, *settings<LinkAccess>(tapl));
-      return place.create([&](const auto& group, auto last) { return group.commit_type(last, datatype, options); },
-                          [&](const auto& group) { return group.commit_unnamed_type(datatype, options); });
+      return place
+          .create([&](const auto& group, auto last) { return group.commit_type(last, datatype, options); },
+                  [&](const auto& group) { return group.commit_unnamed_type(datatype, options); })
+          .value();
     };
     mark_committed(type, collective({location, {name, type, lcpl, tcpl}}, commit, "H5Tcommit2")());
   });
@@ -63,10 +65,12 @@ herr_t H5Tcommit_anon(hid_t location, hid_t type, hid_t tcpl, hid_t tapl) {
 }
 
 hid_t H5Topen2(hid_t location, const char* name, hid_t tapl) {
-  return entry({H5E_DATATYPE, H5E_CANTOPENOBJ, "unable to synchronously open named datatype"}, [&] {
-    const Reached found = find_object(location, name, tapl);
-    return add_object(found, found.object.as_committed_type().value());
-  });
+  return entry({H5E_DATATYPE, H5E_CANTOPENOBJ, "unable to synchronously open named datatype"},
+               [&]() -> slab5::Result<hid_t> {
+                 SLAB5_TRY_ASSIGN(const Reached& found, reach(location, name, tapl));
+                 return then(found.object.as_committed_type(),
+                             [&](const slab5::Object& type) { return add_object(found, type); });
+               });
 }
 
 hid_t H5Topen1(hid_t location, const char* name) { return H5Topen2(location, name, H5P_DEFAULT); }

@@ -68,10 +68,11 @@ void fill_info(const Location& object, unsigned fields, H5O_info1_t* info) {
   fill_storage_info(object.object, fields, *info);
 }
 
-hid_t add_opened(const Location& object, hid_t access) {
-  auto of_dataset = std::dynamic_pointer_cast<const DatasetAccess>(settings<LinkAccess>(access));
-  if (of_dataset == nullptr || object.object.kind() != ObjectKind::dataset) return add_object(object, object.object);
-  return add(std::make_shared<DatasetHandle>(object, std::move(of_dataset)));
+hid_t add_opened(Location object, hid_t access) {
+  auto list = access != H5P_DEFAULT ? settings<LinkAccess>(access) : nullptr;
+  if (object.object.kind() != ObjectKind::dataset) return add_object(object, std::move(object.object));
+  auto of_dataset = std::dynamic_pointer_cast<const DatasetAccess>(std::move(list));
+  return add(std::make_shared<DatasetHandle>(std::move(object), std::move(of_dataset)));
 }
 
 Reached find_by_index(hid_t location, const char* path, Ordering ordering, hsize_t position, hid_t lapl) {

@@ -19,7 +19,7 @@ void fill_info(const Location& object, unsigned fields, H5O_native_info_t* info)
 void fill_info(const Location& object, unsigned fields, H5O_info1_t* info);
 
 /// A new id of the object. For a dataset the access list may be that of a dataset.
-hid_t add_opened(const Location& object, hid_t access);
+hid_t add_opened(Location object, hid_t access);
 
 /// The object that a link of the group at `path` leads to.
 Reached find_by_index(hid_t location, const char* path, Ordering ordering, hsize_t position, hid_t lapl);

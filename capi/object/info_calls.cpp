@@ -12,6 +12,11 @@ Action getting_object_info() { return {H5E_OHDR, H5E_CANTGET, "can't get info fo
 Action visiting_objects() { return {H5E_OHDR, H5E_BADITER, "object visitation failed"}; }
 
 template <class Info>
+Result<void> fill_info_by_name(hid_t location, const char* path, hid_t lapl, unsigned fields, Info* info) {
+  return then(reach(location, path, lapl), [&](const Location& object) { fill_info(object, fields, info); });
+}
+
+template <class Info>
 herr_t visit_objects(const Location& top, Ordering ordering, herr_t (*visit)(hid_t, const char*, const Info*, void*),
                      void* context, unsigned fields) {
   required(visit, "the callback");
@@ -38,7 +43,7 @@ herr_t H5Oget_info3(hid_t object, H5O_info2_t* info, unsigned fields) {
 }
 
 herr_t H5Oget_info_by_name3(hid_t location, const char* name, H5O_info2_t* info, unsigned fields, hid_t lapl) {
-  return entry(getting_object_info(), [&] { fill_info(find_object(location, name, lapl), fields, info); });
+  return entry(getting_object_info(), [&] { return fill_info_by_name(location, name, lapl, fields, info); });
 }
 
 herr_t H5Oget_info_by_idx3(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,
@@ -53,7 +58,7 @@ herr_t H5Oget_info2(hid_t object, H5O_info1_t* info, unsigned fields) {
 }
 
 herr_t H5Oget_info_by_name2(hid_t location, const char* name, H5O_info1_t* info, unsigned fields, hid_t lapl) {
-  return entry(getting_object_info(), [&] { fill_info(find_object(location, name, lapl), fields, info); });
+  return entry(getting_object_info(), [&] { return fill_info_by_name(location, name, lapl, fields, info); });
 }
 
 herr_t H5Oget_info_by_idx2(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,
@@ -69,7 +74,7 @@ herr_t H5Oget_native_info(hid_t object, H5O_native_info_t* info, unsigned fields
 
 herr_t H5Oget_native_info_by_name(hid_t location, const char* name, H5O_native_info_t* info, unsigned fields,
                                   hid_t lapl) {
-  return entry(getting_object_info(), [&] { fill_info(find_object(location, name, lapl), fields, info); });
+  return entry(getting_object_info(), [&] { return fill_info_by_name(location, name, lapl, fields, info); });
 }
 
 herr_t H5Oget_native_info_by_idx(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order,

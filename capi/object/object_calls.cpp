@@ -37,8 +37,10 @@ const H5O_token_t H5O_TOKEN_UNDEF_g = {
     {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255}};
 
 hid_t H5Oopen(hid_t location, const char* name, hid_t lapl) {
-  return entry(opening_object(),
-               [&] { return opened_with_ranks(add_opened(find_object(location, name, lapl), lapl)); });
+  return entry(opening_object(), [&] {
+    return then(reach(location, name, lapl),
+                [&](Location& found) { return opened_with_ranks(add_opened(std::move(found), lapl)); });
+  });
 }
 
 hid_t H5Oopen_by_idx(hid_t location, const char* group, H5_index_t index, H5_iter_order_t order, hsize_t position,
@@ -61,9 +63,10 @@ hid_t H5Oopen_by_token(hid_t location, H5O_token_t token) { return H5Oopen_by_ad
 htri_t H5Oexists_by_name(hid_t location, const char* name, hid_t lapl) {
   return entry({H5E_OHDR, H5E_CANTGET, "unable to determine if the object exists"}, [&] {
     const auto access = settings<LinkAccess>(lapl);
-    const Reached start{location_of(location)};
+    Reached start{location_of(location)};
     const PathParts parts(required_name(name));
-    return find_if_there(find_object(start, parts.parent, *access), parts.name, *access).has_value();
+    return then(reach(std::move(start), parts.parent, *access),
+                [&](const Reached& parent) { return find_if_there(parent, parts.name, *access).has_value(); });
   });
 }
 

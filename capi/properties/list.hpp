@@ -40,7 +40,7 @@ class UserProperties {
   std::optional<UserProperty> replace(std::string_view name, UserProperty property);
 
  private:
-  mutable Mutex mutex_;
+  mutable BriefMutex mutex_;
   Map properties_;
 };
 
@@ -82,7 +82,7 @@ class PropertyList final : public IdObject {
 
  private:
   std::shared_ptr<ListClass> class_;
-  mutable Mutex mutex_;
+  mutable BriefMutex mutex_;
   std::shared_ptr<Settings> settings_;
   UserProperties properties_;
 };

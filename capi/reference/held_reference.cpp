@@ -16,7 +16,7 @@ namespace {
 
 /// Dropping an entry may close a file, so none is dropped under the lock.
 struct ReferenceTable {
-  Mutex mutex;
+  BriefMutex mutex;
   std::uint64_t last_number = 0;
   std::unordered_map<std::uint64_t, std::shared_ptr<const HeldReference>> by_number;
 };

@@ -37,8 +37,10 @@ std::shared_ptr<const HeldReference> required_reference(const H5R_ref_t* element
 }
 
 /// `home` is any object of the reference's file.
-Reached target_in(const Reached& home, const Reference& reference) {
-  return home.with(home.object.follow({.kind = reference.kind, .address = reference.address}).value());
+Reached target_in(Reached home, const Reference& reference) {
+  home.object = home.object.follow({.kind = reference.kind, .address = reference.address}).value();
+  home.opening->shared().keep_recent(home.object);
+  return home;
 }
 
 Reached target_of(const HeldReference& held, hid_t rapl) {
@@ -50,9 +52,9 @@ Reached target_of(const HeldReference& held, hid_t rapl) {
   return target_in(open_external_file(home, held.reference.file, access).value(), held.reference);
 }
 
-hid_t add_region(const Reached& target, const Reference& reference) {
+hid_t add_region(const Reached& target, Reference reference) {
   require(reference.kind == Reference::Kind::region, "not a reference to a region");
-  return add_space(target.object.as_dataset().value().dataspace().value(), reference.selection);
+  return add_space(target.object.as_dataset().value().dataspace().value(), std::move(reference.selection));
 }
 
 ReferenceFormat old_format(H5R_type_t type) {
@@ -61,12 +63,14 @@ ReferenceFormat old_format(H5R_type_t type) {
 }
 
 Reference old_reference(H5R_type_t type, const void* element) {
-  return reference_in_element(static_cast<const std::byte*>(required(element, "reference")), old_format(type), nullptr);
+  Reference reference =
+      reference_in_element(static_cast<const std::byte*>(required(element, "reference")), old_format(type), nullptr);
+  require(!reference.is_null(), "the reference is null");
+  return reference;
 }
 
 Reached old_target(hid_t location, H5R_type_t type, const void* element) {
   const Reference reference = old_reference(type, element);
-  require(!reference.is_null(), "the reference is null");
   return target_in({location_of(location)}, reference);
 }
 
@@ -201,8 +205,11 @@ hid_t H5Rdereference1(hid_t location, H5R_type_t type, const void* reference) {
 }
 
 hid_t H5Rget_region(hid_t location, H5R_type_t type, const void* reference) {
-  return entry(describing_target(),
-               [&] { return add_region(old_target(location, type, reference), old_reference(type, reference)); });
+  return entry(describing_target(), [&] {
+    slab5::Reference region = old_reference(type, reference);
+    const Reached target = target_in({location_of(location)}, region);
+    return add_region(target, std::move(region));
+  });
 }
 
 herr_t H5Rget_obj_type2(hid_t location, H5R_type_t type, const void* reference, H5O_type_t* kind) {

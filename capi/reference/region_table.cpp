@@ -1,10 +1,9 @@
 #include "capi/reference/region_table.hpp"
 
+#include <climits>
 #include <mutex>
-#include <slab5/encoding.hpp>
-#include <string>
+#include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "capi/base/entry.hpp"
 #include "capi/base/threads.hpp"
@@ -13,12 +12,9 @@
 namespace slab5::capi {
 namespace {
 
-/// A string, since GCC 12 warns falsely when vectors of bytes are compared.
-using EncodedRegion = std::string;
-
 struct RegionTable {
-  Mutex mutex;
-  std::unordered_map<std::uint32_t, EncodedRegion> regions;
+  BriefMutex mutex;
+  std::unordered_map<std::uint32_t, Selection> regions;
 };
 
 RegionTable& region_table() {
@@ -26,26 +22,30 @@ RegionTable& region_table() {
   return table;
 }
 
-EncodedRegion encode_region(const Selection& selection) {
-  // The encoding needs an extent, and any that holds the selection will do.
-  Dataspace extent;
-  if (selection.rank() > 0) extent.shape = bounds_of(selection).last;
-  for (std::uint64_t& length : extent.shape) length = length == unlimited ? 0 : length + 1;
-  const std::vector<std::byte> bytes = to_bytes({extent, selection}, Format::latest).value();
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+std::size_t hash_of_region(const Selection& selection) {
+  const std::span<const std::uint64_t> numbers = selection.coordinates();
+  const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
+  return std::hash<std::string_view>()(bytes) + (selection.rank() << CHAR_BIT) +
+         static_cast<std::size_t>(selection.kind());
 }
 
 }  // namespace
 
 std::uint32_t number_of_region(const Selection& selection) {
-  const EncodedRegion encoded = encode_region(selection);
+  selection.check().value();
+  // That is how a file has it, so a reference that has been read equals the one that was written.
+  Selection region = with_joined_blocks(selection);
+  // With numbers from a counter, a reference from another process would quietly give some other region.
+  auto number = static_cast<std::uint32_t>(hash_of_region(region));
   RegionTable& table = region_table();
   const std::lock_guard lock(table.mutex);
   if (table.regions.size() == UINT32_MAX) fail(H5E_REFERENCE, H5E_NOSPACE, "too many different region references");
-  // With numbers from a counter, a reference from another process would quietly give some other region.
-  auto number = static_cast<std::uint32_t>(std::hash<EncodedRegion>()(encoded));
-  while (number == 0 || table.regions.try_emplace(number, encoded).first->second != encoded) ++number;
-  return number;
+  for (;; ++number) {
+    if (number == 0) continue;
+    // NOLINTNEXTLINE(bugprone-use-after-move): it is moved only if the number is free.
+    const auto [kept, is_new] = table.regions.try_emplace(number, std::move(region));
+    if (is_new || kept->second == selection) return number;
+  }
 }
 
 Selection region_with_number(std::uint32_t number) {
@@ -53,7 +53,7 @@ Selection region_with_number(std::uint32_t number) {
   const std::lock_guard lock(table.mutex);
   const auto found = table.regions.find(number);
   require(found != table.regions.end(), "the region reference was not made or read by this process");
-  return selected_space_from_bytes(std::as_bytes(std::span(found->second))).value().selection;
+  return found->second;
 }
 
 }  // namespace slab5::capi

@@ -9,7 +9,7 @@ namespace slab5::capi {
 
 /// Half of these bits are still -1 or 0 to a caller that expects an int or a pointer.
 static std::int64_t refused_call(const char* name, std::int64_t failure, const char* reason) {
-  run_call(name, {}, Errors::clear, [&] { refuse(reason); });
+  run_call(name, {}, Errors::clear, [&]() -> Result<void> { refuse(reason); });
   return failure;
 }
 

@@ -44,6 +44,19 @@ TEST_F(CapiBase, AnIdLivesUntilItsLastReferenceAndIsNeverUsedAgain) {
   EXPECT_EQ(H5Pclose_class(H5P_FILE_ACCESS), -1);
 }
 
+TEST_F(CapiBase, ThousandsOfIdsKeepTheirObjectsWhileOthersComeAndGo) {
+  std::vector<hid_t> ids;
+  for (hsize_t length = 0; length < 5000; ++length) {
+    ids.push_back(H5Screate_simple(1, &length, nullptr));
+    if (length % 3 == 2) H5Sclose(ids[length / 3 * 2]);
+  }
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    const bool is_closed = at % 2 == 0 && at < ids.size() / 3 * 2;
+    ASSERT_EQ(H5Sget_simple_extent_npoints(ids[at]), is_closed ? -1 : static_cast<hssize_t>(at));
+    ASSERT_EQ(H5Sclose(ids[at]), is_closed ? -1 : 0);
+  }
+}
+
 TEST_F(CapiBase, AProgramsOwnTypeFreesItsObjects) {
   const H5I_type_t type = H5Iregister_type2(0, [](void* object, void**) { return ++*static_cast<int*>(object), 0; });
   int first = 0, second = 0;

@@ -4,6 +4,7 @@ capi_test_sources = files(
   'file_threads_test.cpp',
   'library_test.cpp',
   'properties_test.cpp',
+  'repeated_calls_test.cpp',
 )
 test('capi', executable('capi_test', capi_test_sources, dependencies: [capi_dep, gtest_dep, threads_dep],
   include_directories: internal_includes, cpp_args: test_args, override_options: quick_to_compile), suite: 'threads')
