@@ -42,7 +42,9 @@ void add_table_workloads(Everyday& list);
 void add_type_workloads(Everyday& list);
 void add_codec_workloads(Everyday& list);
 void add_selection_workloads(Everyday& list);
+void add_layout_workloads(Everyday& list);
 void add_object_workloads(Everyday& list);
+void add_name_workloads(Everyday& list);
 
 /// Makes the dataset "d" of these values. Without a shape in the options it has one axis.
 template <class T>

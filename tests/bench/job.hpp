@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <slab5/slab5.hpp>
 
 #include "libhdf5_calls.hpp"
@@ -76,6 +77,16 @@ class Libhdf5Trial : public Trial {
     checked(H5Pset_libver_bounds(kAccess, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST));
     return {*this, kAccess};
   }
+  /// The same trial through the core driver, with a backing file.
+  [[nodiscard]] Libhdf5Trial in_memory() const {
+    static std::map<hid_t, hid_t> lists;
+    const auto [list, is_new] = lists.try_emplace(access_);
+    if (is_new) {
+      list->second = access_ == H5P_DEFAULT ? H5Pcreate(H5P_FILE_ACCESS) : H5Pcopy(access_);
+      checked(H5Pset_fapl_core(list->second, std::size_t{1} << 20U, true));
+    }
+    return {*this, list->second};
+  }
 
  private:
   hid_t access_;
@@ -98,6 +109,11 @@ class Slab5Trial : public Trial {
     trial.options_.format = Format::earliest;
     return trial;
   }
+  [[nodiscard]] Slab5Trial in_memory() const {
+    Slab5Trial trial = *this;
+    trial.options_.driver = core({.backing_file = true});
+    return trial;
+  }
 
  private:
   FileOptions options_;
@@ -113,5 +129,9 @@ inline Job both(auto work) { return {work, work}; }
 
 inline void run(const Job& job, const Libhdf5Trial& trial) { job.libhdf5(trial); }
 inline void run(const Job& job, const Slab5Trial& trial) { job.slab5(trial); }
+
+inline Job in_turn(const Job& first, const Job& second) {
+  return both([=](const auto& trial) { run(first, trial), run(second, trial); });
+}
 
 }  // namespace slab5::bench

@@ -294,7 +294,8 @@ void limit_by_file_size(std::vector<Workload>& workloads) {
 std::vector<Workload> make_workloads(const Sizes& sizes) {
   std::vector<Workload> workloads = Catalogue(sizes).take();
   Everyday list(sizes.scale, workloads);
-  for (const auto add : {add_type_workloads, add_codec_workloads, add_selection_workloads, add_object_workloads})
+  for (const auto add : {add_type_workloads, add_codec_workloads, add_selection_workloads, add_layout_workloads,
+                         add_object_workloads, add_name_workloads})
     add(list);
   limit_by_file_size(workloads);
   return workloads;
