@@ -22,11 +22,6 @@ struct StaleBytes {
 
 Range range_of(const Extent& extent) { return {extent.address.value, extent.size}; }
 
-Range hull_of(Range a, Range b) {
-  if (a.empty() || b.empty()) return a.empty() ? b : a;
-  return Range::between(std::min(a.start, b.start), std::max(a.end(), b.end()));
-}
-
 }  // namespace
 
 SharedStorage::SharedStorage(Storage& storage) : storage_(storage), parts_(*storage.parts_) {

@@ -33,6 +33,7 @@ class StdioDriver final : public SystemDriver {
     if (std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) != bytes.size()) return errno_error("write");
     return {};
   }
+  [[nodiscard]] bool writes_pages_whole() const override { return false; }
   void leave_file() override { stream_.reset(); }
 #endif
 

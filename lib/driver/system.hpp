@@ -24,6 +24,8 @@ Result<std::string> canonical_path(std::string_view path);
 Result<std::string> working_directory();
 /// After following symbolic links.
 bool is_regular_file(std::string_view path);
+/// The same, but false for a symbolic link, and where the system cannot tell that at once.
+bool is_plain_file(std::string_view path);
 /// Whether anything has this name, even a symbolic link that leads nowhere.
 bool name_exists(std::string_view path);
 std::optional<std::string> environment_variable(const char* name);
@@ -70,6 +72,9 @@ class NativeFile {
   virtual Result<bool> reserve(std::uint64_t /*offset*/, std::uint64_t /*size*/) { return false; }
   virtual Result<void> sync() = 0;
   virtual void start_sync() {}
+  [[nodiscard]] virtual bool writes_pages_whole() const { return false; }
+  /// Whether one question to the system shows that the file has a name, and at least that size.
+  [[nodiscard]] virtual bool is_known_to_reach(std::uint64_t /*size*/) const { return false; }
   /// Whether the file has lost its last name since it was opened for writing.
   virtual bool was_deleted() = 0;
 

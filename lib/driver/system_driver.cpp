@@ -114,6 +114,7 @@ Result<void> SystemDriver::publish() {
     // A set's members get their names in order, also after a power cut.
     if (std::exchange(is_prepared_, false)) SLAB5_TRY(sync_if_synced(*file_));
   }
+  if (kFavoursSpeed && file_->is_known_to_reach(known_size_)) return {};
   SLAB5_TRY(size());
   if (!file_->was_deleted()) return {};
   return fail(ErrorCode::io, {"it was deleted or replaced while it was open, so its changes are lost"});

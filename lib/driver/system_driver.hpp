@@ -26,6 +26,7 @@ class SystemDriver : public Driver {
   Result<void> reserve(std::uint64_t offset, std::uint64_t size) final;
   Result<void> sync() override;
   void start_sync() final { file_->start_sync(); }
+  [[nodiscard]] bool writes_pages_whole() const override { return kFavoursSpeed && file_->writes_pages_whole(); }
   Result<bool> stage() final;
   Result<void> prepare_to_publish(OldContent old) final;
   Result<void> publish() override;

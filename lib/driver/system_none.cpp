@@ -6,6 +6,7 @@ namespace slab5::internal {
 Result<std::string> canonical_path(std::string_view /*path*/) { return no_file_system(); }
 Result<std::string> working_directory() { return no_file_system(); }
 bool is_regular_file(std::string_view /*path*/) { return false; }
+bool is_plain_file(std::string_view /*path*/) { return false; }
 bool name_exists(std::string_view /*path*/) { return false; }
 std::optional<std::string> environment_variable(const char* /*name*/) { return std::nullopt; }
 std::size_t descriptor_limit() { return 0; }

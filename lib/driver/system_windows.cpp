@@ -366,6 +366,8 @@ bool is_regular_file(std::string_view path) {
   return status && (status->dwFileAttributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_DEVICE)) == 0;
 }
 
+bool is_plain_file(std::string_view /*path*/) { return false; }
+
 bool name_exists(std::string_view path) {
   return GetFileAttributesW(wide_name(path).c_str()) != INVALID_FILE_ATTRIBUTES;
 }

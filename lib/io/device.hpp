@@ -11,6 +11,9 @@
 
 namespace slab5::internal {
 
+/// A kill ends a write only between pages of this size; see Driver::writes_pages_whole().
+inline constexpr std::size_t kUntornPage = 4 * kKiB;
+
 /// One file's part of the address space. Only a split or multi file has more than one.
 struct DeviceMember {
   std::uint64_t start = 0;
@@ -109,9 +112,13 @@ class Device {
   }
   /// Fills that gap in the write buffer with the bytes that the file has there, if it can.
   void fill_gap(Range gap);
+  [[nodiscard]] bool is_within_page(Range range) const {
+    return fits_within((base_ + range.start) % kUntornPage, range.size, kUntornPage);
+  }
   /// If `range` and the buffered writes lie in one page, fills the buffer with the stored bytes between them. The
-  /// system then takes both in one write, which a kill cannot tear.
-  void join_within_page(Range range);
+  /// system then takes both in one write, which a kill cannot tear. It also fills a short gap before `range`. Other
+  /// bytes that `range` could overtake are flushed.
+  Result<void> join_in_order(Range range);
   /// Fills the write buffer with zeros up to `address`, if nothing has been written there and it is at most that far.
   void pad_to(std::uint64_t address, std::uint64_t longest);
   /// From now on the three calls above do nothing, since other processes write between this one's bytes.
@@ -188,6 +195,8 @@ class Device {
   Result<void> flush_buffer();
   /// Those in the pages that the range touches, or without one all.
   Result<void> flush_scattered(std::optional<Range> range);
+  /// False unless one page has both.
+  bool join_within_page(Range range);
   Result<void> write_through(std::uint64_t address, Bytes bytes);
   /// False if they do not fit in the write buffer, or do not touch what it has.
   bool add_to_buffer(std::uint64_t address, Bytes bytes);

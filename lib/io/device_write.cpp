@@ -139,17 +139,27 @@ void Device::fill_gap(Range gap) {
     write_buffer_.truncate(old_size);
 }
 
-void Device::join_within_page(Range range) {
-  constexpr std::uint64_t kPage = 4 * kKiB;
+Result<void> Device::join_in_order(Range range) {
+  if (const Range gap = short_gap_before(range.start); kFavoursSpeed && !gap.empty() && !is_small()) {
+    fill_gap(gap);
+    return {};
+  }
+  if (join_within_page(range) || !kFavoursSpeed || write_buffer_.empty()) return {};
+  const bool may_overtake = (base_ + range.start) / kUntornPage < (base_ + buffered().end() - 1) / kUntornPage;
+  return may_overtake ? flush() : Result<void>();
+}
+
+bool Device::join_within_page(Range range) {
   const Range old = buffered();
-  const Range both = Range::between(std::min(old.start, range.start), std::max(old.end(), range.end()));
-  if (!fills_gaps_ || old.empty() || (base_ + both.start) / kPage != (base_ + both.end() - 1) / kPage) return;
+  const Range both = hull_of(old, range);
+  if (!fills_gaps_ || old.empty() || !is_within_page(both)) return false;
   Buffer<> joined(write_buffer_.budget());
   if (!joined.resize(both.size) || !read(both.start, joined.span(), Locality::clustered) ||
       !resize_buffer(joined.size()))
-    return;
+    return false;
   copy_bytes(joined.span(), write_buffer_.data());
   write_buffer_start_ = both.start;
+  return true;
 }
 
 void Device::pad_to(std::uint64_t address, std::uint64_t longest) {

@@ -29,6 +29,12 @@ struct Range {
   }
 };
 
+/// The smallest range that has both. An empty one does not count.
+constexpr Range hull_of(Range left, Range right) {
+  if (left.empty() || right.empty()) return left.empty() ? right : left;
+  return Range::between(std::min(left.start, right.start), std::max(left.end(), right.end()));
+}
+
 /// The part of `bytes`, which stand at `address`, that `part` covers.
 template <class Byte>
 std::span<Byte> part_of(std::span<Byte> bytes, std::uint64_t address, Range part) {
@@ -105,7 +111,15 @@ class SortedRanges {
     if (--size_ == 0) leaves_.clear();
   }
   void clear() {
-    if (!empty()) *this = SortedRanges(budget());
+    if (empty()) return;
+    // A list that each call fills with a few entries keeps their memory.
+    constexpr std::size_t kFewEntries = 16;
+    if (kFavoursSpeed && leaves_.size() == 1 && leaves_[0].capacity() <= kFewEntries) {
+      leaves_[0].clear();
+      size_ = 0;
+    } else {
+      *this = SortedRanges(budget());
+    }
   }
 
   /// `visit` returns a Result, and must not change the list.

@@ -78,6 +78,8 @@ class Allocator {
   void plan_commit();
   [[nodiscard]] std::uint64_t committed_end(std::size_t member) const { return since_commit_.ends[member]; }
   [[nodiscard]] std::uint64_t planned_end(std::size_t member) const { return spaces_[member].planned_end; }
+  /// Before the last commit's end: nothing more will be allocated.
+  void forget_released() { since_commit_.forget_changes(); }
   /// `protects` says that a crash must not lose what is in the file now.
   void finish_commit(bool protects);
 

@@ -50,6 +50,8 @@ class Editor {
   /// commit could succeed. So this reserves their space, and that of the journal, while the call can still fail.
   /// `buffered` is about the metadata that the caller will change when it writes back what it holds in memory.
   Result<void> reserve_room(std::uint64_t buffered, Cause cause);
+  /// Within a call that has a cheaper way to go on: whether the disk has room for a commit of the changes so far.
+  [[nodiscard]] bool has_room_for_commit();
   void finish();
   /// Metadata, deferred writes, allocations and all that undo() has a record of are again as at begin().
   void roll_back();
@@ -96,6 +98,8 @@ class Editor {
   /// Whether the file existed before, and no commit has been tried since.
   [[nodiscard]] bool is_as_opened() const { return is_as_opened_; }
 
+  /// After a kill, only a journal tells the true end of a file that is flagged as having a SWMR writer.
+  void never_skip_journal() { may_skip_journal_ = false; }
   /// `record_ends` runs as a last call, and stores the allocator's planned ends in the superblock.
   Result<void> commit(CommitOccasion occasion, FunctionRef<Result<void>()> record_ends);
   /// Before the file is closed: cuts off the journal, reserved space, and what a commit that failed has left.
@@ -188,6 +192,19 @@ class Editor {
   // In editor_atomic.cpp.
   Result<void> write_deferred_in_place();
 
+  // In editor_one_page.cpp.
+  [[nodiscard]] bool may_skip_journal();
+  /// These two are false if the hull would leave its page.
+  bool widen_within_page(Range& hull, Range range) const;
+  bool widen_by_patches(Range& hull, const Overlay& overlay) const;
+  /// Whether a commit of the changes so far would need no journal, and no other room on the disk.
+  [[nodiscard]] bool needs_no_room();
+  /// Seals the block, and compares it with the file.
+  Result<Range> changed_part(CachedBlock& block);
+  /// False if the changes need a journal.
+  Result<bool> try_without_journal();
+  Result<void> write_within_page(Range range);
+
   // The commit, in editor_commit.cpp.
   Result<void> write_fresh_blocks();
   Result<void> write_through_journal(CommitOccasion occasion, bool is_retry = false);
@@ -246,6 +263,10 @@ class Editor {
   bool spilling_ = false;
   bool uses_scratch_ = false;
   bool avoids_syncs_ = false;
+  /// Empty until the driver has been asked.
+  std::optional<bool> may_skip_journal_;
+  /// Whether the journal's last record has no entries.
+  bool is_journal_blank_ = false;
 };
 
 }  // namespace slab5::internal

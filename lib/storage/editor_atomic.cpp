@@ -9,7 +9,7 @@ namespace slab5::internal {
 Result<void> Editor::write_deferred_in_place() {
   Range hull;
   const auto include = [&](Range range) -> Result<void> {
-    hull = hull.empty() ? range : Range::between(std::min(hull.start, range.start), std::max(hull.end(), range.end()));
+    hull = hull_of(hull, range);
     return {};
   };
   SLAB5_TRY(for_commit_.for_each([&](const Patch& patch) { return include(patch); }));

@@ -46,8 +46,12 @@ Result<void> Editor::reserve_room(std::uint64_t buffered, Cause cause) {
   const std::uint64_t most =
       avoids_syncs_ ? std::max(end, std::max(device_.reserved_end(), allocator_.committed_end(0)) + step) : kOverflow;
   const std::uint64_t needed = std::min(checked_add(end, journal_room()), most);
-  // A little more lets a file that has filled the disk go on with calls that leave its end alone.
-  const Result<void> reserved = reserve_up_to(std::min(checked_add(needed, budget_.share(share::kJournalSlot)), most));
+  if (kFavoursSpeed && needed > device_.reserved_end() && needs_no_room()) return device_.status();
+  // A little more lets a file that has filled the disk go on with calls that leave its end alone. One that has hardly
+  // grown has not filled it, and would only spend time on that room.
+  std::uint64_t spare = budget_.share(share::kJournalSlot);
+  if (kFavoursSpeed && !device_.is_small()) spare = std::min(spare, allocator_.growth());
+  const Result<void> reserved = reserve_up_to(std::min(checked_add(needed, spare), most));
   if (reserved || !device_.status()) return device_.status();
   if (!allocator_.is_new({end - 1, 1})) {
     const bool makes_room = allocator_.released_by_call() > for_call_.memory();
@@ -56,6 +60,11 @@ Result<void> Editor::reserve_room(std::uint64_t buffered, Cause cause) {
   }
   buffered_ = earlier;
   return reserved;
+}
+
+bool Editor::has_room_for_commit() {
+  const std::uint64_t needed = checked_add(device_.members()[0].end, journal_room());
+  return !is_on_one_disk_ || needs_no_room() || (!device_.is_short_of_room() && reserve_up_to(needed));
 }
 
 Result<void> Editor::reserve_up_to(std::uint64_t needed) {

@@ -36,9 +36,12 @@ Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()>
 
   SLAB5_TRY(write_fresh_blocks());
   const bool is_atomic = device_.costs().syncs_atomically;
-  if (protected_)
+  SLAB5_TRY_ASSIGN(const bool is_applied, kFavoursSpeed ? try_without_journal() : false);
+  if (protected_ && !is_applied)
     SLAB5_TRY(is_atomic ? device_.stop_on_error(write_deferred_in_place()) : write_through_journal(occasion));
-  if (!journal_.has_slots() || !may_keep_journal(occasion)) SLAB5_TRY(device_.stop_on_error(cut_to_planned_ends()));
+  // The room past the end is kept for the next commit, with or without a journal in it.
+  if (!(journal_.has_slots() || is_applied) || !may_keep_journal(occasion))
+    SLAB5_TRY(device_.stop_on_error(cut_to_planned_ends()));
   const bool is_asked_for = occasion != CommitOccasion::automatic;
   if (is_atomic ? protected_ || is_asked_for : !protected_ && occasion == CommitOccasion::flush)
     SLAB5_TRY(device_.sync());
@@ -52,6 +55,7 @@ Result<void> Editor::commit(CommitOccasion occasion, FunctionRef<Result<void>()>
   if (!protected_) reserved_from_ = allocator_.planned_end(0);
   protected_ = protected_ || occasion == CommitOccasion::flush;
   lowest_end_ = std::min(allocator_.committed_end(0), allocator_.planned_end(0));
+  if (kFavoursSpeed && occasion == CommitOccasion::close) allocator_.forget_released();
   allocator_.finish_commit(protected_);
   device_.mark_committed();
   if (protected_) track_unsynced();
@@ -74,12 +78,14 @@ Result<void> Editor::write_fresh_blocks() {
   if (!uses_scratch_) device_.forget_writes_from(allocator_.planned_end(0));
   SLAB5_TRY(device_.flush());
   for (std::size_t index = 0; index < device_.members().size(); ++index) {
+    if (kFavoursSpeed && is_on_one_disk_ && allocator_.planned_end(index) <= allocator_.committed_end(index)) continue;
     SLAB5_TRY(device_.extend(device_.members()[index], allocator_.planned_end(index)));
   }
   return {};
 }
 
 Result<void> Editor::write_through_journal(CommitOccasion occasion, bool is_retry) {
+  if (kFavoursSpeed) is_journal_blank_ = false;
   JournalWriter writer(device_, journal_, budget_);
   const Result<std::optional<JournalRecord>> record = write_record(writer, occasion);
   if (!record) {
@@ -92,9 +98,9 @@ Result<void> Editor::write_through_journal(CommitOccasion occasion, bool is_retr
   if (!*record) return {};
   // No change may reach the disk before the whole record.
   SLAB5_TRY(device_.sync());
-  SLAB5_TRY(device_.stop_on_error((*record)->for_each([&](const JournalEntry& entry) {
-    if (entry.kind == journal_format::EntryKind::written) return Result<void>();
-    device_.join_within_page(entry.target);
+  SLAB5_TRY(device_.stop_on_error((*record)->for_each([&](const JournalEntry& entry) -> Result<void> {
+    if (entry.kind == journal_format::EntryKind::written) return {};
+    SLAB5_TRY(device_.join_in_order(entry.target));
     return (*record)->apply(entry);
   })));
   return device_.stop_on_error(device_.flush());

@@ -7,6 +7,18 @@ namespace slab5::internal {
 
 using journal_format::EntryKind;
 
+Range differing_part(std::uint64_t address, Bytes before, Bytes after) {
+  constexpr std::size_t kWord = sizeof(std::uint64_t);
+  const auto is_same_word = [&](std::size_t at) { return std::memcmp(&before[at], &after[at], kWord) == 0; };
+  std::size_t first = 0;
+  std::size_t end = before.size();
+  while (end - first >= kWord && is_same_word(first)) first += kWord;
+  while (first < end && before[first] == after[first]) ++first;
+  while (end - first >= kWord && is_same_word(end - kWord)) end -= kWord;
+  while (first < end && before[end - 1] == after[end - 1]) --end;
+  return {address + first, end - first};
+}
+
 Result<void> JournalWriter::add_written(Range range) {
   has_written_ = true;
   SLAB5_TRY(add_prefix(EntryKind::written, range));
@@ -24,18 +36,21 @@ Result<void> JournalWriter::add_metadata(Range range, Source source) {
   constexpr std::uint64_t kLongestGap = 16 * kKiB;
   const std::uint64_t longest_gap = device_.is_small() ? journal_format::kEntryPrefixSize : kLongestGap;
   Range changed;
+  const auto include = [&](Range part) -> Result<void> {
+    if (!changed.empty() && !part.empty() && part.start - changed.end() > longest_gap)
+      SLAB5_TRY(add_metadata_entry(std::exchange(changed, {}), source));
+    changed = hull_of(changed, part);
+    return {};
+  };
   SLAB5_TRY(for_each_piece(range.size, [&](std::uint64_t offset, MutableBytes before) -> Result<void> {
     const std::uint64_t address = range.start + offset;
-    std::array<std::byte, kPieceSize> buffer{};
+    std::array<std::byte, kPieceSize> buffer;
     const MutableBytes after(buffer.data(), before.size());
     SLAB5_TRY(device_.read(address, before, Locality::clustered));
     SLAB5_TRY(source(address, after));
-    if (as_text(before) == as_text(after)) return {};
+    if (kFavoursSpeed && longest_gap >= kPieceSize) return include(differing_part(address, before, after));
     for (std::size_t at = 0; at < before.size(); ++at) {
-      if (before[at] == after[at]) continue;
-      if (!changed.empty() && address + at - changed.end() > longest_gap)
-        SLAB5_TRY(add_metadata_entry(std::exchange(changed, {}), source));
-      changed = Range::between(changed.empty() ? address + at : changed.start, address + at + 1);
+      if (before[at] != after[at]) SLAB5_TRY(include({address + at, 1}));
     }
     return {};
   }));

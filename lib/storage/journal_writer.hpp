@@ -6,6 +6,9 @@
 
 namespace slab5::internal {
 
+/// From the first to the last byte in which two equally long spans differ, which stand at `address`.
+Range differing_part(std::uint64_t address, Bytes before, Bytes after);
+
 /// A record is built in memory and written at once. One that outgrows its share of the budget streams to the file.
 class JournalWriter {
  public:

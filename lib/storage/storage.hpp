@@ -120,6 +120,8 @@ class Storage final : public AddressSpace {
   Result<bool> write_out();
   /// Whether the old file that this one overwrites is still in place. flush() and close() replace it.
   [[nodiscard]] bool is_staged() const;
+  /// Whether other processes see the changes; see mpi/.
+  [[nodiscard]] bool is_shared() const;
   /// Lets the disk start on what has been written, for a long call that a sync will follow.
   void start_sync();
   /// What opening the file has repaired.

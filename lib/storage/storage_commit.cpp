@@ -195,6 +195,7 @@ Result<void> Storage::start_swmr() {
   is_swmr_ = true;
   superblock.flags = Superblock::kWriting | Superblock::kSwmrWriting;
   parts_->editor->set_changed(true);
+  parts_->editor->never_skip_journal();
   SLAB5_TRY(flush());
   parts_->editor->allocator().keep_committed_space();
   // Unlike no lock at all, a shared one still keeps other writers out.

@@ -28,6 +28,8 @@ Result<Editor*> Storage::editor_for(const Extent& extent) {
 
 Editor& Storage::editor() const { return *parts_->editor; }
 
+bool Storage::is_shared() const { return is_observed(parts_->change_observer); }
+
 Result<void> Storage::run_call(FunctionRef<Result<void>()> edit) {
   SLAB5_TRY(editor().begin());
   Result<void> result = edit();

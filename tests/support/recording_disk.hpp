@@ -74,6 +74,8 @@ class RecordingDisk final : public DriverFactory {
   }
   /// A write or truncation that would make a file longer than this fails.
   void set_capacity(std::uint64_t bytes) const { log_->capacity = bytes; }
+  /// From now on its files promise Driver::writes_pages_whole().
+  void write_pages_whole() const { log_->writes_pages_whole = true; }
   /// A sync failed, and was called again.
   [[nodiscard]] bool retried_sync() const { return log_->retried_sync; }
 
@@ -84,7 +86,17 @@ class RecordingDisk final : public DriverFactory {
     return disk;
   }
 
-  /// The same as a disk to go on with, which still knows what had not been synced.
+  /// The same if the kill falls within the next write, after the first page that it touches.
+  [[nodiscard]] Disk after_kill_within_write(std::size_t count) const {
+    Disk disk = after_kill(count);
+    if (count == log_->events.size() || log_->events[count].kind != DiskEvent::Kind::write) return disk;
+    DiskEvent part = log_->events[count];
+    part.bytes.resize(std::min<std::size_t>(part.bytes.size(), kPage - part.offset % kPage));
+    part.apply(disk);
+    return disk;
+  }
+
+  /// after_kill() as a disk to go on with, which still knows what had not been synced.
   [[nodiscard]] std::shared_ptr<RecordingDisk> killed_after(std::size_t count) const {
     auto disk = std::make_shared<RecordingDisk>(log_->initial);
     for (std::size_t i = 0; i < count; ++i) disk->log_->record(log_->events[i]);
@@ -132,6 +144,8 @@ class RecordingDisk final : public DriverFactory {
   }
 
  private:
+  static constexpr std::size_t kPage = 4096;
+
   struct Log {
     Disk initial;
     Disk now;
@@ -143,6 +157,7 @@ class RecordingDisk final : public DriverFactory {
     std::uint64_t capacity = UINT64_MAX;
     bool sync_failed = false;
     bool retried_sync = false;
+    bool writes_pages_whole = false;
 
     Result<void> call() {
       const std::size_t number = calls++;
@@ -174,6 +189,8 @@ class RecordingDisk final : public DriverFactory {
       if (!result)
         bytes =
             bytes.first(std::min<std::uint64_t>(bytes.size() / 2, log_->capacity - std::min(log_->capacity, offset)));
+      if (!result && log_->writes_pages_whole)
+        bytes = bytes.first(bytes.size() - std::min<std::size_t>(bytes.size(), (offset + bytes.size()) % kPage));
       if (!bytes.empty()) log_->record({DiskEvent::Kind::write, name_, offset, {bytes.begin(), bytes.end()}});
       return result;
     }
@@ -182,6 +199,7 @@ class RecordingDisk final : public DriverFactory {
       log_->record({DiskEvent::Kind::truncate, name_, size});
       return {};
     }
+    [[nodiscard]] bool writes_pages_whole() const override { return log_->writes_pages_whole; }
     Result<void> sync() override {
       log_->retried_sync = log_->retried_sync || log_->sync_failed;
       Result<void> result = log_->call();

@@ -126,9 +126,7 @@ class PosixFile final : public NativeFile {
 
   Result<bool> reserve(std::uint64_t offset, std::uint64_t size) override {
     // Past its limit the process would get a signal, for space that it may never use.
-    rlimit limit{};
-    const std::uint64_t largest = ::getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : kLargestOffset;
-    if (!fits_within(offset, size, std::min(largest, kLargestOffset))) return errno = EFBIG, errno_error("write");
+    if (!fits_within(offset, size, largest_size())) return errno = EFBIG, errno_error("write");
     if (kFavoursSpeed && is_cheaper_as_zeros(offset, size)) {
       SLAB5_TRY(write(offset, std::vector<std::byte>(static_cast<std::size_t>(size))));
       return true;
@@ -162,6 +160,23 @@ class PosixFile final : public NativeFile {
 
 #ifdef __linux__
   void start_sync() override { ::sync_file_range(number(), 0, 0, SYNC_FILE_RANGE_WRITE); }
+#endif
+
+#if SLAB5_FAVOURS_SPEED
+  /// POSIX does not promise it. But Linux looks for a fatal signal only between the pages of a write to these file
+  /// systems, and only a limit on the size of files would end one within a page.
+  [[nodiscard]] bool writes_pages_whole() const override {
+    return write_reserves_room(number()) && largest_size() == kLargestOffset;
+  }
+
+#ifdef STATX_NLINK
+  [[nodiscard]] bool is_known_to_reach(std::uint64_t size) const override {
+    constexpr unsigned kWanted = STATX_NLINK | STATX_SIZE;
+    struct statx status {};
+    return ::statx(number(), "", AT_EMPTY_PATH, kWanted, &status) == 0 && (status.stx_mask & kWanted) == kWanted &&
+           status.stx_nlink > 0 && status.stx_size >= size;
+  }
+#endif
 #endif
 
   bool was_deleted() override { return had_name_ && !has_name(number()); }
@@ -208,6 +223,13 @@ class PosixFile final : public NativeFile {
  private:
   /// All files of one system are of this class.
   static int number_of(NativeFile& file) { return static_cast<PosixFile&>(file).number(); }
+
+  /// The size that this process may give a file.
+  static std::uint64_t largest_size() {
+    rlimit limit{};
+    return ::getrlimit(RLIMIT_FSIZE, &limit) == 0 ? std::min<std::uint64_t>(limit.rlim_cur, kLargestOffset)
+                                                  : kLargestOffset;
+  }
 
   /// A small edit reserves room for its journal and soon cuts it off. Allocating and freeing blocks of the disk would
   /// be most of its time, whereas the system only counts the blocks for bytes that stay in its cache.

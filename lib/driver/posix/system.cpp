@@ -37,6 +37,11 @@ bool is_regular_file(std::string_view path) {
   return ::stat(system_name(path).c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool is_plain_file(std::string_view path) {
+  struct stat status {};
+  return ::lstat(system_name(path).c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool name_exists(std::string_view path) {
   struct stat status {};
   return ::lstat(system_name(path).c_str(), &status) == 0;

@@ -109,6 +109,9 @@ class SLAB5_API Driver {
 
   [[nodiscard]] virtual DriverCosts costs() const { return {}; }
   [[nodiscard]] virtual bool reads_concurrently() const { return false; }
+  /// Whether a write within one aligned 4 KiB of the file is made whole or not at all, though it fails or the process
+  /// is killed. With Durability::kill, a commit that changes only such a page then needs no journal.
+  [[nodiscard]] virtual bool writes_pages_whole() const { return false; }
   /// The whole content, if it lies in memory, good until the next write or truncate. It is then read with no copy.
   [[nodiscard]] virtual std::span<const std::byte> view() const { return {}; }
   /// Any bytes that are the same each time this file is opened, and differ for every other file, even one that has

@@ -1,7 +1,9 @@
 // What a commit writes, and how it fails.
+#include "format/base/feature.hpp"
 #include "tests/lib/storage/small_image.hpp"
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/history.hpp"
 #include "tests/support/random_edits.hpp"
 #include "tests/support/recording_disk.hpp"
 
@@ -270,6 +272,64 @@ TEST(Commit, SyncsNothingForThoseWhoFearOnlyAKill) {
     ASSERT_OK(File::open_image(disk->after_kill(events).at("f")).and_then(content_text));
   }
   EXPECT_SOUND(disk->files().at("f"));
+}
+
+/// A file with two groups whose headers lie in different pages, on a disk that lets a small commit skip the journal.
+class OnePageCommit : public testing::Test {
+ protected:
+  OnePageCommit() {
+    const File file = File::create("f", {.driver = disk_}).value();
+    file.create_group("near")->set_attribute("step", 0).value();
+    file.write("between", std::vector<int>(3000)).value();
+    file.create_group("far")->set_attribute("step", 0).value();
+    file.create_dataset<int>("log", {.shape = {0}, .max_shape = {unlimited}, .chunks = {16}}).value();
+    disk_->write_pages_whole();
+  }
+
+  [[nodiscard]] File edit() const {
+    return File::open("f", {.mode = Mode::read_write, .driver = disk_, .durability = Durability::kill}).value();
+  }
+
+  std::shared_ptr<RecordingDisk> disk_ = std::make_shared<RecordingDisk>();
+};
+
+TEST_F(OnePageCommit, TakesOneWriteEvenOnAFullDisk) {
+  if (!internal::kFavoursSpeed) GTEST_SKIP();
+  disk_->set_capacity(disk_->files().at("f").size());
+  const std::size_t before = disk_->events().size();
+  const File file = edit();
+  ASSERT_OK(file.group("far")->set_attribute("step", 1));
+  EXPECT_ERROR(file.group("near")->set_attribute("step", 1), ErrorCode::io, "full");
+  ASSERT_OK(file.close());
+  const auto is_write = [](const DiskEvent& event) { return event.kind == DiskEvent::Kind::write; };
+  EXPECT_EQ(std::count_if(disk_->events().begin() + std::ptrdiff_t(before), disk_->events().end(), is_write), 1);
+  EXPECT_EQ(edit().group("far")->attribute<int>("step").value(), 1);
+  EXPECT_EQ(edit().group("near")->attribute<int>("step").value(), 0);
+}
+
+/// A value that returns to what it was makes an older record fit the file again.
+TEST_F(OnePageCommit, IsWholeAndStaysAmongCommitsThatNeedTheJournal) {
+  const auto content = [](const Disk& disk) { return File::open_image(disk.at("f")).and_then(content_text).value(); };
+  const std::size_t started = disk_->events().size();
+  History<std::string> history;
+  history.add(content(disk_->files()), 0);
+  const File file = edit();
+  for (int step = 1; step <= 40; ++step) {
+    const std::size_t before = disk_->events().size();
+    ASSERT_OK(step % 5 < 2 ? file.group("far")->set_attribute("step", step % 2) : file.dataset("log")->append(step));
+    if (step % 10 == 0) file.group("near")->set_attribute("step", step).value();
+    if (step % 10 == 0) file.group("far")->set_attribute("step", 0).value();
+    history.add(content_text(file).value(), before);
+    ASSERT_OK(file.flush());
+    history.flushed(disk_->events().size());
+  }
+  ASSERT_OK(file.close());
+  for (std::size_t events = started; events <= disk_->events().size(); ++events) {
+    ASSERT_TRUE(history.allows(content(disk_->after_kill(events)), events)) << events;
+    ASSERT_TRUE(history.allows(content(disk_->after_kill_within_write(events)), events)) << events;
+  }
+  EXPECT_EQ(File::open_image(disk_->files().at("f"))->file_info()->size, disk_->files().at("f").size());
+  EXPECT_SOUND(disk_->files().at("f"));
 }
 
 /// libhdf5 knows no journal, and checks each node of a link index by the count that its parent has.

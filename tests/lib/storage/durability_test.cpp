@@ -14,7 +14,12 @@ struct DurabilityCase {
   Format format;
   std::uint64_t memory = Limits().memory;
   DriverChoice (*over)(DriverChoice disk) = [](DriverChoice disk) { return disk; };
+  Durability durability = Durability::power_cut;
 };
+
+DurabilityCase only_against_a_kill(const char* name, Format format) {
+  return {.name = name, .format = format, .durability = Durability::kill};
+}
 
 class Durable : public testing::TestWithParam<DurabilityCase> {
  protected:
@@ -25,7 +30,8 @@ class Durable : public testing::TestWithParam<DurabilityCase> {
             .format = GetParam().format,
             .driver = GetParam().over(disk),
             .limits = {.memory = GetParam().memory},
-            .threads = 1};
+            .threads = 1,
+            .durability = GetParam().durability};
   }
   static Result<std::string> content_on(const DriverChoice& disk) {
     return File::open(kPath, options_on(disk, Mode::read_only)).and_then(content_text);
@@ -89,6 +95,7 @@ class Durable : public testing::TestWithParam<DurabilityCase> {
 
   void start_from(const Disk& files) {
     disk_ = std::make_shared<RecordingDisk>(files);
+    if (GetParam().durability == Durability::kill) disk_->write_pages_whole();
     history_ = {};
     history_.add(content_on(std::make_shared<RecordingDisk>(files)).value(), 0);
   }
@@ -122,6 +129,8 @@ INSTANTIATE_TEST_SUITE_P(
     Files, Durable,
     testing::Values(DurabilityCase{"earliest", Format::earliest}, DurabilityCase{"v18", Format::v18},
                     DurabilityCase{"latest", Format::latest}, DurabilityCase{"small_budget", Format::v110, 64 << 10},
+                    only_against_a_kill("kill_earliest", Format::earliest),
+                    only_against_a_kill("kill_latest", Format::latest),
                     DurabilityCase{"family", Format::v18, 1 << 20,
                                    [](DriverChoice disk) {
                                      return family({3000, std::move(disk)});
@@ -138,6 +147,10 @@ void Durable::crash_after_every_write(unsigned seed, int steps) {
   std::mt19937 random(seed);
   for (std::size_t events = 0; events <= disk_->events().size(); ++events) {
     ASSERT_TRUE(is_as_promised(disk_->after_kill(events), events, events % 4 == 0)) << "killed after " << events;
+    if (GetParam().durability == Durability::kill) {
+      ASSERT_TRUE(is_as_promised(disk_->after_kill_within_write(events), events + 1, events % 4 == 2)) << events;
+      continue;
+    }
     ASSERT_TRUE(is_as_promised(disk_->after_power_cut(events, random), events, events % 4 == 2))
         << "power cut after " << events;
   }
