@@ -18,11 +18,14 @@ constexpr char kPrefixSeparator = ':';
 
 std::string fixed_path(std::string_view path) { return path.empty() ? "" : absolute_path(path).value_or(""); }
 
+const char* prefix_variable(ExternalUse use) {
+  return use == ExternalUse::link ? "HDF5_EXT_PREFIX" : "HDF5_VDS_PREFIX";
+}
+
 /// The entries of the use's environment variable. A leading ${ORIGIN} is the directory of `file`.
 Paths prefixes_from_environment(ExternalUse use, std::string_view file) {
   constexpr std::string_view kOrigin = "${ORIGIN}";
-  const std::string list =
-      environment_variable(use == ExternalUse::link ? "HDF5_EXT_PREFIX" : "HDF5_VDS_PREFIX").value_or("");
+  const std::string list = environment_variable(prefix_variable(use)).value_or("");
   Paths prefixes;
   for (std::string_view rest = list; !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find(kPrefixSeparator));
@@ -50,7 +53,7 @@ ExternalPaths::ExternalPaths(std::string_view path, const ExternalAccess& access
   for (const std::string& directory : access.directories) directories_.push_back(fixed_path(directory));
 }
 
-std::string ExternalPaths::real_origin() const {
+std::string_view ExternalPaths::real_origin() const {
   if (locator_ != nullptr) return origin_;
   const Guard guard(mutex_);
   if (real_origin_.empty() && !origin_.empty()) real_origin_ = canonical_path(origin_).value_or("");
@@ -60,7 +63,7 @@ std::string ExternalPaths::real_origin() const {
 void ExternalPaths::add_origin_directories(Paths& directories) const {
   if (origin_.empty()) return;
   directories.emplace_back(directory_of(origin_));
-  const std::string real = real_origin();
+  const std::string_view real = real_origin();
   if (!real.empty() && directory_of(real) != directories.back()) directories.emplace_back(directory_of(real));
 }
 
@@ -102,8 +105,21 @@ Result<std::string> ExternalPaths::first_permitted(std::string_view name, const 
   return refusal ? *refusal : fail(ErrorCode::not_found, {"the file \"", name, "\" was not found"});
 }
 
+std::string ExternalPaths::find_beside_origin(ExternalUse use, std::string_view holder, std::string_view name) const {
+  if (name.starts_with("./")) name.remove_prefix(2);
+  if (!directories_.empty() || name != last_component(name) || environment_variable(prefix_variable(use))) return {};
+  // The path is canonical if its directory is, and its last part is no symlink.
+  const std::string_view directory = directory_of(origin_);
+  if (origin_.empty() || directory_of(holder) != directory || directory_of(real_origin()) != directory) return {};
+  std::string path(directory);
+  if (!path.ends_with('/')) path += '/';
+  path += name;
+  return is_plain_file(path) ? std::move(path) : std::string();
+}
+
 Result<std::string> ExternalPaths::resolve(ExternalUse use, std::string_view holder, std::string_view name) const {
   if (locator_ != nullptr) return locator_->locate(origin_, holder, name);
+  if (std::string beside = kFavoursSpeed ? find_beside_origin(use, holder, name) : ""; !beside.empty()) return beside;
   // What is permitted never depends on the holder, which only says where to look.
   Paths trees = prefixes_from_environment(use, origin_);
   trees.insert(trees.end(), directories_.begin(), directories_.end());

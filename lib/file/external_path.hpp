@@ -49,10 +49,13 @@ class ExternalPaths {
  private:
   using Paths = std::vector<std::string>;
 
-  /// Empty if it cannot be found.
-  [[nodiscard]] std::string real_origin() const;
+  /// Empty if it cannot be found. Once it has been, it stays as it is.
+  [[nodiscard]] std::string_view real_origin() const;
   /// The directory that the origin was named in and, if that name is a symlink, the one that it lies in.
   void add_origin_directories(Paths& directories) const;
+  /// What resolve() gives in the usual case: a file that lies beside the origin, and no other place to look. Else
+  /// empty.
+  [[nodiscard]] std::string find_beside_origin(ExternalUse use, std::string_view holder, std::string_view name) const;
   /// The first candidate that is a regular file within one of the trees.
   Result<std::string> first_permitted(std::string_view name, const Paths& candidates, const Paths& trees) const;
   /// `path` is canonical.
