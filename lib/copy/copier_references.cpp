@@ -4,6 +4,7 @@
 #include "lib/copy/copier.hpp"
 #include "lib/file/deleted_objects.hpp"
 #include "lib/file/file_walk.hpp"
+#include "lib/object/deletion_mark.hpp"
 #include "lib/object/reachable.hpp"
 
 namespace slab5::internal {
@@ -38,6 +39,9 @@ Result<Address> Copier::new_target(Address object) {
   if (is_within_one_file() && !options_.follow_references) return object;
   SLAB5_TRY_ASSIGN(const std::optional<ObjectKind> kind, kind_at(from_->storage(), object));
   if (!kind) return kNeverAnObject;
+  SLAB5_TRY_ASSIGN(const bool dangles,
+                   from_->header(object).and_then([&](const ObjectHeader& at) { return is_deleted(*from_, at); }));
+  if (dangles) return kNeverAnObject;
   SLAB5_TRY_ASSIGN(const bool is_named, has_name(object));
   // A committed datatype is copied for a reference as it is for a user.
   if (is_named && kind != ObjectKind::datatype && !options_.follow_references)

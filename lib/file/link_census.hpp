@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "format/base/address_map.hpp"
+#include "format/base/buffer.hpp"
 #include "lib/thread/mutex.hpp"
 
 namespace slab5::internal {
@@ -15,8 +16,20 @@ enum class Coverage : std::uint8_t {
   everything,
 };
 
-/// Some writers store link counts that are too low. So the first deletion in an existing file counts the links to
-/// every object, and keeps here what differs from the headers. Later edits change a header's count and the true count
+/// The objects with a deletion mark that links still reach, as of one generation of the file.
+struct MarkedSurvivors {
+  explicit MarkedSurvivors(Budget& budget) : objects(budget) {}
+
+  Mutex mutex;
+  std::optional<std::uint64_t> generation;
+  Coverage coverage = Coverage::partial;
+  AddressMap<bool> objects;
+};
+
+class OpenFile;
+
+/// Some writers store link counts that are too low. So before an existing file destroys an object, it counts the links
+/// to all, and keeps here what differs from the headers. Later edits change a header's count and the true count
 /// alike, so the differences hold for as long as the file is open.
 ///
 /// It has a budget of its own, because references are made without the file's lock.
@@ -54,6 +67,12 @@ class LinkCensus {
   AddressMap<std::uint32_t> uncounted{budget_};
   /// Headers that only a list of dimension scales leads to. libhdf5 has deleted them, so they must not be edited.
   AddressMap<bool> stale{budget_};
+#if SLAB5_FAVOURS_SPEED
+  /// The marked objects that have lost a link and wait for the count.
+  Buffer<Address> waiting{budget_};
+  /// Deletes them, in an edit of its own. That follows links, so the object layer provides it.
+  void (*delete_waiting)(OpenFile&) = nullptr;
+#endif
 };
 
 }  // namespace slab5::internal

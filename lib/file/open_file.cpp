@@ -139,9 +139,8 @@ Result<void> OpenFile::close_alone() {
   Result<void> result;
 #if SLAB5_WRITE
   if (unnamed_ != nullptr) unnamed_->sweep(UnnamedObjects::Sweep::at_close);
-  // Old holes are of no use any more, unless they lie before a freed tail and can be cut off with it.
-  if (kFavoursSpeed && unmatched_walk_ > 0 && storage_->editor().allocator().has_released_tail())
-    search_holes_if_owed();
+  // Free space is of no use any more, unless it lies before a freed tail and can be cut off with it.
+  if (kFavoursSpeed && was_edited() && storage_->editor().allocator().has_released_tail()) finish_removals();
   // A dataset that is still dirty after this may be inconsistent in the file, so then nothing is committed.
   result = write_back_datasets(WriteBack::all, OnIoError::drop);
   const Result<void> losses = take_losses();

@@ -67,6 +67,9 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   /// Null if it is not open.
   [[nodiscard]] std::shared_ptr<OpenObject> find_open(Address address) { return objects_.find(address); }
   [[nodiscard]] KeptLists& lists() { return lists_; }
+#if SLAB5_FAVOURS_SPEED
+  [[nodiscard]] MarkedSurvivors& marked_survivors() { return marked_survivors_; }
+#endif
   /// The file that is mounted on a group, or null.
   [[nodiscard]] std::shared_ptr<OpenFile> mounted_on(Address group) const;
 
@@ -82,6 +85,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   Result<void> write_back();
   /// These need the lock.
   [[nodiscard]] bool is_in_edit() const { return edit_ != nullptr; }
+  /// Whether the outermost edit is a removal.
+  [[nodiscard]] bool is_removing() const { return is_removing_; }
   /// An error if the file is read-only, or if this thread has a transaction on another.
   Result<void> check_editable() const;
   Result<void> flush();
@@ -147,8 +152,8 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
 
   /// These need the exclusive lock. The first comes before an Edit, and may write back or commit.
   Result<void> keep_to_budget(Change next);
-  /// The search that a removal has put off. It must come before the first commit.
-  void search_holes_if_owed();
+  /// The deletions and the search for holes that removals have put off. The search must come before the first commit.
+  void finish_removals();
   [[nodiscard]] bool should_close_datasets();
   /// What becomes of changes that the disk does not take. Those that cannot be encoded are always dropped.
   enum class OnIoError : std::uint8_t { keep, drop };
@@ -172,6 +177,9 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
   std::shared_ptr<ReferenceOrigin> origin_;
   std::vector<Mount> mounts_;
   KeptLists lists_;
+#if SLAB5_FAVOURS_SPEED
+  MarkedSurvivors marked_survivors_{budget_};
+#endif
 #if SLAB5_WRITE
   std::unique_ptr<UnnamedObjects> unnamed_;
   DirtyDatasets dirty_;

@@ -185,12 +185,15 @@ void OpenFile::note_walk(std::uint64_t objects) {
   unmatched_walk_ = objects;
 }
 
-void OpenFile::search_holes_if_owed() {
-  if (kFavoursSpeed && unmatched_walk_ > 0) holes_.after_visiting(*storage_, std::exchange(unmatched_walk_, 0));
+void OpenFile::finish_removals() {
+#if SLAB5_FAVOURS_SPEED
+  if (const auto delete_waiting = std::exchange(census_.delete_waiting, nullptr)) delete_waiting(*this);
+  if (unmatched_walk_ > 0) holes_.after_visiting(*storage_, std::exchange(unmatched_walk_, 0));
+#endif
 }
 
 Result<void> OpenFile::keep_to_budget(Change next) {
-  if (next != Change::removal) search_holes_if_owed();
+  if (next != Change::removal) finish_removals();
   expect_growth(0);
   if (unnamed_ != nullptr) unnamed_->sweep(UnnamedObjects::Sweep::before_edit);
   // The sweep makes edits of its own.
@@ -209,7 +212,7 @@ Result<void> OpenFile::keep_to_budget(Change next) {
     }
     if (!storage_->editor().needs_commit()) break;
     if (*due == WriteBack::all && !takes_turns) {
-      search_holes_if_owed();
+      finish_removals();
       return storage_->commit();
     }
     datasets_->request_write_back(WriteBack::all);
@@ -244,7 +247,7 @@ Result<void> OpenFile::flush() {
     // Only a staged file looks at this, and it is no longer staged if the flush succeeds.
     may_be_incomplete_ = true;
     if (unnamed_ != nullptr) unnamed_->sweep(UnnamedObjects::Sweep::at_flush);
-    search_holes_if_owed();
+    finish_removals();
     // After one failure the caller may still make room on the disk. After two, the other changes matter more.
     SLAB5_TRY(write_back_datasets(WriteBack::all, write_back_retry_ ? OnIoError::drop : OnIoError::keep));
     if (storage_->is_staged()) SLAB5_TRY(check_may_replace(take_losses()));

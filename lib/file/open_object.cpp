@@ -12,6 +12,16 @@ Result<ObjectKind> kind_of(const ObjectHeader& header) {
   return damaged(Structure::object_header, header.address(), {"it is no group, dataset or datatype"});
 }
 
+std::optional<Message> markable_message(const ObjectHeader& header) {
+  using enum MessageType;
+  return header.find(header.has(link_info) ? link_info : header.has(symbol_table) ? symbol_table : dataspace);
+}
+
+bool has_deletion_mark(const ObjectHeader& header) {
+  const std::optional<Message> message = markable_message(header);
+  return message && (message->flags & kDeletionMark) == kDeletionMark;
+}
+
 OpenObject::~OpenObject() { table.remove(*this); }
 
 std::shared_ptr<OpenObject> OpenObjects::find(Address address) {

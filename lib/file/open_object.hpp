@@ -18,6 +18,11 @@ class OpenObjects;
 /// What a header's messages make it.
 Result<ObjectKind> kind_of(const ObjectHeader& header);
 
+/// The flags by which a removal marks an object, and the message that has them; see lib/object/deletion_mark.hpp.
+inline constexpr std::uint8_t kDeletionMark = MessageFlags::mark_if_unknown | MessageFlags::was_unknown;
+std::optional<Message> markable_message(const ObjectHeader& header);
+bool has_deletion_mark(const ObjectHeader& header);
+
 /// A vector of links or of attributes; see KeptLists. An edit of those updates or empties it.
 struct KeptList {
   std::shared_ptr<const void> items{};

@@ -23,9 +23,7 @@ Result<PathEnd> Group::follow_within_file(std::string_view path, std::uint32_t m
   return PathWalk(Handles::of(*this)).follow_within_file(path, most_hops, top ? Handles::of(*top).file : nullptr);
 }
 
-Result<Object> Group::object_at(Address address) const {
-  return Handles::open(Handles::of(*this).file, address, join({"#", address}));
-}
+Result<Object> Group::object_at(Address address) const { return Handles::open_at(Handles::of(*this).file, address); }
 
 Result<Object> Group::object(const Link& link) const {
   PathWalk walk(Handles::of(*this));

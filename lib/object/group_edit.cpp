@@ -251,7 +251,7 @@ Result<void> Group::remove(std::string_view path, const RemoveOptions& options) 
   const Handle& parent = Handles::of(source.group);
   const auto work = [&]() -> Result<void> {
     SLAB5_TRY_BIND(const Link& link, source.take());
-    return link.kind == LinkKind::hard ? lower_link_count(*parent.file, link.address, options) : Result<void>();
+    return link.kind == LinkKind::hard ? lower_link_count_lazily(*parent.file, link.address, options) : Result<void>();
   };
   return parent.edit(work, source.name, Change::removal);
 }

@@ -1,6 +1,7 @@
 #include "lib/object/handle.hpp"
 
 #include "format/base/memory.hpp"
+#include "lib/object/deletion_mark.hpp"
 
 namespace slab5::internal {
 
@@ -60,6 +61,16 @@ Result<Object> Handles::open(std::shared_ptr<OpenFile> file, Address address, st
   }();
   if (!object) return locate_error(object.error(), *file, path);
   return make(std::move(file), *std::move(object), std::move(path));
+}
+
+Result<Object> Handles::open_at(const std::shared_ptr<OpenFile>& file, Address address) {
+  std::string path = join({"#", address});
+  const FileLock lock(*file, FileLock::Kind::shared);
+  Result<void> exists = lock.status();
+  if (exists && file->find_open(address) == nullptr)
+    exists = file->header(address).and_then([&](const ObjectHeader& at) { return check_not_deleted(*file, at); });
+  if (!exists) return locate_error(exists.error(), *file, path);
+  return open(file, address, std::move(path));
 }
 
 }  // namespace slab5::internal

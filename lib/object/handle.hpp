@@ -113,6 +113,8 @@ struct Handles {
   static File root_of(std::shared_ptr<OpenFile> file);
   /// Takes the file's lock. Errors are located.
   static Result<Object> open(std::shared_ptr<OpenFile> file, Address address, std::string path);
+  /// The same for an address from a reference or from the caller, which may be that of a deleted object.
+  static Result<Object> open_at(const std::shared_ptr<OpenFile>& file, Address address);
 
   static Attribute make_attribute(std::shared_ptr<const AttributeSnapshot> snapshot) {
     return Attribute(StatePointer<AttributeSnapshot>(std::move(snapshot)));

@@ -4,6 +4,7 @@
 #include "format/index/object_attributes.hpp"
 #include "lib/driver/system.hpp"
 #include "lib/object/attribute.hpp"
+#include "lib/object/deletion_mark.hpp"
 #include "lib/object/reachable.hpp"
 #include "lib/object/scale_list.hpp"
 #include "lib/object/unnamed.hpp"
@@ -90,6 +91,8 @@ class ContentDeleter {
   /// Adds the targets of a group's hard links to `unlinked`.
   virtual Result<void> delete_content(OpenObject& object, const ObjectHeader& header, Buffer<Address>& unlinked) = 0;
   virtual Result<void> note_attribute(Address object, const AttributeMessage& attribute) = 0;
+  /// For an object that has lost a link and stays.
+  virtual Result<void> note_survivor(Address object) = 0;
 
  protected:
   ~ContentDeleter() = default;
@@ -113,6 +116,8 @@ class GroupAndDatasetDeleter final : public ContentDeleter {
   Result<void> note_attribute(Address object, const AttributeMessage& attribute) override {
     return detaches_scales_ && is_scale_list(attribute) ? scales_.add(object, attribute) : Result<void>();
   }
+
+  Result<void> note_survivor(Address object) override { return unmark_tree(file_, object); }
 
   /// Once the headers are gone.
   Result<void> finish() { return scales_.finish(); }
@@ -142,15 +147,25 @@ class Unlinker {
 
  private:
   Result<void> unlink(Address object) {
+    SLAB5_TRY_ASSIGN(const bool is_destroyed, lower_or_destroy(object));
+    return is_destroyed || content_ == nullptr ? Result<void>() : content_->note_survivor(object);
+  }
+
+  /// False if the object stays.
+  Result<bool> lower_or_destroy(Address object) {
     SLAB5_TRY_ASSIGN(ObjectHeader header, file_.header(object));
     SLAB5_TRY_ASSIGN(const std::uint32_t stated, header.link_count());
     if (stated <= 1) SLAB5_TRY(take_census(file_, object));
     SLAB5_TRY_ASSIGN(const std::uint32_t uncounted, take_uncounted(object));
     const std::uint64_t count = std::min<std::uint64_t>(std::uint64_t{stated} + uncounted, kMostLinks);
-    if (count > 1) return header.set_link_count(static_cast<std::uint32_t>(count - 1));
+    if (count > 1) {
+      SLAB5_TRY(header.set_link_count(static_cast<std::uint32_t>(count - 1)));
+      return false;
+    }
     SLAB5_TRY_ASSIGN(const bool stays, must_stay(header));
     SLAB5_TRY_ASSIGN(const bool is_kept, stays ? true : keep_if_held(file_, object, options_, retry_));
-    return is_kept ? Result<void>() : destroy(header);
+    if (!is_kept) SLAB5_TRY(destroy(header));
+    return !is_kept;
   }
 
   /// The links that the header does not count. The caller puts them in it.
@@ -208,6 +223,51 @@ class Unlinker {
   LiveObjects live_;
 };
 
+#if SLAB5_FAVOURS_SPEED
+
+/// Empties the list of waiting objects even if it fails: their space then only stays unused.
+/// `unlinked` is as for take_census().
+Result<void> delete_waiting(OpenFile& file, Address unlinked) {
+  LinkCensus& census = file.census();
+  if (census.waiting.empty()) return {};
+  const Result<void> counted = take_census(file, unlinked);
+  Buffer<Address> waiting(census.waiting.budget());
+  waiting.swap(census.waiting);
+  SLAB5_TRY(counted);
+  for (const Address object : waiting) SLAB5_TRY(lower_link_count(file, object));
+  return {};
+}
+
+void delete_waiting_alone(OpenFile& file) {
+  if (file.census().waiting.empty()) return;
+  Edit edit(file);
+  // A failure is no reason to fail the call that has come next.
+  if (edit.begin(Change::removal) && delete_waiting(file, {})) static_cast<void>(edit.finish());
+  file.census().waiting.clear();
+}
+
+/// False if the object must be deleted now, which those that wait then are too.
+Result<bool> try_put_off(OpenFile& file, Address object, const RemoveOptions& options) {
+  LinkCensus& census = file.census();
+  if (census.coverage) return false;
+  SLAB5_TRY_ASSIGN(const std::uint32_t links,
+                   file.header(object).and_then([](const ObjectHeader& header) { return header.link_count(); }));
+  if (links > 1) return false;
+  const bool may_wait = file.is_removing() && !options.keep_referenced && census.waiting.make_room(1);
+  SLAB5_TRY_ASSIGN(const bool waits, may_wait ? try_mark_tree(file, object) : false);
+  if (!waits) {
+    SLAB5_TRY(delete_waiting(file, object));
+    return false;
+  }
+  SLAB5_TRY(file.storage().editor().undo().on_roll_back(
+      [&census, count = census.waiting.size()] { census.waiting.truncate(std::min(count, census.waiting.size())); }));
+  census.waiting.emplace_in_room(object);
+  census.delete_waiting = delete_waiting_alone;
+  return true;
+}
+
+#endif
+
 }  // namespace
 
 Result<void> raise_link_count(OpenFile& file, Address object) {
@@ -215,6 +275,7 @@ Result<void> raise_link_count(OpenFile& file, Address object) {
   if (was_unnamed) return {};
   SLAB5_TRY_ASSIGN(ObjectHeader header, file.header(object));
   SLAB5_TRY(kind_of(header));
+  SLAB5_TRY(check_not_deleted(file, header));
   SLAB5_TRY_ASSIGN(const std::uint32_t count, header.link_count());
   if (count >= kMostLinks) return fail(ErrorCode::limit, {"the object has ", count, " links already"});
   return header.set_link_count(count + 1);
@@ -224,6 +285,14 @@ Result<void> lower_link_count(OpenFile& file, Address object, const RemoveOption
   GroupAndDatasetDeleter content(file, options);
   SLAB5_TRY(Unlinker(file, options, &content, lower_link_count).run(object));
   return content.finish();
+}
+
+Result<void> lower_link_count_lazily(OpenFile& file, Address object, const RemoveOptions& options) {
+#if SLAB5_FAVOURS_SPEED
+  SLAB5_TRY_ASSIGN(const bool waits, try_put_off(file, object, options));
+  if (waits) return {};
+#endif
+  return lower_link_count(file, object, options);
 }
 
 Result<void> lower_type_link_count(OpenFile& file, Address type, const RemoveOptions& options) {
@@ -237,8 +306,13 @@ Result<void> lower_type_link_count(OpenFile& file, Address type, const RemoveOpt
 
 Result<void> take_census(OpenFile& file, Address unlinked) {
   if (file.census().coverage) return {};
+  Buffer<Address> starts(file.budget());
+#if SLAB5_FAVOURS_SPEED
+  SLAB5_TRY(starts.append(file.census().waiting.span()));
+#endif
+  SLAB5_TRY(starts.append(std::array{unlinked, file.root()->address}));
   LinkCounter counter(file);
-  SLAB5_TRY_ASSIGN(const Coverage coverage, walk_pointers(file, std::array{unlinked, file.root()->address}, counter));
+  SLAB5_TRY_ASSIGN(const Coverage coverage, walk_pointers(file, starts.span(), counter));
   file.census().coverage = coverage != Coverage::partial && counter.store_results() ? coverage : Coverage::partial;
   file.note_walk(counter.object_count());
   return {};

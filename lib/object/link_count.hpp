@@ -16,13 +16,16 @@ Result<void> raise_link_count(OpenFile& file, Address object);
 /// Deleting a dataset detaches it from its dimension scales, or from its users. An object is left in place if the
 /// census could not show that nothing else leads to it.
 Result<void> lower_link_count(OpenFile& file, Address object, const RemoveOptions& options = {});
-/// The same for a committed datatype, which takes far less code. Any other kind of object is left in place.
+/// The same, but the deletion may wait for the census; see deletion_mark.hpp.
+Result<void> lower_link_count_lazily(OpenFile& file, Address object, const RemoveOptions& options);
+/// lower_link_count() for a committed datatype, which takes far less code. Any other kind of object is left in place.
 Result<void> lower_type_link_count(OpenFile& file, Address type, const RemoveOptions& options = {});
 
-/// Either of the two.
+/// lower_link_count() or lower_type_link_count().
 using LowerLinkCount = Result<void> (*)(OpenFile&, Address, const RemoveOptions&);
 
-/// Fills the file's LinkCensus, unless that has been done. `unlinked` has lost a link that its count still includes.
+/// Fills the file's LinkCensus, unless that has been done. `unlinked` has lost a link that its count still includes,
+/// as have the objects that wait.
 Result<void> take_census(OpenFile& file, Address unlinked = {});
 
 }  // namespace slab5::internal

@@ -87,7 +87,7 @@ Result<Object> Object::follow(const Reference& reference) const {
     if (reference.file.empty()) return holder;
     return open_other_file(*holder, {ExternalUse::link, reference.file});
   }));
-  Result<Object> target = Handles::open(std::move(file), reference.address, join({"#", reference.address}));
+  Result<Object> target = Handles::open_at(file, reference.address);
   if (target || target.error().code() != ErrorCode::damaged) return target;
   return handle_->locate(fail(ErrorCode::not_found, {"the reference to address ", reference.address, " dangles (",
                                                      target.error().message(), ")"}));

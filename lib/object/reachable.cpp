@@ -16,6 +16,15 @@ bool is_number_or_fixed_string(Bytes message) {
   return !message.empty() && static_cast<TypeClass>(message[0] & kClassBits) <= TypeClass::string;
 }
 
+/// Whether an attribute's datatype is of such a class, and not committed.
+bool has_plain_type(const PinnedMessage& attribute) {
+  Cursor in = attribute.bytes.cursor();
+  const Result<AttributePrefix> prefix = decode_attribute_prefix(in);
+  if (!prefix || prefix->shares_type) return false;
+  const Cursor type = prefix->next_part(in, prefix->type_size);
+  return type.ok() && is_number_or_fixed_string(type.all());
+}
+
 class PointerWalk {
  public:
   PointerWalk(OpenFile& file, PointerListener& listener)
@@ -82,6 +91,7 @@ class PointerWalk {
   }
 
   Result<void> walk_attribute(const PinnedMessage& message) {
+    if (kFavoursSpeed && has_plain_type(message)) return {};
     Cursor in = message.bytes.cursor();
     AttributeMessage attribute;
     SLAB5_TRY(decode_attribute(in, file_.storage(), attribute));

@@ -131,9 +131,10 @@ class SLAB5_API Group : public Object {
   Result<void> move(std::string_view from, const Group& destination, std::string_view to,
                     const LinkOptions& options = {}) const;
   /// Removes a link. An object that no link leads to any more is deleted: its space is reused, its handles fail,
-  /// references to it dangle, and dimension scales are detached. Since other writers' link counts can be too low, the
-  /// first deletion after a file is opened reads the header of every object. If some cannot be read, objects only lose
-  /// their names, and their space stays in use.
+  /// references to it dangle, and dimension scales are detached. Since other writers' link counts can be too low,
+  /// space is freed only once the header of every object has been read. That mostly waits for another kind of edit or a
+  /// flush, and space that still waits at close is a hole. If some header cannot be read, objects only lose their
+  /// names, and their space stays in use.
   Result<void> remove(std::string_view path, const RemoveOptions& options = {}) const;
 
   /// Until unmount(), paths through the group at `path` lead into the root of `child`. Nothing is written.

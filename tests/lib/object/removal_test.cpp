@@ -1,8 +1,10 @@
 // Removing and replacing names: link counts that are too low, references, and dimension scales.
 #include <slab5/slab5.hpp>
 
+#include "format/base/feature.hpp"
 #include "tests/support/check_file.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/recording_disk.hpp"
 
 namespace slab5::test {
 namespace {
@@ -22,6 +24,10 @@ class Removal : public testing::Test {
     ASSERT_OK(file_.flush());
     for (int number = 0; number < 8; ++number)
       ASSERT_OK(file_.write("new" + std::to_string(written_++), KeptNumbers{9}));
+  }
+  /// Makes the file too large for a census at once, and keeps what it has so far away from its tail.
+  void add_many(const std::string& group = "many") {
+    for (int number = 0; number < 300; ++number) ASSERT_OK(file_.write(group + "/" + std::to_string(number), 0));
   }
   void expect_sound() {
     ASSERT_OK(file_.close());
@@ -131,7 +137,7 @@ TEST_F(Removal, AloneInAnOpeningOfALargeFileHasItsWholeEffect) {
   ASSERT_OK(file_.write("holder", file_.write("referenced", KeptNumbers{1})->reference()));
   const Dataset data = file_.write("a", KeptNumbers{1, 2}).value();
   ASSERT_OK(file_.create_hard_link("b", data));
-  for (int number = 0; number < 300; ++number) ASSERT_OK(file_.write("many/" + std::to_string(number), 0));
+  add_many();
   reopen({data.address()});
   ASSERT_OK(file_.remove("a"));
   reopen();
@@ -143,6 +149,112 @@ TEST_F(Removal, AloneInAnOpeningOfALargeFileHasItsWholeEffect) {
   reuse_space();
   EXPECT_EQ(file_.read<KeptNumbers>("b").value(), KeptNumbers({1, 2}));
   EXPECT_EQ(file_.object("b")->info()->link_count, 1U);
+  expect_sound();
+}
+
+TEST_F(Removal, AloneInAnOpeningReadsLittleOfALargeFile) {
+  if (!internal::kFavoursSpeed) GTEST_SKIP();
+  ASSERT_OK(file_.write("group/large", KeptNumbers(100000, 1), {.chunks = {10000}}));
+  for (int group = 0; group < 8; ++group) {
+    add_many("many" + std::to_string(group));
+    ASSERT_OK(file_.write("apart" + std::to_string(group), KeptNumbers(50000)));
+  }
+  ASSERT_OK(file_.close());
+  const Disk files{{"f", {memory_->view().begin(), memory_->view().end()}}};
+  const auto reads_for = [&](const RemoveOptions& options) {
+    const auto disk = std::make_shared<RecordingDisk>(files);
+    File::open("f", {.mode = Mode::read_write, .driver = disk})->remove("group", options).value();
+    const std::size_t reads = disk->reads();
+    EXPECT_SOUND(disk->files().at("f"));
+    return reads;
+  };
+  EXPECT_LT(3 * reads_for({}), reads_for({.keep_referenced = true}));
+}
+
+TEST_F(Removal, ThatWaitsLeavesNoWayToTheMembersOfAGroup) {
+  const Address member = file_.write("group/deep/member", KeptNumbers{1})->address();
+  ASSERT_OK(file_.write("holder", file_.object_at(member)->reference()));
+  add_many();
+  reopen();
+  ASSERT_OK(file_.remove("group"));
+  for (int opening = 0; opening < 2; ++opening) {
+    EXPECT_ERROR(file_.follow(file_.read<Reference>("holder").value()), ErrorCode::not_found, "dangles");
+    EXPECT_ERROR(file_.object_at(member), ErrorCode::damaged);
+    const File copy = File::create(std::make_shared<MemoryDriver>()).value();
+    ASSERT_OK(copy_object(file_.object("holder").value(), copy, "holder"));
+    EXPECT_ERROR(copy.follow(copy.read<Reference>("holder").value()), ErrorCode::not_found, "dangles");
+    reopen();
+  }
+  EXPECT_ERROR(file_.create_link("again", {.address = member}), ErrorCode::damaged);
+  expect_sound();
+}
+
+TEST_F(Removal, ThatWaitsSparesAGroupWhoseOtherNameIsNotCounted) {
+  ASSERT_OK(file_.write("holder", file_.write("group/member", KeptNumbers{1, 2})->reference()));
+  ASSERT_OK(file_.write("other", 3));
+  const Address group = file_.group("group")->address();
+  for (const char* name : {"second", "third"}) ASSERT_OK(file_.create_link(name, {.address = group}));
+  add_many();
+  const auto referenced = [&] { return file_.follow(file_.read<Reference>("holder").value()); };
+  reopen({group});
+  ASSERT_OK(file_.remove("group"));
+  reopen();
+  EXPECT_EQ(referenced()->as_dataset()->read<KeptNumbers>().value(), KeptNumbers({1, 2}));
+  for (const char* name : {"other", "second"}) ASSERT_OK(file_.remove(name));
+  reuse_space();
+  EXPECT_EQ(referenced()->as_dataset()->read<KeptNumbers>().value(), KeptNumbers({1, 2}));
+  ASSERT_OK(file_.remove("third"));
+  EXPECT_ERROR(referenced(), ErrorCode::not_found, "dangles");
+  expect_sound();
+}
+
+TEST_F(Removal, ThatWaitsIsCountedByTheCensusThatFollows) {
+  const Address data = file_.write("a", KeptNumbers{1, 2})->address();
+  ASSERT_OK(file_.create_link("b", {.address = data}));
+  add_many();
+  reopen({data});
+  ASSERT_OK(file_.remove("a"));
+  reuse_space();
+  EXPECT_EQ(file_.read<KeptNumbers>("b").value(), KeptNumbers({1, 2}));
+  expect_sound();
+}
+
+TEST_F(Removal, ThatCannotWaitAndFailsLeavesTheMembersAsTheyWere) {
+  const Reference first = file_.write("group/first", 1)->reference();
+  ASSERT_OK(file_.create_group("group/deep/point"));
+  ASSERT_OK(file_.write("other", 2));
+  add_many();
+  reopen();
+  const Dataset held = file_.dataset("other").value();
+  ASSERT_OK(file_.mount("group/deep/point", File::create(std::make_shared<MemoryDriver>()).value()));
+  EXPECT_ERROR(file_.remove("group"), ErrorCode::locked);
+  ASSERT_OK(file_.remove("other"));
+  EXPECT_ERROR(held.shape(), ErrorCode::not_found, "deleted");
+  reuse_space();
+  EXPECT_EQ(file_.follow(first)->as_dataset()->read<int>().value(), 1);
+  expect_sound();
+}
+
+TEST_F(Removal, AndCreationByTurnsDoNotGrowALargeFile) {
+  for (const std::size_t count : {1, 20000}) {
+    ASSERT_OK(file_.write("inner", KeptNumbers(count)));
+    add_many("many" + std::to_string(count));
+    std::size_t size = 0;
+    for (int round = 0; round < 8; ++round) {
+      reopen();
+      if (round == 2) size = memory_->view().size();
+      ASSERT_OK(file_.remove("inner"));
+      if (round % 2 == 0) file_.flush().value();
+      ASSERT_OK(file_.write("inner", KeptNumbers(count)));
+      reopen();
+      ASSERT_OK(file_.write("last", KeptNumbers(count)));
+      reopen();
+      ASSERT_OK(file_.remove("last"));
+    }
+    reopen();
+    EXPECT_LE(memory_->view().size(), size);
+    ASSERT_OK(file_.remove("inner"));
+  }
   expect_sound();
 }
 
