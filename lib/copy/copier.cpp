@@ -166,6 +166,8 @@ Result<ObjectHeader> Copier::source_header(const Pair& pair) const {
 }
 
 Result<void> Copier::create(Pair& pair) {
+  SLAB5_TRY_ASSIGN(const bool is_cloned, kFavoursSpeed ? try_clone(pair) : false);
+  if (is_cloned) return {};
   SLAB5_TRY_ASSIGN(const ObjectKind kind, create_without_annotations(pair));
   // A datatype's attributes may use another datatype, and so on without a bound.
   return kind == ObjectKind::datatype ? deferred_annotations_.push_back(pair) : copy_or_defer_annotations(pair);

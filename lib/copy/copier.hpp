@@ -107,6 +107,14 @@ class Copier {
   Result<void> copy_dataset_elements(const Pair& pair, const StoredDataset& source, StoredDataset& target,
                                      bool keeps_fill);
 
+  // copier_clone.cpp
+  /// Copies a small dataset with all its attributes, if nothing in it needs translating. Else false, and no change.
+  Result<bool> try_clone(Pair& pair);
+  /// Gives the layout the address of the copied elements.
+  Result<void> clone_elements(LayoutMessage& layout);
+  /// A header with `cloned_messages_`, and with `layout` unless that is null.
+  Result<Address> create_clone(const ObjectHeader& source, const LayoutMessage* layout);
+
   [[nodiscard]] bool is_within_one_file() const { return from_.get() == &to_; }
 
   std::shared_ptr<OpenFile> from_;
@@ -131,6 +139,9 @@ class Copier {
   /// The group of copy_members() if its names are replaced, and the objects that have lost a name to that.
   const Group* replacing_in_ = nullptr;
   Buffer<Address> replaced_;
+  /// Room that one clone leaves to the next.
+  Buffer<NewMessage> cloned_messages_{to_.budget()};
+  Buffer<> cloned_elements_{to_.budget()};
   std::uint64_t source_size_;
   std::uint64_t stored_bytes_ = 0;
   std::uint64_t bytes_ = 0;
