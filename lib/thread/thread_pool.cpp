@@ -8,8 +8,10 @@
 
 #if SLAB5_THREADS
 #include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <condition_variable>
 #include <vector>
 
@@ -21,6 +23,13 @@ namespace slab5::internal {
 #if SLAB5_THREADS
 
 namespace {
+
+/// Comes before a sleep. Waking a thread takes so long that what is about to happen is better watched for.
+void watch_briefly(FunctionRef<bool()> has_happened) {
+  constexpr std::chrono::microseconds kLongestWatch(100);
+  const auto end = std::chrono::steady_clock::now() + kLongestWatch;
+  while (!has_happened() && std::chrono::steady_clock::now() < end) ::sched_yield();
+}
 
 /// What the threads of a loop ask the thread that has started it to run, one at a time.
 class Mailbox {
@@ -89,7 +98,7 @@ class SharedLoop {
   SharedLoop* next = nullptr;
   /// How many more threads may join it, and how many are in it.
   unsigned wanted = 0;
-  unsigned running = 0;
+  std::atomic<unsigned> running = 0;
 
  private:
   void stop_at(std::size_t index, Result<void> failure) {
@@ -121,6 +130,7 @@ class ThreadPool::Threads {
       const Guard guard(mutex_);
       stopping_ = true;
     }
+    ++news_;
     offered_.notify_all();
     for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
   }
@@ -135,6 +145,7 @@ class ThreadPool::Threads {
     loop.next = nullptr;
     *link_to(nullptr) = &loop;
     lock.unlock();
+    ++news_;
     helpers == 1 ? offered_.notify_one() : offered_.notify_all();
     return true;
   }
@@ -144,6 +155,10 @@ class ThreadPool::Threads {
     std::unique_lock lock(mutex_);
     if (loop.wanted > 0) *link_to(&loop) = loop.next;
     demand_ -= std::exchange(loop.wanted, 0);
+    if (loop.running == 0) return;
+    lock.unlock();
+    watch_briefly([&] { return loop.running == 0; });
+    lock.lock();
     finished_.wait(lock, [&] { return loop.running == 0; });
   }
 
@@ -175,6 +190,12 @@ class ThreadPool::Threads {
     is_pool_thread = true;
     std::unique_lock lock(mutex_);
     while (true) {
+      if (queue_ == nullptr && !stopping_) {
+        const unsigned seen = news_;
+        lock.unlock();
+        watch_briefly([&] { return news_ != seen; });
+        lock.lock();
+      }
       offered_.wait(lock, [&] { return stopping_ || queue_ != nullptr; });
       if (stopping_) return;
       SharedLoop& loop = *queue_;
@@ -197,6 +218,8 @@ class ThreadPool::Threads {
   /// Threads that are busy or wanted.
   unsigned demand_ = 0;
   bool stopping_ = false;
+  /// Changes after each offer and at the stop, for threads that watch without the mutex.
+  std::atomic<unsigned> news_ = 0;
   std::vector<pthread_t> threads_;
 };
 
