@@ -12,11 +12,19 @@ template <class Loop>
   return loop();
 }
 
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
+
 /// Compiles `loop` with and without AVX2, and chooses at run time. It should capture by value: otherwise the compiler
 /// must assume that its stores change the captured variables, and does not vectorise it.
 template <class Loop>
 auto vectorized(Loop loop) {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? run_with_avx2(loop) : loop();
+  return has_avx2() ? run_with_avx2(loop) : loop();
+}
+
+/// For a loop that would be slow without AVX2. Then it is left out, and the result is zero.
+template <class Loop>
+auto only_with_avx2(Loop loop) {
+  return has_avx2() ? run_with_avx2(loop) : decltype(loop()){};
 }
 
 #else
@@ -24,6 +32,11 @@ auto vectorized(Loop loop) {
 template <class Loop>
 auto vectorized(Loop loop) {
   return loop();
+}
+
+template <class Loop>
+auto only_with_avx2(Loop loop) {
+  return decltype(loop()){};
 }
 
 #endif

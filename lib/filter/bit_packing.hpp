@@ -2,7 +2,6 @@
 #pragma once
 
 #include <slab5/config.hpp>
-#include <utility>
 
 #include "format/base/bytes.hpp"
 
@@ -21,20 +20,6 @@ class BitReader {
     if (at + 9 > bytes_.size()) [[unlikely]]
       return window_near_end(bytes_, at, used) >> (64 - width);
     return window(bytes_.data() + at, used) >> (64 - width);
-  }
-  /// The same for many fields, most often with one load each.
-  void take(unsigned width, std::span<std::uint64_t> fields) {
-    const std::uint64_t end = position_ + std::uint64_t{width} * fields.size();
-    if (width > 56 || end / 8 + 8 > bytes_.size()) {
-      for (std::uint64_t& field : fields) field = take(width);
-      return;
-    }
-    std::uint64_t at = std::exchange(position_, end);
-#pragma GCC unroll 4
-    for (std::uint64_t& field : fields) {
-      field = load<std::uint64_t, std::endian::big>(bytes_.data() + at / 8) << at % 8 >> (64 - width);
-      at += width;
-    }
   }
 
  private:

@@ -4,6 +4,8 @@
 #include <array>
 #include <slab5/config.hpp>
 
+#include "format/base/vectorize.hpp"
+
 namespace slab5::internal {
 namespace {
 
@@ -29,23 +31,73 @@ template <std::size_t Size>
   return result;
 }
 
+/// A row of two tiles, side by side.
+using DoubleRow = std::uint8_t __attribute__((vector_size(2 * kTileElements)));
+
+template <std::size_t Size>
+[[gnu::always_inline]] inline std::array<DoubleRow, Size> interleaved(const std::array<DoubleRow, Size>& tiles) {
+  std::array<DoubleRow, Size> result;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < Size / 2; ++i) {
+    const DoubleRow a = tiles[i];
+    const DoubleRow b = tiles[i + Size / 2];
+    result[2 * i] = __builtin_shufflevector(a, b, 0, 32, 1, 33, 2, 34, 3, 35, 4, 36, 5, 37, 6, 38, 7, 39, 16, 48, 17,
+                                            49, 18, 50, 19, 51, 20, 52, 21, 53, 22, 54, 23, 55);
+    result[2 * i + 1] = __builtin_shufflevector(a, b, 8, 40, 9, 41, 10, 42, 11, 43, 12, 44, 13, 45, 14, 46, 15, 47, 24,
+                                                56, 25, 57, 26, 58, 27, 59, 28, 60, 29, 61, 30, 62, 31, 63);
+  }
+  return result;
+}
+
+/// As elements, two tiles follow each other. For a split this puts them side by side, and for a merge back.
 template <Transposition Way, std::size_t Size>
-std::size_t transpose_tiles(const std::byte* from, std::byte* to, std::size_t count) {
+[[gnu::always_inline]] inline std::array<DoubleRow, Size> regrouped(const std::array<DoubleRow, Size>& tiles) {
+  using Words = std::uint64_t __attribute__((vector_size(sizeof(DoubleRow))));
   constexpr bool kSplits = Way == Transposition::split;
-  std::size_t first = 0;
-  for (; first + kTileElements <= count; first += kTileElements) {
+  std::array<DoubleRow, Size> result;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < Size / 2; ++i) {
+    const auto a = reinterpret_cast<Words>(tiles[kSplits ? i : 2 * i]);
+    const auto b = reinterpret_cast<Words>(tiles[kSplits ? i + Size / 2 : 2 * i + 1]);
+    result[kSplits ? 2 * i : i] = reinterpret_cast<DoubleRow>(__builtin_shufflevector(a, b, 0, 1, 4, 5));
+    result[kSplits ? 2 * i + 1 : i + Size / 2] = reinterpret_cast<DoubleRow>(__builtin_shufflevector(a, b, 2, 3, 6, 7));
+  }
+  return result;
+}
+
+/// Starts at the element `first`.
+template <Transposition Way, std::size_t Size, class Row>
+std::size_t transpose_rows(const std::byte* from, std::byte* to, std::size_t count, std::size_t first) {
+  constexpr bool kSplits = Way == Transposition::split;
+  constexpr bool kIsDouble = sizeof(Row) > kTileElements;
+  for (; first + sizeof(Row) <= count; first += sizeof(Row)) {
     const auto offset = [&](bool of_elements, std::size_t row) {
-      return of_elements ? first * Size + row * kTileElements : row * count + first;
+      return of_elements ? first * Size + row * sizeof(Row) : row * count + first;
     };
-    std::array<TileRow, Size> tile;
+    std::array<Row, Size> tile;
 #pragma GCC unroll 16
-    for (std::size_t row = 0; row < Size; ++row) std::memcpy(&tile[row], from + offset(kSplits, row), kTileElements);
+    for (std::size_t row = 0; row < Size; ++row) {
+      Row bytes;
+      std::memcpy(&bytes, from + offset(kSplits, row), sizeof bytes);
+      tile[row] = bytes;
+    }
+    if constexpr (kIsDouble && kSplits) tile = regrouped<Way>(tile);
 #pragma GCC unroll 4
     for (std::size_t span = kSplits ? kTileElements : Size; span > 1; span /= 2) tile = interleaved(tile);
+    if constexpr (kIsDouble && !kSplits) tile = regrouped<Way>(tile);
 #pragma GCC unroll 16
-    for (std::size_t row = 0; row < Size; ++row) std::memcpy(to + offset(!kSplits, row), &tile[row], kTileElements);
+    for (std::size_t row = 0; row < Size; ++row) {
+      const Row bytes = tile[row];
+      std::memcpy(to + offset(!kSplits, row), &bytes, sizeof bytes);
+    }
   }
   return first;
+}
+
+template <Transposition Way, std::size_t Size>
+std::size_t transpose_tiles(const std::byte* from, std::byte* to, std::size_t count) {
+  const std::size_t done = only_with_avx2([=] { return transpose_rows<Way, Size, DoubleRow>(from, to, count, 0); });
+  return transpose_rows<Way, Size, TileRow>(from, to, count, done);
 }
 
 /// For elements of any size, such as the rows of a table, in squares of 16 elements by 16 places. A shorter element is

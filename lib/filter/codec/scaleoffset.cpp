@@ -24,6 +24,16 @@ struct ScaleHeader {
   std::uint64_t minimum;
 };
 
+/// Loops choose by masks, since a compiler does not vectorise one that has floats under a condition.
+template <class Bits>
+Bits ones_if(bool condition) {
+  return static_cast<Bits>(Bits{0} - Bits{condition});
+}
+template <class Bits>
+Bits chosen(Bits mask, Bits if_ones, Bits if_zeros) {
+  return static_cast<Bits>((if_ones & mask) | (if_zeros & ~mask));
+}
+
 /// What the parameters say of a chunk's numbers.
 struct ScaledNumbers {
   static Result<ScaledNumbers> of(const CodecCall& call) {
@@ -52,6 +62,10 @@ struct ScaledNumbers {
   template <class Bits>
   [[nodiscard]] Bits ordered(Bits bits) const {
     return is_big_endian == (std::endian::native == std::endian::big) ? bits : byte_swap(bits);
+  }
+  template <class Bits>
+  [[nodiscard]] Bits ones_if_fill(Bits bits) const {
+    return static_cast<Bits>(ones_if<Bits>(has_fill) & ones_if<Bits>(bits == static_cast<Bits>(fill)));
   }
 
   std::uint32_t count;
@@ -97,7 +111,8 @@ struct DecimalScale {
   static constexpr Bits kInfinity = kSign - (Bits{1} << (std::numeric_limits<Float>::digits - 1));
 
   explicit DecimalScale(const ScaledNumbers& numbers)
-      : unit(rounded(std::pow(rounded(Float{10}), rounded(static_cast<Float>(numbers.factor))))) {}
+      : unit(rounded(std::pow(rounded(Float{10}), rounded(static_cast<Float>(numbers.factor))))),
+        zero(rounded(Bits{0})) {}
 
   [[nodiscard]] Bits restore(Bits code, Bits minimum) const {
     return bits_of(unscaled(static_cast<Float>(static_cast<Signed>(code))) + number(minimum));
@@ -126,12 +141,21 @@ struct DecimalScale {
 
   static bool is_finite(Bits value) { return (value & ~kSign) < kInfinity; }
   static Float number(Bits value) { return std::bit_cast<Float>(value); }
-  static Bits bits_of(Float value) { return std::bit_cast<Bits>(rounded(value)); }
-  [[nodiscard]] Float scaled(Bits value) const { return rounded(number(value) * unit); }
-  [[nodiscard]] Float unscaled(Float value) const { return rounded(rounded(value) / rounded(unit)); }
-  [[nodiscard]] Float distance(Bits from, Bits to) const { return rounded(scaled(to) - scaled(from)); }
+  /// As rounded(), but where the compiler keeps to IEEE 754 it is done in a way that can be vectorised.
+  [[nodiscard]] Float settled(Float value) const {
+    return kCompilesIeeeFloats ? number(std::bit_cast<Bits>(value) ^ zero) : rounded(value);
+  }
+  [[nodiscard]] Bits bits_of(Float value) const { return std::bit_cast<Bits>(settled(value)); }
+  [[nodiscard]] Float scaled(Bits value) const { return settled(number(value) * unit); }
+  /// The divisor seems to depend on the value, so that no multiplication can take the division's place.
+  [[nodiscard]] Float unscaled(Float value) const {
+    return settled(settled(value) / number(bits_of(unit) | (bits_of(value) & zero)));
+  }
+  [[nodiscard]] Float distance(Bits from, Bits to) const { return settled(scaled(to) - scaled(from)); }
 
   Float unit;
+  /// The optimiser does not know its value.
+  Bits zero;
 };
 
 template <class Function>
@@ -170,8 +194,7 @@ void restore_numbers(Scale scale, ScaledNumbers numbers, ScaleHeader header, Mut
   const auto fill = static_cast<Bits>(numbers.fill);
   const auto fill_code = static_cast<Bits>(low_bits(numbers.has_fill ? header.width : 64));
   map_words<Bits>(codes, codes.data(), [=](Bits code) {
-    const Bits number = scale.restore(code, minimum);
-    return numbers.ordered(code == fill_code ? fill : number);
+    return numbers.ordered(chosen(ones_if<Bits>(code == fill_code), fill, scale.restore(code, minimum)));
   });
 }
 
@@ -208,9 +231,9 @@ std::pair<Key, Key> range_of_keys(Scale scale, ScaledNumbers numbers, Bytes plai
     Key high = std::numeric_limits<Key>::lowest();
     for (std::size_t at = 0; at < plain.size(); at += sizeof(Bits)) {
       const Bits bits = numbers.ordered(load<Bits, std::endian::native>(plain.data() + at));
-      const bool is_fill = numbers.has_fill && bits == static_cast<Bits>(numbers.fill);
-      low = std::min(low, is_fill ? low : scale.key(bits));
-      high = std::max(high, is_fill ? high : scale.key(bits));
+      const Key ignored = numbers.ones_if_fill(bits);
+      low = std::min(low, static_cast<Key>(scale.key(bits) | ignored));
+      high = std::max(high, static_cast<Key>(scale.key(bits) & ~ignored));
     }
     return std::pair(low, high);
   });
@@ -230,10 +253,11 @@ ScaleHeader code_numbers(Scale scale, ScaledNumbers numbers, Bytes plain, std::b
   const auto wanted = static_cast<unsigned>(numbers.is_float ? 0 : std::max<std::int32_t>(numbers.factor, 0));
   const unsigned width = std::max(wanted, static_cast<unsigned>(std::bit_width(highest_code)));
   if (width >= kWhole.width) return kWhole;
+  const auto fill_code = static_cast<Bits>(low_bits(width));
   map_words<Bits>(plain, codes, [=](Bits stored) {
     const Bits bits = numbers.ordered(stored);
-    const bool is_fill = numbers.has_fill && bits == static_cast<Bits>(numbers.fill);
-    return is_fill ? static_cast<Bits>(low_bits(width)) : scale.code(bits, minimum);
+    const Bits is_fill = numbers.ones_if_fill(bits);
+    return static_cast<Bits>(scale.code(chosen(is_fill, minimum, bits), minimum) | (is_fill & fill_code));
   });
   return {width, scale.widened(minimum)};
 }

@@ -267,13 +267,13 @@ TEST_F(Filtering, GivesIdleBuffersBackToTheBudget) {
 }
 
 TEST(BitPacking, MatchesABitByBitLoop) {
-  const Stream numbers = noise(1048 + 8);
+  const Stream numbers = noise(3096 + 8);
   for (const unsigned size : {1U, 2U, 4U, 8U}) {
     for (unsigned precision = 1; precision <= 8 * size; ++precision) {
       const bool is_big = precision % 3 == 0;
       const LaneLayout layout{size, precision, (8 * size - precision) / 2,
                               is_big ? std::endian::big : std::endian::little};
-      const Bytes source = Bytes(numbers).first(1048 + size);
+      const Bytes source = Bytes(numbers).first(3096 + size);
       Stream expected(source.size() / size * precision / 8 + 1);
       Stream kept(source.size());
       for (std::size_t bit = 0; bit < source.size() / size * precision; ++bit) {
