@@ -117,19 +117,19 @@ Codec::Output decode_blosc2(CodecCall& call) {
   initialize_blosc2();
   SLAB5_TRY_ASSIGN(const Blosc2Frame frame, Blosc2Frame::parse(call.input));
   SLAB5_TRY_ASSIGN(const std::size_t size, checked_frame_content(frame, call.output.size()));
-  const bool is_array = frame.layout.rank != 0;
+  const bool scatters = !frame.layout.is_in_order();
   const std::uint64_t count = divide_up(frame.plain_size, frame.chunk_size);
   const std::uint64_t index_size = checked_multiply(count, sizeof(std::uint64_t));
-  SLAB5_TRY_ASSIGN(const MutableBytes scratch, call.scratch(checked_add(index_size, is_array ? frame.chunk_size : 0)));
+  SLAB5_TRY_ASSIGN(const MutableBytes scratch, call.scratch(checked_add(index_size, scatters ? frame.chunk_size : 0)));
   const MutableBytes index = scratch.first(static_cast<std::size_t>(index_size));
   SLAB5_TRY(decode_blosc2_chunk(call, frame.index, index));
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t start = i * frame.chunk_size;
-    const MutableBytes plain = is_array
+    const MutableBytes plain = scatters
                                    ? scratch.subspan(index.size())
                                    : call.output.subspan(start, std::min<std::size_t>(frame.chunk_size, size - start));
     SLAB5_TRY(decode_indexed_chunk(call, frame, load<std::uint64_t>(&index[i * sizeof(std::uint64_t)]), plain));
-    if (is_array) frame.layout.scatter(i, plain.data(), call.output.data());
+    if (scatters) frame.layout.scatter(i, plain.data(), call.output.data());
   }
   return call.output.first(size);
 }

@@ -131,6 +131,17 @@ std::uint64_t B2ndLayout::chunk_count() const {
   return count;
 }
 
+bool B2ndLayout::is_in_order() const {
+  // After the first axis along which a block is longer than one item, it must span the array.
+  bool must_span = false;
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (chunk[axis] != shape[axis] || shape[axis] % block[axis] != 0 || (must_span && block[axis] != shape[axis]))
+      return false;
+    must_span = must_span || block[axis] > 1;
+  }
+  return true;
+}
+
 void B2ndLayout::scatter(std::uint64_t index, const std::byte* items, std::byte* array) const {
   Lengths start{};
   Lengths end{};

@@ -19,6 +19,8 @@ struct B2ndLayout {
   [[nodiscard]] std::uint64_t chunk_size() const;
   [[nodiscard]] std::uint64_t block_size() const;
   [[nodiscard]] std::uint64_t chunk_count() const;
+  /// Whether the array is one chunk, whose blocks have no padding and hold its items in order.
+  [[nodiscard]] bool is_in_order() const;
   /// Copies the items of the decoded chunk number `index` to their places in the array.
   void scatter(std::uint64_t index, const std::byte* items, std::byte* array) const;
 
