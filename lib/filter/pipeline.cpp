@@ -6,6 +6,8 @@
 #include "format/value/filter_pipeline.hpp"
 #include "lib/driver/huge_pages.hpp"
 #include "lib/filter/built_in.hpp"
+#include "lib/filter/pieces.hpp"
+#include "lib/thread/thread_pool.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -57,6 +59,13 @@ class FilterWorkspace final : public CodecCall {
     return states_.emplace_back(running_, nullptr).second;
   }
 
+#if SLAB5_FAVOURS_SPEED
+  Result<void> share_out(std::size_t count, PieceTask task);
+
+  Codecs* codecs = nullptr;
+  /// Null unless other threads may help with this chunk.
+  ThreadPool* pool = nullptr;
+#endif
   FilterWorkspace* next_idle = nullptr;
 
  private:
@@ -68,12 +77,16 @@ class FilterWorkspace final : public CodecCall {
 
 class Codecs::WorkspaceLease {
  public:
-  WorkspaceLease(Codecs& codecs, Bytes input) : codecs_(codecs) {
+  WorkspaceLease(Codecs& codecs, Bytes input, [[maybe_unused]] ThreadPool* pool = nullptr) : codecs_(codecs) {
     const Guard guard(codecs.mutex_);
     workspace_ = codecs.idle_ != nullptr ? codecs.idle_ : new FilterWorkspace(codecs.budget_);
     codecs.idle_ = workspace_->next_idle;
     workspace_->input = input;
     workspace_->verify_checksums = codecs.options_.verify_checksums;
+#if SLAB5_FAVOURS_SPEED
+    workspace_->codecs = &codecs;
+    workspace_->pool = pool;
+#endif
   }
   WorkspaceLease(const WorkspaceLease&) = delete;
   WorkspaceLease& operator=(const WorkspaceLease&) = delete;
@@ -88,6 +101,29 @@ class Codecs::WorkspaceLease {
   Codecs& codecs_;
   FilterWorkspace* workspace_;
 };
+
+#if SLAB5_FAVOURS_SPEED
+
+Result<void> FilterWorkspace::share_out(std::size_t count, PieceTask task) {
+  return pool->parallel_for(count, [&](std::size_t index, unsigned /*worker*/) {
+    const Codecs::WorkspaceLease lease(*codecs, {});
+    FilterWorkspace& piece = *lease;
+    piece.running_ = running_;
+    piece.parameters = parameters;
+    return task(index, piece);
+  });
+}
+
+std::size_t count_pieces(const CodecCall& call) {
+  const bool is_shared = static_cast<const FilterWorkspace&>(call).pool != nullptr;
+  return is_shared ? std::max<std::size_t>(1, call.input.size() / kPieceOfAChunk) : 1;
+}
+
+Result<void> share_out(CodecCall& call, std::size_t count, PieceTask task) {
+  return static_cast<FilterWorkspace&>(call).share_out(count, task);
+}
+
+#endif
 
 Codecs::Codecs(const FileOptions& options, Budget& budget) : options_(options), budget_(budget) { budget_.add(*this); }
 
@@ -199,10 +235,10 @@ bool should_skip(const Filter& filter, Bytes input, const Codec::Output& encoded
 
 }  // namespace
 
-Result<std::uint32_t> Pipeline::encode(Bytes plain, Buffer<>& stored) const {
+Result<std::uint32_t> Pipeline::encode(Bytes plain, Buffer<>& stored, ThreadPool* pool) const {
   SLAB5_NEEDS(filters);
   SLAB5_TRY(check_codecs());
-  const Codecs::WorkspaceLease lease(*codecs_, plain);
+  const Codecs::WorkspaceLease lease(*codecs_, plain, pool);
   FilterWorkspace& call = *lease;
   std::uint32_t filter_mask = 0;
   for (std::size_t index = 0; index < filters_.size(); ++index) {

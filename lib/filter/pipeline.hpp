@@ -11,6 +11,7 @@
 namespace slab5::internal {
 
 class FilterWorkspace;
+class ThreadPool;
 
 /// One file's codecs, and the buffers and codec states that its pipelines reuse. Each running call borrows a set of
 /// those, so all here is thread-safe; the budget takes the idle ones back. Making one allocates nothing.
@@ -32,6 +33,7 @@ class Codecs final : private Reclaimer {
 #endif
 
  private:
+  friend class FilterWorkspace;
   friend class Pipeline;
   class WorkspaceLease;
 
@@ -75,8 +77,9 @@ class Pipeline {
                        [](const Filter& filter) { return !filter.optional && filter.id != FilterId::fletcher32; });
   }
   /// Replaces the content of `stored`, whose capacity is worth keeping for the next chunk. Returns the filter mask:
-  /// the optional filters that were skipped.
-  Result<std::uint32_t> encode(Bytes plain, Buffer<>& stored) const;
+  /// the optional filters that were skipped. With a `pool`, some codecs encode a large chunk in pieces, which gives
+  /// other bytes, but the same for any number of threads.
+  Result<std::uint32_t> encode(Bytes plain, Buffer<>& stored, ThreadPool* pool = nullptr) const;
 #endif
 
  private:

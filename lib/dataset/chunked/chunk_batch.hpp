@@ -25,7 +25,8 @@ Result<void> write_placed_chunks(Storage& storage, std::span<const ChunkRecord> 
 ///   4. ChunkedStore::index_chunks() enters the records.
 ///
 /// They go in groups, whose size follows from the budget alone, so that the file's bytes do not depend on the number of
-/// threads. One thread places, writes and indexes a group while the others encode the next.
+/// threads. Filtered chunks are placed and written in order as soon as they are encoded, unless the group reads the
+/// file. Otherwise one thread places, writes and indexes a group while the others encode the next.
 class ChunkBatch {
  public:
   struct Order {
@@ -68,10 +69,19 @@ class ChunkBatch {
     bool reads_file = false;
   };
 
+  class Relay;
+
   /// Encodes the group that has been filled, and stores the one before it.
   Result<void> advance();
+  /// Encodes and stores the group that has been filled.
+  Result<void> encode_and_store(unsigned workers);
+  /// The chunks of a task, as the first and how many.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> chunks_of(std::uint64_t task) const;
+  Result<void> encode_task(std::uint64_t task, Scratch& scratch);
   Result<void> encode(std::size_t index, Scratch& scratch);
   Result<void> store(Group& group);
+  Result<void> place_and_write(Group& group, std::size_t first, std::size_t count);
+  Result<void> enter(Group& group, ChunkedStore::OldChunks old);
 
   ChunkedStore& store_;
   DatasetContext& context_;
@@ -79,6 +89,7 @@ class ChunkBatch {
   bool parallel_;
   std::uint64_t room_size_;
   std::size_t capacity_;
+  std::size_t per_task_;
   Group filling_;
   Group encoded_;
 };

@@ -66,8 +66,9 @@ class ChunkedStore final : public ElementStore {
   [[nodiscard]] bool encodes_on_any_thread() const { return pipeline_.runs_on_any_thread(); }
 
   /// The first and the last step of storing a chunk; ChunkBatch describes them all. encode() is safe from many threads.
-  /// It returns the filter mask.
-  Result<std::uint32_t> encode(ChunkPosition position, Bytes plain, Buffer<>& encoded) const;
+  /// It returns the filter mask, and takes `pool` as Pipeline::encode() does.
+  Result<std::uint32_t> encode(ChunkPosition position, Bytes plain, Buffer<>& encoded,
+                               ThreadPool* pool = nullptr) const;
   enum class OldChunks : std::uint8_t { to_release, released };
   /// Enters chunks in the index, and frees those that they replace. `positions` has the coordinates of each in turn.
   /// The records are overwritten. store_layout() must follow.

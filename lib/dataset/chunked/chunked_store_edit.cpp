@@ -139,13 +139,14 @@ void ChunkedStore::note_change(CachedChunk& chunk, const Hull& hull, std::uint64
   context_.note_complete(chunk.bytes().size(), is_filtered() ? group : group / kPlainPartOfGroup);
 }
 
-Result<std::uint32_t> ChunkedStore::encode(ChunkPosition position, Bytes plain, Buffer<>& encoded) const {
+Result<std::uint32_t> ChunkedStore::encode(ChunkPosition position, Bytes plain, Buffer<>& encoded,
+                                           ThreadPool* pool) const {
   if (skips_filters(position, shape())) {
     encoded.clear();
     SLAB5_TRY(encoded.append(plain));
     return std::uint32_t{0};
   }
-  Result<std::uint32_t> mask = pipeline_.encode(plain, encoded);
+  Result<std::uint32_t> mask = pipeline_.encode(plain, encoded, pool);
   if (!mask) return of_chunk(position, mask.error());
   return mask;
 }

@@ -1,4 +1,5 @@
 // Transfers on several threads, and several threads that read at once.
+#include <cstring>
 #include <numeric>
 #include <slab5/slab5.hpp>
 #include <thread>
@@ -42,6 +43,41 @@ std::vector<std::byte> image_of_frames(unsigned threads) {
 }
 
 TEST(TransferThreads, TheBytesDoNotDependOnTheirNumber) { EXPECT_TRUE(image_of_frames(1) == image_of_frames(4)); }
+
+/// Leaves the bytes as they are, and takes long for every fifth frame, so that later ones overtake it.
+class UnevenCodec final : public Codec {
+ public:
+  static constexpr FilterId kId{302};
+
+  [[nodiscard]] FilterId id() const override { return kId; }
+  Output decode(CodecCall& call) const override { return call.input; }
+  Output encode(CodecCall& call) const override {
+    std::uint32_t first = 0;
+    std::memcpy(&first, call.input.data(), sizeof first);
+    if (first / kFrameSize % 5 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    return call.input;
+  }
+};
+
+TEST(TransferThreads, ChunksLieInOrderHoweverTheyAreSharedOut) {
+  const std::vector<std::uint32_t> values = frame_values(0, 2 * kFrameCount);
+  const auto image = [&](unsigned threads) {
+    const auto driver = std::make_shared<MemoryDriver>();
+    const File file =
+        File::create(driver,
+                     {.limits = {.memory = 24 << 20}, .threads = threads, .codecs = {std::make_shared<UnevenCodec>()}})
+            .value();
+    const auto write = [&](const char* name, std::uint64_t chunk, const Filter& filter) {
+      const Dataset dataset = file.write(name, values, {.chunks = {chunk}, .filters = {filter}}).value();
+      EXPECT_TRUE(dataset.read<std::vector<std::uint32_t>>().value() == values) << name;
+    };
+    write("uneven", kFrameSize, {.id = UnevenCodec::kId});
+    if (const Result<Filter> filter = make_filter("deflate", 1)) write("in pieces", values.size(), *filter);
+    file.close().value();
+    return std::vector<std::byte>(driver->view().begin(), driver->view().end());
+  };
+  EXPECT_TRUE(image(1) == image(4));
+}
 
 TEST(TransferThreads, ReadersShareTheCache) {
   const std::vector<std::byte> image = image_of_frames(2);

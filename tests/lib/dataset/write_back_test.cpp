@@ -129,6 +129,16 @@ TEST_F(WriteBackTest, AWholeChunkIsRefusedByTheCallThatGivesIt) {
   EXPECT_EQ(log.read<Values>().value(), counting(4));
 }
 
+TEST_F(WriteBackTest, ARefusalAfterOtherChunksHaveBeenWrittenLeavesTheOldValues) {
+  constexpr int kChunk = 16384;
+  const Values old = counting(8 * kChunk);
+  const Dataset dataset = file.write("d", old, {.chunks = {kChunk}, .filters = choosy}).value();
+  Values values = counting(8 * kChunk, 1);
+  values[5 * kChunk] = ChoosyCodec::kRefused;
+  EXPECT_ERROR(dataset.write(values), ErrorCode::invalid_argument, "it is refused");
+  EXPECT_TRUE(dataset.read<Values>().value() == old);
+}
+
 TEST_F(WriteBackTest, ALostRowLeavesNothingInTheChunksBesideIt) {
   const DatasetOptions rows{
       .shape = {0, 2}, .max_shape = {unlimited, 2}, .chunks = {4, 1}, .filters = choosy, .fill = -1};

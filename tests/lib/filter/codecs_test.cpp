@@ -1,6 +1,9 @@
 // What is particular to single codecs.
 #include <cmath>
 
+#include "lib/filter/codec/blosc2_frame.hpp"
+#include "lib/filter/codec/deflate_joint.hpp"
+#include "lib/thread/thread_pool.hpp"
 #include "tests/lib/filter/filtering.hpp"
 
 #if SLAB5_THREADS && defined(__GLIBC__)
@@ -123,6 +126,82 @@ TEST_F(OneCodec, LzfTakesMatchesOfEveryLengthAndDistance) {
   }
 }
 
+TEST_F(OneCodec, LzfRepeatsEachShortPeriodAndChecksDistancesAnywhere) {
+  if (!has(lzf())) GTEST_SKIP();
+  filters_ = {{.id = FilterId::lzf, .optional = false}};
+  Stream plain;
+  for (std::size_t period = 1; period <= 18; ++period) {
+    for (const std::size_t repeated : {3U, 5U, 8U, 9U, 17U, 264U}) {
+      const Stream start = noise(plain.size() + period);
+      for (std::size_t at = 0; at < period + repeated; ++at) plain.push_back(start[at % period]);
+    }
+  }
+  round_trip(plain);
+  for (const std::string_view match : {"2001", "e00001"}) {
+    EXPECT_ERROR(decode(from_hex("00aa" + std::string(match) + std::string(200, '0')), 1000), ErrorCode::damaged);
+  }
+}
+
+TEST_F(OneCodec, LzfFindsLongerMatchesAmongSmallCounts) {
+  if (!has(lzf()) || !kFavoursSpeed) GTEST_SKIP();
+  filters_ = {{.id = FilterId::lzf, .optional = false}};
+  Stream counts = noise(200000, 8);
+  for (std::size_t at = 1; at < counts.size(); at += 2) counts[at] = std::byte{};
+  round_trip(counts);
+  // The first matches of three bytes give 46%.
+  EXPECT_LT(stored_.size(), counts.size() * 38 / 100);
+}
+
+TEST_F(OneCodec, ALargeChunkIsEncodedInPiecesThatAnyReaderTakesAsOne) {
+  // Deflate gives stored, dynamic and many blocks for these.
+  Stream plain = noise(kMiB);
+  plain.resize(2 * kMiB);
+  for (unsigned limit = 2; plain.size() < 4 * kMiB + 1000; limit = limit * 7 % 251) {
+    const Stream part = noise(30001 + limit, limit);
+    plain.insert(plain.end(), part.begin(), part.end());
+  }
+  ThreadPool one(1);
+  ThreadPool three(3);
+  for (const Filter& filter : {deflate(0), deflate(1), deflate(4), lzf()}) {
+    if (!has(filter)) continue;
+    filters_ = {filter};
+    const Pipeline pipeline(codecs_, filters_);
+    ASSERT_EQ(round_trip(plain), 0U);
+    const std::size_t whole = stored_.size();
+    ASSERT_EQ(pipeline.encode(plain, stored_, &one).value(), 0U);
+    const Stream pieces(stored_.begin(), stored_.end());
+    EXPECT_LT(pieces.size(), whole + whole / 100);
+    ASSERT_OK(pipeline.encode(plain, stored_, &three));
+    EXPECT_TRUE(Stream(stored_.begin(), stored_.end()) == pieces);
+    EXPECT_TRUE(decode(pieces, plain.size()).value() == plain) << filter_name(filter.id);
+  }
+}
+
+#if SLAB5_LIBDEFLATE && SLAB5_FAVOURS_SPEED
+
+TEST_F(OneCodec, ADeflateStreamOfAnyLengthCanBeLeftOpen) {
+  constexpr std::size_t kHeader = 2;
+  constexpr std::size_t kChecksum = 4;
+  Stream scratch(kJointScratch);
+  for (std::size_t size = 1; size < 400000; size += 1 + size / 8) {
+    for (const unsigned limit : {1U, 3U, 100U, 256U}) {
+      filters_ = {deflate(1 + size % 4)};
+      const Stream plain = noise(size, limit);
+      round_trip(plain);
+      Stream stream(stored_.begin(), stored_.end() - kChecksum);
+      const std::size_t blocks = stream.size() - kHeader;
+      stream.resize(stream.size() + kRoomForJoint);
+      stream.resize(kHeader + leave_stream_open(MutableBytes(stream).subspan(kHeader), blocks, scratch).value());
+      const Stream empty_last_block = from_hex("0300");
+      stream.insert(stream.end(), empty_last_block.begin(), empty_last_block.end());
+      stream.insert(stream.end(), stored_.end() - kChecksum, stored_.end());
+      ASSERT_TRUE(decode(stream, size).value() == plain) << size << " bytes below " << limit;
+    }
+  }
+}
+
+#endif
+
 #if SLAB5_THREADS && defined(__GLIBC__)
 
 TEST_F(OneCodec, AllRunOnTheSmallStackOfMusl) {
@@ -232,6 +311,24 @@ TEST_F(OneCodec, Blosc2TakesArraysWhoseBlocksNeedPadding) {
     }
   }
 }
+
+#if SLAB5_BLOSC2
+
+TEST(B2ndLayout, IsInOrderOnlyIfScatteringMovesNothing) {
+  const Stream items = noise(1000);
+  for (std::uint64_t choice = 0; choice < 64; ++choice) {
+    const B2ndLayout layout{.rank = 3,
+                            .shape = {2, 4, 4},
+                            .chunk = {2, 4, 4},
+                            .block = {1 + choice % 4, 1 + choice / 4 % 4, 1 + choice / 16}};
+    Stream array(static_cast<std::size_t>(layout.array_size()));
+    layout.scatter(0, items.data(), array.data());
+    const bool stays = layout.chunk_size() == array.size() && std::equal(array.begin(), array.end(), items.begin());
+    EXPECT_EQ(layout.is_in_order(), stays) << choice;
+  }
+}
+
+#endif
 
 TEST_F(OneCodec, Blosc2ReadsAnArrayOfSeveralChunks) {
   if (!has(blosc2())) GTEST_SKIP();
