@@ -7,8 +7,19 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <thread>
+
+#ifdef BARE_CODECS
+#include <blosc.h>
+#include <bzlib.h>
+#include <lz4.h>
+#include <zstd.h>
+extern "C" {
+#include <szlib.h>
+}
+#endif
 
 namespace slab5::bench {
 namespace {
@@ -119,6 +130,78 @@ void inflate_each(const std::vector<ByteString>& chunks, std::size_t size, std::
           LIBDEFLATE_SUCCESS) {
         std::abort();
       }
+    }
+  });
+}
+
+#ifdef BARE_CODECS
+
+BareCodec bare_codec(const std::string& name) {
+  using Room = std::span<std::byte>;
+  static constexpr auto kChars = [](const auto& bytes) {
+    return const_cast<char*>(reinterpret_cast<const char*>(bytes.data()));
+  };
+  static constexpr auto kLz4 = [](auto code, const ByteString& from, Room to) -> std::size_t {
+    return code(kChars(from), kChars(to), static_cast<int>(from.size()), static_cast<int>(to.size()));
+  };
+  static constexpr auto kSzip = [](auto code, const ByteString& from, Room to) {
+    SZ_com_t settings{SZ_NN_OPTION_MASK | SZ_LSB_OPTION_MASK | SZ_RAW_OPTION_MASK, 16, 8, 512};
+    std::size_t size = to.size();
+    if (code(to.data(), &size, from.data(), from.size(), &settings) != SZ_OK) std::abort();
+    return size;
+  };
+  static constexpr auto kBzip2 = [](auto code, const ByteString& from, Room to, auto... settings) -> std::size_t {
+    auto size = static_cast<unsigned>(to.size());
+    if (code(kChars(to), &size, kChars(from), static_cast<unsigned>(from.size()), settings...) != BZ_OK) std::abort();
+    return size;
+  };
+  const std::map<std::string, BareCodec> codecs{
+      {"lz4",
+       {[](const ByteString& from, Room to) { return kLz4(LZ4_compress_default, from, to); },
+        [](const ByteString& from, Room to) { return kLz4(LZ4_decompress_safe, from, to); }}},
+      {"zstd",
+       {[](const ByteString& from, Room to) {
+          return ZSTD_compress(to.data(), to.size(), from.data(), from.size(), 3);
+        },
+        [](const ByteString& from, Room to) {
+          return ZSTD_decompress(to.data(), to.size(), from.data(), from.size());
+        }}},
+      {"blosc",
+       {[](const ByteString& from, Room to) -> std::size_t {
+          return blosc_compress_ctx(5, BLOSC_SHUFFLE, 2, from.size(), from.data(), to.data(), to.size(), "lz4", 0, 1);
+        },
+        [](const ByteString& from, Room to) -> std::size_t {
+          return blosc_decompress_ctx(from.data(), to.data(), to.size(), 1);
+        }}},
+      {"szip",
+       {[](const ByteString& from, Room to) { return kSzip(SZ_BufftoBuffCompress, from, to); },
+        [](const ByteString& from, Room to) { return kSzip(SZ_BufftoBuffDecompress, from, to); }}},
+      {"bzip2",
+       {[](const ByteString& from, Room to) { return kBzip2(BZ2_bzBuffToBuffCompress, from, to, 9, 0, 0); },
+        [](const ByteString& from, Room to) { return kBzip2(BZ2_bzBuffToBuffDecompress, from, to, 0, 0); }}}};
+  return codecs.contains(name) ? codecs.at(name) : BareCodec();
+}
+
+#else
+
+BareCodec bare_codec(const std::string& /*name*/) { return {}; }
+
+#endif
+
+std::vector<ByteString> encode_each(const std::vector<ByteString>& chunks, Coder encode) {
+  std::vector<ByteString> encoded;
+  for (const ByteString& chunk : chunks) {
+    ByteString& bytes = encoded.emplace_back(2 * chunk.size());
+    bytes.resize(encode(chunk, bytes));
+  }
+  return encoded;
+}
+
+void code_each(const std::vector<ByteString>& chunks, Coder code, std::size_t size) {
+  share_out(chunks.size(), all_cores(), [&](std::size_t first, std::size_t end) {
+    ByteString out(size);
+    for (std::size_t at = first; at < end; ++at) {
+      if (code(chunks[at], out) - 1 >= size) std::abort();
     }
   });
 }

@@ -38,4 +38,16 @@ std::vector<ByteString> deflate_each(const std::vector<ByteString>& chunks);
 /// Each gives `size` bytes, which go one after another into `target` as far as that has room.
 void inflate_each(const std::vector<ByteString>& chunks, std::size_t size, std::span<std::byte> target);
 
+/// Returns how many bytes of `to` it has filled.
+using Coder = std::size_t (*)(const ByteString& from, std::span<std::byte> to);
+struct BareCodec {
+  Coder encode = nullptr;
+  Coder decode = nullptr;
+};
+/// A filter's library, with the filter's default settings for frames of uint16. Nulls if it has none here.
+BareCodec bare_codec(const std::string& name);
+std::vector<ByteString> encode_each(const std::vector<ByteString>& chunks, Coder encode);
+/// Uses all cores, and keeps no result. A plain chunk has `size` bytes.
+void code_each(const std::vector<ByteString>& chunks, Coder code, std::size_t size);
+
 }  // namespace slab5::bench
