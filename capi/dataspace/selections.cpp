@@ -116,6 +116,9 @@ Selection limited(const Selection& selection, const Shape& last) {
 
 Selection with_joined_blocks(const Selection& selection) {
   if (selection.kind() != Selection::Kind::hyperslab) return selection;
+  const auto counts_and_strides = selection.coordinates().subspan(selection.rank(), 2 * selection.rank());
+  const auto is_one = [](std::uint64_t number) { return number == 1; };
+  if (std::all_of(counts_and_strides.begin(), counts_and_strides.end(), is_one)) return selection;
   Hyperslab slab = selection.hyperslab();
   for (std::size_t axis = 0; axis < selection.rank(); ++axis) {
     if (slab.count[axis] != 1 && (slab.stride[axis] != slab.block[axis] || slab.count[axis] == unlimited)) continue;

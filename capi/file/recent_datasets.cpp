@@ -5,15 +5,6 @@
 #include <utility>
 
 namespace slab5::capi {
-namespace {
-
-bool has_elements_in_file(const Dataset& dataset) {
-  const Layout layout = dataset.layout().value_or(Layout::virtual_dataset);
-  if (layout != Layout::contiguous) return layout != Layout::virtual_dataset;
-  return dataset.data_address().value_or(Address()).defined();
-}
-
-}  // namespace
 
 void RecentDatasets::keep(const Object& object) {
   if (object.kind() != ObjectKind::dataset) return;
@@ -22,7 +13,7 @@ void RecentDatasets::keep(const Object& object) {
   if (std::find(addresses_.begin(), addresses_.end(), address) != addresses_.end()) return;
   lock.unlock();
   Dataset dataset = object.as_dataset().value();
-  if (!has_elements_in_file(dataset)) return;
+  if (dataset.layout().value_or(Layout::virtual_dataset) == Layout::virtual_dataset) return;
   std::optional<Object> other(std::move(dataset));
   lock.lock();
   addresses_[oldest_] = address;

@@ -14,7 +14,7 @@ namespace slab5::capi {
 /// header, and its chunks for as long as the file's cache has room.
 class RecentDatasets {
  public:
-  /// It passes over other objects, and datasets whose elements lie where an access list says.
+  /// It passes over other objects, and virtual datasets, whose sources and view depend on the access list.
   void keep(const Object& object);
   void clear();
 
