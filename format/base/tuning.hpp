@@ -90,6 +90,10 @@ inline constexpr BudgetShare kProjectedRuns{32, 2 * kMiB};
 inline constexpr BudgetShare kTransferWindow{16, 256 * kKiB};
 /// The same for a long write. The system takes one of this size nearly twice as fast as four of a window's.
 inline constexpr BudgetShare kWriteWindow{16, kMiB};
+/// A window that is transposed into the caller's array, where each column should get a long run.
+inline constexpr BudgetShare kStripedWindow{16, kMiB};
+/// The elements that are converted at a time on their way to or from the pieces of a caller's container.
+inline constexpr BudgetShare kPieceStage{32, 64 * kKiB};
 /// The buffers of all the threads of one transfer.
 inline constexpr BudgetShare kWorkerBuffers{4};
 /// The ranges that one read asks for at a time, if the driver can wait for many at once.

@@ -3,9 +3,15 @@
 
 #include <slab5/config.hpp>
 
+#if SLAB5_FAVOURS_SPEED && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(_WIN32)
+#define SLAB5_CHOOSES_VECTORS 1
+#else
+#define SLAB5_CHOOSES_VECTORS 0
+#endif
+
 namespace slab5::internal {
 
-#if SLAB5_FAVOURS_SPEED && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(_WIN32)
+#if SLAB5_CHOOSES_VECTORS
 
 template <class Loop>
 [[gnu::target("avx2,bmi2"), gnu::flatten]] auto run_with_avx2(Loop loop) {

@@ -23,13 +23,57 @@ std::size_t size_of_objects_before(std::uint32_t index, Bytes objects) {
   return at;
 }
 
-/// Where the last reader stopped in a cached collection. A program that reads one string a call then goes on from
-/// there.
-struct ScanEnd final : Memo {
-  Block block;
+/// Where earlier readers found objects in one cached collection. A program that reads one string a call then starts its
+/// scans there.
+struct ScanMarks {
+  struct Mark {
+    std::uint32_t index = collection_layout::kFreeIndex;
+    std::uint32_t offset = collection_layout::kHeaderSize;
+  };
+  static constexpr std::size_t kIndexesPerMark = 32;
+  static constexpr std::size_t kMarks = 96;
+
+  static std::size_t group_of(std::uint32_t index) {
+    return std::min<std::size_t>(index / kIndexesPerMark, kMarks - 1);
+  }
+
+  [[nodiscard]] std::uint32_t start_for(std::uint32_t index) const {
+    if (last.index + 1 == index) return last.offset;
+    for (std::size_t group = group_of(index) + 1; group-- > 0;) {
+      if (lowest[group].index != collection_layout::kFreeIndex && lowest[group].index <= index)
+        return lowest[group].offset;
+    }
+    return collection_layout::kHeaderSize;
+  }
+  void note(Mark found) {
+    last = found;
+    Mark& mark = lowest[group_of(found.index)];
+    if (mark.index == collection_layout::kFreeIndex || found.index < mark.index) mark = found;
+  }
+
+  Block block{};
   std::uint64_t revision = 0;
-  std::uint64_t offset = 0;
-  std::uint32_t index = 0;
+  Mark last{};
+  std::array<Mark, kMarks> lowest{};
+};
+
+struct ScannedCollections final : Memo {
+  explicit ScannedCollections(Budget& budget) : places(budget), marks(budget) {}
+
+  /// Null if there is no memory for them.
+  ScanMarks* marks_of(const Block& block) {
+    if (places.find(block.address()) == nullptr) {
+      if (!marks.push_back({}) || !places.insert(block.address(), marks.size() - 1)) return nullptr;
+      bytes += block.size() + 2 * sizeof(ScanMarks);
+    }
+    ScanMarks& found = marks[*places.find(block.address())];
+    if (found.block.state() != block.state() || found.revision != block.revision()) found = {block, block.revision()};
+    return &found;
+  }
+
+  AddressMap<std::size_t> places;
+  Buffer<ScanMarks> marks;
+  std::size_t bytes = 0;
 };
 
 }  // namespace
@@ -64,16 +108,15 @@ Result<GlobalHeapObject> GlobalHeapReader::find(GlobalHeapId id) {
 
 Result<GlobalHeapObject> GlobalHeapReader::find_after_last_reader(GlobalHeapId id) {
   const Memos::Place place = space_->memos().place_of(MemoSlot::global_heap_scan);
-  std::unique_ptr<ScanEnd> end = space_->memos().take<ScanEnd>(place);
-  if (end->block.state() == block_.state() && end->revision == block_.revision() && end->index < id.index) {
-    next_offset_ = end->offset;
-  }
+  auto scanned = space_->memos().take<ScannedCollections>(place, space_->budget());
+  ScanMarks* const marks = scanned->marks_of(block_);
+  if (marks == nullptr) return find_in_collection(id);
+  next_offset_ = marks->start_for(id.index);
   SLAB5_TRY_ASSIGN(const GlobalHeapObject object, find_in_collection(id));
-  end->block = block_;
-  end->revision = block_.revision();
-  end->offset = table_.built ? collection_layout::kHeaderSize : next_offset_;
-  end->index = id.index;
-  space_->memos().keep(place, std::move(end), block_.size());
+  marks->note({id.index, static_cast<std::uint32_t>(object.address.value - id.collection.value -
+                                                    collection_layout::kHeaderSize)});
+  const std::size_t bytes = scanned->bytes;
+  space_->memos().keep(place, std::move(scanned), bytes);
   return object;
 }
 
@@ -82,31 +125,38 @@ void GlobalHeapReader::reset() {
   block_ = {};
   tables_.clear();
   slots_.clear();
-  entered_ = 0;
+  entered_ = read_again_ = 0;
 }
 
 Result<void> GlobalHeapReader::enter(Address address) {
   constexpr std::size_t kBytesPerTable = 4 * (sizeof(Address) + sizeof(Table));
   if (slots_.size() * sizeof(Slot) + tables_.size() * kBytesPerTable > table_share(*space_)) reset();
   if (collection_.address.defined()) {
+    table_.left_at = next_offset_;
     tables_.erase(collection_.address);
     SLAB5_TRY(tables_.insert(collection_.address, table_));
   }
   const Table* const known = tables_.find(address);
   // If most of the last collection was read in order, the next is probably needed only once too, so it is not cached.
-  const bool streams =
+  const bool follows =
       known == nullptr && collection_.size != 0 && !table_.built && next_offset_ > collection_.size / 2;
+  // libhdf5 goes back to earlier collections to fill their ends. Reading those again may cost as much as the first
+  // pass.
+  const bool resumes = kFavoursSpeed && known != nullptr && !known->built && read_again_ < entered_;
   // A cached collection would lack what a SWMR writer has added for other datasets.
-  SLAB5_TRY_BIND(auto&& opened, collection_layout::open_collection(*space_, address, streams || space_->is_swmr()));
+  SLAB5_TRY_BIND(auto&& opened,
+                 collection_layout::open_collection(*space_, address, follows || resumes || space_->is_swmr()));
   if (known == nullptr) entered_ = checked_add(entered_, opened.extent.size);
   if (!space_->could_hold(entered_)) return damaged(Structure::global_heap, address, {"the collections overlap"});
   collection_ = opened.extent;
   block_ = std::move(opened.block);
   window_ = block_ ? block_.bytes() : Bytes();
   window_offset_ = 0;
-  next_offset_ = collection_layout::kHeaderSize;
   table_ = known != nullptr ? *known : Table();
-  return known != nullptr && !known->built ? build_table() : Result<void>();
+  next_offset_ = resumes ? std::min(table_.left_at, collection_.size) : collection_layout::kHeaderSize;
+  if (resumes)
+    read_again_ = checked_add(read_again_, collection_.size - next_offset_ + collection_layout::kSmallest / 4);
+  return known != nullptr && !known->built && !resumes ? build_table() : Result<void>();
 }
 
 bool GlobalHeapReader::in_window(std::uint64_t offset, std::uint64_t size) const {
@@ -178,8 +228,10 @@ Result<GlobalHeapObject> GlobalHeapReader::find_in_collection(GlobalHeapId id) {
   const std::span<const Slot> table = slots_.span().subspan(table_.first, table_.count);
   const auto slot =
       std::partition_point(table.begin(), table.end(), [&](const Slot& at) { return at.index < id.index; });
-  if (slot != table.end() && slot->index == id.index) return GlobalHeapObject{id.collection + slot->offset, slot->size};
-  return damaged(collection_.kind, id.collection, {"it has no object ", id.index});
+  if (slot == table.end() || slot->index != id.index)
+    return damaged(collection_.kind, id.collection, {"it has no object ", id.index});
+  next_offset_ = slot->offset - collection_layout::kHeaderSize + collection_layout::footprint_of(slot->size);
+  return GlobalHeapObject{id.collection + slot->offset, slot->size};
 }
 
 GlobalHeapRun GlobalHeapReader::lend_run() const {

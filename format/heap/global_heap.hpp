@@ -87,6 +87,8 @@ class GlobalHeapReader {
     std::size_t first = 0;
     std::size_t count = 0;
     bool built = false;
+    /// Where the scan stood when another collection was entered.
+    std::uint64_t left_at = 0;
   };
 
   Result<void> enter(Address address);
@@ -108,11 +110,14 @@ class GlobalHeapReader {
   /// The offset of the next object in the sequential scan of the collection.
   std::uint64_t next_offset_ = 0;
   Table table_;
-  /// The collections that were read earlier. One that is needed a second time gets a table, so it is not scanned again.
+  /// The collections that were read earlier. One whose objects are needed out of order gets a table, so it is not
+  /// scanned again.
   AddressMap<Table> tables_;
   Buffer<Slot> slots_;
   /// The total size of the collections read so far, which bounds the time spent scanning.
   std::uint64_t entered_ = 0;
+  /// What going on in earlier collections has cost, in bytes.
+  std::uint64_t read_again_ = 0;
 };
 
 }  // namespace slab5::internal

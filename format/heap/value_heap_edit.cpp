@@ -1,4 +1,5 @@
 // Adds objects to the global heap and removes them. A collection keeps its objects together and its free space last.
+#include "format/base/short_bytes.hpp"
 #include "format/base/sort.hpp"
 #include "format/heap/value_heap.hpp"
 
@@ -22,7 +23,7 @@ std::uint32_t store_objects(std::byte* to, std::span<const Bytes> objects, Globa
     std::byte* const end = to + footprint_of(object.size());
     store<std::uint64_t>(end - kAlignment, 0);
     store_object_prefix(to, next.index, object.size());
-    copy_bytes(object, to + kHeaderSize);
+    copy_short_bytes(object, to + kHeaderSize);
     to = end;
     *ids++ = next;
     ++next.index;

@@ -26,6 +26,7 @@ class CompoundConversion final : public Conversion {
       if (!plan) return part.locate(plan.error());
       part.plan = std::move(*plan);
       traits_ = traits_ | part.plan->traits();
+      if (kFavoursSpeed) note_number(source, target);
     } else if (!parts_.empty() && parts_.back().is_copy_followed_by(part)) {
       parts_.back().size += part.size;
       return {};
@@ -38,6 +39,8 @@ class CompoundConversion final : public Conversion {
 
   Result<void> convert(const ConversionRun& run) const override {
     if (kFavoursSpeed && only_clears_gaps(run)) return copy_without_gaps(run), Result<void>();
+    // After a failure the loop below finds the member.
+    if (kFavoursSpeed && is_row_of_numbers(run) && convert_as_numbers(run)) return {};
     // Member by member, over as many elements as stay in the cache.
     for (std::size_t first = 0; first < run.count; first += block_) {
       const ConversionRun block = run.slice(first, block_);
@@ -56,6 +59,27 @@ class CompoundConversion final : public Conversion {
 
  private:
   static constexpr std::size_t kMaskSize = 2 * kKiB;
+
+  void note_number(const Member& source, const Member& target) {
+    if (!is_number(source.type) || !is_number(target.type)) return;
+    if (parts_.empty()) numbers_ = {facts_of(source.type), facts_of(target.type)};
+    if (facts_of(source.type) == numbers_.source && facts_of(target.type) == numbers_.target &&
+        source.offset == numbers_.count * source.type.size() && target.offset == numbers_.count * target.type.size()) {
+      ++numbers_.count;
+    }
+  }
+
+  /// As complex numbers and points are: on each side, nothing but numbers of one type, in the same order.
+  [[nodiscard]] bool is_row_of_numbers(const ConversionRun& run) const {
+    return numbers_.count > 1 && numbers_.count == parts_.size() &&
+           run.source_stride == numbers_.count * numbers_.source.bits.size &&
+           run.target_stride == numbers_.count * numbers_.target.bits.size;
+  }
+
+  Result<void> convert_as_numbers(const ConversionRun& run) const {
+    return parts_[0].plan->convert({run.source, numbers_.source.bits.size, run.target, numbers_.target.bits.size,
+                                    run.count * numbers_.count, run.context});
+  }
 
   /// As when a struct with padding is written, in a run that is long enough to pay for a mask.
   [[nodiscard]] bool only_clears_gaps(const ConversionRun& run) const {
@@ -99,7 +123,15 @@ class CompoundConversion final : public Conversion {
     }
   };
 
+  /// The first members, as far as they are converted alike and adjoin.
+  struct Numbers {
+    TypeFacts source{};
+    TypeFacts target{};
+    std::size_t count = 0;
+  };
+
   std::vector<Part> parts_;
+  Numbers numbers_;
   std::size_t source_size_;
   std::size_t target_size_;
   std::size_t covered_ = 0;

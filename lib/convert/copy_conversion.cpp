@@ -32,6 +32,9 @@ void copy_each(const ConversionRun& run, std::size_t size) {
 void zero_each(const ConversionRun& run, std::size_t size) {
   if (run.only_checks()) return;
   const bool is_dense = run.target_stride == size;
+  if (static constexpr std::array<std::byte, 64> kZeros{}; kFavoursSpeed && !is_dense && size <= kZeros.size()) {
+    return copy_strided(run.target, run.target_stride, kZeros.data(), 0, size, run.count);
+  }
   for (std::size_t i = 0; i < (is_dense ? 1 : run.count); ++i)
     std::memset(run.to(i), 0, is_dense ? run.count * size : size);
 }

@@ -1,4 +1,5 @@
 // Arena and Value.
+#include <slab5/detail/element.hpp>
 #include <slab5/elements.hpp>
 
 #include "format/base/memory.hpp"
@@ -35,9 +36,9 @@ struct Arena::State {
   Result<void> add_page(std::uint64_t needed) {
     // Pages grow with what has been handed out, so that a few small values take little.
     const std::uint64_t size = std::max(needed, std::clamp<std::uint64_t>(handed_out, 256, internal::kMiB));
-    void* const memory = size < PTRDIFF_MAX - sizeof(Page)
-                             ? internal::Memory::allocate(sizeof(Page) + static_cast<std::size_t>(size))
-                             : nullptr;
+    constexpr std::size_t kMore = sizeof(Page) + (internal::kFavoursSpeed ? detail::kArenaReach : 0);
+    void* const memory =
+        size < PTRDIFF_MAX - kMore ? internal::Memory::allocate(kMore + static_cast<std::size_t>(size)) : nullptr;
     if (memory == nullptr) return fail(ErrorCode::limit, {"out of memory for ", size, " bytes"});
     newest = ::new (memory) Page{newest, static_cast<std::size_t>(size)};
     used = 0;

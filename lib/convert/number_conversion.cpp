@@ -41,8 +41,9 @@ class NumberConversion final : public Conversion {
     if (run.only_checks() && !traits_.can_overflow) return {};
     if (kFavoursSpeed && extended_ != nullptr && !run.only_checks()) return convert_extended(run);
     if (!kFavoursSpeed || !kernels_) return convert_exactly(run);
-    for (std::size_t first = 0; first < run.count; first += NumberKernels::kBlock) {
-      const ConversionRun block = run.slice(first, NumberKernels::kBlock);
+    const std::size_t step = kernels_->block_for(run);
+    for (std::size_t first = 0; first < run.count; first += step) {
+      const ConversionRun block = run.slice(first, step);
       // The general path finds the value that did not fit.
       if (!kernels_->convert(block) && !clips_) SLAB5_TRY(convert_exactly(block));
     }

@@ -8,6 +8,10 @@
 #include "format/base/vectorize.hpp"
 #include "format/value/number_bits.hpp"
 
+#if SLAB5_CHOOSES_VECTORS
+#include <immintrin.h>
+#endif
+
 namespace slab5::internal {
 namespace {
 
@@ -78,13 +82,41 @@ To clipped_cast(From value, bool& misfit) {
   }
 }
 
+/// A plain cast, with a check that costs less than clipping. False if a value may not fit.
+template <class From, class To>
+bool cast_if_all_fit(const std::byte* __restrict from, std::byte* __restrict to, std::size_t count) {
+  using Word =
+      std::tuple_element_t<std::countr_zero(std::is_integral_v<From> ? sizeof(From) : sizeof(To)), HostNumbers>;
+  Word seen = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto value = load_native<From>(from + i * sizeof(From));
+    const auto result = static_cast<To>(value);
+    store_native(to + i * sizeof(To), result);
+    if constexpr (std::is_integral_v<From>) {
+      // The values that both types have start at this, and their number is a power of two.
+      constexpr auto kLowest = static_cast<Word>(std::is_signed_v<From> ? std::numeric_limits<To>::min() : 0);
+      seen |= static_cast<Word>(static_cast<Word>(value) - kLowest);
+    } else {
+      seen |= static_cast<Word>(std::abs(result) == std::numeric_limits<To>::infinity());
+    }
+  }
+  if constexpr (std::is_integral_v<From>) {
+    return seen >> (std::numeric_limits<To>::digits + (std::is_signed_v<From> && std::is_signed_v<To> ? 1 : 0)) == 0;
+  }
+  return seen == 0;
+}
+
 template <class From, class To>
 bool cast_numbers(const std::byte* from, std::byte* to, std::size_t count, const BitLayout& /*bits*/) {
   const auto step = [](From value, bool& misfit) { return clipped_cast<To>(value, misfit); };
-  // The others are bound by the memory even with narrow vectors.
-  if constexpr (std::is_floating_point_v<From> && sizeof(To) <= sizeof(float)) {
+  if constexpr (std::is_integral_v<From> == std::is_integral_v<To> && sizeof(To) < sizeof(From)) {
+    return vectorized([=] { return cast_if_all_fit<From, To>(from, to, count); }) ||
+           for_each_number<From>(from, to, count, step);
+  } else if constexpr (std::is_floating_point_v<From> ? sizeof(To) <= sizeof(float) || std::is_floating_point_v<To>
+                                                      : std::is_floating_point_v<To> && sizeof(From) <= sizeof(float)) {
     return for_each_number_vectorized<From>(from, to, count, step);
   } else {
+    // The others gain nothing from wider vectors.
     return for_each_number<From>(from, to, count, step);
   }
 }
@@ -113,12 +145,50 @@ bool pack_integers(const std::byte* from, std::byte* to, std::size_t count, cons
   const auto lowest = static_cast<Integer>(std::is_signed_v<Integer> ? ~highest : 0);
   const auto padding = static_cast<Word>((bits.pad_low_with_ones ? low_bits(offset) : 0) |
                                          (bits.pad_high_with_ones ? ~low_bits(offset + bits.precision) : 0));
-  return for_each_number_vectorized<Integer>(from, to, count, [=](Integer value, bool& misfit) {
+  const auto clip = [=](Integer value, bool& misfit) {
     const Integer clipped = std::min(std::max(value, lowest), highest);
     misfit = clipped != value;
-    return static_cast<Word>((static_cast<Word>(clipped) & mask) << offset | padding);
+    return static_cast<Word>(static_cast<Word>(clipped) & mask);
+  };
+  // Vectors of short integers have to be widened for a shift.
+  if (offset == 0 && padding == 0) return for_each_number_vectorized<Integer>(from, to, count, clip);
+  return for_each_number_vectorized<Integer>(from, to, count, [=](Integer value, bool& misfit) {
+    return static_cast<Word>(clip(value, misfit) << offset | padding);
   });
 }
+
+#if SLAB5_CHOOSES_VECTORS
+// NOLINTBEGIN(portability-simd-intrinsics): no compiler finds these instructions. Each processor with AVX2 has them.
+
+constexpr std::size_t kHalvesInVector = sizeof(__m128i) / sizeof(std::uint16_t);
+
+/// These two convert whole vectors of binary16, and return how many numbers that makes.
+[[gnu::target("avx2,f16c")]] std::size_t widen_halves(const std::byte* from, std::byte* to, std::size_t count) {
+  std::size_t done = 0;
+  for (; done + kHalvesInVector <= count; done += kHalvesInVector) {
+    const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done * sizeof(std::uint16_t)));
+    _mm256_storeu_ps(reinterpret_cast<float*>(to + done * sizeof(float)), _mm256_cvtph_ps(halves));
+  }
+  return done;
+}
+
+/// 0 if a result is infinite, since that value may not fit.
+[[gnu::target("avx2,f16c")]] std::size_t narrow_to_halves(const std::byte* from, std::byte* to, std::size_t count) {
+  const __m128i magnitude = _mm_set1_epi16(0x7FFF);
+  const __m128i infinity = _mm_set1_epi16(0x7C00);
+  __m128i infinite = _mm_setzero_si128();
+  std::size_t done = 0;
+  for (; done + kHalvesInVector <= count; done += kHalvesInVector) {
+    const __m256 wide = _mm256_loadu_ps(reinterpret_cast<const float*>(from + done * sizeof(float)));
+    const __m128i halves = _mm256_cvtps_ph(wide, _MM_FROUND_TO_NEAREST_INT);
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + done * sizeof(std::uint16_t)), halves);
+    infinite = _mm_or_si128(infinite, _mm_cmpeq_epi16(_mm_and_si128(halves, magnitude), infinity));
+  }
+  return _mm_movemask_epi8(infinite) == 0 ? done : 0;
+}
+
+// NOLINTEND(portability-simd-intrinsics)
+#endif
 
 /// Between binary32 and a float of 16 bits with that many in its exponent: binary16 or bfloat16.
 template <std::uint32_t ExponentSize>
@@ -159,12 +229,22 @@ struct ShortFloat {
   }
 
   static bool widen_all(const std::byte* from, std::byte* to, std::size_t count, const BitLayout& /*bits*/) {
-    return for_each_number_vectorized<std::uint16_t>(from, to, count,
+    std::size_t done = 0;
+#if SLAB5_CHOOSES_VECTORS
+    if (kRebias != 0 && has_avx2()) done = widen_halves(from, to, count);
+#endif
+    return for_each_number_vectorized<std::uint16_t>(from + done * sizeof(std::uint16_t), to + done * sizeof(float),
+                                                     count - done,
                                                      [](std::uint16_t bits, bool&) { return widen(bits); });
   }
   static bool narrow_all(const std::byte* from, std::byte* to, std::size_t count, const BitLayout& /*bits*/) {
+    std::size_t done = 0;
+#if SLAB5_CHOOSES_VECTORS
+    if (kRebias != 0 && has_avx2()) done = narrow_to_halves(from, to, count);
+#endif
     return for_each_number_vectorized<std::uint32_t>(
-        from, to, count, [](std::uint32_t wide, bool& misfit) { return narrow(wide, misfit); });
+        from + done * sizeof(float), to + done * sizeof(std::uint16_t), count - done,
+        [](std::uint32_t wide, bool& misfit) { return narrow(wide, misfit); });
   }
 };
 
@@ -232,6 +312,13 @@ std::optional<NumberKernels> NumberKernels::find(const TypeFacts& source, const 
 
 void NumberKernels::add(Loop loop, const BitLayout& bits) {
   if (loop != nullptr) stages_[stage_count_++] = {loop, bits};
+}
+
+std::size_t NumberKernels::block_for(const ConversionRun& run) const {
+  constexpr std::size_t kLongBlock = 16 * kKiB;
+  const bool needs_no_scratch =
+      stage_count_ == 1 && run.source_stride == source_size_ && run.target_stride == target_size_;
+  return needs_no_scratch ? kLongBlock / source_size_ : kBlock;
 }
 
 bool NumberKernels::convert(const ConversionRun& block) const {

@@ -9,18 +9,19 @@ namespace slab5::internal {
 /// to the one nearest the target, to the target's bits, and to its byte order.
 class NumberKernels {
  public:
-  static constexpr std::size_t kBlock = 256;
-
   /// For integers and floats of 1, 2, 4 or 8 bytes: any precision of the first, and the usual layouts of the second.
   static std::optional<NumberKernels> find(const TypeFacts& source, const TypeFacts& target);
 
-  /// Converts at most kBlock numbers. False if one did not fit and was clipped.
+  [[nodiscard]] std::size_t block_for(const ConversionRun& run) const;
+  /// Converts at most block_for() numbers. False if one did not fit and was clipped.
   [[nodiscard]] bool convert(const ConversionRun& block) const;
 
   /// Returns whether all values fit.
   using Loop = bool (*)(const std::byte* from, std::byte* to, std::size_t count, const BitLayout& bits);
 
  private:
+  static constexpr std::size_t kBlock = 256;
+
   struct Stage {
     Loop loop = nullptr;
     BitLayout bits{};

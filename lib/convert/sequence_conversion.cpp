@@ -51,7 +51,7 @@ class SequenceLoading final : public Conversion {
       const auto [length, id] = load_variable(block.from(i), address_size_);
       const std::uint32_t size = id.is_null() ? 0 : short_size(i);
       if (const std::byte* const next = size != 0 ? run.take_if_next(id, size) : nullptr) [[likely]] {
-        std::memcpy(shared, next, size);
+        copy_short_bytes({next, size}, shared);
       } else {
         reader.take_back(run);
         SLAB5_TRY(size != 0 ? read_object(id, {shared, size}, *block.context) : convert_one(block, i));

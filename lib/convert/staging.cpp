@@ -6,6 +6,7 @@
 #include "format/base/arithmetic.hpp"
 #include "format/base/bytes.hpp"
 #include "format/base/feature.hpp"
+#include "format/base/short_bytes.hpp"
 #include "format/base/vectorize.hpp"
 #include "format/value/type_node.hpp"
 #include "lib/driver/huge_pages.hpp"
@@ -26,37 +27,52 @@ Result<Datatype> with_reference_format(const Datatype& type, ReferenceFormat for
 }
 
 constexpr std::size_t kWordBits = std::numeric_limits<unsigned long>::digits;
-constexpr std::uint64_t kEachByte = 0x0101010101010101;
 
-/// 1 in each byte that is not 0.
-std::uint64_t normalized(std::uint64_t bytes) {
-  constexpr std::uint64_t kLowBits = 0x7F * kEachByte;
-  return (((bytes & kLowBits) + kLowBits) | bytes) >> 7U & kEachByte;
+/// Eight bools for each byte of bits.
+constexpr auto kBoolsOfBits = [] {
+  std::array<std::array<std::byte, 8>, 256> table{};
+  for (std::size_t bits = 0; bits < table.size(); ++bits) {
+    for (std::size_t bit = 0; bit < 8; ++bit) table[bits][bit] = static_cast<std::byte>(bits >> bit & 1U);
+  }
+  return table;
+}();
+
+/// A bit for each of kWordBits bytes that is not 0.
+unsigned long word_of_bools(const std::byte* bytes) {
+  unsigned long bits = 0;
+  for (std::size_t at = 0; at < kWordBits; at += internal::kBytesInMask) {
+    bits |= static_cast<unsigned long>(internal::mask_of_nonzeros(bytes + at)) << at;
+  }
+  return bits;
+}
+
+/// Another thread may set the word's other bits.
+void pack_part_of_word(std::span<const std::byte> bytes, unsigned long& word, std::size_t shift) {
+  std::array<std::byte, kWordBits> all{};
+  internal::copy_bytes(bytes, &all[shift]);
+  const unsigned long changed =
+      (__atomic_load_n(&word, __ATOMIC_RELAXED) ^ word_of_bools(all.data())) & ((1UL << bytes.size()) - 1) << shift;
+  if (SLAB5_THREADS) {
+    __atomic_fetch_xor(&word, changed, __ATOMIC_RELAXED);
+  } else {
+    word ^= changed;
+  }
 }
 
 }  // namespace
 
 void pack_bools(std::span<const std::byte> bytes, unsigned long* words, std::size_t first) noexcept {
-  // Multiplying by it moves the low bit of byte n to bit 56 + n.
-  constexpr std::uint64_t kGatherer = 0x0102040810204080;
-  for (std::size_t at = 0; at < bytes.size();) {
-    const std::size_t shift = (first + at) % kWordBits;
-    unsigned long& word = words[(first + at) / kWordBits];
-    if (shift != 0 || bytes.size() - at < kWordBits) {
-      word = (word & ~(1UL << shift)) | (bytes[at++] != std::byte{} ? 1UL : 0UL) << shift;
-      continue;
-    }
-    unsigned long bits = 0;
-    for (std::size_t bit = 0; bit < kWordBits; bit += 8, at += 8) {
-      bits |= static_cast<unsigned long>(normalized(internal::load<std::uint64_t>(&bytes[at])) * kGatherer >> 56U)
-              << bit;
-    }
-    word = bits;
+  words += first / kWordBits;
+  if (const std::size_t shift = first % kWordBits) {
+    const std::size_t count = std::min(bytes.size(), kWordBits - shift);
+    pack_part_of_word(bytes.first(count), *words++, shift);
+    bytes = bytes.subspan(count);
   }
+  for (; bytes.size() >= kWordBits; bytes = bytes.subspan(kWordBits)) *words++ = word_of_bools(bytes.data());
+  if (!bytes.empty()) pack_part_of_word(bytes, *words, 0);
 }
 
 void unpack_bools(const unsigned long* words, std::size_t first, std::span<std::byte> bytes) noexcept {
-  constexpr std::uint64_t kBitOfEachByte = 0x8040201008040201;
   for (std::size_t at = 0; at < bytes.size();) {
     const std::size_t shift = (first + at) % kWordBits;
     std::uint64_t bits = words[(first + at) / kWordBits] >> shift;
@@ -65,20 +81,22 @@ void unpack_bools(const unsigned long* words, std::size_t first, std::span<std::
       continue;
     }
     for (std::size_t bit = 0; bit < kWordBits; bit += 8, at += 8, bits >>= 8U) {
-      internal::store(&bytes[at], normalized((bits & 0xFFU) * kEachByte & kBitOfEachByte));
+      std::memcpy(&bytes[at], kBoolsOfBits[bits & 0xFFU].data(), 8);
     }
   }
 }
 
 void expect_filling(void* memory, std::size_t size) noexcept { internal::prefer_huge_pages(memory, size); }
 
-void normalize_bools(std::span<std::byte> bytes) noexcept {
-  internal::vectorized([bytes] {
-    std::byte all_bits{};
-    for (const std::byte byte : bytes) all_bits |= byte;
-    if (all_bits <= std::byte{1}) return;
-    for (std::byte& byte : bytes)
-      byte = static_cast<std::byte>(std::min(std::to_integer<std::uint8_t>(byte), std::uint8_t{1}));
+void normalize_bools(std::span<const std::byte> bytes, void* bools) noexcept {
+  internal::vectorized([bytes, to = static_cast<std::uint8_t*>(bools)] {
+    if (static_cast<const void*>(to) == bytes.data()) {
+      std::byte all_bits{};
+      for (const std::byte byte : bytes) all_bits |= byte;
+      if (all_bits <= std::byte{1}) return;
+    }
+    for (std::size_t at = 0; at < bytes.size(); ++at)
+      to[at] = std::min(std::to_integer<std::uint8_t>(bytes[at]), std::uint8_t{1});
   });
 }
 

@@ -123,6 +123,7 @@ class StoredPartRelease {
   }
 
   Result<void> flush() {
+    if (ids_.empty()) return {};
     context_.reader().reset();
     Buffer<GlobalHeapId>* const deferred = context_.deferred_releases;
     Result<void> released = deferred != nullptr ? deferred->append(ids_.span()) : context_.heap().release(ids_.span());

@@ -3,6 +3,7 @@
 
 #include <slab5/detail/element.hpp>
 
+#include "format/base/short_bytes.hpp"
 #include "lib/convert/conversion.hpp"
 
 namespace slab5::internal {
@@ -40,7 +41,7 @@ inline std::string_view string_in(const TypeFacts& type, const std::byte* elemen
   const auto value = load_native<VariableValue>(element);
   const auto* const text = static_cast<const char*>(value.data);
   if (text == nullptr) return {};
-  return value.size == detail::kUpToNul ? text : before_nul({text, value.size});
+  return value.size == detail::kUpToNul ? text : short_before_nul({text, value.size});
 }
 
 [[gnu::cold]] Error nul_after(std::string_view text);

@@ -11,41 +11,49 @@ namespace {
 /// Collects the heap objects of a run's elements, so that they are inserted together.
 class HeapBatch {
  public:
-  explicit HeapBatch(ConversionContext& context)
-      : context_(context), objects_(context.space().budget()), ids_(objects_.budget()), places_(objects_.budget()) {}
+  explicit HeapBatch(ConversionContext& context) : context_(context), lists_(context.space().budget()) {}
 
   /// Makes room for the objects of `count` elements, or as many as the budget allows. Call it before add().
   Result<void> reserve(std::size_t count) {
-    constexpr std::size_t kBytesEach = sizeof(Bytes) + sizeof(GlobalHeapId) + sizeof(void*);
-    const std::size_t capacity = std::min(count, objects_.budget().share(share::kHeapInsertBatch) / kBytesEach + 1);
-    SLAB5_TRY(objects_.resize(capacity));
-    SLAB5_TRY(ids_.resize(capacity));
-    return places_.resize(capacity);
+    capacity_ = std::min(count, lists_.budget().share(share::kHeapInsertBatch) / kBytesEach + 1);
+    if (capacity_ > 1) SLAB5_TRY(lists_.resize(capacity_ * kBytesEach));
+    std::byte* const lists = capacity_ > 1 ? lists_.data() : single_.data();
+    ids_ = reinterpret_cast<GlobalHeapId*>(lists);
+    objects_ = reinterpret_cast<Bytes*>(ids_ + capacity_);
+    places_ = reinterpret_cast<std::byte**>(objects_ + capacity_);
+    return {};
   }
 
   /// The object must live until the next flush, which writes its id at `place`. Returns true if the batch is full.
   bool add(Bytes object, std::byte* place) {
     objects_[count_] = object;
     places_[count_] = place;
-    return ++count_ == objects_.size();
+    return ++count_ == capacity_;
   }
 
   Result<void> flush() {
-    const std::span<GlobalHeapId> ids(ids_.data(), std::exchange(count_, 0));
+    const std::span<GlobalHeapId> ids(ids_, std::exchange(count_, 0));
+    if (ids.empty()) return {};
     context_.reader().reset();
-    SLAB5_TRY(context_.heap().insert({objects_.data(), ids.size()}, ids));
+    SLAB5_TRY(context_.heap().insert({objects_, ids.size()}, ids));
     const std::size_t address_size = context_.space().sizes().offset;
-    std::byte* const* place = places_.data();
+    std::byte* const* place = places_;
     for (const GlobalHeapId id : ids) store_heap_id(*place++, id, address_size);
     return {};
   }
 
  private:
+  static constexpr std::size_t kBytesEach = sizeof(GlobalHeapId) + sizeof(Bytes) + sizeof(void*);
+
   ConversionContext& context_;
   std::size_t count_ = 0;
-  Buffer<Bytes> objects_;
-  Buffer<GlobalHeapId> ids_;
-  Buffer<std::byte*> places_;
+  std::size_t capacity_ = 0;
+  /// The three lists lie in one of these two, so that a single element needs no allocation.
+  Buffer<> lists_;
+  alignas(GlobalHeapId) std::array<std::byte, kBytesEach> single_;
+  GlobalHeapId* ids_ = nullptr;
+  Bytes* objects_ = nullptr;
+  std::byte** places_ = nullptr;
 };
 
 Result<void> check_stored_length(std::size_t length) {
@@ -75,13 +83,16 @@ class StringStoring final : public Conversion {
     HeapBatch batch(*run.context);
     SLAB5_TRY(batch.reserve(run.count));
     zero_each(run, size_);
-    for (std::size_t i = 0; i < run.count; ++i) {
-      prefetch(run, i + kLookAhead);
-      const std::string_view text = string_in(source_, run.from(i));
+    // Copies, which the compiler need not load again after each store of bytes.
+    const ConversionRun strings = run;
+    const TypeFacts source = source_;
+    for (std::size_t i = 0; i < strings.count; ++i) {
+      prefetch(strings, i + kLookAhead);
+      const std::string_view text = string_in(source, strings.from(i));
       if (text.data() == nullptr) continue;
-      if (refuses_nul_) SLAB5_TRY(check_has_no_nul(source_, run.from(i), text));
+      if (refuses_nul_) SLAB5_TRY(check_has_no_nul(source, strings.from(i), text));
       SLAB5_TRY(check_stored_length(text.size()));
-      if (batch.add(as_bytes(text), store_length(run.to(i), text.size()))) SLAB5_TRY(batch.flush());
+      if (batch.add(as_bytes(text), store_length(strings.to(i), text.size()))) SLAB5_TRY(batch.flush());
     }
     return batch.flush();
   }

@@ -1,6 +1,7 @@
 // Copies between a strided array and a row-major one, transposing in blocks where their fastest axes differ.
 #include <algorithm>
 #include <cstdlib>
+#include <slab5/function_ref.hpp>
 #include <slab5/strided.hpp>
 
 namespace slab5::detail {
@@ -116,14 +117,51 @@ void copy_array(std::span<const StridedAxis> strided, bool gathers, std::size_t 
   }
 }
 
-}  // namespace
+/// Copies a box: `place` is in bytes from the first item, and `done` counts the items of the boxes before it.
+using BoxCopy = FunctionRef<void(std::span<const StridedAxis> box, std::ptrdiff_t place, std::size_t done)>;
 
-void gather_strided(const void* first, std::span<const StridedAxis> axes, std::size_t size, std::byte* to) noexcept {
-  copy_array(axes, true, size, static_cast<const std::byte*>(first), to);
+/// The items from `first` on in row-major order, as a few boxes.
+void for_each_box(std::span<const StridedAxis> axes, std::size_t size, std::size_t first, std::size_t count,
+                  BoxCopy copy) {
+  if (axes.empty()) return copy(axes, 0, 0);
+  std::size_t each = 1;
+  for (const StridedAxis& axis : axes.subspan(1)) each *= axis.length;
+  for (std::size_t done = 0; done < count;) {
+    const std::ptrdiff_t place = static_cast<std::ptrdiff_t>((first + done) / each * size) * axes[0].stride;
+    const std::size_t within = (first + done) % each;
+    if (const std::size_t whole = within == 0 ? (count - done) / each : 0) {
+      std::array<StridedAxis, max_rank> box;
+      std::copy(axes.begin(), axes.end(), box.begin());
+      box[0].length = whole;
+      copy({box.data(), axes.size()}, place, done);
+      done += whole * each;
+    } else {
+      const std::size_t part = std::min(count - done, each - within);
+      for_each_box(axes.subspan(1), size, within, part,
+                   [&](std::span<const StridedAxis> box, std::ptrdiff_t inner, std::size_t before) {
+                     copy(box, place + inner, done + before);
+                   });
+      done += part;
+    }
+  }
 }
 
-void scatter_strided(void* first, std::span<const StridedAxis> axes, std::size_t size, const std::byte* from) noexcept {
-  copy_array(axes, false, size, from, static_cast<std::byte*>(first));
+}  // namespace
+
+void gather_strided(const void* first, std::span<const StridedAxis> axes, std::size_t size, std::size_t offset,
+                    std::span<std::byte> to) noexcept {
+  for_each_box(axes, size, offset / size, to.size() / size,
+               [&](std::span<const StridedAxis> box, std::ptrdiff_t place, std::size_t done) {
+                 copy_array(box, true, size, static_cast<const std::byte*>(first) + place, to.data() + done * size);
+               });
+}
+
+void scatter_strided(void* first, std::span<const StridedAxis> axes, std::size_t size, std::size_t offset,
+                     std::span<const std::byte> from) noexcept {
+  for_each_box(axes, size, offset / size, from.size() / size,
+               [&](std::span<const StridedAxis> box, std::ptrdiff_t place, std::size_t done) {
+                 copy_array(box, false, size, from.data() + done * size, static_cast<std::byte*>(first) + place);
+               });
 }
 
 }  // namespace slab5::detail

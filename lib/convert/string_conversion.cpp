@@ -6,6 +6,29 @@
 namespace slab5::internal {
 namespace {
 
+using Word = std::uint64_t;
+
+/// Copies `size` bytes, at least a word, with zeros in place of all after the first NUL. False if there is none.
+bool copy_and_clear_after_nul(const std::byte* from, std::size_t size, std::byte* to) {
+  Word before_end = ~Word{0};
+  const auto cleared = [&](Word word) {
+    const Word nuls = first_nul_in(word);
+    const Word kept = word & (nuls - 1) & ~nuls & before_end;
+    before_end &= Word{0} - static_cast<Word>(nuls == 0);
+    return kept;
+  };
+  const std::size_t rest = size % sizeof(Word);
+  Word word = 0;
+  for (std::size_t at = 0; at < size - rest; at += sizeof(Word)) store(to + at, word = cleared(load<Word>(from + at)));
+  if (rest != 0) {
+    // The last word overlaps the one before it. Ones fill it up, since they are no NULs.
+    const std::size_t overlap = 8 * (sizeof(Word) - rest);
+    const Word last = cleared(load<Word>(from + size - sizeof(Word)) >> overlap | ~Word{0} << 8 * rest);
+    store(to + size - sizeof(Word), word >> 8 * rest | last << overlap);
+  }
+  return before_end == 0;
+}
+
 std::string string_excerpt(std::string_view text) {
   constexpr std::size_t kShown = 40;
   if (kHasStaticErrors) return {};
@@ -40,7 +63,8 @@ class FixedStringConversion final : public Conversion {
       constexpr std::size_t kBlock = 256;
       for (std::size_t first = 0; first < run.count; first += kBlock) {
         const ConversionRun block = run.slice(first, kBlock);
-        if (!kFavoursSpeed || !pack(block)) SLAB5_TRY(convert_in_memory(block));
+        if (!kFavoursSpeed || !(source_.is_variable ? pack(block) : clear_tails(block)))
+          SLAB5_TRY(convert_in_memory(block));
       }
       return {};
     }
@@ -67,14 +91,14 @@ class FixedStringConversion final : public Conversion {
   /// The usual case, with one copy for each string and one search for NULs in all of them. False for any other.
   [[nodiscard]] bool pack(const ConversionRun block) const {
     constexpr std::size_t kLongest = 256;
-    if (!source_.is_variable || padding_ != '\0' || block.target_stride != size_ || size_ > kLongest) return false;
+    if (padding_ != '\0' || block.target_stride != size_ || size_ > kLongest) return false;
     const MutableBytes all(block.target, block.count * size_);
     std::memset(all.data(), 0, all.size());
     std::size_t characters = 0;
     for (std::size_t i = 0; i < block.count; ++i) {
       const auto text = load_native<VariableValue>(block.from(i));
       if (text.size > capacity_ || text.data == nullptr) return false;
-      std::memcpy(block.to(i), text.data, text.size);
+      copy_short_bytes({static_cast<const std::byte*>(text.data), text.size}, block.to(i));
       characters += text.size;
     }
     return characters == vectorized([all] {
@@ -90,6 +114,19 @@ class FixedStringConversion final : public Conversion {
              }
              return count;
            });
+  }
+
+  /// The usual case of a struct's array of characters, a word at a time. False for any other.
+  [[nodiscard]] bool clear_tails(const ConversionRun block) const {
+    constexpr std::size_t kLongest = 64;
+    const std::size_t size = size_;
+    if (source_.padding != StringPadding::null_terminated || padding_ != '\0' || source_.bits.size != size ||
+        size < sizeof(Word) || size > kLongest || block.only_checks()) {
+      return false;
+    }
+    bool all_end = true;
+    for (std::size_t i = 0; i < block.count; ++i) all_end &= copy_and_clear_after_nul(block.from(i), size, block.to(i));
+    return all_end;
   }
 
   Result<void> put(std::string_view text, std::byte* to) const {
@@ -112,37 +149,33 @@ class FixedStringConversion final : public Conversion {
   bool refuses_nul_ = false;
 };
 
-using Word = std::uint64_t;
-
 /// Copies a string up to its first NUL, and returns that length. Both sides have room for whole words.
 std::size_t copy_before_nul(const std::byte* from, std::size_t size, std::byte* to) {
-  constexpr Word kLowBits = 0x0101010101010101;
   for (std::size_t at = 0; at < size; at += sizeof(Word)) {
     const auto word = load<Word>(from + at);
     store(to + at, word);
-    // The lowest bit that this sets is in the first byte that is 0.
-    if (const Word nuls = (word - kLowBits) & ~word & kLowBits << 7U; nuls != 0) {
+    if (const Word nuls = first_nul_in(word); nuls != 0) {
       return std::min(size, at + static_cast<std::size_t>(std::countr_zero(nuls)) / 8);
     }
   }
   return size;
 }
 
-/// Describes null-padded strings of this many words, which follow each other in `characters`. Short strings end in any
-/// of their words, and a branch on that would often be mispredicted.
-template <std::size_t Words>
-void describe_short_strings(const std::byte* characters, const ConversionRun block) {
-  for (std::size_t i = 0; i < block.count; ++i, characters += Words * sizeof(Word)) {
-    Word last = 0;
-    std::size_t end = 0;
-    for (std::size_t at = 0; at < Words * sizeof(Word); at += sizeof(Word)) {
-      const auto word = load<Word>(characters + at);
-      const Word is_used = Word{0} - static_cast<Word>(word != 0);
-      last = word | (last & ~is_used);
-      end = std::max(end, (at + sizeof(Word)) & static_cast<std::size_t>(is_used));
-    }
-    const auto padding = static_cast<std::size_t>(std::countl_zero(last | 1U)) / 8;
-    store_native(block.to(i), VariableValue{characters, end - std::min(end, padding)});
+/// Describes strings of `size` bytes, which follow each other in an arena, and end at their first NUL or else before
+/// those at their end. A branch on where that is would often be mispredicted.
+template <std::size_t Masks>
+void describe_short_strings(const std::byte* characters, std::size_t size, bool ends_at_nul,
+                            const ConversionRun block) {
+  static_assert(kBytesInMask - 1 <= detail::kArenaReach);
+  const std::uint64_t own_bits = low_bits(size);
+  for (std::size_t i = 0; i < block.count; ++i, characters += size) {
+    std::uint64_t bits = 0;
+    for (std::size_t at = 0; at < Masks * kBytesInMask; at += kBytesInMask)
+      bits |= std::uint64_t{mask_of_nonzeros(characters + at)} << at;
+    bits &= own_bits;
+    const auto length =
+        ends_at_nul ? static_cast<std::size_t>(std::countr_one(bits)) : static_cast<std::size_t>(std::bit_width(bits));
+    store_native(block.to(i), VariableValue{characters, length});
   }
 }
 
@@ -213,11 +246,10 @@ class StringLoading final : public Conversion {
     if (size > kShort) return load_long_fixed(block);
     SLAB5_TRY_ASSIGN(std::byte* const characters, block.context->allocate(block.count * size));
     copy_each({block.source, block.source_stride, characters, size, block.count}, size);
-    constexpr std::array kByWords{describe_short_strings<1>, describe_short_strings<2>, describe_short_strings<3>,
+    constexpr std::array kByMasks{describe_short_strings<1>, describe_short_strings<2>, describe_short_strings<3>,
                                   describe_short_strings<4>};
-    if (kFavoursSpeed && source_.padding == StringPadding::null_padded && size % sizeof(Word) == 0 &&
-        size / sizeof(Word) - 1 < kByWords.size()) {
-      kByWords[size / sizeof(Word) - 1](characters, block);
+    if (kFavoursSpeed && source_.padding != StringPadding::space_padded && size - 1 < kByMasks.size() * kBytesInMask) {
+      kByMasks[(size - 1) / kBytesInMask](characters, size, source_.padding != StringPadding::null_padded, block);
       return {};
     }
     for (std::size_t i = 0; i < block.count; ++i) {

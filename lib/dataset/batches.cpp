@@ -11,7 +11,7 @@ Batches::Batches(const DatasetDescription& description, Budget& budget, const Da
       plain_size_(plain_size),
       chunk_(description.layout.chunk_shape),
       decoded_size_(description.filters.empty() ? 0 : description.layout.chunk_size()),
-      bytes_(budget) {}
+      room_(budget) {}
 
 /// Going through a region in order needs a whole band of chunks at a time. If the cache cannot keep that, each batch
 /// decodes them again, so there should be few batches.
@@ -23,7 +23,7 @@ std::size_t Batches::size_for(const Region& region) const {
     if (within_band) band = checked_multiply(band, axis.last() / chunk_[at] - axis.start / chunk_[at] + 1);
     within_band = within_band || (axis.size > 1 && chunk_[at] > 1);
   }
-  const Budget& budget = bytes_.budget();
+  const Budget& budget = room_.bytes.budget();
   if (band != decoded_size_ && band > budget.share(share::kMostCleanChunks) / 2) {
     return static_cast<std::size_t>(std::min<std::uint64_t>(band, budget.share(share::kWideBatch)));
   }
@@ -42,20 +42,29 @@ void Batches::end_at_chunk(Region& batch, const Region& region) const {
   }
 }
 
-Result<void> Batches::run(const Region& region, Read read, Receive receive) {
-  if (region.empty()) return {};
+void Batches::start(const Region& region) {
   size_ = size_for(region);
   count_ = std::max<std::size_t>(1, size_ / type_.size());
   // How large the variable parts are shows only once some have been read.
   if (points_elsewhere(type_)) count_ = std::min<std::uint64_t>(count_, 16);
+}
+
+Region Batches::next_batch(const Region& region, std::uint64_t done, std::uint64_t count) const {
+  Region batch = region.slice(done, count);
+  end_at_chunk(batch, region);
+  return batch;
+}
+
+Result<void> Batches::run(const Region& region, Read read, Receive receive) {
+  if (region.empty()) return {};
+  start(region);
   return split(region, 0, read, receive);
 }
 
 Result<void> Batches::split(const Region& region, std::uint64_t first, Read read, Receive receive) {
   if (!region.is_pattern()) return run_list(region, read, receive);
   for (std::uint64_t done = 0; done < region.size();) {
-    Region batch = region.slice(done, count_);
-    end_at_chunk(batch, region);
+    const Region batch = next_batch(region, done, count_);
     SLAB5_TRY(pass(batch, first + done, read, receive));
     done += batch.size();
   }
@@ -64,7 +73,7 @@ Result<void> Batches::split(const Region& region, std::uint64_t first, Read read
 
 Result<void> Batches::run_list(const Region& region, Read read, Receive receive) {
   const Shape extent = region.extent();
-  Buffer<Run> runs(bytes_.budget());
+  Buffer<Run> runs(room_.bytes.budget());
   std::uint64_t gathered = 0;
   const auto pass_runs = [&]() -> Result<void> {
     SLAB5_TRY(pass(Region(extent, runs.span()), runs[0].ordinal, read, receive));
@@ -85,20 +94,27 @@ Result<void> Batches::run_list(const Region& region, Read read, Receive receive)
   return runs.empty() ? Result<void>() : pass_runs();
 }
 
+Result<void> Batches::fill(Room& room, const Region& batch, std::uint64_t first, Read read) const {
+  SLAB5_TRY(room.bytes.resize(batch.size() * type_.size()));
+  room.arena.clear();
+  const std::uint64_t most = batch.size() == 1 ? kOverflow : std::uint64_t{16} * size_;
+  return read(batch, {{type_, room.bytes.span(), &room.arena}, Placement(room.bytes.budget(), first), overflow_, most});
+}
+
+std::uint64_t Batches::count_after(const Room& room, std::uint64_t count) const {
+  const std::uint64_t each = type_.size() + room.arena.size() / (room.bytes.size() / type_.size());
+  return std::clamp<std::uint64_t>(size_ / each, 1, 4 * count);
+}
+
 Result<void> Batches::pass(const Region& batch, std::uint64_t first, Read read, Receive receive) {
-  SLAB5_TRY(bytes_.resize(batch.size() * type_.size()));
-  arena_.clear();
-  const Elements elements{type_, bytes_.span(), &arena_};
-  // Values far larger than those before them must not come by the thousand, so such a batch starts again in parts.
-  const std::uint64_t room = batch.size() == 1 ? kOverflow : std::uint64_t{16} * size_;
-  if (Result<void> done = read(batch, {elements, Placement(bytes_.budget(), first), overflow_, room}); !done) {
+  if (Result<void> done = fill(room_, batch, first, read); !done) {
     if (batch.size() == 1 || done.error().code() != ErrorCode::cancelled) return done;
+    // Values far larger than those before them must not come by the thousand, so such a batch starts again in parts.
     count_ = 1;
     return split(batch, first, read, receive);
   }
-  const std::uint64_t each = type_.size() + arena_.size() / batch.size();
-  count_ = std::clamp<std::uint64_t>(size_ / each, 1, 4 * count_);
-  return receive(elements);
+  count_ = count_after(room_, count_);
+  return receive({type_, room_.bytes.span(), &room_.arena});
 }
 
 }  // namespace slab5::internal

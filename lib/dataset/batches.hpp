@@ -1,6 +1,7 @@
 // Streams a selection in batches that keep to the memory budget.
 #pragma once
 
+#include "lib/dataset/store/dataset_context.hpp"
 #include "lib/dataset/store/description.hpp"
 #include "lib/dataset/store/transfer.hpp"
 
@@ -17,8 +18,25 @@ class Batches {
 
   /// `region` comes from Region::select().
   Result<void> run(const Region& region, Read read, Receive receive);
+  /// The same, but another thread may call `read` for the next batches meanwhile. `receive` runs on this one.
+  Result<void> run_ahead(DatasetContext& context, const Region& region, Read read, Receive receive);
 
  private:
+  class Relay;
+
+  struct Room {
+    explicit Room(Budget& budget) : bytes(budget) {}
+
+    Buffer<> bytes;
+    Arena arena;
+  };
+
+  void start(const Region& region);
+  [[nodiscard]] Region next_batch(const Region& region, std::uint64_t done, std::uint64_t count) const;
+  /// ErrorCode::cancelled if a batch of several elements is much too large.
+  Result<void> fill(Room& room, const Region& batch, std::uint64_t first, Read read) const;
+  /// How many elements should follow a batch that was allowed `count`.
+  [[nodiscard]] std::uint64_t count_after(const Room& room, std::uint64_t count) const;
   [[nodiscard]] std::size_t size_for(const Region& region) const;
   void end_at_chunk(Region& batch, const Region& region) const;
   /// `first` is the ordinal of the region's first element.
@@ -36,8 +54,7 @@ class Batches {
   /// The bytes that a batch should take, and the elements that the next one may have.
   std::size_t size_ = 0;
   std::uint64_t count_ = 0;
-  Buffer<> bytes_;
-  Arena arena_;
+  Room room_;
 };
 
 }  // namespace slab5::internal

@@ -259,11 +259,18 @@ Result<std::unique_ptr<StoredDataset>> StoredDataset::create(DatasetContext& con
   return stored;
 }
 
-Result<void> StoredDataset::write_before_header(const ConstElements& source, Overflow overflow) {
+inline Result<void> StoredDataset::write_first_elements(const NewDataset& dataset) {
+  const TransferOptions options{.overflow = dataset.options.overflow};
+  if (kFavoursSpeed && dataset.pieces != nullptr) return write(dataset.element_type, *dataset.pieces, {}, options);
+  return write(*dataset.elements, {}, options);
+}
+
+Result<void> StoredDataset::write_before_header(const NewDataset& dataset) {
   SLAB5_NEEDS(contiguous_layout);
+  const ConstElements& source = *dataset.elements;
   SLAB5_TRY_ASSIGN(store_, open_contiguous_store(context_, description_));
   if (!is_one_piece_of(source.bytes.size()) || !is_written_as_it_is(source.type, description_.type)) {
-    return write(source, {}, {.overflow = overflow});
+    return write_first_elements(dataset);
   }
   SLAB5_TRY(description_.allocate_contiguous(context_.storage()));
   return context_.storage().write(Structure::raw_data, description_.layout.address, source.bytes);
@@ -277,7 +284,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   // Contiguous elements come before the header, which then has their address from the start.
   const bool writes_before = is_in_file && dataset.elements != nullptr;
   if (writes_before) {
-    SLAB5_TRY(write_before_header(*dataset.elements, dataset.options.overflow));
+    SLAB5_TRY(write_before_header(dataset));
   } else if ((is_in_file && is_early) || (kHas<Feature::v110_format> && layout.index == ChunkIndexKind::implicit)) {
     SLAB5_TRY(allocate_at_once(context_, description_));
   }
@@ -289,7 +296,7 @@ Result<void> StoredDataset::lay_out(const NewDataset& dataset) {
   if (writes_before) return {};
 
   SLAB5_TRY(open_store(header, dataset.copy == nullptr));
-  if (dataset.elements != nullptr) return write(*dataset.elements, {}, {.overflow = dataset.options.overflow});
+  if (dataset.elements != nullptr) return write_first_elements(dataset);
   if (dataset.copy != nullptr && dataset.copy->writes_every_chunk) return {};
   if (!kHas<Feature::preallocation> || chunks_ == nullptr || !is_early || layout.address.defined() ||
       dataspace().element_count() == 0)

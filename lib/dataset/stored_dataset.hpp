@@ -34,6 +34,8 @@ struct NewDataset {
   /// The header of the options' committed type. The caller raises its link count.
   Address committed_type{};
   const CopyTraits* copy = nullptr;
+  /// As in Source.
+  const detail::Pieces<std::byte>* pieces = nullptr;
 };
 
 inline bool selects_in_memory(const TransferOptions& options) {
@@ -80,6 +82,16 @@ class StoredDataset final : public SourceDataset {
   /// Checks the caller's buffer against the selection, and runs `transfer` with the places of its elements.
   Result<void> place(std::size_t bytes, const Datatype& type, std::uint64_t count, const TransferOptions& options,
                      FunctionRef<Result<void>(const Placement&)> transfer) const;
+  /// The same, from a selection that is still to be checked.
+  template <class Transfer>
+  Result<void> select_and_place(std::size_t bytes, const Datatype& type, const Selection& selection,
+                                const TransferOptions& options, Transfer transfer) const {
+    SLAB5_TRY(store_->status());
+    const Result<Region> region = Region::select(selection, dataspace());
+    if (!region) return region.error();
+    return place(bytes, type, region->size(), options,
+                 [&](const Placement& placement) { return transfer(*region, placement); });
+  }
 
   /// The extents of the index and the elements. The dataset must not be dirty.
   Result<void> walk(ExtentVisitor visit) const { return store_->walk(visit); }
@@ -104,6 +116,8 @@ class StoredDataset final : public SourceDataset {
   Result<void> log_changes();
 
   Result<void> write(const ConstElements& source, const Selection& selection, const TransferOptions& options);
+  Result<void> write(const Datatype& type, const detail::Pieces<std::byte>& pieces, const Selection& selection,
+                     const TransferOptions& options);
   Result<void> write(const Region& region, const Source& source) override;
   Result<void> check_write(const Region& region, const Source& source) override;
   Result<void> append(const ConstElements& source, Overflow overflow);
@@ -175,7 +189,8 @@ class StoredDataset final : public SourceDataset {
 
 #if SLAB5_WRITE
   Result<void> lay_out(const NewDataset& dataset);
-  Result<void> write_before_header(const ConstElements& source, Overflow overflow);
+  Result<void> write_first_elements(const NewDataset& dataset);
+  Result<void> write_before_header(const NewDataset& dataset);
   Result<const Converter*> plan_write(const Datatype& memory, Overflow overflow);
   Result<void> change_shape(const Shape& shape, bool overwritten);
   Result<void> release_heap_objects();

@@ -1,4 +1,6 @@
 // Writes to an open dataset, changes its shape, and writes back what it has buffered.
+#include <slab5/detail/pieces.hpp>
+
 #include "format/base/count.hpp"
 #include "format/header/message/dataspace.hpp"
 #include "lib/convert/stored_parts.hpp"
@@ -64,11 +66,16 @@ Result<const Converter*> StoredDataset::plan_write(const Datatype& memory, Overf
 
 Result<void> StoredDataset::write(const ConstElements& source, const Selection& selection,
                                   const TransferOptions& options) {
-  SLAB5_TRY(store_->status());
-  const Result<Region> region = Region::select(selection, dataspace());
-  if (!region) return region.error();
-  return place(source.bytes.size(), source.type, region->size(), options, [&](const Placement& placement) {
-    return write(*region, {source, placement, options.overflow});
+  return select_and_place(source.bytes.size(), source.type, selection, options,
+                          [&](const Region& region, const Placement& placement) {
+                            return write(region, {source, placement, options.overflow});
+                          });
+}
+
+Result<void> StoredDataset::write(const Datatype& type, const detail::MadePieces& pieces, const Selection& selection,
+                                  const TransferOptions& options) {
+  return select_and_place(pieces.size, type, selection, options, [&](const Region& region, const Placement& placement) {
+    return write(region, {ConstElements{type}, placement, options.overflow, &pieces});
   });
 }
 

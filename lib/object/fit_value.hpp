@@ -2,8 +2,14 @@
 #pragma once
 
 #include <slab5/dataset.hpp>
+#include <slab5/detail/pieces.hpp>
 
 namespace slab5::internal {
+
+/// Group::write_elements(), with pieces in place of the elements' bytes.
+Result<Dataset> write_pieces(const Group& group, std::string_view path, const Shape& shape,
+                             const ConstElements& elements, const detail::MadePieces& pieces,
+                             const DatasetOptions& options);
 
 /// Gets the options with the shape of the value in memory.
 using FittedWrite = FunctionRef<Result<void>(const TransferOptions& fitted)>;

@@ -7,6 +7,7 @@
 #include "lib/file/new_group.hpp"
 #include "lib/object/committed_type.hpp"
 #include "lib/object/expected_growth.hpp"
+#include "lib/object/fit_value.hpp"
 #include "lib/object/link_count.hpp"
 #include "lib/object/new_link.hpp"
 #include "lib/object/reachable.hpp"
@@ -23,7 +24,7 @@ namespace {
 Result<Dataset> add_dataset(const Group& start, std::string_view path, NewDataset dataset) {
   SLAB5_TRY_BIND(const NewLink& place, NewLink::find(start, path));
   return place.edit([&]() -> Result<Dataset> {
-    if (dataset.elements != nullptr) place.file().expect_growth(expected_growth(*dataset.elements));
+    if (dataset.elements != nullptr) place.file().expect_growth(expected_growth(*dataset.elements, dataset.pieces));
     SLAB5_TRY_ASSIGN(dataset.committed_type, use_committed_type(place.file(), dataset.options.committed_type));
     SLAB5_TRY(dataset.options.replace.apply(place));
     SLAB5_TRY_ASSIGN(auto stored, StoredDataset::create(place.file().datasets(), dataset));
@@ -149,6 +150,14 @@ Result<Dataset> Group::create_dataset(std::string_view path, const Datatype& typ
 Result<Dataset> Group::write_elements(std::string_view path, const Shape& shape, const ConstElements& elements,
                                       const DatasetOptions& options) const {
   return add_dataset(*this, path, {elements.type, options, &shape, &elements});
+}
+
+Result<Dataset> internal::write_pieces(const Group& group, std::string_view path, const Shape& shape,
+                                       const ConstElements& elements, const detail::MadePieces& pieces,
+                                       const DatasetOptions& options) {
+  return add_dataset(
+      group, path,
+      {.element_type = elements.type, .options = options, .shape = &shape, .elements = &elements, .pieces = &pieces});
 }
 
 Result<CommittedType> Group::commit_type(std::string_view path, const Datatype& type,

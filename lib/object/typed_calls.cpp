@@ -5,7 +5,11 @@
 #include "format/base/result_limit.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/convert/stored_values.hpp"
+#include "lib/dataset/batches.hpp"
+#include "lib/dataset/chunked/chunked_store.hpp"
+#include "lib/dataset/store/growing_target.hpp"
 #include "lib/object/attribute.hpp"
+#include "lib/object/expected_growth.hpp"
 #include "lib/object/fit_value.hpp"
 #include "lib/object/target_shape.hpp"
 
@@ -134,6 +138,71 @@ Result<void> with_memory_shape(const Dataset& dataset, const TransferOptions& op
   return fitted ? transfer(changed) : locate(dataset, fitted.error());
 }
 
+/// Whether a transfer is faster in pieces than with one copy of all. `in_order` says that it asks for them by windows.
+template <class Byte>
+bool pays_in_pieces(const Pieces<Byte>& pieces, bool in_order) {
+  return pieces.size > share::kPieceStage.ceiling &&
+         (pieces.stripe == 0 || (in_order && pieces.stripe <= share::kStripedWindow.ceiling));
+}
+
+bool goes_in_order(const Dataset& dataset, const Selection& selection) {
+  return selection.kind() == Selection::Kind::all && dataset.layout().value_or(Layout::chunked) == Layout::contiguous;
+}
+
+/// Runs `use(MutableBytes)` with room for all elements.
+template <class Use>
+auto with_room(std::size_t size, Use use, FunctionRef<Error(const Error&)> locate_error)
+    -> decltype(use(MutableBytes())) {
+  if (std::array<std::byte, 256> few; size <= few.size()) return use(MutableBytes(few.data(), size));
+  Staging staging;
+  std::byte* const bytes = staging.allocate(size, 1);
+  if (bytes == nullptr) return locate_error(staging.status().error());
+  return use(MutableBytes(bytes, size));
+}
+
+/// Dataset::read_elements(), into one of Destination's stand-ins for `size` bytes.
+Result<void> read_without_buffer(const Dataset& dataset, const Datatype& type, std::size_t size,
+                                 const Selection& selection, const TransferOptions& options, const TakenPieces* pieces,
+                                 GrowingTarget* growing) {
+  const Handle& handle = Handles::of(dataset);
+  return handle.read([&] {
+    return handle.dataset().select_and_place(
+        size, type, selection, options, [&](const Region& region, const Placement& placement) {
+          return handle.dataset().read(region,
+                                       {Elements{type}, placement, options.overflow, kOverflow, pieces, growing});
+        });
+  });
+}
+
+#if SLAB5_THREADS && SLAB5_FAVOURS_SPEED
+
+/// Under the file's lock: whether any thread can read the elements without taking that, while the caller's code runs.
+bool can_read_ahead(const Handle& handle) {
+#if SLAB5_WRITE
+  if (handle.file->is_in_edit()) return false;
+#endif
+  const StoredDataset& stored = handle.dataset();
+  const ChunkedStore* const chunks = stored.chunked_store();
+  return stored.virtual_store() == nullptr && !stored.store().is_external() &&
+         stored.context().storage().prefetcher() == nullptr && (chunks == nullptr || chunks->encodes_on_any_thread()) &&
+         !Memory::is_block();
+}
+
+Result<void> read_batches_ahead(const Handle& handle, const Datatype& type, Batches::Receive receive,
+                                const Selection& selection, Overflow overflow) {
+  return handle.read([&]() -> Result<void> {
+    const StoredDataset& stored = handle.dataset();
+    SLAB5_TRY_BIND(const Region& region, Region::select(selection, stored.dataspace()));
+    const auto read = [&](const Region& batch, const Destination& destination) {
+      return stored.read(batch, destination);
+    };
+    return Batches(stored.description(), stored.context().budget(), type, overflow)
+        .run_ahead(stored.context(), region, read, receive);
+  });
+}
+
+#endif
+
 }  // namespace
 
 Error locate(const Object& object, const Error& error, std::string_view below) {
@@ -179,6 +248,31 @@ bool read_one_number(const Object& object, std::string_view name, const Elements
   return found && done;
 }
 
+bool read_one_string(const Dataset& dataset, const Selection& selection, std::string& target) {
+  constexpr std::size_t kLongest = 512;
+  const Handle& handle = Handles::of(dataset);
+  const FileLock lock(*handle.file, FileLock::Kind::shared);
+  if (!handle.check(lock.status()) || Memory::is_block()) return false;
+  const StoredDataset& stored = handle.dataset();
+  const Datatype& type = stored.description().type;
+  const TypeFacts& facts = facts_of(type);
+  // The heap ids of a virtual dataset are those of other files.
+  if (facts.type_class != TypeClass::string || facts.bits.size > kLongest || stored.virtual_store() != nullptr ||
+      largest_result(handle.file->options().limits) < kLongest)
+    return false;
+  std::array<std::byte, kLongest> bytes;
+  if (!stored.read({type, {bytes.data(), facts.bits.size}}, selection, {})) return false;
+  if (!kHas<Feature::variable_length> || !facts.is_variable)
+    return target.append(without_padding(facts, bytes.data())), true;
+  const auto [length, id] = load_variable(bytes.data(), facts.address_size);
+  if (id.is_null() || length == 0) return true;
+  if (length > kLongest) return false;
+  GlobalHeapReader reader(stored.context().storage());
+  const Result<GlobalHeapObject> object = reader.find(id);
+  if (!object || object->size < length || !reader.read(*object, {bytes.data(), length})) return false;
+  return target.append(before_nul(as_text({bytes.data(), length}))), true;
+}
+
 SharedFileLock::SharedFileLock(const Object& object) noexcept {
   static_assert(sizeof(FileLock) <= sizeof lock_);
   ::new (lock_.data()) FileLock(*Handles::of(object).file, FileLock::Kind::shared);
@@ -197,6 +291,35 @@ Result<void> Reading::read(std::span<std::byte> bytes, const Shape& target, Aren
   SLAB5_TRY(read_(*this, {memory_type_, bytes, arena}, target));
   const Result<void> room = arena != nullptr ? require_copies(memory_type_, *arena) : Result<void>();
   return room ? room : locate(room.error());
+}
+
+Result<void> Reading::read(const TakenPieces& pieces, const Shape& target) const {
+  if (fills_part() ||
+      (dataset_ != nullptr && pays_in_pieces(pieces, pieces.stripe != 0 && goes_in_order(*dataset_, *selection_)))) {
+    return with_memory_shape(*dataset_, *options_, target, type_axes_, [&](const TransferOptions& options) {
+      return read_without_buffer(*dataset_, memory_type_, pieces.size, *selection_, options, &pieces, nullptr);
+    });
+  }
+  const auto read_all = [&](MutableBytes bytes) -> Result<void> {
+    SLAB5_TRY(read(bytes, target, nullptr));
+    if (!bytes.empty()) pieces.move(0, bytes);
+    return {};
+  };
+  return with_room(pieces.size, read_all, [&](const Error& error) { return locate(error); });
+}
+
+Result<void> Reading::read_growing(void* first, std::size_t size, FunctionRef<void(std::size_t)> grow) const {
+  const MutableBytes bytes(static_cast<std::byte*>(first), size);
+  prefer_huge_pages(first, size);
+  if (size < 2 * kHugePage || dataset_ == nullptr || fills_part() ||
+      (selection_->kind() != Selection::Kind::all && selection_->kind() != Selection::Kind::hyperslab)) {
+    grow(size);
+    return read(bytes, shape_, nullptr);
+  }
+  GrowingTarget target(bytes.data(), size, grow);
+  SLAB5_TRY(read_without_buffer(*dataset_, memory_type_, size, *selection_, *options_, nullptr, &target));
+  target.reach(size);
+  return {};
 }
 
 bool Reading::fills_part() const noexcept {
@@ -314,6 +437,10 @@ Result<void> Reading::read_batches(FunctionRef<Result<void>(std::span<const std:
     if (parts <= size_limit_) return receive(batch.bytes);
     return locate(result_too_large({"the elements' variable parts"}, parts, size_limit_));
   };
+#if SLAB5_THREADS && SLAB5_FAVOURS_SPEED
+  if (const Handle& handle = Handles::of(*dataset_); can_read_ahead(handle))
+    return read_batches_ahead(handle, memory_type_, pass_on, *selection_, overflow_);
+#endif
   return dataset_->read_batches(memory_type_, pass_on, *selection_, overflow_);
 }
 
@@ -356,16 +483,45 @@ Result<void> fit_value(const Dataset& dataset, const Shape& shape, Shape wanted,
   return with_sequence_hint(shape_mismatch("the value", shape, "its place", wanted), column_type(stored, column));
 }
 
+inline Result<void> fit_new(Shape& shape, ConstElements& elements, const DatasetOptions& options) {
+  SLAB5_TRY(fold_arrays(options.datatype, options.committed_type, options.shape, shape, elements));
+  if (shape.rank() <= 1 || options.shape.empty() || shapes_agree(shape, options.shape)) return {};
+  return shape_mismatch("the value", shape, "the dataset", options.shape);
+}
+
+/// Runs `write(ConstElements)` with a copy of all pieces.
+template <class Write>
+auto with_all_pieces(const Datatype& type, const MadePieces& pieces, const Object& object, std::string_view below,
+                     Write write) {
+  const auto write_all = [&](MutableBytes bytes) {
+    if (!bytes.empty()) pieces.move(0, bytes);
+    return write(ConstElements{type, bytes});
+  };
+  return with_room(pieces.size, write_all, [&](const Error& error) { return locate(object, error, below); });
+}
+
 }  // namespace
 
 Result<Dataset> write_new(const Group& group, std::string_view path, Shape shape, ConstElements elements,
                           const DatasetOptions& options) {
-  Result<void> fitted = fold_arrays(options.datatype, options.committed_type, options.shape, shape, elements);
-  if (fitted && shape.rank() > 1 && !options.shape.empty() && !shapes_agree(shape, options.shape)) {
-    fitted = shape_mismatch("the value", shape, "the dataset", options.shape);
-  }
-  if (!fitted) return locate(group, fitted.error(), path);
+  if (const Result<void> fitted = fit_new(shape, elements, options); !fitted)
+    return locate(group, fitted.error(), path);
   return group.write_elements(path, shape, elements, options);
+}
+
+Result<Dataset> write_new(const Group& group, std::string_view path, const Shape& shape, const Datatype& type,
+                          const MadePieces& pieces, const DatasetOptions& options) {
+  const bool is_contiguous = options.chunks.empty() && options.filters.empty() && options.max_shape.empty() &&
+                             options.layout.value_or(Layout::contiguous) == Layout::contiguous;
+  if (!pays_in_pieces(pieces, is_contiguous)) {
+    return with_all_pieces(type, pieces, group, path,
+                           [&](const ConstElements& all) { return write_new(group, path, shape, all, options); });
+  }
+  Shape folded = shape;
+  ConstElements elements{type};
+  if (const Result<void> fitted = fit_new(folded, elements, options); !fitted)
+    return locate(group, fitted.error(), path);
+  return write_pieces(group, path, folded, elements, pieces, options);
 }
 
 Result<void> write_attribute(const Object& object, std::string_view name, Shape shape, ConstElements elements,
@@ -390,6 +546,23 @@ Result<void> write_selected(const Dataset& dataset, const Shape& shape, ConstEle
 #endif
   return fit_selected(dataset, shape, elements, selection, options, column, [&](const TransferOptions& fitted) {
     return dataset.write_elements(elements, selection, fitted);
+  });
+}
+
+Result<void> write_selected(const Dataset& dataset, const Shape& shape, const Datatype& type, const MadePieces& pieces,
+                            const Selection& selection, const TransferOptions& options, std::string_view column) {
+  if (!pays_in_pieces(pieces, pieces.stripe != 0 && goes_in_order(dataset, selection))) {
+    return with_all_pieces(type, pieces, dataset, {}, [&](const ConstElements& all) {
+      return write_selected(dataset, shape, all, selection, options, column);
+    });
+  }
+  const Handle& handle = Handles::of(dataset);
+  ConstElements elements{type};
+  return fit_selected(dataset, shape, elements, selection, options, column, [&](const TransferOptions& fitted) {
+    return handle.edit_dataset([&](StoredDataset& stored) {
+      handle.file->expect_growth(expected_growth(elements, &pieces));
+      return stored.write(elements.type, pieces, selection, fitted);
+    });
   });
 }
 

@@ -57,10 +57,11 @@ void add_fixed_strings(Everyday& list, const std::string& noun, std::size_t coun
                  read_new<std::vector<std::string>>});
 }
 
-void add_single_strings(Everyday& list) {
+/// Call number n reads the string at `place(n)`.
+void add_single_strings(Everyday& list, const std::string& name, std::size_t (*place)(std::size_t)) {
   const std::size_t count = list.scaled(20000);
   const auto labels = values_of(count, label_at);
-  list.add_read("read_single_strings", writing_strings(labels),
+  list.add_read(name, writing_strings(labels),
                 {[=](const Libhdf5Trial& trial) {
                    const Id dataset = h5::dataset(trial.open());
                    const Id type = h5::string_type();
@@ -68,7 +69,7 @@ void add_single_strings(Everyday& list) {
                    const Id file = H5Dget_space(dataset);
                    for (std::size_t at = 0; at < count; ++at) {
                      char* label = nullptr;
-                     h5::select(file, {{at}, {1}});
+                     h5::select(file, {{place(at) % count}, {1}});
                      h5::read(dataset, type, static_cast<void*>(&label), memory, file);
                      trial.see(std::string(label));
                      H5free_memory(label);
@@ -77,7 +78,7 @@ void add_single_strings(Everyday& list) {
                  [=](const Slab5Trial& trial) {
                    const Dataset dataset = trial.open().dataset("d").value();
                    for (std::size_t at = 0; at < count; ++at)
-                     trial.see(dataset.read<std::string>(Hyperslab{{at}}).value());
+                     trial.see(dataset.read<std::string>(Hyperslab{{place(at) % count}}).value());
                  }});
 }
 
@@ -123,7 +124,8 @@ void add_string_workloads(Everyday& list) {
   const std::size_t count = list.scaled(200000);
   add_fixed_strings(list, "compressed_strings", count,
                     {.chunks = {std::min<std::size_t>(count, 8192)}, .filters = {deflate(4)}});
-  add_single_strings(list);
+  add_single_strings(list, "read_single_strings", [](std::size_t at) { return at; });
+  add_single_strings(list, "read_random_strings", [](std::size_t at) -> std::size_t { return scrambled(at); });
   add_variable_strings(list);
   add_appended_strings(list);
 }

@@ -1,6 +1,7 @@
 #include "lib/dataset/store/plain_array.hpp"
 
 #include "lib/select/partition.hpp"
+#include "lib/thread/busy_guard.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -77,6 +78,11 @@ Result<void> read_run(const ByteStore& bytes, std::uint64_t base, const Runs& ru
                       Buffer<>& window) {
   const std::uint64_t offset = (base + run.offset) * transfer.stored_size();
   if (const MutableBytes target = transfer.direct(run); !target.empty()) return bytes.read(offset, target);
+  if (const MutableBytes target = kFavoursSpeed ? transfer.nearly_direct(run) : MutableBytes(); !target.empty()) {
+    Result<void> read = bytes.read(offset, target);
+    SLAB5_TRY(transfer.deliver(target.data(), run.offset, run));
+    return read;
+  }
   SLAB5_TRY_ASSIGN(const Bytes stored, bytes.fetch(offset, run.length * transfer.stored_size(), window));
   return transfer.deliver(stored.data(), run.offset, run);
 }
@@ -120,12 +126,13 @@ Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const R
   if (hull.length * size <= context.window_size())
     return read_window(context, bytes, 0, region, hull, transfer, window);
 
-  const Windows windows = plan_windows(context, region, hull, size, context.window_size());
+  const std::size_t window_size =
+      kFavoursSpeed && transfer.is_striped() ? context.budget().share(share::kStripedWindow) : context.window_size();
+  const Windows windows = plan_windows(context, region, hull, size, window_size);
   // Threads would only wait for a driver that takes one read at a time.
   const bool only_waits = SLAB5_THREADS && transfer.is_copy() && !context.storage().driver()->reads_concurrently();
-  const unsigned workers = transfer.is_parallel() && !only_waits
-                               ? context.workers_for(transfer.work_for(windows.cost), context.window_size())
-                               : 1;
+  const unsigned workers =
+      transfer.is_parallel() && !only_waits ? context.workers_for(transfer.work_for(windows.cost), window_size) : 1;
   if (const std::optional<Runs> run = region.single_run();
       kFavoursSpeed && run && workers == 1 && !transfer.direct(*run).empty()) {
     return read_window(context, bytes, 0, region, hull, transfer, window);
@@ -225,7 +232,7 @@ Result<void> write_aligned_windows(DatasetContext& context, const FileBytes& byt
                          SLAB5_TRY(transfer.collect(scratch.plain.data(), first + low, part));
                          next += part.size();
                        }
-                       const Guard guard(writing);
+                       const BusyGuard guard(writing);
                        return bytes.write(first * size + start,
                                           part_of(scratch.plain.span(), low * size, Range::between(start, end)), false);
                      });

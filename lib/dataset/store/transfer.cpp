@@ -1,9 +1,11 @@
 #include "lib/dataset/store/transfer.hpp"
 
 #include <cstring>
+#include <slab5/detail/pieces.hpp>
 
 #include "format/base/count.hpp"
 #include "lib/convert/copy_strided.hpp"
+#include "lib/dataset/store/growing_target.hpp"
 
 namespace slab5::internal {
 namespace {
@@ -41,6 +43,21 @@ inline Result<void> convert_runs(const Converter& converter, ConversionContext& 
   return {};
 }
 
+/// Gives `visit` room for as many of `count` elements at a time as stay in the cache, and the number of the first.
+Result<void> through_stage(Budget& budget, std::size_t count, std::size_t size,
+                           FunctionRef<Result<void>(std::size_t first, MutableBytes room)> visit) {
+  if (count * size <= sizeof(TransferStage)) {
+    TransferStage stage;
+    return visit(0, {stage.data(), count * size});
+  }
+  const std::size_t most = std::clamp<std::size_t>(budget.share(share::kPieceStage) / size, 1, count);
+  SLAB5_TRY_BIND(auto&& stage, Buffer<>::make(budget, most * size));
+  for (std::size_t first = 0; first < count; first += most) {
+    SLAB5_TRY(visit(first, stage.span().first(std::min(most, count - first) * size)));
+  }
+  return {};
+}
+
 inline Result<void> for_each_in_any_order(const Region& region, RunsVisitor visit) {
   return region.repeats_rows() ? region.for_each_repeated(unlimited, visit) : region.for_each(visit);
 }
@@ -65,19 +82,55 @@ void repeat_element(Bytes element, MutableBytes target) {
   }
 }
 
+inline std::byte* ReadTransfer::buffer_for(const Runs& runs) const {
+  if (!is_growing()) return destination_.elements.bytes.data();
+  const std::uint64_t end = destination_.placement.packed_offset(runs.at(runs.count - 1).ordinal) + runs.length;
+  return destination_.growing->reach(in_memory(end * converter_.target_size()));
+}
+
 MutableBytes ReadTransfer::direct(const Runs& run) const {
-  if (!converter_.is_identity() || !destination_.placement.is_packed()) return {};
-  return destination_.elements.bytes.subspan(
-      in_memory(destination_.placement.packed_offset(run.ordinal) * stored_size()),
-      in_memory(run.length * stored_size()));
+  if (!converter_.is_identity() || !destination_.placement.is_packed() || is_in_pieces()) return {};
+  return {buffer_for(run) + destination_.placement.packed_offset(run.ordinal) * stored_size(),
+          in_memory(run.length * stored_size())};
+}
+
+MutableBytes ReadTransfer::nearly_direct(const Runs& run) const {
+  if (!is_in_pieces() || destination_.pieces->in_place == nullptr || !converter_.is_identity() ||
+      !destination_.placement.is_packed())
+    return {};
+  return {destination_.pieces->in_place + destination_.placement.packed_offset(run.ordinal) * stored_size(),
+          in_memory(run.length * stored_size())};
+}
+
+bool ReadTransfer::is_striped() const { return is_in_pieces() && destination_.pieces->stripe != 0; }
+
+Result<void> ReadTransfer::put_piece(const std::byte* stored, const Runs& place) const {
+  const std::size_t size = converter_.target_size();
+  const std::size_t offset = in_memory(place.offset * size);
+  if (converter_.is_identity())
+    return destination_.pieces->move(offset, {stored, in_memory(place.length * size)}), Result<void>();
+  const auto convert = [&](std::size_t first, MutableBytes room) -> Result<void> {
+    Result<void> converted =
+        converter_.convert(stored + first * stored_size(), room.data(), room.size() / size, &context_);
+    // What is in place already must be mended even after a failure.
+    if (converted || destination_.pieces->in_place != nullptr) destination_.pieces->move(offset + first * size, room);
+    return converted;
+  };
+  if (std::byte* const in_place = destination_.pieces->in_place)
+    return convert(0, {in_place + offset, in_memory(place.length * size)});
+  return through_stage(context_.space().budget(), in_memory(place.length), size, convert);
 }
 
 Result<void> ReadTransfer::put(const std::byte* stored, std::uint64_t ordinal, std::uint64_t count) const {
   const std::size_t size = stored_size();
   const std::size_t memory_size = converter_.target_size();
   return destination_.placement.for_each(ordinal, count, [&](const Runs& places) -> Result<void> {
+    if (is_in_pieces()) {
+      return one_by_one([&](const Runs& place) { return put_piece(stored + (place.ordinal - ordinal) * size, place); })(
+          places);
+    }
     const std::byte* const from = stored + (places.ordinal - ordinal) * size;
-    std::byte* const to = destination_.elements.bytes.data() + places.offset * memory_size;
+    std::byte* const to = buffer_for(places) + places.offset * memory_size;
     return convert_runs(converter_, context_, places, from, in_memory(places.pitch * size), to,
                         in_memory(places.stride * memory_size));
   });
@@ -93,10 +146,10 @@ Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin,
     return {};
   }
   const std::size_t staged = staged_runs(runs, size);
-  if (const std::optional<Runs> places = places_in_one_step(destination_.placement, runs, converter_, staged)) {
+  if (const std::optional<Runs> places =
+          is_in_pieces() ? std::nullopt : places_in_one_step(destination_.placement, runs, converter_, staged)) {
     const std::size_t memory_size = converter_.target_size();
-    return convert_runs(converter_, context_, runs, from, step,
-                        destination_.elements.bytes.data() + places->offset * memory_size,
+    return convert_runs(converter_, context_, runs, from, step, buffer_for(runs) + places->offset * memory_size,
                         in_memory(places->stride * memory_size));
   }
   TransferStage stage;
@@ -110,8 +163,7 @@ Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin,
 }
 
 Result<void> ReadTransfer::deliver(const std::byte* array, std::uint64_t origin, const Region& region) const {
-  if (kFavoursSpeed && !region.listed_runs().empty() && converter_.is_identity() &&
-      destination_.placement.is_packed()) {
+  if (kFavoursSpeed && !region.listed_runs().empty() && is_copy() && destination_.placement.is_packed()) {
     const std::size_t size = stored_size();
     for (const Run& run : region.listed_runs()) {
       std::memcpy(destination_.elements.bytes.data() + destination_.placement.packed_offset(run.ordinal) * size,
@@ -139,14 +191,28 @@ Result<void> ReadTransfer::fill(Bytes element, const Region& region) const {
 #if SLAB5_WRITE
 
 Bytes WriteTransfer::direct(const Runs& run) const {
-  if (!converter_.is_identity() || !source_.placement.is_packed()) return {};
+  if (!converter_.is_identity() || !source_.placement.is_packed() || is_in_pieces()) return {};
   return source_.elements.bytes.subspan(in_memory(source_.placement.packed_offset(run.ordinal) * stored_size()),
                                         in_memory(run.length * stored_size()));
+}
+
+Result<void> WriteTransfer::get_piece(std::byte* stored, const Runs& place) const {
+  const std::size_t size = converter_.source_size();
+  const std::size_t offset = in_memory(place.offset * size);
+  if (converter_.is_identity())
+    return source_.pieces->move(offset, {stored, in_memory(place.length * size)}), Result<void>();
+  return through_stage(
+      context_.space().budget(), in_memory(place.length), size, [&](std::size_t first, MutableBytes room) {
+        source_.pieces->move(offset + first * size, room);
+        if (stored == nullptr) return converter_.check(room.data(), room.size() / size);
+        return converter_.convert(room.data(), stored + first * stored_size(), room.size() / size, &context_);
+      });
 }
 
 Result<void> WriteTransfer::check(const Region& region) const {
   if (!converter_.can_overflow()) return {};
   const auto check_places = [&](const Runs& places) -> Result<void> {
+    if (is_in_pieces()) return one_by_one([&](const Runs& place) { return get_piece(nullptr, place); })(places);
     for (std::uint64_t at = 0; at < places.count; ++at) {
       const std::byte* const from = source_.elements.bytes.data() + places.at(at).offset * converter_.source_size();
       SLAB5_TRY(converter_.check(from, in_memory(places.length)));
@@ -169,6 +235,10 @@ Result<void> WriteTransfer::get(std::byte* stored, std::uint64_t ordinal, std::u
     SLAB5_TRY(converter_.release_overwritten(stored, in_memory(count), context_));
   }
   return source_.placement.for_each(ordinal, count, [&](const Runs& places) -> Result<void> {
+    if (is_in_pieces()) {
+      return one_by_one([&](const Runs& place) { return get_piece(stored + (place.ordinal - ordinal) * size, place); })(
+          places);
+    }
     const std::byte* const from = source_.elements.bytes.data() + places.offset * memory_size;
     std::byte* const to = stored + (places.ordinal - ordinal) * size;
     return convert_runs(converter_, context_, places, from, in_memory(places.stride * memory_size), to,
@@ -186,7 +256,8 @@ Result<void> WriteTransfer::collect(std::byte* array, std::uint64_t origin, cons
     return {};
   }
   const std::size_t staged = staged_runs(runs, size);
-  if (const std::optional<Runs> places = places_in_one_step(source_.placement, runs, converter_, staged)) {
+  if (const std::optional<Runs> places =
+          is_in_pieces() ? std::nullopt : places_in_one_step(source_.placement, runs, converter_, staged)) {
     const std::size_t memory_size = converter_.source_size();
     return convert_runs(converter_, context_, runs, source_.elements.bytes.data() + places->offset * memory_size,
                         in_memory(places->stride * memory_size), to, step);

@@ -4,7 +4,14 @@
 #include "lib/convert/converter.hpp"
 #include "lib/select/placement.hpp"
 
+namespace slab5::detail {
+template <class Byte>
+struct Pieces;
+}  // namespace slab5::detail
+
 namespace slab5::internal {
+
+class GrowingTarget;
 
 /// Where a read puts its elements: each at the place that `placement` gives for its ordinal.
 struct Destination {
@@ -13,6 +20,9 @@ struct Destination {
   Overflow overflow;
   /// The read ends with ErrorCode::cancelled once the arena would hold more.
   std::uint64_t arena_room = kOverflow;
+  /// Either stands in place of the elements' bytes, which are then empty. The second needs a packed placement.
+  const detail::Pieces<const std::byte>* pieces = nullptr;
+  GrowingTarget* growing = nullptr;
 };
 
 /// One read. In its calls `array` holds stored elements, the first of which has the offset `origin`.
@@ -26,11 +36,15 @@ class ReadTransfer {
   [[nodiscard]] std::size_t stored_size() const { return converter_.source_size(); }
   /// Whether many threads may deliver at once.
   [[nodiscard]] bool is_parallel() const { return !converter_.needs_context() && !destination_.placement.may_repeat(); }
-  [[nodiscard]] bool is_copy() const { return converter_.is_identity(); }
+  [[nodiscard]] bool is_copy() const { return converter_.is_identity() && !is_in_pieces() && !is_growing(); }
   /// What reading this many bytes counts for in DatasetContext::workers_for(). A bare copy gains least from threads.
   [[nodiscard]] std::uint64_t work_for(std::uint64_t bytes) const { return is_copy() ? bytes / 4 : bytes; }
   /// The caller's bytes for one run, if the stored bytes can go there as they are. Else empty.
   [[nodiscard]] MutableBytes direct(const Runs& run) const;
+  /// The same for bytes that must still be delivered from there.
+  [[nodiscard]] MutableBytes nearly_direct(const Runs& run) const;
+  /// Whether the target is transposed, and so is filled faster from larger windows.
+  [[nodiscard]] bool is_striped() const;
 
   Result<void> deliver(const std::byte* array, std::uint64_t origin, const Runs& runs) const;
   Result<void> deliver(const std::byte* array, std::uint64_t origin, const Region& region) const;
@@ -38,7 +52,12 @@ class ReadTransfer {
   Result<void> fill(Bytes element, const Region& region) const;
 
  private:
+  [[nodiscard]] bool is_in_pieces() const { return kFavoursSpeed && destination_.pieces != nullptr; }
+  [[nodiscard]] bool is_growing() const { return kFavoursSpeed && destination_.growing != nullptr; }
+  /// The start of the caller's buffer, which is ready for these runs.
+  [[nodiscard]] std::byte* buffer_for(const Runs& runs) const;
   Result<void> put(const std::byte* stored, std::uint64_t ordinal, std::uint64_t count) const;
+  Result<void> put_piece(const std::byte* stored, const Runs& place) const;
 
   const Destination& destination_;
   const Converter& converter_;
@@ -52,6 +71,8 @@ struct Source {
   const ConstElements& elements;
   const Placement& placement;
   Overflow overflow;
+  /// They stand in place of the elements' bytes, which are then empty.
+  const detail::Pieces<std::byte>* pieces = nullptr;
 };
 
 struct WriteMode {
@@ -96,7 +117,10 @@ class WriteTransfer {
   Result<void> collect(std::byte* array, const Region& region, Buffer<GlobalHeapId>& overwritten) const;
 
  private:
+  [[nodiscard]] bool is_in_pieces() const { return kFavoursSpeed && source_.pieces != nullptr; }
   Result<void> get(std::byte* stored, std::uint64_t ordinal, std::uint64_t count) const;
+  /// With null, it only checks the values.
+  Result<void> get_piece(std::byte* stored, const Runs& place) const;
 
   const Source& source_;
   const Converter& converter_;

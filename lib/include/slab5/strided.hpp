@@ -14,11 +14,11 @@ struct StridedAxis {
   std::ptrdiff_t stride = 0;
 };
 
-/// Between a strided array of items of `size` bytes and a row-major one.
+/// Between a strided array of items of `size` bytes and the bytes from `offset` on of a row-major one.
 SLAB5_API void gather_strided(const void* first, std::span<const StridedAxis> axes, std::size_t size,
-                              std::byte* to) noexcept;
-SLAB5_API void scatter_strided(void* first, std::span<const StridedAxis> axes, std::size_t size,
-                               const std::byte* from) noexcept;
+                              std::size_t offset, std::span<std::byte> to) noexcept;
+SLAB5_API void scatter_strided(void* first, std::span<const StridedAxis> axes, std::size_t size, std::size_t offset,
+                               std::span<const std::byte> from) noexcept;
 
 }  // namespace detail
 
@@ -61,14 +61,27 @@ class Strided {
   [[nodiscard]] std::span<T> items() const { return {first_, count_}; }
   /// These two move the pointer past the items.
   void gather(std::byte*& to) && {
-    if (count_ > kFewItems) detail::gather_strided(first_, axes(), sizeof(T), std::exchange(to, to + size()));
+    if (count_ > kFewItems) move_piece(0, std::span(std::exchange(to, to + size()), size()));
     for (std::size_t left = few(); left > 0; --left, ++*this, to += sizeof(T)) std::memcpy(to, &**this, sizeof(T));
   }
   void scatter(const std::byte*& from) && {
-    if (count_ > kFewItems) detail::scatter_strided(first_, axes(), sizeof(T), std::exchange(from, from + size()));
+    if (count_ > kFewItems) move_piece(0, std::span(std::exchange(from, from + size()), size()));
     for (std::size_t left = few(); left > 0; --left, ++*this, from += sizeof(T)) {
       std::memcpy(static_cast<void*>(&**this), from, sizeof(T));
     }
+  }
+  /// As detail::Pieces has them.
+  void move_piece(std::size_t offset, std::span<std::byte> to) const {
+    detail::gather_strided(first_, axes(), sizeof(T), offset, to);
+  }
+  void move_piece(std::size_t offset, std::span<const std::byte> from) const {
+    detail::scatter_strided(first_, axes(), sizeof(T), offset, from);
+  }
+  /// Enough rows to use a whole line of the cache in each column.
+  [[nodiscard]] std::size_t stripe() const {
+    constexpr std::size_t kCacheLine = 64;
+    return count_ == 0 || rank() == 0 ? 0
+                                      : count_ / axes_[0].length * (sizeof(T) < kCacheLine ? kCacheLine : sizeof(T));
   }
 
  private:

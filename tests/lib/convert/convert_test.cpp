@@ -5,6 +5,7 @@
 #include <random>
 #include <slab5/slab5.hpp>
 
+#include "format/base/short_bytes.hpp"
 #include "format/value/number_bits.hpp"
 #include "lib/convert/converter.hpp"
 #include "lib/convert/exact_number.hpp"
@@ -100,6 +101,31 @@ TEST(Numbers, AValueThatDoesNotFitIsNamed) {
   EXPECT_EQ(*converted<unsigned>(-0.0), 0U);
   EXPECT_EQ(*converted<float>(HUGE_VAL), HUGE_VALF);
   EXPECT_EQ(*converted<float>(16777217), 16777216.0F);
+}
+
+TEST(Numbers, EveryHalfComesBackFromALongRunOfFloats) {
+  const Datatype half = *Datatype::ieee_float(2);
+  constexpr std::size_t kFinite = 0x7C00;
+  std::vector<std::uint16_t> halves;
+  for (std::size_t bits = 0; bits < 2 * kFinite; ++bits)
+    halves.push_back(static_cast<std::uint16_t>(bits / 2 | bits << 15U));
+  std::vector<float> floats(halves.size());
+  std::vector<std::uint16_t> again(halves.size());
+  const auto convert = [](const Datatype& from, const auto& source, const Datatype& to, auto& target) {
+    return Converter::in_memory(from, to, Overflow::error)
+        ->convert(std::as_bytes(std::span(source)).data(), std::as_writable_bytes(std::span(target)).data(),
+                  source.size());
+  };
+  ASSERT_OK(convert(half, halves, Datatype::of<float>(), floats));
+  EXPECT_EQ(floats[2], 0x1p-24F);
+  EXPECT_EQ(floats.back(), -65504);
+  floats.back() = -65519;
+  ASSERT_OK(convert(Datatype::of<float>(), floats, half, again));
+  EXPECT_EQ(again, halves);
+  floats[1000] = HUGE_VALF;
+  ASSERT_OK(convert(Datatype::of<float>(), floats, half, again));
+  floats[20000] = 65520;
+  EXPECT_ERROR(convert(Datatype::of<float>(), floats, half, again), ErrorCode::out_of_range, "65520");
 }
 
 TEST(Numbers, Clipping) {
@@ -227,6 +253,44 @@ TEST(Complex, AllFormsAreOne) {
   }
   EXPECT_ERROR(converted<Pair>(Pair{}, *Datatype::compound({{"x", part}, {"y", part}}), *Datatype::complex(part)),
                ErrorCode::wrong_type);
+}
+
+TEST(Complex, AMemberThatDoesNotFitIsNamedThoughAllAreConvertedAlike) {
+  const auto point = [](const Datatype& part) { return *Datatype::compound({{"x", part}, {"y", part}, {"z", part}}); };
+  using Narrow = std::array<std::int8_t, 3>;
+  const Datatype wide = point(Datatype::of<int>());
+  const Datatype narrow = point(Datatype::of<std::int8_t>());
+  EXPECT_EQ(*converted<Narrow>(std::array{1, -2, 3}, wide, narrow), (Narrow{1, -2, 3}));
+  EXPECT_ERROR(converted<Narrow>(std::array{1, 200, 3}, wide, narrow), ErrorCode::out_of_range, "member \"y\"");
+}
+
+TEST(Strings, WhatFollowsATerminatorIsClearedAtEveryLength) {
+  using Text = std::array<char, 40>;
+  for (std::uint32_t size = 2; size <= sizeof(Text); ++size) {
+    for (std::size_t length = 0; length <= size; ++length) {
+      Text text;
+      text.fill('\1');
+      if (length < size) text[length] = 0;
+      Text expected{};
+      std::fill_n(expected.begin(), length, '\1');
+      ASSERT_EQ(*converted<Text>(text, *Datatype::fixed_string(size, StringPadding::null_terminated),
+                                 *Datatype::fixed_string(size)),
+                expected);
+    }
+  }
+}
+
+TEST(Strings, ANulIsFoundAtEveryPlaceOfAShortOne) {
+  for (std::size_t size = 0; size <= 40; ++size) {
+    for (std::size_t place = 0; place <= size; ++place) {
+      std::string text(size, '\x80');
+      if (place < size) text[place] = 0;
+      ASSERT_EQ(short_before_nul(text).size(), place);
+      std::string copy(size + 1, '-');
+      copy_short_bytes(as_bytes(text), reinterpret_cast<std::byte*>(copy.data()));
+      ASSERT_EQ(copy, text + '-');
+    }
+  }
 }
 
 TEST(Strings, PaddingIsNotText) {

@@ -1,5 +1,6 @@
 if can_write
   suites += {'typed': files('typed_test.cpp'), 'typed_no_exceptions': files('typed_test.cpp')}
+  suites += {'large_values_thread': files('large_values_test.cpp')}
   suites += {'group': files('group_test.cpp')}
   suites += {'lifetime': files('lifetime_test.cpp', 'reference_origin_test.cpp')}
   suites += {'dimension_scales': files('dimension_scales_test.cpp')}

@@ -59,8 +59,11 @@ class SLAB5_API Staging {
 /// Tells the system of a large result that is about to be filled.
 SLAB5_API void expect_filling(void* memory, std::size_t size) noexcept;
 
-/// Makes each byte 0 or 1, since a file may hold any other in a bool.
-SLAB5_API void normalize_bools(std::span<std::byte> bytes) noexcept;
+/// So many bytes may be read past the end of anything in an Arena, in a build for speed.
+inline constexpr std::size_t kArenaReach = 15;
+
+/// Copies `bytes` to `bools`, which may be the same place, as 0 and 1, since a file may hold any other byte.
+SLAB5_API void normalize_bools(std::span<const std::byte> bytes, void* bools) noexcept;
 
 /// libstdc++'s iterator over a std::vector<bool>. The standard offers only one bit at a time, which takes ten times as
 /// long as the transfer.
@@ -69,7 +72,7 @@ concept BitIterator = requires(Iterator bit) {
   requires std::is_same_v<decltype(bit._M_p), unsigned long*>;
   bit._M_offset;
 };
-/// Between bytes and the bits of `words` from number `first` on.
+/// Between bytes and the bits of `words` from number `first` on. Other threads may pack other bits meanwhile.
 SLAB5_API void pack_bools(std::span<const std::byte> bytes, unsigned long* words, std::size_t first) noexcept;
 SLAB5_API void unpack_bools(const unsigned long* words, std::size_t first, std::span<std::byte> bytes) noexcept;
 
@@ -131,6 +134,15 @@ inline constexpr bool is_tuple = is_pair<T>;
 template <class First, class... Others>
 inline constexpr bool is_tuple<std::tuple<First, Others...>> = true;
 
+template <class T>
+inline constexpr bool is_sequence = false;
+template <class T>
+inline constexpr bool is_sequence<Sequence<T>> = true;
+template <class T>
+inline constexpr bool is_vector = is_sequence<T>;
+template <class T>
+inline constexpr bool is_vector<std::vector<T>> = true;
+
 /// Items that are made as they are asked for would be gone before the characters in them are written.
 template <class Iterator>
 concept LastingItems =
@@ -175,11 +187,15 @@ constexpr Form form_of() {
 }
 
 /// Each form has `size` bytes in memory form, and type(), put() and get(). Those of a `plain` one are the value's own.
+/// With `puts_anywhere` and `gets_anywhere`, that function runs none of the caller's code and allocates nothing, so the
+/// library may call it on any thread.
 template <class T, Form = form_of<T>()>
 struct Element {
   static constexpr bool writable = false;
   static constexpr bool readable = false;
   static constexpr bool plain = false;
+  static constexpr bool puts_anywhere = false;
+  static constexpr bool gets_anywhere = false;
   static constexpr std::size_t size = 1;
   static constexpr std::size_t type_memory = 0;
 };
@@ -204,6 +220,8 @@ struct PlainElement {
   static constexpr bool writable = true;
   static constexpr bool readable = true;
   static constexpr bool plain = true;
+  static constexpr bool puts_anywhere = true;
+  static constexpr bool gets_anywhere = true;
   static constexpr std::size_t size = sizeof(T);
 
   static void put(const T& value, std::byte* to, Staging& /*staging*/) { std::memcpy(to, &value, size); }
@@ -215,6 +233,8 @@ struct StagedElement {
   static constexpr bool writable = Writable;
   static constexpr bool readable = Writable && Readable;
   static constexpr bool plain = false;
+  static constexpr bool puts_anywhere = false;
+  static constexpr bool gets_anywhere = false;
   static constexpr std::size_t size = Size;
 };
 
@@ -234,6 +254,8 @@ struct Element<T, Form::number> : PlainElement<T> {
 /// Not plain, since a file's byte may be neither 0 nor 1.
 template <class T>
 struct Element<T, Form::boolean> : StagedElement<1> {
+  static constexpr bool puts_anywhere = true;
+  static constexpr bool gets_anywhere = true;
   static constexpr std::size_t type_memory = kSmallTypeMemory;
 
   static Datatype type() { return boolean_type(); }
@@ -286,6 +308,8 @@ concept AssignableText = requires(T& text, const char* characters) {
 
 template <class T>
 struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, AssignableText<T>> {
+  static constexpr bool puts_anywhere =
+      !std::is_class_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>;
   static constexpr std::size_t type_memory = 0;
 
   static Datatype type() { return Datatype::variable_string(); }
@@ -307,6 +331,8 @@ struct Element<T, Form::text> : StagedElement<sizeof(VariableValue), true, Assig
     if constexpr (std::is_same_v<T, std::string>) {
       // Growing would take up to twice the room that the characters need.
       if (text.size() > value.capacity()) return void(value = std::string(text));
+      // Unlike assign(), it need not ask whether the characters are the string's own.
+      if (internal::kFavoursSpeed && value.empty()) return void(value.append(text.data(), text.size()));
     }
     value.assign(text.data(), text.size());
   }
@@ -349,6 +375,8 @@ struct Element<T, Form::array> : Items<T> {
   static constexpr std::size_t size = fixed_length<T> * Item::size;
   static constexpr bool readable = Item::readable;
   static constexpr bool plain = Items<T>::lie_plain && Level<T>::holds_items && size == sizeof(T);
+  static constexpr bool puts_anywhere = Item::puts_anywhere && !Described<T>;
+  static constexpr bool gets_anywhere = Item::gets_anywhere && !Described<T>;
 
   static Result<Datatype> build() {
     if constexpr (Described<T>) {
@@ -367,6 +395,7 @@ template <class T>
 struct Element<T, Form::sequence>
     : StagedElement<sizeof(VariableValue), Items<T>::writable, Items<T>::Item::readable && Level<T>::grows> {
   using Item = typename Items<T>::Item;
+  static constexpr bool puts_anywhere = Items<T>::lie_plain && is_vector<T>;
   static constexpr std::size_t type_memory = Items<T>::type_memory;
 
   static Result<Datatype> build() { return Datatype::sequence(Item::type()); }
@@ -383,6 +412,11 @@ struct Element<T, Form::sequence>
   }
   static void get(T& value, const std::byte* from) {
     const auto items = load_bytes<VariableValue>(from);
+    if constexpr (internal::kFavoursSpeed && Items<T>::lie_plain && is_vector<T> &&
+                  alignof(ItemOf<T>) <= alignof(std::max_align_t)) {
+      const auto* const first = static_cast<const ItemOf<T>*>(items.data);
+      if (value.empty() && items.size != 0) return value.assign(first, first + items.size);
+    }
     const std::uint64_t length = items.size;
     Level<T>::resize(value, {&length, 1});
     if constexpr (Items<T>::lie_plain) {
@@ -416,6 +450,8 @@ struct Members<T, MemberList<HasOthers, Pointers...>> {
   static constexpr bool plain = (Of<Pointers>::plain && ...) && (is_own_member<decltype(Pointers), T> && ...) &&
                                 !HasOthers && std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&
                                 std::is_standard_layout_v<T>;
+  static constexpr bool puts_anywhere = plain || (Of<Pointers>::puts_anywhere && ...);
+  static constexpr bool gets_anywhere = plain || (Of<Pointers>::gets_anywhere && ...);
   static constexpr std::size_t size = plain ? sizeof(T) : (Of<Pointers>::size + ...);
   static constexpr std::size_t type_memory = [] {
     std::size_t sum = (kNodeMemory + ... + Of<Pointers>::type_memory);
@@ -480,6 +516,8 @@ struct TupleMembers<T, std::index_sequence<Indexes...>> {
   static constexpr bool writable = (Of<Indexes>::writable && ...);
   static constexpr bool readable = ((Of<Indexes>::readable && !std::is_const_v<Part<Indexes>>)&&...);
   static constexpr bool plain = false;
+  static constexpr bool puts_anywhere = (Of<Indexes>::puts_anywhere && ...);
+  static constexpr bool gets_anywhere = (Of<Indexes>::gets_anywhere && ...);
   static constexpr std::size_t size = (Of<Indexes>::size + ...);
   static constexpr std::size_t type_memory = (kNodeMemory + ... + (name_memory("second") + Of<Indexes>::type_memory));
 
@@ -509,6 +547,8 @@ struct Element<T, Form::represented> {
   static constexpr bool writable = Out::writable;
   static constexpr bool readable = In::readable && requires(Taken taken) { Stored<T>::load(std::move(taken)); };
   static constexpr bool plain = requires { requires Stored<T>::same_bytes; };
+  static constexpr bool puts_anywhere = false;
+  static constexpr bool gets_anywhere = false;
   static constexpr std::size_t size = Out::size;
   static constexpr std::size_t type_memory = kSmallTypeMemory + Out::type_memory;
   static_assert(!plain || (Out::plain && sizeof(T) == size && std::is_trivially_copyable_v<T>),

@@ -6,11 +6,6 @@
 namespace slab5::detail {
 
 template <class T>
-inline constexpr bool is_sequence = false;
-template <class T>
-inline constexpr bool is_sequence<Sequence<T>> = true;
-
-template <class T>
 concept Dimension = !Represented<T> && !is_sequence<T> &&
                     (Described<T> || form_of<T>() == Form::array || form_of<T>() == Form::sequence);
 

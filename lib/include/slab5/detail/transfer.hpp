@@ -2,7 +2,7 @@
 #pragma once
 
 #include <slab5/detail/exception_guard.hpp>
-#include <slab5/detail/nest.hpp>
+#include <slab5/detail/pieces.hpp>
 #include <slab5/group.hpp>
 
 namespace slab5::detail {
@@ -57,6 +57,9 @@ Result<void> require_type([[maybe_unused]] const Object& object) {
 /// The commonest attribute, in one step. False if it is any other, or if anything fails.
 SLAB5_API bool read_one_number(const Object& object, std::string_view name, const Elements& target);
 
+/// The same for one short string of a dataset.
+SLAB5_API bool read_one_string(const Dataset& dataset, const Selection& selection, std::string& target);
+
 inline bool may_be_shape_mismatch(const Error& error) {
   return error.code() == ErrorCode::wrong_type || error.code() == ErrorCode::invalid_argument;
 }
@@ -108,6 +111,10 @@ class SLAB5_API Reading {
   [[nodiscard]] bool suits_batches() const noexcept;
 
   Result<void> read(std::span<std::byte> bytes, const Shape& target, Arena* arena) const;
+  Result<void> read(const TakenPieces& pieces, const Shape& target) const;
+  /// Into an empty container that has room for `size` bytes at `first`. `grow` makes it hold at least so many of them.
+  /// It is called on any thread, one at a time, shortly before they are read.
+  Result<void> read_growing(void* first, std::size_t size, FunctionRef<void(std::size_t)> grow) const;
   Result<void> read_batches(FunctionRef<Result<void>(std::span<const std::byte>)> receive) const;
   [[nodiscard, gnu::cold]] Error locate(const Error& error) const;
 
@@ -149,26 +156,35 @@ Result<void> read_in_batches(const Reading& reading, Take take) {
   }));
 }
 
-/// Makes each string once, where it stays.
-template <class Strings>
-Result<void> append_strings(const Reading& reading, Strings& target) {
+/// Makes each item once, where it stays.
+template <class Leaf>
+Result<void> append_items(const Reading& reading, std::vector<Leaf>& target) {
   return read_in_batches(reading, [&](const std::byte*& from) {
-    const std::string_view text = text_in(std::exchange(from, from + sizeof(VariableValue)));
-    target.emplace_back(text.data(), text.size());
+    if constexpr (std::is_same_v<Leaf, std::string>) {
+      const auto text = load_bytes<VariableValue>(std::exchange(from, from + sizeof(VariableValue)));
+      const auto* const characters = static_cast<const char*>(text.data);
+      if (characters == nullptr) return void(target.emplace_back());
+      if (text.size > kArenaReach) return void(target.emplace_back(characters, text.size));
+      // So many fit within a string, and copying a fixed number takes neither a call nor a branch.
+      target.emplace_back(characters, kArenaReach).erase(text.size);
+    } else {
+      Nest<Leaf, Leaf>::get(target.emplace_back(), from);
+    }
   });
+}
+
+template <class Leaf>
+Result<void> read_growing(const Reading& reading, std::vector<Leaf>& target) {
+  const auto count = static_cast<std::size_t>(reading.shape().element_count());
+  target.reserve(count);
+  return reading.read_growing(target.data(), count * sizeof(Leaf),
+                              [&](std::size_t size) { target.resize((size + sizeof(Leaf) - 1) / sizeof(Leaf)); });
 }
 
 template <class Levels, class T>
 Result<void> read_staged(const Reading& reading, T& target, const Shape& shape) {
   if constexpr (Levels::rank != 0 && !Levels::is_strided) {
-    if constexpr (internal::kFavoursSpeed && BitIterator<LevelIterator<T>>) {
-      auto take = [bit = Levels::Own::begin(target)](std::span<const std::byte> bytes) mutable {
-        pack_bools(bytes, bit._M_p, bit._M_offset);
-        bit += static_cast<std::ptrdiff_t>(bytes.size());
-        return Result<void>();
-      };
-      if (reading.suits_batches()) return reading.read_batches(take);
-    } else if constexpr (Levels::Inner::rank == 0) {
+    if constexpr (Levels::Inner::rank == 0) {
       auto take = [item = Levels::Own::begin(target)](const std::byte*& from) mutable {
         Levels::Inner::get(*item, from);
         ++item;
@@ -188,21 +204,9 @@ Result<void> read_staged(const Reading& reading, T& target, const Shape& shape) 
   return {};
 }
 
-template <bool Resizes, class Leaf, class T>
-Result<void> read_leaves(Reading& reading, T& target) {
-  using Levels = Nest<T, Leaf>;
-  SLAB5_TRY(reading.fit_to_target(Levels::Each::type(), Levels::rank));
-  if constexpr (Resizes) {
-    SLAB5_TRY(reading.check_new_target(Levels::rank, sizeof(Leaf)));
-    if constexpr (internal::kFavoursSpeed && std::is_same_v<T, std::vector<Leaf>> && !std::is_same_v<Leaf, bool>) {
-      target.reserve(static_cast<std::size_t>(reading.shape().element_count()));
-      expect_filling(target.data(), target.capacity() * sizeof(Leaf));
-    }
-    if constexpr (internal::kFavoursSpeed && std::is_same_v<T, std::vector<std::string>>) {
-      if (reading.suits_batches()) return append_strings(reading, target);
-    }
-    Levels::resize(target, reading.shape());
-  }
+/// Into a target that has its shape.
+template <class Levels, class T>
+Result<void> fill_leaves(const Reading& reading, T& target) {
   const Shape shape = shape_of<Levels>(target);
   if (const Result<void> regular = check_shape<Levels>(target, shape); !regular) return reading.locate(regular.error());
   SLAB5_TRY(reading.check_target(shape));
@@ -213,13 +217,45 @@ Result<void> read_leaves(Reading& reading, T& target) {
   }
   if constexpr (Levels::is_dense) {
     return reading.read(std::as_writable_bytes(Levels::items(target)), shape, nullptr);
+  } else if constexpr (moves_in_pieces<Levels, T, true>()) {
+    return with_pieces<Levels, const std::byte>(target, shape,
+                                                [&](const TakenPieces& pieces) { return reading.read(pieces, shape); });
   } else if constexpr (Levels::is_bool_row) {
     const std::span<std::byte> bytes = std::as_writable_bytes(Levels::items(target));
     Result<void> result = reading.read(bytes, shape, nullptr);
-    normalize_bools(bytes);
+    normalize_bools(bytes, bytes.data());
     return result;
   } else {
     return read_staged<Levels>(reading, target, shape);
+  }
+}
+
+template <bool Resizes, class Leaf, class T>
+Result<void> read_leaves(Reading& reading, T& target) {
+  using Levels = Nest<T, Leaf>;
+  constexpr bool kIsNew = Resizes && internal::kFavoursSpeed && !std::is_same_v<Leaf, bool>;
+  constexpr bool kIsNewVector = kIsNew && std::is_same_v<T, std::vector<Leaf>>;
+  constexpr bool kGrowsAnywhere =
+      Levels::is_dense && (std::is_trivially_default_constructible_v<Leaf> || Complex<Leaf>);
+  SLAB5_TRY(reading.fit_to_target(Levels::Each::type(), Levels::rank));
+  if constexpr (Resizes) SLAB5_TRY(reading.check_new_target(Levels::rank, sizeof(Leaf)));
+  if constexpr (kIsNewVector && kGrowsAnywhere) {
+    return read_growing(reading, target);
+  } else if constexpr (kIsNew && kGrowsAnywhere && std::is_same_v<T, Array<Leaf>>) {
+    std::vector<Leaf> elements;
+    SLAB5_TRY(read_growing(reading, elements));
+    SLAB5_TRY_ASSIGN(target, T::from(reading.shape(), std::move(elements)));
+    return {};
+  } else {
+    if constexpr (kIsNewVector) {
+      target.reserve(static_cast<std::size_t>(reading.shape().element_count()));
+      expect_filling(target.data(), target.capacity() * sizeof(Leaf));
+      if constexpr (!Levels::is_dense && !Levels::Each::gets_anywhere) {
+        if (reading.suits_batches()) return append_items(reading, target);
+      }
+    }
+    if constexpr (Resizes) Levels::resize(target, reading.shape());
+    return fill_leaves<Levels>(reading, target);
   }
 }
 
@@ -299,6 +335,12 @@ SLAB5_API Result<void> write_attribute(const Object& object, std::string_view na
 SLAB5_API Result<void> write_selected(const Dataset& dataset, const Shape& shape, ConstElements elements,
                                       const Selection& selection, const TransferOptions& options,
                                       std::string_view column);
+/// The same for elements of `type` that come in pieces.
+SLAB5_API Result<Dataset> write_new(const Group& group, std::string_view path, const Shape& shape, const Datatype& type,
+                                    const MadePieces& pieces, const DatasetOptions& options);
+SLAB5_API Result<void> write_selected(const Dataset& dataset, const Shape& shape, const Datatype& type,
+                                      const MadePieces& pieces, const Selection& selection,
+                                      const TransferOptions& options, std::string_view column);
 SLAB5_API Result<void> append_shaped(const Dataset& dataset, const Shape& shape, ConstElements elements,
                                      Overflow overflow);
 /// Puts the file and the path in front; `below` extends that path.
@@ -317,6 +359,28 @@ auto write_value(const T& values, const Object& object, std::string_view below, 
     return write(shape_of<Nest<T>>(values), written.elements());
   } else {
     refuse<T>();
+  }
+}
+
+/// The same, or where that would take a copy of the value, `write(shape, type, pieces)`.
+template <bool Creates, class T, class Write>
+auto write_large_value(const T& values, const Object& object, std::string_view below, Write write)
+    -> decltype(write(Shape(), ConstElements())) {
+  using Levels = Nest<T>;
+  if constexpr (Levels::writable && moves_in_pieces<Levels, const T, false>()) {
+    SLAB5_TRY(require_type<typename Levels::Each>(object));
+    const Shape shape = shape_of<Levels>(values);
+    if (const Result<void> regular = check_shape<Levels>(values, shape); !regular)
+      return locate(object, regular.error(), below);
+    if constexpr (Levels::is_strided) {
+      if (const auto first = Levels::Own::begin(values); first.is_row_major()) {
+        return write(shape, ConstElements{Levels::Each::type(), std::as_bytes(first.items())});
+      }
+    }
+    return with_pieces<Levels, std::byte>(
+        values, shape, [&](const MadePieces& pieces) { return write(shape, Levels::Each::type(), pieces); });
+  } else {
+    return write_value<Creates>(values, object, below, write);
   }
 }
 

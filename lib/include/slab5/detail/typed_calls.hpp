@@ -159,8 +159,12 @@ Result<void> Object::set_attribute(std::string_view name, const T& value, const 
 template <class T>
 Result<T> Dataset::read(const Selection& selection, const TransferOptions& options) const {
   if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::vector<std::string>>) {
+    const bool fills_all = options.memory.kind() == Selection::Kind::all && options.memory_shape.empty();
+    if constexpr (internal::kFavoursSpeed && std::is_same_v<T, std::string>) {
+      if (T text; fills_all && detail::read_one_string(*this, selection, text)) return text;
+    }
     Result<T> text = detail::read_new<T>({*this, selection, options});
-    if (text || options.memory.kind() != Selection::Kind::all || !options.memory_shape.empty()) return text;
+    if (text || !fills_all) return text;
     if constexpr (std::is_same_v<T, std::string>) {
       return detail::read_matlab_text(*this, selection, text.error());
     } else {
@@ -216,8 +220,8 @@ Result<void> Dataset::write(const T& values, const Selection& selection, const T
 template <class T>
 Result<void> Dataset::write_column(std::string_view member, const T& values, const Selection& selection,
                                    const TransferOptions& options) const {
-  return detail::write_value<false>(values, *this, {}, [&](const Shape& shape, const ConstElements& elements) {
-    return detail::write_selected(*this, shape, elements, selection, options, member);
+  return detail::write_large_value<false>(values, *this, {}, [&](const Shape& shape, const auto&... elements) {
+    return detail::write_selected(*this, shape, elements..., selection, options, member);
   });
 }
 
@@ -264,8 +268,8 @@ auto Group::write(std::string_view path, const T& value, const DatasetOptions& o
     SLAB5_TRY(holder.transaction([&] { return detail::write_part(*this, path, value, options); }));
     return group(path);
   } else {
-    return detail::write_value<true>(value, *this, path, [&](const Shape& shape, const ConstElements& elements) {
-      return detail::write_new(*this, path, shape, elements, options);
+    return detail::write_large_value<true>(value, *this, path, [&](const Shape& shape, const auto&... elements) {
+      return detail::write_new(*this, path, shape, elements..., options);
     });
   }
 }
