@@ -171,6 +171,19 @@ Result<void> StoredDataset::append(const ConstElements& source, Overflow overflo
       from, *converter, conversion,
       {.deferred = points_elsewhere(description_.type), .appends = true, .frees = description_.owns_heap_objects});
 
+#if SLAB5_FAVOURS_SPEED
+  // Heap objects need a call, but their ids may still go straight to the cached chunk. It has none of a fill value
+  // there.
+  if (transfer.is_deferred() && !transfer.is_partial() && shape_change_.appended_from != kOverflow &&
+      chunks_ != nullptr && description_.fill().empty() && context_.storage().sizes().length == 8) {
+    SLAB5_TRY_ASSIGN(std::byte* const added, chunks_->extend_tail_in_call(appendix.slices));
+    if (added != nullptr) {
+      SLAB5_TRY(store_->save_value(description_.dataspace.shape[0]));
+      description_.dataspace.shape[0] += appendix.slices;
+      return converter->convert(source.bytes.data(), added, source.bytes.size() / source.type.size(), &conversion);
+    }
+  }
+#endif
   Shape shape = dataspace().shape;
   const std::uint64_t first = std::exchange(shape[appendix.axis], appendix.slices);
   Region region(shape);

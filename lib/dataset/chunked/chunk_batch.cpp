@@ -73,7 +73,8 @@ ChunkBatch::ChunkBatch(ChunkedStore& store, bool parallel, Compose compose, Room
     : store_(store),
       context_(store.context_),
       compose_(compose),
-      parallel_(parallel && store.pipeline_.runs_on_any_thread()),
+      composes_first_(kFavoursSpeed && !parallel && room == Room::needed && store.is_filtered() && capacity(store) > 1),
+      parallel_((parallel || composes_first_) && store.pipeline_.runs_on_any_thread()),
       room_size_(room == Room::needed ? store.chunk_size_ : 0),
       capacity_(capacity(store)),
       per_task_(static_cast<std::size_t>(divide_up(64 * kKiB, store.chunk_size_))),
@@ -93,7 +94,21 @@ std::size_t ChunkBatch::capacity(const ChunkedStore& store) {
   return static_cast<std::size_t>(std::max<std::uint64_t>(1, std::min(wanted, affordable)));
 }
 
+Result<void> ChunkBatch::compose_now(ChunkPosition position, const Order& order) {
+  const auto size = static_cast<std::size_t>(store_.chunk_size_);
+  const std::size_t start = filling_.orders.size() * size;
+  filling_.plain.truncate(start);
+  SLAB5_TRY(filling_.plain.make_room(size));
+  SLAB5_TRY(filling_.plain.resize(start + size));
+  const MutableBytes room = filling_.plain.span().subspan(start);
+  Buffer<> spare(context_.budget());
+  SLAB5_TRY_ASSIGN(const Bytes bytes, compose_(position, order, room, spare));
+  if (bytes.data() != room.data()) copy_bytes(bytes, room.data());
+  return {};
+}
+
 Result<void> ChunkBatch::add(ChunkPosition position, const Order& order) {
+  if (kFavoursSpeed && composes_first_) SLAB5_TRY(compose_now(position, order));
   SLAB5_TRY(filling_.positions.append(position));
   SLAB5_TRY(filling_.orders.push_back(order));
   filling_.reads_file = filling_.reads_file || (order.base.address.defined() && !order.base_is_foreign);
@@ -164,10 +179,12 @@ Result<void> ChunkBatch::encode(std::size_t index, Scratch& scratch) {
   const std::size_t rank = store_.shape().rank();
   const ChunkPosition position = filling_.positions.span().subspan(index * rank, rank);
   const auto size = static_cast<std::size_t>(room_size_);
-  if (store_.is_filtered()) SLAB5_TRY(scratch.plain.resize(size));
-  const MutableBytes room =
-      store_.is_filtered() ? scratch.plain.span() : filling_.plain.span().subspan(index * size, size);
-  SLAB5_TRY_ASSIGN(Bytes bytes, compose_(position, filling_.orders[index], room, scratch.stored));
+  const bool is_composed = kFavoursSpeed && composes_first_;
+  const bool is_in_scratch = store_.is_filtered() && !is_composed;
+  if (is_in_scratch) SLAB5_TRY(scratch.plain.resize(size));
+  const MutableBytes room = is_in_scratch ? scratch.plain.span() : filling_.plain.span().subspan(index * size, size);
+  SLAB5_TRY_ASSIGN(Bytes bytes, is_composed ? Result<Bytes>(Bytes(room))
+                                            : compose_(position, filling_.orders[index], room, scratch.stored));
   std::uint32_t filter_mask = 0;
   if (store_.is_filtered()) {
     const bool is_alone = kFavoursSpeed && parallel_ && filling_.orders.size() == 1;

@@ -63,7 +63,8 @@ class ChunkBatch {
     Buffer<std::uint64_t> positions;
     Buffer<ChunkRecord> records;
     Buffer<Bytes> bytes;
-    /// The memory for `bytes`: in one piece without filters, and else a buffer for each chunk.
+    /// The memory for `bytes`: in one piece without filters, and else a buffer for each chunk. The first also holds
+    /// chunks that are composed first.
     Buffer<> plain;
     Buffer<Buffer<>> encoded;
     bool reads_file = false;
@@ -71,6 +72,7 @@ class ChunkBatch {
 
   class Relay;
 
+  Result<void> compose_now(ChunkPosition position, const Order& order);
   /// Encodes the group that has been filled, and stores the one before it.
   Result<void> advance();
   /// Encodes and stores the group that has been filled.
@@ -86,6 +88,8 @@ class ChunkBatch {
   ChunkedStore& store_;
   DatasetContext& context_;
   Compose compose_;
+  /// Chunks that only the caller's thread may compose are composed as they are added, and still encoded side by side.
+  bool composes_first_;
   bool parallel_;
   std::uint64_t room_size_;
   std::size_t capacity_;

@@ -49,6 +49,8 @@ class ChunkedStore final : public ElementStore {
   /// Room for `slices` more along the first axis, if that is in the dirty chunk that the last write, an append, ended
   /// in, and does not complete that chunk. Else null. It notes the change, so the caller must make it.
   std::byte* extend_tail(std::uint64_t slices);
+  /// The same within a call, which may be rolled back.
+  Result<std::byte*> extend_tail_in_call(std::uint64_t slices);
 #if SLAB5_FAVOURS_SPEED
   /// These two need all of the chunks to be dirty and whole, unless the elements are one run of an unfiltered chunk.
   bool write_in_memory(const Rectangle& rectangle, const WriteTransfer& transfer) override;

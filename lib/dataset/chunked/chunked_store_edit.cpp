@@ -68,6 +68,15 @@ std::byte* ChunkedStore::extend_tail(std::uint64_t slices) {
 
 #if SLAB5_FAVOURS_SPEED
 
+Result<std::byte*> ChunkedStore::extend_tail_in_call(std::uint64_t slices) {
+  if (tail_ == nullptr || !is_logging()) return nullptr;
+  SLAB5_TRY(save_state(*tail_));
+  std::byte* const added = extend_tail(slices);
+  if (added != nullptr)
+    SLAB5_TRY(undo().save({added, static_cast<std::size_t>(slices * tail_slice_ * description_.layout.element_size)}));
+  return added;
+}
+
 CachedChunk* ChunkedStore::find_dirty(ChunkPosition position) const {
   CachedChunk* const chunk = context_.cache().find_dirty(cached_, position);
   return chunk != nullptr && chunk->bytes().size() == chunk_size_ ? chunk : nullptr;

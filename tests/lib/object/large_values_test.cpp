@@ -241,6 +241,27 @@ TEST_F(LargeValues, ABatchThatIsReadAheadReportsItsError) {
   EXPECT_EQ(narrow.error().code(), ErrorCode::out_of_range);
 }
 
+TEST_F(LargeValues, AppendedStringsSurviveCallsThatFailBetweenThem) {
+  const Dataset log =
+      file_.create_dataset<std::string>("d", {.shape = {0}, .max_shape = {unlimited}, .chunks = {50}}).value();
+  std::vector<std::string> expected;
+  for (std::size_t at = 0; at < 400; ++at) {
+    ASSERT_OK(log.append(expected.emplace_back(large_label(at))));
+    if (at % 7 == 0) {
+      EXPECT_FALSE(log.append(std::vector<std::string>{"undone", std::string("a\0b", 3)}));
+    }
+    if (at % 11 != 0) continue;
+    EXPECT_FALSE(file_.transaction([&]() -> Result<void> {
+      SLAB5_TRY(log.append("undone"));
+      SLAB5_TRY(log.append("undone too"));
+      return Error(ErrorCode::cancelled, "stop");
+    }));
+    ASSERT_OK(log.resize({expected.size() + 1}));
+    expected.emplace_back();
+  }
+  EXPECT_EQ(log.read<std::vector<std::string>>().value(), expected);
+}
+
 TEST_F(LargeValues, SingleStringsInAnyOrderAndAfterChanges) {
   auto strings = large_list(5000, large_label);
   strings[77] = std::string(2000, 'z');
