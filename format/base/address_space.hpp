@@ -101,6 +101,11 @@ class AddressSpace {
   virtual Result<Block> resize(const Block& /*block*/, std::uint64_t /*size*/, Checksum /*checksum*/) {
     return Block();
   }
+#if SLAB5_FAVOURS_SPEED
+  /// A short cut for resize(): the block keeps its bytes where they are, and gains zeros. False, and no change, if
+  /// that cannot be done.
+  virtual Result<bool> extend(const Block& /*block*/, std::uint64_t /*size*/, Checksum /*checksum*/) { return false; }
+#endif
   /// Frees the space, and forgets the block that starts there, whose pins stay readable. So each block is released
   /// by itself, even where several share one allocation.
   virtual Result<void> release(const Extent& extent) = 0;

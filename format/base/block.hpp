@@ -51,14 +51,22 @@ class Block {
   [[nodiscard]] Cursor cursor() const { return {bytes(), *state_->context, state_->extent.kind, address()}; }
   /// A cursor over `count` bytes from `offset`.
   [[nodiscard]] SLAB5_FAST_PATH Cursor cursor(std::uint64_t offset, std::uint64_t count) const {
+    if (!kFavoursSpeed || offset > size() || count > size() - offset) return checked_cursor(offset, count);
+    return {{state_->data + offset, static_cast<std::size_t>(count)},
+            *state_->context,
+            state_->extent.kind,
+            {address().value + offset},
+            address()};
+  }
+  [[nodiscard]] BlockState* state() const { return state_; }
+
+ private:
+  [[nodiscard]] Cursor checked_cursor(std::uint64_t offset, std::uint64_t count) const {
     Cursor part = cursor();
     part.seek(offset);
     part.narrow(count, "content");
     return part;
   }
-  [[nodiscard]] BlockState* state() const { return state_; }
-
- private:
   static void unpin(BlockState* state) {
     if (state->pins.fetch_sub(1, std::memory_order_acq_rel) == 1) state->destroy();
   }

@@ -12,6 +12,8 @@ Bytes Cursor::checked_bytes(std::uint64_t count, Label field) {
 }
 
 std::uint64_t Cursor::checked_uint(std::size_t width, Label field) {
+  // The last fields of a record come here only because a whole word cannot be loaded there.
+  if (width - 1 < sizeof(std::uint64_t) && can_read_fast(width)) return load_uint(advance(width), width);
   require(width <= sizeof(std::uint64_t), "a field is wider than 64 bits");
   const Bytes taken = bytes(width, field);
   return load_uint(taken.data(), taken.size());

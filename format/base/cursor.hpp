@@ -40,12 +40,16 @@ class Cursor {
  public:
   /// `address` is where `bytes` lie in the file, or undefined if they were decoded from something else.
   Cursor(Bytes bytes, const DecodeContext& context, Structure kind, Address address)
+      : Cursor(bytes, context, kind, address, address) {}
+  /// For a part of the structure at `owner`.
+  [[gnu::always_inline]] Cursor(Bytes bytes, const DecodeContext& context, Structure kind, Address address,
+                                Address owner)
       : begin_(bytes.data()),
         size_(bytes.size()),
         fast_size_(context.observer == nullptr ? size_ : 0),
         context_(&context),
         address_(address),
-        owner_(address),
+        owner_(owner),
         kind_(kind) {}
 
   SLAB5_FAST_PATH std::uint8_t u8(Label field) { return fixed<std::uint8_t>(field); }
@@ -107,10 +111,10 @@ class Cursor {
   }
   /// A cursor over the next `count` bytes, which this one skips. Both fail if the bytes are not there.
   SLAB5_FAST_PATH Cursor slice(std::uint64_t count, Label field) {
-    Cursor part = *this;
-    part.narrow(count, field);
-    pass(count, field);
-    return part;
+    if (!can_read_fast_count(count)) return checked_slice(count, field);
+    // A copy of this cursor would have to wait for the narrow stores that have just changed it.
+    const Address start = here();
+    return {bytes(count, field), *context_, kind_, start, owner_};
   }
   /// Restricts this cursor to its next `count` bytes.
   SLAB5_FAST_PATH void narrow(std::uint64_t count, Label field) {
@@ -169,6 +173,12 @@ class Cursor {
   // The general paths, which report failures and tell the observer. A build that favours size has only these.
   Bytes checked_bytes(std::uint64_t count, Label field);
   std::uint64_t checked_uint(std::size_t width, Label field);
+  Cursor checked_slice(std::uint64_t count, Label field) {
+    Cursor part = *this;
+    part.narrow(count, field);
+    pass(count, field);
+    return part;
+  }
   std::uint64_t checked_length(Label field);
   std::uint64_t checked_address(Label field);
   void checked_signature(std::string_view expected);

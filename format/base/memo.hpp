@@ -24,12 +24,13 @@ struct Memo {
 };
 
 /// The entries of the cache. Each holds memos of one type. Paths lead through several groups in turn, so the last two
-/// have several *ways*, of which an address chooses one.
+/// have several *ways*, of which an address may use a few.
 enum class MemoSlot : std::uint8_t {
   object_header,
   copied_header,
   global_heap_scan,
   dense_attributes,
+  recent_links,
   group_header,
   dense_links
 };
@@ -55,11 +56,11 @@ class Memos {
     }
   }
 
-  [[nodiscard]] Place place_of(MemoSlot slot, std::uint64_t address = 0) const {
-    if (!kFavoursSpeed || slot < MemoSlot::group_header) return static_cast<Place>(slot);
-    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-    const std::uint64_t way = (address * kGoldenRatio >> 32U) * ways_ >> 32U;
-    return static_cast<Place>(static_cast<std::size_t>(slot) + kSlotsWithWays * way);
+  [[nodiscard]] Place place_of(MemoSlot slot, [[maybe_unused]] std::uint64_t address = 0) {
+#if SLAB5_FAVOURS_SPEED
+    if (slot >= MemoSlot::group_header) return way_for(slot, address);
+#endif
+    return static_cast<Place>(slot);
   }
 
   /// Removes and returns the memo, or constructs one from `arguments` if the place is empty.
@@ -78,11 +79,34 @@ class Memos {
   static constexpr std::size_t kSlotsWithWays = 2;
   static constexpr std::size_t kPlaces = static_cast<std::size_t>(MemoSlot::group_header) + kSlotsWithWays * kMostWays;
 
+#if SLAB5_FAVOURS_SPEED
+  /// The way that the address has used before, or else an unused one, or else any of its few.
+  Place way_for(MemoSlot slot, std::uint64_t address) {
+    constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    constexpr std::size_t kChoices = 4;
+    const std::uint64_t hash = address * kGoldenRatio >> 32U;
+    auto way = static_cast<std::size_t>(hash * ways_ >> 32U);
+    std::size_t chosen = 0;
+    for (std::size_t choice = 0; choice < kChoices; ++choice, way = way + 1 < ways_ ? way + 1 : 0) {
+      const std::size_t place = static_cast<std::size_t>(slot) + kSlotsWithWays * way;
+      const std::size_t user = users_[place].load(std::memory_order_relaxed);
+      if (user == static_cast<std::size_t>(address)) return static_cast<Place>(place);
+      if (user == 0 || choice == hash % kChoices) chosen = place;
+      if (user == 0) break;
+    }
+    users_[chosen].store(static_cast<std::size_t>(address), std::memory_order_relaxed);
+    return static_cast<Place>(chosen);
+  }
+#endif
   Memo* exchange(Place place, Memo* memo) {
     return places_[static_cast<std::size_t>(place)].exchange(memo, std::memory_order_acq_rel);
   }
 
   std::array<std::atomic<Memo*>, kFavoursSpeed ? kPlaces : 1> places_{};
+#if SLAB5_FAVOURS_SPEED
+  /// The low bits of the address that each way was last chosen for. They are only a hint.
+  std::array<std::atomic<std::size_t>, kPlaces> users_{};
+#endif
   std::size_t limit_ = 0;
   std::size_t ways_ = 1;
 };

@@ -101,7 +101,7 @@ std::size_t Memory::spare() noexcept {
   return block->has_run_out_ ? 0 : std::max(pieces.largest(), block->reserve_) - block->reserve_;
 }
 
-Result<void> Memory::require(std::size_t size) noexcept {
+Result<void> Memory::check_spare(std::size_t size) noexcept {
   constexpr std::string_view kCause = "out of memory";
   return size < spare() ? Result<void>() : Error(ErrorCode::limit, kCause);
 }
@@ -111,7 +111,7 @@ std::size_t Memory::longest_path() noexcept {
   return block != nullptr ? block->reserve_ / kPathsInReserve : SIZE_MAX;
 }
 
-Result<void> Memory::allow_path(std::size_t length) noexcept {
+Result<void> Memory::check_path(std::size_t length) noexcept {
   constexpr std::string_view kCause = "the path is too long for the memory block's reserve";
   return length <= longest_path() ? Result<void>() : Error(ErrorCode::limit, kCause);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <slab5/result.hpp>
 
 namespace slab5 {
@@ -23,15 +24,21 @@ struct Memory {
   /// The most that operator new could give in one piece and leave the reserve, or SIZE_MAX.
   [[nodiscard]] static std::size_t spare() noexcept;
   /// Comes before code that takes about `size` bytes from operator new.
-  static Result<void> require(std::size_t size) noexcept;
+  static Result<void> require(std::size_t size) noexcept {
+    return kFavoursSpeed && block == nullptr && size < SIZE_MAX ? Result<void>() : check_spare(size);
+  }
   /// Any call may copy a handle's path a few times, from the reserve. SIZE_MAX without a block.
   [[nodiscard]] static std::size_t longest_path() noexcept;
   /// Comes before a handle gets a path of this length.
-  static Result<void> allow_path(std::size_t length) noexcept;
+  static Result<void> allow_path(std::size_t length) noexcept {
+    return kFavoursSpeed && block == nullptr ? Result<void>() : check_path(length);
+  }
 
  private:
   friend class slab5::MemoryBlock;
   class Pieces;
+  static Result<void> check_spare(std::size_t size) noexcept;
+  static Result<void> check_path(std::size_t length) noexcept;
 
   static inline MemoryBlock* block = nullptr;
 };

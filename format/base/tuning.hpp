@@ -43,6 +43,8 @@ inline constexpr BudgetShare kLinksPerBatch{4 * kKiB, 256};
 /// What a read of metadata fetches at first, and the most that it grows to while reads move forward.
 inline constexpr BudgetShare kReadPage{64, 4 * kKiB};
 inline constexpr BudgetShare kReadAhead{64, 64 * kKiB};
+/// The pages that small reads have come back to.
+inline constexpr BudgetShare kRevisitedPages{64, 4 * kMiB};
 /// What has been fetched of a distant file.
 inline constexpr BudgetShare kPageCache{4, 256 * kMiB};
 /// Small writes that are combined into one. It holds a whole aligned MiB, and the write that crosses its end.

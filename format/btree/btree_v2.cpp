@@ -59,59 +59,76 @@ Extent BTreeV2::extent(const Child& node, std::size_t depth) const {
           Checksum::after(checked_add(entries, kNodePrefix + pointer_size(depth)))};
 }
 
-Result<BTreeV2::Node> BTreeV2::load(const Child& child, std::size_t depth) const {
-  const Extent wanted = extent(child, depth);
-  SLAB5_TRY_BIND(Block && block, space_->load(wanted));
-  Cursor in = block.cursor();
-  in.signature(depth == 0 ? "BTLF" : "BTIN");
+Result<void> BTreeV2::load_block(Node& node) const {
+  const Extent wanted = extent(node, node.depth);
+  SLAB5_TRY_ASSIGN(node.block, space_->load(wanted));
+  node.index = 0;
+  Cursor in = node.block.cursor();
+  in.signature({node.depth == 0 ? "BTLF" : "BTIN", 4});
   in.version(0, 0);
   in.require(BTreeV2Type{in.u8("type")} == parameters_.type, "it holds another type of record");
-  in.require(block.extent().checksum == wanted.checksum, "it is reached with two different record counts");
-  SLAB5_TRY(in.status());
-  return Node{child, std::move(block), depth};
+  in.require(node.block.extent().checksum == wanted.checksum, "it is reached with two different record counts");
+  return in.status();
 }
 
-BTreeV2::Child BTreeV2::decode_child(Cursor& in, std::size_t parent_depth) const {
-  Child found;
-  found.address = in.address("child node address");
-  found.count = static_cast<std::size_t>(in.uint(count_width_, "records in child"));
-  found.total = parent_depth == 1 ? found.count : in.uint(total_widths_[parent_depth], "total records in child");
-  return found;
+Result<void> BTreeV2::load_root(Node& node) const {
+  static_cast<Child&>(node) = root_;
+  node.depth = depth_;
+  return load_block(node);
 }
 
-Result<BTreeV2::Child> BTreeV2::child(const Node& parent, std::size_t index) const {
+Result<void> BTreeV2::read_child(const Node& parent, std::size_t index, Child& found) const {
   Cursor in = parent.block.cursor();
   in.seek(record_offset(parent.count) + index * pointer_size(parent.depth));
-  const Child found = decode_child(in, parent.depth);
-  SLAB5_TRY(in.status());
-  return found;
+  decode_child(in, parent.depth, found);
+  return in.status();
 }
 
-Result<BTreeV2::Node> BTreeV2::load_child(const Node& parent, std::size_t index) const {
-  SLAB5_TRY_BIND(const Child& found, child(parent, index));
-  return load(found, parent.depth - 1);
+Result<void> BTreeV2::load_child(const Node& parent, std::size_t index, Node& node) const {
+  SLAB5_TRY(read_child(parent, index, node));
+  node.depth = parent.depth - 1;
+  return load_block(node);
+}
+
+Result<void> BTreeV2::extend_path(Path& path) const {
+  SLAB5_TRY(path.make_room(1));
+  path.emplace_in_room();
+  if (path.size() == 1) return load_root(path[0]);
+  const Node& parent = path[path.size() - 2];
+  return load_child(parent, parent.index, path.back());
 }
 
 void BTreeV2::expect_children(const Node& parent) const {
   if (space_->prefetcher() == nullptr) return;
   for (std::size_t index = parent.index; index <= parent.count; ++index) {
-    const Result<Child> next = child(parent, index);
-    if (!next || (index == parent.index && space_->prefetcher()->has(next->address, parameters_.node_size))) return;
-    space_->prefetcher()->expect(next->address, parameters_.node_size);
+    Child next;
+    if (!read_child(parent, index, next)) return;
+    if (index == parent.index && space_->prefetcher()->has(next.address, parameters_.node_size)) return;
+    space_->prefetcher()->expect(next.address, parameters_.node_size);
   }
 }
 
-Result<bool> BTreeV2::search(Node& node, const Key& key) const {
+std::size_t BTreeV2::lower_bound(const Node& node, Hash hash) const {
+  const std::byte* const hashes = node.block.bytes().data() + kNodePrefix + hash.offset;
+  const std::size_t size = parameters_.record_size;
   std::size_t low = 0;
-  // A branch-free binary search: hashes are random, so a branch would be mispredicted half the time.
-  for (std::size_t count = node.count; count > 0;) {
-    const Bytes other = record(node, low + count / 2);
-    int order = key.hash ? three_way(key.hash->value, internal::load<std::uint32_t>(&other[key.hash->offset])) : 0;
-    if (order == 0) {
-      node.index = low + count / 2;
-      SLAB5_TRY_ASSIGN(order, key.compare(other));
-      if (order == 0) return true;
-    }
+  // Hashes are random, so a branch would be mispredicted half the time.
+  for (std::size_t count = node.count; count > 0; count /= 2) {
+    const bool is_after = load<std::uint32_t>(hashes + (low + count / 2) * size) < hash.value;
+    low += (count - count / 2) & (0 - std::size_t{is_after});
+  }
+  return low;
+}
+
+Result<bool> BTreeV2::search(Node& node, const Key& key) const {
+  std::size_t low = key.hash ? lower_bound(node, *key.hash) : 0;
+  std::size_t end = key.hash ? low : node.count;
+  while (key.hash && end < node.count && load<std::uint32_t>(&record(node, end)[key.hash->offset]) == key.hash->value)
+    ++end;
+  for (std::size_t count = end - low; count > 0;) {
+    node.index = low + count / 2;
+    SLAB5_TRY_ASSIGN(const int order, key.compare(record(node, node.index)));
+    if (order == 0) return true;
     const std::size_t is_after = order > 0 ? 1 : 0;
     low += is_after * (count / 2 + 1);
     count = (count - is_after) / 2;
@@ -120,24 +137,34 @@ Result<bool> BTreeV2::search(Node& node, const Key& key) const {
   return false;
 }
 
-Result<std::optional<PinnedBytes>> BTreeV2::find(const Key& key) const {
-  if (!root_.address.defined()) return std::nullopt;
-  SLAB5_TRY_BIND(Node && node, load(root_, depth_));
+Result<bool> BTreeV2::seek(const Key& key, Node& node) const {
+  if (!root_.address.defined()) return false;
+  SLAB5_TRY(load_root(node));
   while (true) {
     SLAB5_TRY_ASSIGN(const bool found, search(node, key));
-    if (found) return PinnedBytes(std::move(node.block), record_offset(node.index), parameters_.record_size);
-    if (node.depth == 0) return std::nullopt;
-    SLAB5_TRY_ASSIGN(node, load_child(node, node.index));
+    if (found || node.depth == 0) return found;
+    SLAB5_TRY(load_child(node, node.index, node));
   }
+}
+
+Result<std::optional<PinnedBytes>> BTreeV2::find(const Key& key) const {
+  Node node;
+  SLAB5_TRY_ASSIGN(const bool found, seek(key, node));
+  if (!found) return std::nullopt;
+  return PinnedBytes(std::move(node.block), record_offset(node.index), parameters_.record_size);
+}
+
+Result<bool> BTreeV2::contains(const Key& key) const {
+  Node node;
+  return seek(key, node);
 }
 
 Result<bool> BTreeV2::descend(const Key& key, Path& path) const {
   if (!root_.address.defined()) return false;
   SLAB5_TRY(path.reserve(depth_ + 1));
   while (true) {
-    SLAB5_TRY_BIND(Node && node, path.empty() ? load(root_, depth_) : load_child(path.back(), path.back().index));
-    SLAB5_TRY_ASSIGN(const bool found, search(node, key));
-    SLAB5_TRY(path.push_back(std::move(node)));
+    SLAB5_TRY(extend_path(path));
+    SLAB5_TRY_ASSIGN(const bool found, search(path.back(), key));
     if (found || path.back().depth == 0) return found;
   }
 }
@@ -158,9 +185,8 @@ Result<void> BTreeV2::for_each(const Key& first, RecordVisitor visit) const {
     if (step == Step::stop) break;
     while (path.back().depth > 0) {
       if (space_->prefetcher() != nullptr) expect_children(path.back());
-      SLAB5_TRY_BIND(Node && node, load_child(path.back(), path.back().index));
-      SLAB5_TRY(seen.visit(node.block.extent().kind, node.address));
-      SLAB5_TRY(path.push_back(std::move(node)));
+      SLAB5_TRY(extend_path(path));
+      SLAB5_TRY(seen.visit(path.back().block.extent().kind, path.back().address));
     }
   }
   return {};
@@ -179,7 +205,8 @@ Result<void> BTreeV2::walk(ExtentVisitor visit) const {
     const Extent found = extent(next, depth);
     SLAB5_TRY(seen.visit(found.kind, found.address));
     // Loading checks that there really is a node here, before a visitor may free its space.
-    SLAB5_TRY_BIND(Node && node, load(next, depth));
+    Node node{next, {}, depth};
+    SLAB5_TRY(load_block(node));
     if (depth > 0) SLAB5_TRY(path.push_back(std::move(node)));
     return visit(found);
   };
@@ -191,7 +218,8 @@ Result<void> BTreeV2::walk(ExtentVisitor visit) const {
       continue;
     }
     if (space_->prefetcher() != nullptr) expect_children(parent);
-    SLAB5_TRY_BIND(const Child& next, child(parent, parent.index++));
+    Child next;
+    SLAB5_TRY(read_child(parent, parent.index++, next));
     SLAB5_TRY(enter(next, parent.depth - 1));
   }
   return {};

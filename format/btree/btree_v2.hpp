@@ -64,6 +64,7 @@ class BTreeV2 {
 
   /// The record's bytes change with the next edit.
   Result<std::optional<PinnedBytes>> find(const Key& key) const;
+  Result<bool> contains(const Key& key) const;
   /// In order, from the first record that is not before `first`. The visitor must not edit the tree.
   Result<void> for_each(const Key& first, RecordVisitor visit) const;
   Result<void> for_each(RecordVisitor visit) const;
@@ -123,14 +124,26 @@ class BTreeV2 {
   }
   [[nodiscard]] Extent extent(const Child& node, std::size_t depth) const;
 
-  Result<Node> load(const Child& child, std::size_t depth) const;
-  Child decode_child(Cursor& in, std::size_t parent_depth) const;
-  Result<Child> child(const Node& parent, std::size_t index) const;
-  Result<Node> load_child(const Node& parent, std::size_t index) const;
+  /// These fill in a node where it lies. The first needs its pointer and its depth, and in the last it may be `parent`.
+  Result<void> load_block(Node& node) const;
+  Result<void> load_root(Node& node) const;
+  Result<void> load_child(const Node& parent, std::size_t index, Node& node) const;
+  SLAB5_FAST_PATH void decode_child(Cursor& in, std::size_t parent_depth, Child& found) const {
+    found.address = in.address("child node address");
+    found.count = static_cast<std::size_t>(in.uint(count_width_, "records in child"));
+    found.total = parent_depth == 1 ? found.count : in.uint(total_widths_[parent_depth], "total records in child");
+  }
+  Result<void> read_child(const Node& parent, std::size_t index, Child& found) const;
+  /// Adds the root to an empty path, or else the child at the index of its last node.
+  Result<void> extend_path(Path& path) const;
   /// If the child at the parent's index has not been fetched, tells the prefetcher of it and those after it.
   void expect_children(const Node& parent) const;
   /// Sets the node's index to the first record that is not before the key, and tells whether it is the key's.
   Result<bool> search(Node& node, const Key& key) const;
+  /// The first record with that hash or a higher one.
+  [[nodiscard]] std::size_t lower_bound(const Node& node, Hash hash) const;
+  /// Leaves `node` at the key's record, if there is one.
+  Result<bool> seek(const Key& key, Node& node) const;
   /// Down to the key's record, or else to the leaf where it would be. The path of an empty tree is empty.
   Result<bool> descend(const Key& key, Path& path) const;
 

@@ -129,16 +129,13 @@ class BTreeV2::Editor {
   Result<void> replace_by_successor() {
     SLAB5_TRY_ASSIGN(const MutableBytes target, found());
     ++path_.back().index;
-    while (path_.back().depth > 0) {
-      SLAB5_TRY_BIND(Node && node, tree_.load_child(path_.back(), path_.back().index));
-      SLAB5_TRY(path_.push_back(std::move(node)));
-    }
+    while (path_.back().depth > 0) SLAB5_TRY(tree_.extend_path(path_));
     if (path_.back().count == 0) return header_damage("one of its leaves is empty");
     copy_bytes(tree_.record(path_.back(), 0), target.data());
     return {};
   }
 
-  void encode_child(Encoder& out, const Child& child, std::size_t parent_depth) const {
+  SLAB5_FAST_PATH void encode_child(Encoder& out, const Child& child, std::size_t parent_depth) const {
     out.address(child.address).uint(child.count, tree_.count_width_);
     if (parent_depth > 1) out.uint(child.total, tree_.total_widths_[parent_depth]);
   }
@@ -184,7 +181,10 @@ class BTreeV2::Editor {
     SLAB5_TRY(content.children.reserve(node.count + 2));
     Cursor in = node.block.cursor();
     in.seek(tree_.record_offset(node.count));
-    while (content.children.size() <= node.count) content.children.emplace_in_room(tree_.decode_child(in, node.depth));
+    while (content.children.size() <= node.count) {
+      content.children.emplace_in_room();
+      tree_.decode_child(in, node.depth, content.children.back());
+    }
     SLAB5_TRY(in.status());
     return content;
   }
@@ -237,7 +237,8 @@ class BTreeV2::Editor {
   static std::optional<bool> prefers_left_sibling(const Content& parent, std::size_t index, std::size_t limit) {
     const std::size_t left = index > 0 ? parent.children[index - 1].count : limit;
     const std::size_t right = index + 1 < parent.children.size() ? parent.children[index + 1].count : limit;
-    return std::min(left, right) + limit / 32 < limit ? std::optional(left <= right) : std::nullopt;
+    // A sibling with less room would have the two share again after a few inserts.
+    return std::min(left, right) + limit / 8 < limit ? std::optional(left <= right) : std::nullopt;
   }
 
   /// Splits `node`, or shares records with a sibling, or merges the two. The path ends at their parent.
@@ -253,8 +254,12 @@ class BTreeV2::Editor {
 
     const bool joins_left = joins && (fills_left || shares_left.value_or(index > 0));
     const std::size_t first = joins_left ? index - 1 : index;
-    SLAB5_TRY_BIND(Node && other,
-                   joins ? tree_.load_child(path_.back(), joins_left ? first : index + 1) : create_node(node.depth));
+    Node other;
+    if (joins) {
+      SLAB5_TRY(tree_.load_child(path_.back(), joins_left ? first : index + 1, other));
+    } else {
+      SLAB5_TRY_ASSIGN(other, create_node(node.depth));
+    }
     if (other.address == node.address) return header_damage("one of its nodes is reached twice");
     SLAB5_TRY(move_if_committed(other));
     if (joins) SLAB5_TRY(join(content, other, joins_left, tree_.record(path_.back(), first)));

@@ -45,6 +45,49 @@ Result<bool> ObjectHeader::Editor::resize_newest_chunk(const NewMessage* added) 
   return true;
 }
 
+#if SLAB5_FAVOURS_SPEED
+std::pair<std::size_t, std::size_t> ObjectHeader::Editor::first_size_field() const {
+  if (header_.version() == 1) return {V1Prefix::size_offset, sizeof(std::uint32_t)};
+  const auto flags = std::to_integer<unsigned>(chunks_[0].bytes()[V2Prefix::flags_offset]);
+  const std::size_t width = std::size_t{1} << (flags & HeaderFlags::size_width);
+  return {messages_[0].offset - layout_.message_prefix - width, width};
+}
+
+Result<bool> ObjectHeader::Editor::append_in_place(const NewMessage& message) {
+  if (!kHas<Feature::space_saving> || messages_.empty() || required_after(message.type) > 0) return false;
+  const std::uint32_t number = messages_.back().chunk;
+  if (number + 1 != chunks_.size() || number != newest_chunk() || bytes_after(messages_.back()) > 0) return false;
+  const Block& chunk = chunks_[number];
+  const bool reuses_last = is_free(messages_.size() - 1);
+  const std::size_t start =
+      reuses_last ? messages_.back().offset - layout_.message_prefix : chunk.size() - layout_.checksum;
+  const std::size_t end = start + footprint(message.body.size());
+  const std::size_t total = end + layout_.checksum;
+  const std::size_t first_size = end - (messages_[0].offset - layout_.message_prefix);
+  if (total <= chunk.size() || total > kLargestResized) return false;
+  if (number == 0 && first_size > all_ones(first_size_field().second)) return false;
+  SLAB5_TRY(messages_.make_room(1));
+  SLAB5_TRY_ASSIGN(const bool has_grown, space_.extend(chunk, total, layout_.checksum_of(total)));
+  if (!has_grown) return false;
+
+  if (number == 0) {
+    const auto [offset, width] = first_size_field();
+    SLAB5_TRY(space_.store_field(chunk, offset, first_size, width));
+  } else {
+    SLAB5_TRY_ASSIGN(const std::size_t index, find_continuation_to(chunk.address()));
+    const Message& continuation = messages_[index];
+    SLAB5_TRY(space_.store_field(header_.block(continuation), continuation.offset + space_.sizes().offset, total,
+                                 space_.sizes().length));
+  }
+  has_overwritten_ = has_overwritten_ || reuses_last;
+  if (reuses_last) messages_.pop_back();
+  SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(chunk, start, end - start));
+  encode_message(out, add_slot(number, start, padded(message.body.size())), message);
+  SLAB5_TRY(out.status());
+  return true;
+}
+#endif
+
 Result<bool> ObjectHeader::Editor::drop_empty_chunk() {
   for (std::size_t first = 0, end = 0; first < messages_.size(); first = end) {
     const std::uint32_t chunk = messages_[first].chunk;
@@ -219,10 +262,8 @@ Result<void> ObjectHeader::Editor::fill_chunk(Block chunk, Bytes prefix, std::sp
     const NewMessage& message = index < content.size() ? content[index] : kFreeSpace;
     std::size_t body = index < content.size() ? padded(message.body.size()) : std::min(room, kMaxMessageSize);
     if (room - body < message_prefix) body = room;
-    SLAB5_TRY(messages_.push_back({.size = static_cast<std::uint16_t>(body),
-                                   .chunk = number,
-                                   .offset = static_cast<std::uint32_t>(at + message_prefix)}));
-    encode_message(out, messages_.back(), message);
+    SLAB5_TRY(messages_.make_room(1));
+    encode_message(out, add_slot(number, at, body), message);
     at += message_prefix + body;
   }
   SLAB5_TRY(out.status());
@@ -230,7 +271,13 @@ Result<void> ObjectHeader::Editor::fill_chunk(Block chunk, Bytes prefix, std::sp
 }
 
 Result<std::size_t> ObjectHeader::Editor::find_continuation_to(Address chunk) const {
-  for (std::size_t index = 0; index < messages_.size(); ++index) {
+  std::size_t end = messages_.size();
+  if (kFavoursSpeed && chunks_.back().address() == chunk) {
+    const auto is_earlier = [&](const Message& message) { return message.chunk + 1 < chunks_.size(); };
+    end = static_cast<std::size_t>(std::partition_point(messages_.begin(), messages_.end(), is_earlier) -
+                                   messages_.begin());
+  }
+  for (std::size_t index = end; index-- > 0;) {
     const Message& message = messages_[index];
     if (message.type == MessageType::continuation && header_.cursor(message).address("offset") == chunk) return index;
   }

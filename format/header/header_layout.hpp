@@ -22,6 +22,7 @@ struct HeaderFlags {
 struct V1Prefix {
   static constexpr std::size_t message_count_offset = 2;
   static constexpr std::size_t link_count_offset = 4;
+  static constexpr std::size_t size_offset = 8;
   static constexpr std::size_t size = 16;
 };
 
@@ -76,12 +77,15 @@ inline void encode_header_prefix(Encoder& out, const ObjectHeader& header, std::
   out.uint(size, width);
 }
 
-inline void encode_message_prefix(Encoder& out, const ObjectHeader& header, const Message& message) {
-  const auto type = static_cast<std::uint16_t>(message.type);
+SLAB5_FAST_PATH inline void encode_message_prefix(Encoder& out, const ObjectHeader& header, const Message& message) {
+  const auto type = static_cast<std::uint32_t>(message.type);
+  const std::uint32_t size = message.size;
   if (header.version() == 1) {
-    out.u16(type).u16(message.size).u32(message.flags);
+    out.u32(type | size << 16U).u32(message.flags);
+  } else if (kFavoursSpeed && type <= UINT8_MAX && !header.attribute_policy().track_order) {
+    out.u32(type | size << 8U | std::uint32_t{message.flags} << 24U);
   } else {
-    out.u8(type).u16(message.size).u8(message.flags);
+    out.u8(type).u16(size).u8(message.flags);
     if (header.attribute_policy().track_order) out.u16(message.creation_order);
   }
 }

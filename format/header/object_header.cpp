@@ -93,31 +93,30 @@ class ObjectHeader::Reader {
     // What is left when no message's prefix fits is a gap.
     while (in.remaining() >= sizes.message_prefix + sizes.checksum) {
       SLAB5_TRY(content_.messages.make_room(1));
-      const Message message = read_message(in);
+      read_message(in);
+      const Message& message = content_.messages.back();
       in.require(in.remaining() >= sizes.checksum, "a message overlaps the checksum");
       if ((message.flags & MessageFlags::fail_if_unknown) != 0 && !is_known(message.type) && in.ok()) {
         return fail(ErrorCode::unsupported, {"the object needs header message type ",
                                              static_cast<unsigned>(message.type), ", which is unknown"});
       }
       content_.types |= bit_of(message.type);
-      content_.messages.emplace_in_room(message);
     }
     SLAB5_TRY(in.status());
     return content_.chunks.push_back(std::move(chunk));
   }
 
-  Message read_message(Cursor& in) const {
-    Message message;
+  SLAB5_FAST_PATH void read_message(Cursor& in) {
     const bool v1 = header_.version() == 1;
-    message.type = MessageType{v1 ? in.u16("message type") : std::uint16_t{in.u8("message type")}};
-    message.size = in.u16("size of message data");
-    message.flags = in.u8("message flags");
+    const MessageType type{v1 ? in.u16("message type") : std::uint16_t{in.u8("message type")}};
+    const std::uint16_t size = in.u16("size of message data");
+    const std::uint8_t flags = in.u8("message flags");
     if (v1) in.skip(3);
-    if (content_.attributes.track_order) message.creation_order = in.u16("message creation order");
-    message.chunk = static_cast<std::uint32_t>(content_.chunks.size());
-    message.offset = static_cast<std::uint32_t>(in.position());
-    in.pass(message.size, "message data");
-    return message;
+    const std::uint16_t order = content_.attributes.track_order ? in.u16("message creation order") : std::uint16_t{0};
+    const auto offset = static_cast<std::uint32_t>(in.position());
+    in.pass(size, "message data");
+    content_.messages.emplace_in_room(type, flags, std::uint8_t{0}, order, size,
+                                      static_cast<std::uint32_t>(content_.chunks.size()), offset);
   }
 
   ObjectHeader& header_;
@@ -181,11 +180,8 @@ Result<void> ObjectHeader::decode(Address address) {
 }
 
 std::optional<Message> ObjectHeader::find(MessageType type) const {
-  if (!has(type)) return std::nullopt;
-  for (const Message& message : messages()) {
-    if (message.type == type) return message;
-  }
-  return std::nullopt;
+  const Message* const message = first_of(type);
+  return message != nullptr ? std::optional(*message) : std::nullopt;
 }
 
 Result<void> ObjectHeader::check_editable() const {
@@ -201,8 +197,8 @@ Result<void> ObjectHeader::check_editable() const {
 
 Result<std::uint32_t> ObjectHeader::link_count() const {
   if (version() == 1) return content_->chunks[0].cursor(V1Prefix::link_count_offset, 4).u32("object reference count");
-  const std::optional<Message> message = find(MessageType::reference_count);
-  if (!message) return 1U;
+  const Message* const message = first_of(MessageType::reference_count);
+  if (message == nullptr) return 1U;
   Cursor in = cursor(*message);
   in.version(0, 0);
   const std::uint32_t count = in.u32("reference count");

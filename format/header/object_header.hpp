@@ -80,7 +80,7 @@ struct NewMessage {
   Bytes body{};
   std::uint8_t flags = 0;
   std::uint16_t creation_order = 0;
-  /// Message::name_hash, for one that only moves.
+  /// Message::name_hash, if it is known.
   std::uint8_t name_hash = 0;
 };
 
@@ -133,6 +133,14 @@ class ObjectHeader {
   [[nodiscard]] std::span<const Message> messages() const { return content_->messages.span(); }
   /// The first of its type.
   [[nodiscard]] std::optional<Message> find(MessageType type) const;
+  /// The same without a copy, until the next edit. Null if there is none.
+  [[nodiscard]] const Message* first_of(MessageType type) const {
+    if (!has(type)) return nullptr;
+    for (const Message& message : messages()) {
+      if (message.type == type) return &message;
+    }
+    return nullptr;
+  }
   /// All unknown types count as one.
   [[nodiscard]] bool has(MessageType type) const { return (content_->types & bit_of(type)) != 0; }
   [[nodiscard]] bool has_unknown_messages() const { return has(MessageType::bogus); }
@@ -142,7 +150,7 @@ class ObjectHeader {
   [[nodiscard]] Bytes body(const Message& message) const {
     return content_->chunks[message.chunk].bytes().subspan(message.offset, message.size);
   }
-  [[nodiscard]] Cursor cursor(const Message& message) const {
+  [[nodiscard]] SLAB5_FAST_PATH Cursor cursor(const Message& message) const {
     return content_->chunks[message.chunk].cursor(message.offset, message.size);
   }
   [[nodiscard]] const Block& block(const Message& message) const { return content_->chunks[message.chunk]; }

@@ -5,9 +5,18 @@ namespace slab5::internal {
 
 Result<void> ObjectHeader::Editor::add(const NewMessage& message) {
   SLAB5_TRY(check_size(message));
-  for (std::size_t index = 0; index < messages_.size(); ++index) {
-    if (is_free(index) && fits(message, messages_[index])) return put(index, message);
+  [[maybe_unused]] bool last_chunk_has_hole = false;
+  if (!kFavoursSpeed || header_.has(MessageType::nil)) {
+    for (const Message& slot : messages_) {
+      if (slot.type != MessageType::nil) continue;
+      if (fits(message, slot)) return put(static_cast<std::size_t>(&slot - messages_.data()), message);
+      last_chunk_has_hole = last_chunk_has_hole || (slot.chunk + 1 == chunks_.size() && &slot != &messages_.back());
+    }
   }
+#if SLAB5_FAVOURS_SPEED
+  SLAB5_TRY_ASSIGN(const bool is_appended, last_chunk_has_hole ? false : append_in_place(message));
+  if (is_appended) return {};
+#endif
   SLAB5_TRY_ASSIGN(const bool has_grown, resize_newest_chunk(&message));
   return has_grown ? Result<void>() : add_in_new_chunk(message);
 }
@@ -40,11 +49,12 @@ Result<void> ObjectHeader::Editor::store_v1_field(std::size_t offset, std::uint6
 }
 
 Result<void> ObjectHeader::Editor::move_attribute_info_from_end() {
-  const std::optional<Message> info = header_.find(MessageType::attribute_info);
-  if (!info || bytes_after(*info) >= required_after(info->type)) return {};
+  const Message* const found = header_.first_of(MessageType::attribute_info);
+  if (found == nullptr || bytes_after(*found) >= required_after(found->type)) return {};
+  const Message info = *found;
   Buffer<> body(space_.budget());
-  SLAB5_TRY(body.append(header_.body(*info)));
-  return replace(*info, {info->type, body.span(), info->flags, info->creation_order});
+  SLAB5_TRY(body.append(header_.body(info)));
+  return replace(info, {info.type, body.span(), info.flags, info.creation_order});
 }
 
 bool ObjectHeader::Editor::fits(const NewMessage& message, const Message& slot) const {

@@ -127,6 +127,15 @@ class ObjectHeader::Editor {
     out.bytes(message.body).zeros(slot.size - message.body.size());
   }
 
+  /// A slot at the end of the list, which must have room. Its prefix lies at `start`.
+  Message& add_slot(std::uint32_t chunk, std::size_t start, std::size_t size) {
+    messages_.emplace_in_room();
+    Message& slot = messages_.back();
+    slot.size = static_cast<std::uint16_t>(size);
+    slot.chunk = chunk;
+    slot.offset = static_cast<std::uint32_t>(start + layout_.message_prefix);
+    return slot;
+  }
   /// Fills the whole of a slot.
   Result<void> write(std::size_t index, const NewMessage& message);
   /// Puts a message at the start of a free slot. What it leaves stays free.
@@ -142,6 +151,13 @@ class ObjectHeader::Editor {
   [[nodiscard]] std::size_t room_in(MessageRange range) const;
   /// Makes one free slot of a range.
   Result<void> clear(MessageRange range);
+#if SLAB5_FAVOURS_SPEED
+  /// What resize_newest_chunk() does, without moving any message. The last chunk has no free slot but perhaps its last.
+  /// False if the chunk cannot grow in this way.
+  Result<bool> append_in_place(const NewMessage& message);
+  /// Where the first chunk states the size of its messages, and in how many bytes.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> first_size_field() const;
+#endif
   /// The place for a continuation message that displaces the fewest bytes.
   Result<MessageRange> find_place_for_continuation() const;
   /// Starts a chunk for the message, and for any that must move to make room for the continuation message.

@@ -19,7 +19,7 @@ Result<MessageBody> read_message(const ObjectHeader& header, const Message& mess
 /// A cursor over a message's body, for as long as the header is open. Only a shared body needs a pin of its own.
 class MessageCursor {
  public:
-  MessageCursor(const ObjectHeader& header, const Message& message) : in_(header.cursor(message)) {
+  SLAB5_FAST_PATH MessageCursor(const ObjectHeader& header, const Message& message) : in_(header.cursor(message)) {
     if (message.is_shared()) status_ = follow(header, message);
   }
 

@@ -31,11 +31,11 @@ std::size_t FractalHeap::memory() const {
   return bytes;
 }
 
-Result<FractalHeap::Id> FractalHeap::decode_id(Bytes id) const {
+Result<void> FractalHeap::decode_id(Bytes id, Id& found) const {
   constexpr unsigned kTinyLengthMask = 0x0F;
   Cursor in(id, space_->context(), Structure::fractal_heap_header, {});
   const unsigned first = in.u8("heap ID type");
-  Id found{IdType{static_cast<std::uint8_t>(first >> kIdTypeShift)}};
+  found.type = IdType{static_cast<std::uint8_t>(first >> kIdTypeShift)};
   if (found.type == IdType::managed) {
     found.position = in.uint(header_.table.offset_width(), "object offset");
     found.size = in.uint(header_.length_width(), "object length");
@@ -50,8 +50,7 @@ Result<FractalHeap::Id> FractalHeap::decode_id(Bytes id) const {
     found.position = in.uint(huge_key_width(), "huge object key");
   }
   if (!in.ok() || found.type > IdType::tiny) return damage({"an object's ID is malformed"});
-  if (found.type == IdType::huge && !has_direct_huge_ids()) SLAB5_TRY(look_up_huge(found));
-  return found;
+  return found.type == IdType::huge && !has_direct_huge_ids() ? look_up_huge(found) : Result<void>();
 }
 
 Result<void> FractalHeap::look_up_huge(Id& found) const {
@@ -64,10 +63,21 @@ Result<void> FractalHeap::look_up_huge(Id& found) const {
 }
 
 Result<PinnedBytes> FractalHeap::read(Bytes id) {
-  SLAB5_TRY_BIND(const Id& found, decode_id(id));
-  if (found.type != IdType::managed || header_.is_filtered()) return read_copy(found);
+  PinnedBytes object;
+  SLAB5_TRY(read(id, object));
+  return object;
+}
+
+Result<void> FractalHeap::read(Bytes id, PinnedBytes& object) {
+  Id found;
+  SLAB5_TRY(decode_id(id, found));
+  if (found.type != IdType::managed || header_.is_filtered()) {
+    SLAB5_TRY_ASSIGN(object, read_copy(found));
+    return {};
+  }
   SLAB5_TRY_ASSIGN(const std::size_t start, seek(found.position, found.size));
-  return PinnedBytes(last_.block, start, static_cast<std::size_t>(found.size));
+  object.point_into(last_.block, start, static_cast<std::size_t>(found.size));
+  return {};
 }
 
 Result<PinnedBytes> FractalHeap::read_copy(const Id& found) {
@@ -197,7 +207,7 @@ Result<void> FractalHeap::load_last(std::uint64_t offset, std::uint64_t size) {
 
 // An index by name leads to the blocks in a random order.
 Result<void> FractalHeap::recall_last(std::uint64_t offset, std::uint64_t size) {
-  constexpr std::size_t kLoadsThatPayForTheTable = 16;
+  constexpr std::size_t kLoadsThatPayForTheTable = 8;
   const std::size_t most = space_->budget().share(share::kKnownHeapBlocks);
   if (++loads_ < kLoadsThatPayForTheTable || most < header_.table.largest_direct_size ||
       space_->context().observer != nullptr)
@@ -324,7 +334,8 @@ Result<void> FractalHeap::verify_free_space(
   SLAB5_TRY(manager.for_each([&](const FreeSection& section) { return sections.push_back(section); }));
   sort_items(sections, [](const FreeSection& left, const FreeSection& right) { return left.offset < right.offset; });
   return for_each_id([&](Bytes id) -> Result<void> {
-    SLAB5_TRY_ASSIGN(const Id object, decode_id(id));
+    Id object;
+    SLAB5_TRY(decode_id(id, object));
     if (object.type != IdType::managed) return {};
     const auto starts_before_its_end = [&](const FreeSection& each) {
       return each.offset < checked_add(object.position, object.size);

@@ -28,6 +28,8 @@ class FractalHeap {
 
   /// The bytes stay as they are until the next insert, even if the object is removed.
   Result<PinnedBytes> read(Bytes id);
+  /// The same into `object`, which saves moving it.
+  Result<void> read(Bytes id, PinnedBytes& object);
   /// Tells the prefetcher of all the blocks, before a pass over the objects.
   void expect_blocks() const;
   /// The header, the blocks, the huge objects with their index, and the free-space manager.
@@ -97,7 +99,7 @@ class FractalHeap {
   [[nodiscard]] Sizes sizes() const { return space_->sizes(); }
   [[nodiscard]] Error damage(Wording problem) const { return damaged(block_.extent().kind, address(), problem); }
   /// For a huge object this also finds its address and size, in the index if the ID lacks them.
-  Result<Id> decode_id(Bytes id) const;
+  Result<void> decode_id(Bytes id, Id& found) const;
   Result<void> look_up_huge(Id& found) const;
   /// An object that no cached block holds.
   Result<PinnedBytes> read_copy(const Id& found);
@@ -154,6 +156,9 @@ class FractalHeap {
   /// Null until it has loaded a few blocks.
   std::unique_ptr<KnownBlocks> known_;
   std::size_t loads_ = 0;
+  /// What is_sparse() has found for a root of so many rows.
+  mutable std::optional<std::uint16_t> measured_rows_;
+  mutable std::uint64_t measured_capacity_ = 0;
 #endif
   /// The address space does not cache filtered blocks, so their decoded content is kept here.
   Buffer<UnfilteredBlock> unfiltered_;

@@ -32,6 +32,8 @@ class FractalHeap::Editor {
 
   Result<void> insert(Bytes object, Encoder& id) {
     const std::size_t start = id.size();
+    const std::uint64_t objects = header_.managed_objects;
+    const std::uint64_t allocated = header_.allocated_space;
     const std::size_t largest_tiny =
         header_.has_extended_tiny_ids()
             ? header_.id_length - 2U
@@ -45,7 +47,8 @@ class FractalHeap::Editor {
     }
     if (id.size() - start > header_.id_length) return heap_.damage({"its IDs are too short"});
     SLAB5_TRY(id.zeros(header_.id_length - (id.size() - start)).status());
-    return store_header();
+    return store_header(header_.managed_objects != objects && header_.allocated_space == allocated &&
+                        !header_.is_filtered());
   }
 
   Result<void> remove(const Id& id) {
@@ -57,10 +60,17 @@ class FractalHeap::Editor {
       lower_counter(usage.objects, 1);
       if (id.type == IdType::huge) SLAB5_TRY(remove_huge(id));
     }
-    return store_header();
+    return store_header(id.type == IdType::managed);
   }
 
-  Result<void> store_header() {
+  /// An object that comes or goes within a plain block changes only the counters.
+  Result<void> store_header(bool only_counters) {
+    if (kFavoursSpeed && only_counters) {
+      const std::size_t offset = FractalHeapHeader::counters_offset(sizes_);
+      SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(heap_.block_, offset, FractalHeapHeader::counters_size(sizes_)));
+      encode_fractal_heap_counters(out, header_);
+      return out.status();
+    }
     SLAB5_TRY_ASSIGN(Encoder && out, space_.encoder(heap_.block_));
     encode_fractal_heap_header(out, header_);
     return out.status();
@@ -367,14 +377,21 @@ Result<void> FractalHeap::insert(Bytes object, Encoder& id) {
 }
 
 Result<void> FractalHeap::remove(Bytes id) {
-  SLAB5_TRY_ASSIGN(const Id found, decode_id(id));
+  Id found;
+  SLAB5_TRY(decode_id(id, found));
   return Editor(*this).remove(found);
 }
 
 bool FractalHeap::is_sparse() const {
   // The threshold is above what a heap without removals can waste, so a rebuilt heap never counts as sparse.
   constexpr std::uint64_t kSlack = 16 * kKiB;
+#if SLAB5_FAVOURS_SPEED
+  if (std::exchange(measured_rows_, header_.root_rows) != header_.root_rows)
+    measured_capacity_ = heap_capacity(header_, sizes(), header_.root_rows);
+  std::uint64_t used = measured_capacity_;
+#else
   std::uint64_t used = heap_capacity(header_, sizes(), header_.root_rows);
+#endif
   lower_counter(used, header_.free_space);
   return header_.allocated_space > checked_add(checked_multiply(checked_add(used, header_.huge.bytes), 3), kSlack);
 }

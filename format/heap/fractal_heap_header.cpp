@@ -43,13 +43,17 @@ Result<FractalHeapHeader> decode_fractal_heap_header(Cursor& in) {
 
 #if SLAB5_WRITE
 
+void encode_fractal_heap_counters(Encoder& out, const FractalHeapHeader& header) {
+  out.length(header.free_space).address(header.free_space_manager).length(header.managed_space);
+  out.length(header.allocated_space).length(header.next_block_offset).length(header.managed_objects);
+}
+
 void encode_fractal_heap_header(Encoder& out, const FractalHeapHeader& header) {
   const DoublingTable& table = header.table;
   out.text("FRHP").u8(0).u16(header.id_length).u16(header.pipeline_length).u8(header.flags);
   out.u32(header.largest_managed_object).length(header.last_huge_id).address(header.huge_index);
-  out.length(header.free_space).address(header.free_space_manager);
-  out.length(header.managed_space).length(header.allocated_space).length(header.next_block_offset);
-  out.length(header.managed_objects).length(header.huge.bytes).length(header.huge.objects);
+  encode_fractal_heap_counters(out, header);
+  out.length(header.huge.bytes).length(header.huge.objects);
   out.length(header.tiny.bytes).length(header.tiny.objects);
   out.u16(table.width).length(table.starting_size).length(table.largest_direct_size);
   out.u16(table.address_bits).u16(table.starting_rows).address(header.root.address).u16(header.root_rows);

@@ -54,6 +54,15 @@ struct FractalHeapHeader {
     const std::size_t filtering = is_filtered() ? sizes.length + sizeof root.filter_mask + pipeline_length : 0;
     return kFixedPart + kLengths * sizes.length + kAddresses * sizes.offset + filtering + Checksum::size;
   }
+  /// The place of the fields from `free_space` to `managed_objects`.
+  static std::size_t counters_offset(Sizes sizes) {
+    constexpr std::size_t kFixedPart = 14;
+    return kFixedPart + sizes.length + sizes.offset;
+  }
+  static std::size_t counters_size(Sizes sizes) {
+    constexpr std::size_t kLengths = 5;
+    return kLengths * sizes.length + sizes.offset;
+  }
   /// The prefix of a direct or an indirect block: signature, version, the header's address and the block's offset.
   [[nodiscard]] std::size_t block_prefix(Sizes sizes) const { return 5 + sizes.offset + table.offset_width(); }
   [[nodiscard]] std::size_t direct_prefix(Sizes sizes) const {
@@ -78,6 +87,7 @@ Result<FractalHeapHeader> decode_fractal_heap_header(Cursor& in);
 #if SLAB5_WRITE
 /// Encodes the fields before the filter pipeline, which never changes.
 void encode_fractal_heap_header(Encoder& out, const FractalHeapHeader& header);
+void encode_fractal_heap_counters(Encoder& out, const FractalHeapHeader& header);
 #endif
 
 }  // namespace slab5::internal

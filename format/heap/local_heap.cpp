@@ -48,13 +48,19 @@ Result<Bytes> LocalHeap::bytes_from(std::uint64_t offset) {
 
 Result<std::string> LocalHeap::string_at(std::uint64_t offset) {
   std::string text;
+  SLAB5_TRY(read_string(offset, text));
+  return text;
+}
+
+Result<void> LocalHeap::read_string(std::uint64_t offset, std::string& text) {
+  text.clear();
   while (true) {
     SLAB5_TRY_ASSIGN(const Bytes bytes, bytes_from(offset + text.size()));
     const std::size_t end = as_text(bytes).find('\0');
     const std::size_t size = std::min(end, bytes.size());
     SLAB5_TRY(Memory::require(2 * text.size() + size));
     text.append(as_text(bytes).data(), size);
-    if (end != std::string_view::npos) return text;
+    if (end != std::string_view::npos) return {};
     if (text.size() > space_->budget().limit()) {
       return fail(ErrorCode::limit, {"a name is longer than the memory limit of ", space_->budget().limit(), " bytes"});
     }

@@ -18,6 +18,8 @@ class LocalHeap {
   [[nodiscard]] std::uint64_t size() const { return data_size_; }
   [[nodiscard]] Address data_address() const { return data_; }
   Result<std::string> string_at(std::uint64_t offset);
+  /// The same into `text`, which keeps its memory.
+  Result<void> read_string(std::uint64_t offset, std::string& text);
   /// Negative, zero or positive as the string at `offset` sorts before `text`, with it or after it.
   Result<int> compare(std::uint64_t offset, std::string_view text);
   Result<void> walk(ExtentVisitor visit) const;

@@ -58,7 +58,7 @@ Result<BTreeV2> DenseStorage::open_order_index() const {
   return BTreeV2::open(*space_, info_.order_index, parameters.type, parameters.record_size);
 }
 
-DenseStorage::Record DenseStorage::decode_name_record(Cursor& in) const {
+SLAB5_FAST_PATH inline DenseStorage::Record DenseStorage::decode_name_record(Cursor& in) const {
   if (!holds_links()) {
     return {in.bytes(kAttributeIdLength, "heap ID"), in.u8("message flags"), in.u32("creation order"),
             in.u32("hash of name")};
@@ -73,14 +73,19 @@ std::optional<SharedId> DenseStorage::Record::shared_id() const {
   return shared;
 }
 
-Result<PinnedBytes> DenseStorage::read_bytes(const Record& record) {
+Result<void> DenseStorage::read_bytes(const Record& record, PinnedBytes& bytes) {
   const std::optional<SharedId> shared = record.shared_id();
-  return shared ? read_from_shared_heap(*space_, MessageType::attribute, *shared) : heap_.read(record.id);
+  if (!shared) return heap_.read(record.id, bytes);
+  SLAB5_TRY_ASSIGN(bytes, read_from_shared_heap(*space_, MessageType::attribute, *shared));
+  return {};
 }
 
-Result<PinnedMessage> DenseStorage::read(const Record& record) {
-  SLAB5_TRY_BIND(PinnedBytes && bytes, read_bytes(record));
-  return PinnedMessage::decode(kind_, std::move(bytes), record.creation_order, record.shared_id());
+Result<void> DenseStorage::read(const Record& record, PinnedMessage& message) {
+  SLAB5_TRY(read_bytes(record, message.bytes));
+  message.creation_order = record.creation_order;
+  message.shared.reset();
+  if (record.shared_id()) message.shared = record.shared_id();
+  return message.decode(kind_);
 }
 
 BTreeV2::Hash DenseStorage::hash_of(const NameKey& key) const {
@@ -90,12 +95,13 @@ BTreeV2::Hash DenseStorage::hash_of(const NameKey& key) const {
 Result<int> DenseStorage::compare_name(std::string_view name, Bytes record, const FoundMessage* found) {
   Cursor in(record, space_->context(), Structure::btree_v2_leaf, {});
   const Record decoded = decode_name_record(in);
-  const Result<PinnedBytes> bytes = read_bytes(decoded);
-  if (!bytes) return bytes.error();
-  SLAB5_TRY_ASSIGN(const std::string_view other, decode_name(bytes->cursor(), kind_));
-  const int order = name.compare(other);
+  PinnedBytes bytes;
+  SLAB5_TRY(read_bytes(decoded, bytes));
+  Cursor body = bytes.cursor();
+  const int order = name.compare(decode_name(body, kind_));
+  SLAB5_TRY(body.status());
   if (order != 0 || found == nullptr) return order;
-  Cursor body = bytes->cursor();
+  body.seek(0);
   SLAB5_TRY((*found)(body, decoded.creation_order));
   return 0;
 }
@@ -107,9 +113,7 @@ int DenseStorage::compare_order(std::uint64_t creation_order, Bytes record) cons
 
 Result<bool> DenseStorage::find(std::string_view name, FoundMessage found) {
   const auto by_name = [&](Bytes other) { return compare_name(name, other, &found); };
-  const auto record = names_.find({by_name, hash_of(NameKey(name))});
-  if (!record) return record.error();
-  return record->has_value();
+  return names_.contains({by_name, hash_of(NameKey(name))});
 }
 
 Result<void> DenseStorage::for_each(std::optional<std::string_view> after, NamedMessageVisitor visit) {
@@ -121,19 +125,24 @@ Result<void> DenseStorage::for_each(std::optional<std::string_view> after, Named
     return order == 0 ? 1 : order;
   };
   // Requiring a strictly rising order ensures that no message is visited twice, and that a resumed visit terminates.
-  std::optional<NameKey> previous = after ? std::optional(key) : std::nullopt;
-  std::optional<PinnedMessage> current;
+  std::uint32_t previous_hash = key.hash;
+  // They take turns, so that the previous name stays pinned.
+  std::array<PinnedMessage, 2> messages;
+  std::size_t turn = 0;
   std::uint64_t bytes = 0;
   return names_.for_each({first, after ? std::optional(hash_of(key)) : std::nullopt}, [&](Cursor& in) -> Result<Step> {
     const Record record = decode_name_record(in);
-    SLAB5_TRY_BIND(PinnedMessage && message, read(record));
+    PinnedMessage& message = messages[turn++ % messages.size()];
+    const std::string_view& previous = turn == 1 ? key.name : messages[turn % messages.size()].name;
+    SLAB5_TRY(read(record, message));
     bytes += message.body.size();
     if (!heap_.header().is_filtered() && !space_->could_hold(bytes)) return in.damaged({"its messages overlap"});
-    const NameKey next(message.name);
-    if (next.hash != record.hash) return in.damaged({"the name \"", message.name, "\" has a wrong hash"});
-    if (previous && !(*previous < next)) return in.damaged({"the name \"", message.name, "\" is out of order"});
-    previous = next;
-    return visit(current.emplace(std::move(message)));
+    if (NameKey(message.name).hash != record.hash)
+      return in.damaged({"the name \"", message.name, "\" has a wrong hash"});
+    const bool rises = previous_hash != record.hash ? previous_hash < record.hash : previous < message.name;
+    if (!rises && (after || turn > 1)) return in.damaged({"the name \"", message.name, "\" is out of order"});
+    previous_hash = record.hash;
+    return visit(message);
   });
 }
 
@@ -239,32 +248,32 @@ Result<bool> DenseStorage::insert(const NamedMessage& message) {
 }
 
 Result<bool> DenseStorage::overwrite_data(std::string_view name, Bytes data) {
-  std::optional<PinnedBytes> body;
+  PinnedBytes body;
   const auto by_name = [&](Bytes other) -> Result<int> {
     SLAB5_TRY_ASSIGN(const int order, compare_name(name, other));
     Cursor in(other, space_->context(), Structure::btree_v2_leaf, {});
     if (const Record record = decode_name_record(in); order == 0 && !record.shared_id()) {
-      SLAB5_TRY_ASSIGN(body, read_bytes(record));
+      SLAB5_TRY(read_bytes(record, body));
     }
     return order;
   };
-  SLAB5_TRY(names_.find({by_name, hash_of(NameKey(name))}));
-  if (!body || !body->block()) return false;
-  SLAB5_TRY_ASSIGN(const std::size_t offset, find_attribute_data(body->cursor(), data.size()));
-  const auto start = static_cast<std::size_t>(body->bytes().data() - body->block().bytes().data());
-  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(body->block(), start + offset, data.size()));
+  SLAB5_TRY(names_.contains({by_name, hash_of(NameKey(name))}));
+  if (!body.block()) return false;
+  SLAB5_TRY_ASSIGN(const std::size_t offset, find_attribute_data(body.cursor(), data.size()));
+  const auto start = static_cast<std::size_t>(body.bytes().data() - body.block().bytes().data());
+  SLAB5_TRY_ASSIGN(Encoder out, space_->encoder(body.block(), start + offset, data.size()));
   SLAB5_TRY(out.bytes(data).status());
   return true;
 }
 
-Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name) {
+Result<bool> DenseStorage::remove(std::string_view name, PinnedMessage& match) {
   const auto by_name = [&](Bytes other) { return compare_name(name, other); };
   std::array<std::byte, kAttributeNameRecordSize> removed{};
   SLAB5_TRY_ASSIGN(const bool found, names_.remove({by_name, hash_of(NameKey(name))}, removed));
-  if (!found) return std::nullopt;
+  if (!found) return false;
   Cursor in(removed, space_->context(), Structure::btree_v2_leaf, {});
   const Record record = decode_name_record(in);
-  SLAB5_TRY_BIND(PinnedMessage && match, read(record));
+  SLAB5_TRY(read(record, match));
   if (info_.order_index.defined()) {
     SLAB5_TRY_BIND(BTreeV2 && orders, open_order_index());
     SLAB5_TRY(orders.remove([&](Bytes other) -> Result<int> { return compare_order(match.creation_order, other); }));
@@ -272,7 +281,7 @@ Result<std::optional<PinnedMessage>> DenseStorage::remove(std::string_view name)
   if (!match.shared) SLAB5_TRY(heap_.remove(record.id));
   known_revision_ = revision();
   if (!match.shared && heap_.is_sparse()) SLAB5_TRY(move_to_new_heap());
-  return match;
+  return true;
 }
 
 Result<void> DenseStorage::move_to_new_heap() {

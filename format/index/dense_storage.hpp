@@ -36,8 +36,8 @@ class DenseStorage {
   Result<bool> insert(const NamedMessage& message);
   /// See MessageStorage::overwrite_data().
   Result<bool> overwrite_data(std::string_view name, Bytes data);
-  /// The caller releases any shared messages that it uses.
-  Result<std::optional<PinnedMessage>> remove(std::string_view name);
+  /// False if there is none. The caller releases any shared messages that `match` uses.
+  Result<bool> remove(std::string_view name, PinnedMessage& match);
   [[nodiscard]] bool fits_in_header() const { return heap_.header().huge.bytes <= ObjectHeader::kMaxMessageSize; }
 #endif
 
@@ -74,8 +74,8 @@ class DenseStorage {
   }
   Result<BTreeV2> open_order_index() const;
   Record decode_name_record(Cursor& in) const;
-  Result<PinnedBytes> read_bytes(const Record& record);
-  Result<PinnedMessage> read(const Record& record);
+  Result<void> read_bytes(const Record& record, PinnedBytes& bytes);
+  Result<void> read(const Record& record, PinnedMessage& message);
   [[nodiscard]] BTreeV2::Hash hash_of(const NameKey& key) const;
   /// Compares with a record of the name index. If the names are equal `found`, unless it is null, sees the message.
   Result<int> compare_name(std::string_view name, Bytes record, const FoundMessage* found = nullptr);

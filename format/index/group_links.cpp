@@ -8,16 +8,22 @@
 namespace slab5::internal {
 namespace {
 
-Result<Link> link_of(const PinnedMessage& message) {
+/// `link` may be the last one's, whose strings then keep their memory.
+Result<void> read_link(const PinnedMessage& message, Link& link) {
+  link.name.clear();
+  link.target.clear();
+  link.file.clear();
+  link.address = {};
+  link.creation_order.reset();
   Cursor in = message.bytes.cursor();
-  return decode_link(in);
+  return decode_link(in, link);
 }
 
 /// The links of a group of the newer style, compact or dense.
 class LinkMessages {
  public:
   /// Edits need `edited`, the header that the storage was opened on.
-  LinkMessages(const MessageStorage& storage, ObjectHeader* edited) : storage_(storage), edited_(edited) {}
+  LinkMessages(MessageStorage& storage, ObjectHeader* edited) : storage_(storage), edited_(edited) {}
 
   Result<std::optional<Link>> find(std::string_view name) {
     Result<std::optional<Link>> link = std::nullopt;
@@ -26,7 +32,11 @@ class LinkMessages {
     return link;
   }
   Result<void> for_each(std::optional<std::string_view> after, LinkVisitor visit) {
-    return storage_.for_each(after, [&](const PinnedMessage& message) { return link_of(message).and_then(visit); });
+    Link link;
+    return storage_.for_each(after, [&](const PinnedMessage& message) -> Result<Step> {
+      SLAB5_TRY(read_link(message, link));
+      return visit(link);
+    });
   }
   Result<std::uint64_t> count() { return storage_.count(); }
   Result<void> walk(ExtentVisitor visit) { return storage_.walk(visit); }
@@ -42,23 +52,21 @@ class LinkMessages {
     return is_new ? Result<void>() : fail(ErrorCode::exists, {"the name \"", link.name, "\" is taken"});
   }
   Result<std::optional<Link>> remove(std::string_view name) {
-    std::optional<Link> removed;
-    SLAB5_TRY(storage_.remove(*edited_, name, [&](const PinnedMessage& message) -> Result<void> {
-      SLAB5_TRY_ASSIGN(removed, link_of(message));
-      return {};
-    }));
-    return removed;
+    Result<std::optional<Link>> link = std::nullopt;
+    const auto decode = [&](const PinnedMessage& message) { return read_link(message, link->emplace()); };
+    if (const Result<bool> found = storage_.remove(*edited_, name, decode); !found) link = found.error();
+    return link;
   }
 #endif
 
  private:
-  MessageStorage storage_;
+  MessageStorage& storage_;
   [[maybe_unused]] ObjectHeader* edited_;
 };
 
 Result<SymbolTable> open_group_table(const ObjectHeader& group) {
-  const std::optional<Message> message = group.find(MessageType::symbol_table);
-  if (!message) return fail(ErrorCode::wrong_type, {"not a group"});
+  const Message* const message = group.first_of(MessageType::symbol_table);
+  if (message == nullptr) return fail(ErrorCode::wrong_type, {"not a group"});
   Cursor in = group.cursor(*message);
   SLAB5_TRY_ASSIGN(const SymbolTableMessage table, decode_symbol_table(in));
   return SymbolTable(group.space(), table);
@@ -73,7 +81,7 @@ std::invoke_result_t<Action, SymbolTable&> with_link_index(const ObjectHeader& g
     SLAB5_TRY_BIND(SymbolTable && table, open_group_table(group));
     return action(table);
   }
-  SLAB5_TRY_BIND(const MessageStorage& storage, MessageStorage::open(group, StorageKind::links));
+  SLAB5_TRY_BIND(MessageStorage && storage, MessageStorage::open(group, StorageKind::links));
   LinkMessages links(storage, edited);
   return action(links);
 }

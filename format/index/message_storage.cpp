@@ -7,71 +7,76 @@
 #include "format/index/dense_storage.hpp"
 
 namespace slab5::internal {
-namespace {
-
-/// Never 0.
-std::uint8_t short_hash_of(std::string_view name) {
-  return static_cast<std::uint8_t>(1 + lookup3(as_bytes(name)) % UINT8_MAX);
-}
-
-}  // namespace
 
 Result<PhaseChange> read_group_info(const ObjectHeader& group) {
-  const std::optional<Message> message = group.find(MessageType::group_info);
-  if (!message) return PhaseChange{};
+  const Message* const message = group.first_of(MessageType::group_info);
+  if (message == nullptr) return PhaseChange{};
   Cursor in = group.cursor(*message);
   return decode_group_info(in);
 }
 
 Result<MessageStorage> MessageStorage::open(const ObjectHeader& header, StorageKind kind) {
-  MessageStorage storage(header, kind);
-  if (const std::optional<Message> message = header.find(storage.info_type())) {
-    Cursor in = header.cursor(*message);
-    SLAB5_TRY_ASSIGN(storage.info_, decode_storage_info(in, kind));
-    if (storage.info_.heap.defined()) SLAB5_NEEDS(dense_storage);
-  } else if (kind == StorageKind::attributes) {
-    storage.info_ = {header.attribute_policy().track_order, header.attribute_policy().index_order};
-  }
+  Result<MessageStorage> storage = MessageStorage(header, kind);
+  if (const Result<void> read = storage->read_info(); !read) storage = read.error();
   return storage;
 }
 
-Result<PinnedMessage> MessageStorage::read_compact(const Message& message) const {
-  SharedPointer pointer;
+Result<void> MessageStorage::read_info() {
+  if (const Message* const message = header_->first_of(info_type())) {
+    Cursor in = header_->cursor(*message);
+    SLAB5_TRY(decode_storage_info(in, kind_, info_));
+    if (info_.heap.defined()) SLAB5_NEEDS(dense_storage);
+  } else if (!holds_links()) {
+    info_.track_order = header_->attribute_policy().track_order;
+    info_.index_order = header_->attribute_policy().index_order;
+  }
+  return {};
+}
+
+Result<void> MessageStorage::read_compact(const Message& message, PinnedMessage& found) const {
+  found.creation_order = message.creation_order;
+  found.shared.reset();
   if (message.is_shared()) {
     SLAB5_NEEDS(shared_messages);
     Cursor in = header_->cursor(message);
-    SLAB5_TRY_ASSIGN(pointer, decode_shared_pointer(in));
+    SLAB5_TRY_ASSIGN(const SharedPointer pointer, decode_shared_pointer(in));
     if (!pointer.id) return in.damaged({"a message is shared in a way that its type cannot be"});
+    found.shared = pointer.id;
+    SLAB5_TRY_ASSIGN(found.bytes, read_from_shared_heap(header_->space(), message.type, *pointer.id));
+  } else {
+    found.bytes.point_into(header_->block(message), message.offset, message.size);
   }
-  SLAB5_TRY_BIND(MessageBody && body, read_message(*header_, message));
-  return PinnedMessage::decode(kind_, std::move(body.bytes), message.creation_order, pointer.id);
+  SLAB5_TRY(found.decode(kind_));
+  if (kFavoursSpeed && message.name_hash == 0) message.name_hash = short_hash_of(found.name);
+  return {};
 }
 
 Result<bool> MessageStorage::has_name(const Message& message, std::string_view name) const {
-  if (message.is_shared()) {
-    SLAB5_NEEDS(shared_messages);
-    SLAB5_TRY_BIND(const PinnedMessage& found, read_compact(message));
+  if (!kFavoursSpeed || message.is_shared()) {
+    PinnedMessage found;
+    SLAB5_TRY(read_compact(message, found));
     return found.name == name;
   }
-  SLAB5_TRY_ASSIGN(const std::string_view own, decode_name(header_->cursor(message), kind_));
-  return own == name;
+  Cursor in = header_->cursor(message);
+  const std::string_view own = decode_name(in, kind_);
+  SLAB5_TRY(in.status());
+  if (own == name) return true;
+  message.name_hash = short_hash_of(own);
+  return false;
 }
 
 Result<const Message*> MessageStorage::find_compact(std::string_view name) const {
-  if (!header_->has(message_type())) return nullptr;
-  // A version 1 header may hold thousands of attributes.
-  constexpr std::size_t kFewMessages = 32;
-  const bool uses_hashes = kFavoursSpeed && header_->messages().size() > kFewMessages;
-  const std::uint8_t hash = uses_hashes ? short_hash_of(name) : 0;
   const MessageType type = message_type();
-  for (const Message& message : header_->messages()) {
-    if (message.type != type || (uses_hashes && message.name_hash != hash && message.name_hash != 0)) continue;
-    if (uses_hashes && message.name_hash == 0) {
-      SLAB5_TRY_BIND(const PinnedMessage& found, read_compact(message));
-      message.name_hash = short_hash_of(found.name);
-    }
-    SLAB5_TRY_ASSIGN(const bool is_it, has_name(message, name));
-    if (is_it) return &message;
+  if (!header_->has(type)) return nullptr;
+  const std::uint8_t hash = short_hash_of(name);
+  // A version 1 header may hold thousands of attributes, so one test finds both an equal hash and an unknown one.
+  const auto may_be_it = [hash](const Message& message) { return (message.name_hash ^ hash) * message.name_hash == 0; };
+  const Message* const end = header_->messages().data() + header_->messages().size();
+  for (const Message* message = header_->messages().data(); message != end; ++message) {
+    if (kFavoursSpeed) message = std::find_if(message, end, may_be_it);
+    if (message == end) break;
+    SLAB5_TRY_ASSIGN(const bool is_it, message->type == type ? has_name(*message, name) : false);
+    if (is_it) return message;
   }
   return nullptr;
 }
@@ -90,9 +95,10 @@ Result<bool> MessageStorage::find(std::string_view name, FoundMessage found) con
 }
 
 Result<void> MessageStorage::for_each_compact(NamedMessageVisitor visit) const {
+  PinnedMessage found;
   for (const Message& message : header_->messages()) {
     if (message.type != message_type()) continue;
-    SLAB5_TRY_BIND(const PinnedMessage& found, read_compact(message));
+    SLAB5_TRY(read_compact(message, found));
     SLAB5_TRY_ASSIGN(const Step step, visit(found));
     if (step == Step::stop) break;
   }
@@ -107,16 +113,18 @@ Result<void> MessageStorage::for_each_sorted(std::optional<std::string_view> aft
     bool operator<(const Entry& other) const { return key < other.key; }
   };
   Buffer<Entry> entries(header_->space().budget());
+  if (kFavoursSpeed) SLAB5_TRY(entries.reserve(count_compact()));
+  PinnedMessage found;
   for (const Message& message : header_->messages()) {
     if (message.type != MessageType::link) continue;
-    SLAB5_TRY_BIND(const PinnedMessage& found, read_compact(message));
+    SLAB5_TRY(read_compact(message, found));
     const NameKey key(found.name);
     if (after && !(NameKey(*after) < key)) continue;
     SLAB5_TRY(entries.push_back({key, &message}));
   }
   sort_items(entries);
   for (std::size_t at = 0; at < entries.size(); ++at) {
-    SLAB5_TRY_BIND(const PinnedMessage& found, read_compact(*entries[at].message));
+    SLAB5_TRY(read_compact(*entries[at].message, found));
     if (at + 1 < entries.size() && entries[at + 1].key.name == found.name) {
       return found.bytes.cursor().damaged({"it has two links named \"", found.name, "\""});
     }

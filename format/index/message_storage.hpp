@@ -49,7 +49,8 @@ class MessageStorage {
   [[nodiscard]] MessageType info_type() const {
     return holds_links() ? MessageType::link_info : MessageType::attribute_info;
   }
-  Result<PinnedMessage> read_compact(const Message& message) const;
+  Result<void> read_info();
+  Result<void> read_compact(const Message& message, PinnedMessage& found) const;
   [[nodiscard]] std::size_t count_compact() const;
   Result<bool> has_name(const Message& message, std::string_view name) const;
   /// Null if there is none.

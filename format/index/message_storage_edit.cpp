@@ -37,7 +37,8 @@ class MessageStorage::Editor {
     if (!info_.is_dense()) {
       SLAB5_TRY_ASSIGN(const Message* const place, storage_.find_compact(name));
       if (place == nullptr) return false;
-      SLAB5_TRY_BIND(const PinnedMessage& found, storage_.read_compact(*place));
+      PinnedMessage found;
+      SLAB5_TRY(storage_.read_compact(*place, found));
       SLAB5_TRY(removing(found));
       SLAB5_TRY(header_.remove(*place));
       SLAB5_TRY(header_.condense());
@@ -50,9 +51,10 @@ class MessageStorage::Editor {
  private:
   Result<bool> remove_dense(DenseStorage& dense, std::string_view name,
                             FunctionRef<Result<void>(const PinnedMessage&)> removing) {
-    SLAB5_TRY_BIND(const auto& found, dense.remove(name));
+    PinnedMessage removed;
+    SLAB5_TRY_ASSIGN(const bool found, dense.remove(name, removed));
     if (!found) return false;
-    SLAB5_TRY(removing(*found));
+    SLAB5_TRY(removing(removed));
     info_ = dense.info();
     SLAB5_TRY_ASSIGN(const PhaseChange limits, phase_change());
     if (dense.count() == 0 || (dense.count() < limits.min_dense && dense.fits_in_header())) {
@@ -90,7 +92,7 @@ class MessageStorage::Editor {
   Result<void> add_to_header(const NamedMessage& message) {
     const auto order = static_cast<std::uint16_t>(storage_.holds_links() ? 0 : message.creation_order);
     if (!kHas<Feature::shared_messages> || !message.shared)
-      return header_.add({storage_.message_type(), message.body, 0, order});
+      return header_.add({storage_.message_type(), message.body, 0, order, short_hash_of(message.name)});
     GrowingEncoder out(space_.budget(), space_.sizes());
     encode_heap_pointer(out, *message.shared);
     SLAB5_TRY_ASSIGN(const Bytes pointer, out.finish());

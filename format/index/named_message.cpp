@@ -5,27 +5,21 @@
 
 namespace slab5::internal {
 
-Result<std::string_view> decode_name(Cursor&& in, StorageKind kind) {
-  if (kind == StorageKind::links) {
-    SLAB5_TRY_BIND(const LinkPrefix& prefix, decode_link_prefix(in));
-    return prefix.name;
-  }
-  SLAB5_TRY_BIND(const AttributePrefix& prefix, decode_attribute_prefix(in));
-  return prefix.name;
+std::string_view decode_name(Cursor& in, StorageKind kind) {
+  return kind == StorageKind::links ? decode_link_prefix(in).name : decode_attribute_prefix(in).name;
 }
 
-Result<PinnedMessage> PinnedMessage::decode(StorageKind kind, PinnedBytes&& bytes, std::uint64_t creation_order,
-                                            const std::optional<SharedId>& shared) {
-  NamedMessage message{{}, bytes.bytes(), creation_order, shared};
+Result<void> PinnedMessage::decode(StorageKind kind) {
+  body = bytes.bytes();
+  Cursor in = bytes.cursor();
   if (kind == StorageKind::links) {
-    Cursor in = bytes.cursor();
-    SLAB5_TRY_BIND(const LinkPrefix& prefix, decode_link_prefix(in));
-    message.name = prefix.name;
-    message.creation_order = prefix.creation_order;
+    const LinkPrefix prefix = decode_link_prefix(in);
+    name = {prefix.name.data(), prefix.name.size()};
+    creation_order = prefix.creation_order;
   } else {
-    SLAB5_TRY_ASSIGN(message.name, decode_name(bytes.cursor(), kind));
+    name = decode_attribute_prefix(in).name;
   }
-  return PinnedMessage{message, std::move(bytes)};
+  return in.status();
 }
 
 }  // namespace slab5::internal

@@ -21,12 +21,17 @@ struct NamedMessage {
 struct PinnedMessage : NamedMessage {
   PinnedBytes bytes;
 
-  /// `creation_order` is that of an attribute.
-  static Result<PinnedMessage> decode(StorageKind kind, PinnedBytes&& bytes, std::uint64_t creation_order,
-                                      const std::optional<SharedId>& shared);
+  /// Takes the body, the name and a link's creation order from `bytes`.
+  Result<void> decode(StorageKind kind);
 };
 
-Result<std::string_view> decode_name(Cursor&& in, StorageKind kind);
+/// The caller checks the cursor's status.
+std::string_view decode_name(Cursor& in, StorageKind kind);
+
+/// Message::name_hash, which is never 0. A build for size has none.
+inline std::uint8_t short_hash_of(std::string_view name) {
+  return kFavoursSpeed ? std::max<std::uint8_t>(static_cast<std::uint8_t>(quick_hash(name) >> 56U), 1) : 0;
+}
 
 /// Sees the message that a search has found. The creation order is that of an attribute.
 using FoundMessage = FunctionRef<Result<void>(Cursor& body, std::uint64_t creation_order)>;

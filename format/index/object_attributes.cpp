@@ -15,11 +15,11 @@ std::optional<std::uint32_t> tracked_order(const MessageStorage& storage, std::u
   return static_cast<std::uint32_t>(creation_order);
 }
 
-Result<void> decode_and_visit(AddressSpace& space, Cursor& in, std::optional<std::uint32_t> creation_order,
-                              FunctionRef<Result<void>(const AttributeMessage&)> visit) {
+Result<void> decode_and_visit(AddressSpace& space, const MessageStorage& storage, Cursor& in,
+                              std::uint64_t creation_order, FunctionRef<Result<void>(const AttributeMessage&)> visit) {
   AttributeMessage attribute;
   SLAB5_TRY(decode_attribute(in, space, attribute));
-  attribute.creation_order = creation_order;
+  if (storage.info().track_order) attribute.creation_order = static_cast<std::uint32_t>(creation_order);
   return visit(attribute);
 }
 
@@ -42,7 +42,7 @@ Result<bool> find_attribute(const ObjectHeader& header, std::string_view name,
   if (!may_have_attributes(header)) return false;
   SLAB5_TRY_BIND(const MessageStorage& storage, open_attribute_storage(header));
   return storage.find(name, [&](Cursor& in, std::uint64_t creation_order) {
-    return decode_and_visit(header.space(), in, tracked_order(storage, creation_order), found);
+    return decode_and_visit(header.space(), storage, in, creation_order, found);
   });
 }
 
@@ -71,7 +71,7 @@ Result<void> for_each_attribute(const ObjectHeader& header, FunctionRef<Result<v
   SLAB5_TRY_BIND(const MessageStorage& storage, open_attribute_storage(header));
   return for_each_attribute_message(storage, [&](const PinnedMessage& message) {
     Cursor in = message.bytes.cursor();
-    return decode_and_visit(header.space(), in, tracked_order(storage, message.creation_order), visit);
+    return decode_and_visit(header.space(), storage, in, message.creation_order, visit);
   });
 }
 

@@ -50,16 +50,19 @@ class SymbolSearch {
   std::string_view name_;
 };
 
-Result<Link> link_of_symbol(LocalHeap& heap, const SymbolTableEntry& entry) {
-  Link link;
-  SLAB5_TRY_ASSIGN(link.name, heap.string_at(entry.name_offset));
+/// `link` may be the last one's, whose strings then keep their memory.
+Result<void> read_symbol(LocalHeap& heap, const SymbolTableEntry& entry, Link& link) {
+  SLAB5_TRY(heap.read_string(entry.name_offset, link.name));
   if (link.name.empty()) return damaged(Structure::local_heap, heap.address(), {"a link has an empty name"});
-  if (entry.target_offset) {
-    link.kind = LinkKind::soft;
-    SLAB5_TRY_ASSIGN(link.target, heap.string_at(*entry.target_offset));
-  } else {
-    link.address = entry.header;
-  }
+  link.kind = entry.target_offset ? LinkKind::soft : LinkKind::hard;
+  link.address = entry.target_offset ? Address() : entry.header;
+  link.target.clear();
+  return entry.target_offset ? heap.read_string(*entry.target_offset, link.target) : Result<void>();
+}
+
+Result<std::optional<Link>> link_of_symbol(LocalHeap& heap, const SymbolTableEntry& entry) {
+  Result<std::optional<Link>> link = std::nullopt;
+  if (const Result<void> read = read_symbol(heap, entry, link->emplace()); !read) link = read.error();
   return link;
 }
 
@@ -107,10 +110,9 @@ Result<std::optional<Link>> SymbolTable::find(std::string_view name) {
   if (Prefetcher* const prefetcher = space_->prefetcher()) expect_members(*prefetcher, heap, node);
   SLAB5_TRY_BIND(const SymbolSearch::Place& place, search.place_in(node));
   if (!place.found) return std::nullopt;
-  SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(place.index));
+  SLAB5_TRY_BIND(const SymbolTableEntry& entry, node.entry(place.index));
   if (Prefetcher* const prefetcher = space_->prefetcher()) expect_symbol(*prefetcher, entry);
-  SLAB5_TRY_BIND(Link && link, link_of_symbol(heap, entry));
-  return link;
+  return link_of_symbol(heap, entry);
 }
 
 Result<void> SymbolTable::for_each(std::optional<std::string_view> after, LinkVisitor visit) {
@@ -118,11 +120,12 @@ Result<void> SymbolTable::for_each(std::optional<std::string_view> after, LinkVi
   SymbolNodeReader nodes(*space_);
   // Strings that overlap would let a small file spell out a huge listing.
   std::uint64_t text_left = heap.size();
+  Link link;
   const auto visit_node = [&](const BTreeV1Node& leaf, std::size_t child) -> Result<Step> {
     SLAB5_TRY_BIND(const SymbolTableNode& node, nodes.open(leaf, child));
     for (std::size_t index = 0; index < node.count(); ++index) {
-      SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(index));
-      SLAB5_TRY_BIND(const Link& link, link_of_symbol(heap, entry));
+      SLAB5_TRY_BIND(const SymbolTableEntry& entry, node.entry(index));
+      SLAB5_TRY(read_symbol(heap, entry, link));
       const std::uint64_t text = std::uint64_t{link.name.size()} + link.target.size();
       if (text > text_left) return damaged(Structure::local_heap, heap.address(), {"its strings overlap"});
       text_left -= text;
@@ -247,7 +250,8 @@ Result<std::optional<Link>> SymbolTable::remove(std::string_view name) {
   SLAB5_TRY_BIND(const SymbolSearch::Place& place, search.place_in(node));
   if (!place.found) return std::nullopt;
   SLAB5_TRY_ASSIGN(const SymbolTableEntry entry, node.entry(place.index));
-  SLAB5_TRY_BIND(Link && link, link_of_symbol(heap, entry));
+  Link link;
+  SLAB5_TRY(read_symbol(heap, entry, link));
   SLAB5_TRY(remove_symbol(*space_, tree, node, place.index));
   if (entry.target_offset) SLAB5_TRY(heap.remove(*entry.target_offset, link.target.size()));
   SLAB5_TRY(heap.remove(entry.name_offset, link.name.size()));

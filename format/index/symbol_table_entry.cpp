@@ -9,18 +9,20 @@ enum class EntryCache : std::uint32_t { nothing = 0, symbol_table = 1, soft_link
 
 Result<SymbolTableEntry> decode_symbol_table_entry(Cursor& in) {
   const std::size_t end = in.position() + symbol_table_entry_size(in.sizes());
-  SymbolTableEntry entry;
-  entry.name_offset = in.length("link name offset");
-  entry.header = in.address("object header address");
+  Result<SymbolTableEntry> entry = SymbolTableEntry();
+  entry->name_offset = in.length("link name offset");
+  entry->header = in.address("object header address");
   const auto cache = EntryCache{in.u32("cache type")};
   in.skip(4);
   in.require(cache <= EntryCache::soft_link, "a symbol table entry has an unknown cache type");
-  if (cache == EntryCache::soft_link) entry.target_offset = in.u32("offset to link value");
+  if (cache == EntryCache::soft_link) entry->target_offset = in.u32("offset to link value");
   if (cache == EntryCache::symbol_table) {
-    SLAB5_TRY_ASSIGN(entry.cached_table, decode_symbol_table(in));
+    // A failure sticks to the cursor.
+    if (const Result<SymbolTableMessage> table = decode_symbol_table(in))
+      entry->cached_table = {table->btree, table->heap};
   }
   in.skip(end - in.position());
-  SLAB5_TRY(in.status());
+  if (!in.ok()) entry = in.damaged({});
   return entry;
 }
 

@@ -92,6 +92,11 @@ bool has_base(TypeClass type_class) { return type_class >= TypeClass::enumeratio
 
 }  // namespace
 
+Datatype common_string(Charset charset, bool is_stored) {
+  const TypeFacts facts{.is_variable = true, .charset = charset, .address_size = static_cast<std::uint8_t>(is_stored)};
+  return kConstantNodes[constant_node_index(facts)].handle();
+}
+
 Result<Datatype> make_type(const TypeFacts& facts) {
   const std::size_t index = constant_node_index(facts);
   if (index < kConstantNodeCount && kConstantNodes[index].facts == facts) return kConstantNodes[index].handle();

@@ -31,6 +31,8 @@ Result<Datatype> changed_form(const Datatype& type, Form form) {
   if (!node.has_variable_parts && !node.has_references) return type;
   if (node.has_references) SLAB5_NEEDS(references);
   SLAB5_NEEDS(variable_length);
+  if (kFavoursSpeed && is_common_string(type) && (form.address_size == 0 || form.address_size == sizeof(std::uint64_t)))
+    return common_string(node.facts.charset, form.address_size != 0);
   if (type.type_class() == TypeClass::string || type.type_class() == TypeClass::reference) {
     TypeFacts facts = in_form(node.facts, form.address_size);
     // In a sequence libhdf5 steps over the older references as if addresses had 8 bytes, whatever the file's have.

@@ -67,6 +67,12 @@ Result<Datatype> make_type(const TypeFacts& facts, TypeParts parts);
 Result<Datatype> make_type(TypeClass type_class, std::uint64_t size, TypeParts parts);
 Result<Datatype> array_of(const Datatype& base, std::vector<std::uint32_t> dimensions);
 
+/// The constant type of a variable-length string, in memory or in a file with 8-byte addresses.
+Datatype common_string(Charset charset, bool is_stored);
+inline bool is_common_string(const Datatype& type) {
+  return TypeNode::of(type).parts == nullptr && facts_of(type).is_variable;
+}
+
 /// The members, by rising offset.
 std::vector<const Member*> members_by_offset(std::span<const Member> members);
 

@@ -134,7 +134,7 @@ class OpenObjects {
 
   void remove(OpenObject& object);
 
-  Mutex mutex_;
+  BriefMutex mutex_;
   AddressMap<Entry> objects_;
   /// Those that were opened again while their entry had expired. Seeing that does not order a reader after the thread
   /// that used them last, so they are left to their destructor or to the file's close.

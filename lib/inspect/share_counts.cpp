@@ -32,7 +32,8 @@ Result<void> ShareCounts::add_users(const PinnedMessage& attribute, bool with_pa
   if (attribute.shared) SLAB5_TRY(add_heap_user(MessageType::attribute, attribute.bytes));
   if (!with_parts) return {};
   Cursor in = attribute.bytes.cursor();
-  SLAB5_TRY_ASSIGN(const AttributePrefix prefix, decode_attribute_prefix(in));
+  const AttributePrefix prefix = decode_attribute_prefix(in);
+  SLAB5_TRY(in.status());
   const Cursor type = prefix.next_part(in, prefix.type_size);
   const Cursor dataspace = prefix.next_part(in, prefix.dataspace_size);
   if (prefix.shares_type) SLAB5_TRY(add_pointer(MessageType::datatype, type));

@@ -8,14 +8,14 @@ namespace {
 
 /// A very large block counts for less than it takes. Else each use of another would evict it, or write it out.
 std::size_t weight_of(const CachedBlock& block) {
-  return sizeof(CachedBlock) + static_cast<std::size_t>(std::min(block.extent.size, kMiB));
+  return sizeof(CachedBlock) + std::min<std::size_t>(block.room(), kMiB);
 }
 
 }  // namespace
 
 void CachedBlock::destroy() noexcept {
   Budget& owner = *budget;
-  const std::size_t size = bytes().size();
+  const std::size_t size = room();
   this->~CachedBlock();
   owner.deallocate(this, sizeof(CachedBlock) + size);
 }
@@ -27,22 +27,18 @@ BlockCache::BlockCache(Budget& budget, const DecodeContext& context)
 
 BlockCache::~BlockCache() { budget_.remove(*this); }
 
-Result<Block> BlockCache::make(const Extent& extent) {
-  SLAB5_TRY_ASSIGN(void* const memory, budget_.allocate(checked_add(sizeof(CachedBlock), extent.size)));
+Result<Block> BlockCache::make(const Extent& extent, std::size_t spare) {
+  const std::uint64_t room = kFavoursSpeed ? checked_add(extent.size, spare) : extent.size;
+  SLAB5_TRY_ASSIGN(void* const memory, budget_.allocate(checked_add(sizeof(CachedBlock), room)));
   auto* const block = ::new (memory) CachedBlock;
   block->extent = extent;
   block->data = block->bytes().data();
   block->context = &context_;
   block->budget = &budget_;
+#if SLAB5_FAVOURS_SPEED
+  block->capacity = static_cast<std::size_t>(room);
+#endif
   return Block(block);
-}
-
-Block BlockCache::find(Address address) {
-  const Guard guard(mutex_);
-  const Block* const found = blocks_.find(address);
-  if (found == nullptr) return {};
-  CachedBlock::of(*found).recently_used = true;
-  return *found;
 }
 
 Result<Block> BlockCache::insert(Block block, State state) {
@@ -115,6 +111,7 @@ void BlockCache::shrink(const List& clean, std::size_t weight, std::size_t steps
     CachedBlock& block = *clean.first();
     if (std::exchange(block.recently_used, false) || block.is_pinned()) {
       unlink(block);
+      if (kFavoursSpeed) block.is_transient = false;
       link(block, State::clean);
     } else {
       drop(block);

@@ -25,16 +25,31 @@ struct CachedBlock final : BlockState {
   [[nodiscard]] MutableBytes bytes() {
     return {reinterpret_cast<std::byte*>(this + 1), static_cast<std::size_t>(extent.size)};
   }
+  /// The bytes that have been allocated for it.
+  [[nodiscard]] std::size_t room() const {
+#if SLAB5_FAVOURS_SPEED
+    return capacity;
+#else
+    return static_cast<std::size_t>(extent.size);
+#endif
+  }
   /// By anything but the cache.
   [[nodiscard]] bool is_pinned() const { return pins.load(std::memory_order_acquire) > 1; }
 
   State state = State::detached;
   bool recently_used = false;
+  /// It is not expected to be used again, and has not been so far.
+  bool is_transient = false;
   /// The call that last made it dirty did not find it there, so undoing that call only drops it.
   bool created = false;
   std::uint64_t changed_in_call = 0;
   /// The call that can be undone whatever more it does to the block.
   std::uint64_t undoable_in_call = 0;
+#if SLAB5_FAVOURS_SPEED
+  /// The last call that has saved a part of it.
+  std::uint64_t saved_in_call = 0;
+  std::size_t capacity = 0;
+#endif
   Budget* budget = nullptr;
   ListLinks<CachedBlock> links;
 };
@@ -50,9 +65,15 @@ class BlockCache final : private Reclaimer {
   BlockCache& operator=(const BlockCache&) = delete;
   ~BlockCache();
 
-  /// A detached block, with uninitialised bytes.
-  Result<Block> make(const Extent& extent);
-  [[nodiscard]] Block find(Address address);
+  /// A detached block, with uninitialised bytes. In a build for speed it can grow by `spare` bytes.
+  Result<Block> make(const Extent& extent, std::size_t spare = 0);
+  [[nodiscard]] Block find(Address address) {
+    const Guard guard(mutex_);
+    const Block* const found = blocks_.find(address);
+    if (found == nullptr) return {};
+    CachedBlock::of(*found).recently_used = true;
+    return *found;
+  }
   /// Returns the block that is cached at its address, which is another if one was there already.
   Result<Block> insert(Block block, State state);
   void remove_if(FunctionRef<bool(const CachedBlock&)> predicate);
@@ -74,13 +95,13 @@ class BlockCache final : private Reclaimer {
     std::size_t weight = 0;
   };
 
-  /// Clean object headers have a list of their own, with a small capacity. A program that goes through a file's
-  /// objects wants each only once, and memory that is new to it costs more than reading a header does.
+  /// Clean object headers and transient blocks have a list of their own, with a small capacity. A program that goes
+  /// through a file's objects wants each only once, and memory that is new to it costs more than reading a header does.
   static constexpr std::size_t kCleanHeaders = 3;
 
   List& list(State state) { return lists_[static_cast<std::size_t>(state)]; }
   List& list_of(const CachedBlock& block) {
-    const bool is_header = block.extent.kind == Structure::object_header;
+    const bool is_header = block.extent.kind == Structure::object_header || (kFavoursSpeed && block.is_transient);
     return is_header && block.state == State::clean ? lists_[kCleanHeaders] : list(block.state);
   }
   void link(CachedBlock& block, State state);
@@ -95,7 +116,7 @@ class BlockCache final : private Reclaimer {
   Budget& budget_;
   const DecodeContext& context_;
   std::size_t capacity_;
-  Mutex mutex_;
+  BriefMutex mutex_;
   /// Tells reclaim() that it may have been called by the thread that holds the mutex.
   std::atomic<bool> growing_ = false;
   AddressMap<Block> blocks_;

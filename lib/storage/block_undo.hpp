@@ -19,7 +19,7 @@ class BlockUndo {
 
   [[nodiscard]] std::size_t memory() const { return log_.memory() + removals_.size() * sizeof(Removal); }
 
-  /// Saves part of a block, and the place of its checksum, before they change.
+  /// Saves part of a block, its size and the place of its checksum, before they change.
   Result<void> save(const Block& block, std::size_t offset, std::size_t size);
   /// Keeps a dirty block that is about to leave the cache.
   Result<void> save_removal(const Block& block) { return removals_.push_back({block, CachedBlock::of(block).state}); }

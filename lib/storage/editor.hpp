@@ -66,8 +66,11 @@ class Editor {
 
   /// These do what AddressSpace says of them, within a call. Storage has checked their bounds.
   Result<Address> allocate(Structure kind, std::uint64_t size);
-  Result<Block> place(const Extent& extent);
+  Result<Block> place(const Extent& extent, std::size_t spare = 0);
   Result<Block> resize(const Block& old, const Extent& extent);
+#if SLAB5_FAVOURS_SPEED
+  Result<bool> extend(const Block& block, const Extent& extent);
+#endif
   Result<void> release(const Extent& extent);
   /// Before these bytes of a block change.
   Result<void> prepare_change(const Block& block, std::size_t offset, std::size_t size) {

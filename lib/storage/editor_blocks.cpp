@@ -3,6 +3,15 @@
 #include "lib/storage/editor.hpp"
 
 namespace slab5::internal {
+namespace {
+
+/// Each group of the earliest format has these three blocks, and is mostly done with by the time they are written back.
+bool is_part_of_new_symbol_table(const Extent& extent) {
+  return extent.size <= kKiB && (extent.kind == Structure::local_heap || extent.kind == Structure::local_heap_data ||
+                                 extent.kind == Structure::btree_v1_node);
+}
+
+}  // namespace
 
 /// A block in space that is reused early may start in fresh space and end in space that an earlier state needs.
 Editor::State Editor::dirty_state(const Extent& extent) const {
@@ -10,13 +19,14 @@ Editor::State Editor::dirty_state(const Extent& extent) const {
   return allocator_.is_fresh(range) && !allocator_.is_reused_early(range) ? State::fresh : State::deferred;
 }
 
-Result<Block> Editor::place(const Extent& extent) {
+Result<Block> Editor::place(const Extent& extent, std::size_t spare) {
   call_changed_ = true;
   SLAB5_TRY(keep_to_budget());
-  SLAB5_TRY_BIND(Block && block, cache_.make(extent));
+  SLAB5_TRY_BIND(Block && block, cache_.make(extent, spare));
   CachedBlock& cached = CachedBlock::of(block);
   std::memset(cached.bytes().data(), 0, block.size());
   cached.created = true;
+  if (kFavoursSpeed) cached.is_transient = is_part_of_new_symbol_table(extent);
   cached.changed_in_call = cached.undoable_in_call = call_;
   const State state = dirty_state(extent);
   SLAB5_TRY_BIND(const Block& there, cache_.insert(block, state));
@@ -35,7 +45,10 @@ Result<Block> Editor::resize(const Block& old, const Extent& extent) {
   SLAB5_TRY(keep_clear_of_journal());
   // A roll-back puts only dirty blocks back in the cache, so the old block is made dirty first.
   SLAB5_TRY(prepare_change(old, 0, 0));
-  SLAB5_TRY_BIND(Block && block, place(extent));
+  // What has grown once is likely to grow again, which extend() can then do.
+  const bool gets_spare = kFavoursSpeed && !added.empty() && write_back_batch_ >= share::kWriteBackBatch.ceiling / 16;
+  SLAB5_TRY_BIND(Block && block,
+                 place(extent, gets_spare ? static_cast<std::size_t>(extent.size + extent.size / 2) : 0));
   if (!is_created(CachedBlock::of(old)) && !spilling_) {
     // The undo record pins the new block, so that it is not written over the old one while a roll-back needs that.
     SLAB5_TRY(block_undo_.save(block, 0, 0));
@@ -45,6 +58,26 @@ Result<Block> Editor::resize(const Block& old, const Extent& extent) {
   SLAB5_TRY(release({Structure::object_header_continuation, {rest.start}, rest.size}));
   return block;
 }
+
+#if SLAB5_FAVOURS_SPEED
+Result<bool> Editor::extend(const Block& block, const Extent& extent) {
+  CachedBlock& cached = CachedBlock::of(block);
+  const std::size_t size = block.size();
+  const Range added = Range::between(range_of(block.extent()).end(), range_of(extent).end());
+  if (extent.size > cached.capacity || cached.state != State::fresh || dirty_state(block.extent()) != State::fresh)
+    return false;
+  // The undo record has the old size.
+  SLAB5_TRY(prepare_change(block, 0, 0));
+  call_changed_ = true;
+  if (!allocator_.take(added)) return false;
+  SLAB5_TRY(keep_clear_of_journal());
+  cached.extent.size = extent.size;
+  cached.extent.checksum = extent.checksum;
+  std::memset(cached.bytes().data() + size, 0, block.size() - size);
+  if (const State state = dirty_state(extent); state != cached.state) cache_.set_state(cached, state);
+  return true;
+}
+#endif
 
 Result<void> Editor::forget_block(Address address) {
   const Block block = cache_.find(address);
@@ -88,6 +121,11 @@ Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::
   if (cached.state == State::clean) mark_dirty(cached);
   if (!is_created(cached) && !spilling_) {
     if (block.size() > kSavedWhole) return block_undo_.save(block, offset, size);
+#if SLAB5_FAVOURS_SPEED
+    // Most calls change one field of an index's inner nodes.
+    const bool is_first = std::exchange(cached.saved_in_call, call_) != call_;
+    if (is_first && block.extent().kind == Structure::btree_v2_internal) return block_undo_.save(block, offset, size);
+#endif
     SLAB5_TRY(block_undo_.save(block, 0, block.size()));
   }
   cached.undoable_in_call = call_;

@@ -93,6 +93,9 @@ class Storage final : public AddressSpace {
   Address next_old_collection(std::uint64_t size) override;
   Result<Block> place(const Extent& extent) override;
   Result<Block> resize(const Block& block, std::uint64_t size, Checksum checksum) override;
+#if SLAB5_FAVOURS_SPEED
+  Result<bool> extend(const Block& block, std::uint64_t size, Checksum checksum) override;
+#endif
   Result<void> release(const Extent& extent) override;
   Result<MutableBytes> modify(const Block& block, std::uint64_t offset, std::uint64_t size) override;
   Result<void> move_checksum(const Block& block, Checksum checksum) override;

@@ -73,6 +73,15 @@ Result<Block> Storage::resize(const Block& block, std::uint64_t size, Checksum c
   return resized;
 }
 
+#if SLAB5_FAVOURS_SPEED
+Result<bool> Storage::extend(const Block& block, std::uint64_t size, Checksum checksum) {
+  if (parts_->editor == nullptr || is_observed(parts_->change_observer) || size <= block.size()) return false;
+  const Extent extent{block.extent().kind, block.address(), size, checksum};
+  SLAB5_TRY(check_checksum_place(extent));
+  return parts_->editor->extend(block, extent);
+}
+#endif
+
 Result<void> Storage::release(const Extent& extent) {
   SLAB5_TRY_ASSIGN(Editor* const edit, editor_for(extent));
   if (extent.size > 0 && extent.address.value < parts_->superblock.extent().size) {

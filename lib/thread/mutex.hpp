@@ -3,14 +3,49 @@
 
 #if SLAB5_THREADS
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <shared_mutex>
+#include <thread>
 #endif
 
 namespace slab5::internal {
 
 #if SLAB5_THREADS
 using Mutex = std::mutex;
+
+#if SLAB5_FAVOURS_SPEED
+/// For sections of a few instructions that calls pass through many times. It costs one atomic operation and no call,
+/// since it wakes nobody: a thread that finds it taken tries again.
+class BriefMutex {
+ public:
+  void lock() {
+    if (!try_lock()) [[unlikely]]
+      wait();
+  }
+  bool try_lock() { return !is_held_.exchange(true, std::memory_order_acquire); }
+  void unlock() { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  /// It sleeps in the end, because the holder may have a lower priority.
+  [[gnu::noinline, gnu::cold]] void wait() {
+    constexpr unsigned kSpins = 256;
+    constexpr unsigned kYields = 16;
+    constexpr std::chrono::microseconds kSleep{50};
+    for (unsigned tries = 0; is_held_.load(std::memory_order_relaxed) || !try_lock(); ++tries) {
+      if (tries >= kSpins + kYields) {
+        std::this_thread::sleep_for(kSleep);
+      } else if (tries >= kSpins) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  std::atomic<bool> is_held_ = false;
+};
+#else
+using BriefMutex = Mutex;
+#endif
 
 /// std::shared_mutex may let readers that overlap each other keep a writer out for ever.
 class SharedMutex {
@@ -49,6 +84,7 @@ struct Mutex {
   void unlock_shared() {}
 };
 using SharedMutex = Mutex;
+using BriefMutex = Mutex;
 #endif
 
 /// std::lock_guard, which a standard library without threads may lack.

@@ -79,7 +79,10 @@ void exercise_message(AddressSpace& space, MessageType type, Cursor in) {
           [](Encoder& out, const Link& link) { encode_link(out, link, {}); });
     case MessageType::attribute: return round_trip(space, in, decode_whole_attribute, in_format(encode_attribute));
     case MessageType::link_info:
-    case MessageType::attribute_info: return attempt(decode_storage_info(in, info_kind));
+    case MessageType::attribute_info: {
+      StorageInfo info;
+      return attempt(decode_storage_info(in, info_kind, info));
+    }
     case MessageType::layout: return attempt(by_value(decode_layout)(in));
     case MessageType::modification_time: return attempt(decode_modification_time(in));
     case MessageType::old_modification_time: return attempt(decode_old_modification_time(in));

@@ -6,58 +6,45 @@
 #include "format/header/shared_message.hpp"
 
 namespace slab5::internal {
+
 namespace {
 
-/// The first version aligns its parts, the second has flags, and the third also a character set.
-constexpr std::uint8_t kAlignedAttribute = 1;
-constexpr std::uint8_t kAttributeWithFlags = 2;
-constexpr std::uint8_t kAttributeWithCharset = 3;
-
-constexpr std::uint8_t kAttributeSharesType = 0x01;
-constexpr std::uint8_t kAttributeSharesDataspace = 0x02;
-
-constexpr std::uint8_t attribute_alignment(std::uint8_t version) { return version == kAlignedAttribute ? 8 : 1; }
-
-}  // namespace
-
-Result<AttributePrefix> decode_attribute_prefix(Cursor& in) {
-  const std::uint8_t version = in.version(kAlignedAttribute, kAttributeWithCharset);
-  const std::uint8_t flags = in.u8("flags") & (version >= kAttributeWithFlags ? 0xFFU : 0x00U);
-  in.require(flags <= (kAttributeSharesType | kAttributeSharesDataspace), "an attribute has unknown flags");
-  const std::uint16_t name_size = in.u16("name size");
-  AttributePrefix prefix{.type_size = in.u16("datatype size"),
-                         .dataspace_size = in.u16("dataspace size"),
-                         .shares_type = (flags & kAttributeSharesType) != 0,
-                         .shares_dataspace = (flags & kAttributeSharesDataspace) != 0,
-                         .alignment = attribute_alignment(version)};
-  if (version == kAttributeWithCharset && in.u8("name character set encoding") != 0) prefix.charset = Charset::utf8;
-  prefix.name = in.text(name_size, "name");
-  SLAB5_TRY(in.status());
-  return prefix;
+Result<void> decode_attribute_parts(Cursor& type, Cursor& dataspace, AttributeMessage& message) {
+  SLAB5_TRY_ASSIGN(message.type, decode_datatype(type));
+  return decode_dataspace(dataspace, message.dataspace);
 }
 
-Result<void> decode_attribute(Cursor& in, AddressSpace& space, AttributeMessage& message) {
-  SLAB5_TRY_BIND(const AttributePrefix& prefix, decode_attribute_prefix(in));
-  Cursor type = prefix.next_part(in, prefix.type_size);
-  Cursor dataspace = prefix.next_part(in, prefix.dataspace_size);
-  in.align(prefix.alignment);
-
-  if (prefix.shares_type || prefix.shares_dataspace) SLAB5_NEEDS(shared_messages);
+Result<void> decode_shared_attribute_parts(AddressSpace& space, bool shares_type, bool shares_dataspace, Cursor& type,
+                                           Cursor& dataspace, AttributeMessage& message) {
+  SLAB5_NEEDS(shared_messages);
   std::optional<MessageBody> shared_type;
   std::optional<MessageBody> shared_dataspace;
-  if (prefix.shares_type) {
+  if (shares_type) {
     SLAB5_TRY_ASSIGN(shared_type, read_shared_message(space, MessageType::datatype, type));
     type = shared_type->cursor();
+    message.committed_type = shared_type->committed;
   }
-  if (prefix.shares_dataspace) {
+  if (shares_dataspace) {
     SLAB5_TRY_ASSIGN(shared_dataspace, read_shared_message(space, MessageType::dataspace, dataspace));
     dataspace = shared_dataspace->cursor();
   }
-  message.name = prefix.name;
+  return decode_attribute_parts(type, dataspace, message);
+}
+
+}  // namespace
+
+Result<void> decode_attribute(Cursor& in, AddressSpace& space, AttributeMessage& message) {
+  const AttributePrefix prefix = decode_attribute_prefix(in);
+  SLAB5_TRY(in.status());
+  Cursor type = prefix.next_part(in, prefix.type_size);
+  Cursor dataspace = prefix.next_part(in, prefix.dataspace_size);
+  in.align(prefix.alignment);
+  message.name = {prefix.name.data(), prefix.name.size()};
   message.charset = prefix.charset;
-  if (shared_type) message.committed_type = shared_type->committed;
-  SLAB5_TRY_ASSIGN(message.type, decode_datatype(type));
-  SLAB5_TRY(decode_dataspace(dataspace, message.dataspace));
+  SLAB5_TRY(
+      prefix.shares_type || prefix.shares_dataspace
+          ? decode_shared_attribute_parts(space, prefix.shares_type, prefix.shares_dataspace, type, dataspace, message)
+          : decode_attribute_parts(type, dataspace, message));
   message.data = in.bytes(checked_multiply(message.dataspace.element_count(), message.type.size()), "data");
   return in.status();
 }
@@ -65,7 +52,8 @@ Result<void> decode_attribute(Cursor& in, AddressSpace& space, AttributeMessage&
 #if SLAB5_WRITE
 
 Result<std::size_t> find_attribute_data(Cursor&& in, std::size_t size) {
-  SLAB5_TRY_BIND(const AttributePrefix& prefix, decode_attribute_prefix(in));
+  const AttributePrefix prefix = decode_attribute_prefix(in);
+  SLAB5_TRY(in.status());
   prefix.next_part(in, prefix.type_size);
   prefix.next_part(in, prefix.dataspace_size);
   in.align(prefix.alignment);

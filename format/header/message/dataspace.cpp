@@ -7,11 +7,12 @@ enum class SpaceClass : std::uint8_t { scalar = 0, simple = 1, null = 2 };
 constexpr std::uint8_t kHasMaxShape = 0x01;
 /// The whole message of a scalar dataspace, which most attributes have.
 constexpr std::string_view kScalarMessage("\2\0\0\0", 4);
+constexpr std::string_view kOldScalarMessage("\1\0\0\0\0\0\0\0", 8);
 
 }  // namespace
 
 Result<void> decode_dataspace(Cursor& in, Dataspace& space) {
-  if (in.recognise(kScalarMessage)) return {};
+  if (in.recognise(kScalarMessage) || in.recognise(kOldScalarMessage)) return {};
   const std::uint8_t version = in.version(1, 2);
   const std::uint8_t rank = in.u8("dimensionality");
   const std::uint8_t flags = in.u8("flags");

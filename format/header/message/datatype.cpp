@@ -227,12 +227,20 @@ Result<Datatype> decode_any_type(Cursor& in) {
 }  // namespace datatype_message
 
 Result<Datatype> decode_datatype(Cursor& in) {
-  if constexpr (datatype_message::kHasCommonNumbers) {
-    for (const datatype_message::CommonNumber& number : datatype_message::kCommonNumbers) {
-      if (in.recognise(number.message)) return number.type();
+  using namespace datatype_message;
+  if (kHasCommonStrings && in.sizes().offset == sizeof(std::uint64_t)) {
+    if (in.recognise(kCommonStrings[1])) return common_string(Charset::utf8, true);
+    if (in.recognise(kCommonStrings[0])) return common_string(Charset::ascii, true);
+  }
+  if (kHasCommonNumbers && in.remaining() >= sizeof(std::uint64_t)) {
+    // The class, the flags and the size tell the candidates apart.
+    const auto start = load<std::uint64_t>(&in.all()[in.position()]);
+    for (const CommonNumber& number : kCommonNumbers) {
+      if (start == load<std::uint64_t>(as_bytes(number.message).data()) && in.recognise(number.message))
+        return number.type();
     }
   }
-  return datatype_message::decode_any_type(in);
+  return decode_any_type(in);
 }
 
 }  // namespace slab5::internal

@@ -134,12 +134,21 @@ void encode_any_type(Encoder& out, const Datatype& stored, Format format) {
 }  // namespace datatype_message
 
 void encode_datatype(Encoder& out, const Datatype& stored, Format format) {
-  if constexpr (datatype_message::kHasCommonNumbers) {
-    for (const datatype_message::CommonNumber& number : datatype_message::kCommonNumbers) {
-      if (&TypeNode::of(stored) == &TypeNode::of(number.type())) return void(out.text(number.message));
+  using namespace datatype_message;
+  const TypeFacts& facts = facts_of(stored);
+  if (kHasCommonStrings && is_common_string(stored) && is_stored_form(stored))
+    return void(out.text(kCommonStrings[facts.charset == Charset::utf8 ? 1 : 0]));
+  if constexpr (kHasCommonNumbers) {
+    const detail::NumberKind kind = facts.type_class == TypeClass::floating_point ? detail::NumberKind::floating_point
+                                    : facts.is_signed                             ? detail::NumberKind::signed_integer
+                                                      : detail::NumberKind::unsigned_integer;
+    for (const CommonNumber& number : kCommonNumbers) {
+      if (number.size == facts.bits.size && number.kind == kind &&
+          &TypeNode::of(stored) == &TypeNode::of(number.type()))
+        return void(out.text(number.message));
     }
   }
-  datatype_message::encode_any_type(out, stored, format);
+  encode_any_type(out, stored, format);
 }
 
 bool needs_checksummed_header(const Datatype& type) {

@@ -7,6 +7,7 @@
 #include <slab5/datatype.hpp>
 #include <string_view>
 
+#include "format/base/feature.hpp"
 #include "format/base/speed_or_size.hpp"
 
 namespace slab5::internal::datatype_message {
@@ -30,14 +31,27 @@ struct CommonNumber {
 inline constexpr auto kCommonNumbers = [] {
   using namespace std::string_view_literals;
   using enum detail::NumberKind;
-  return std::array<CommonNumber, 4>{{
+  return std::array<CommonNumber, 10>{{
       {floating_point, 8, "\x11\x20\x3F\0\x08\0\0\0\0\0\x40\0\x34\x0B\0\x34\xFF\x03\0\0"sv},
       {floating_point, 4, "\x11\x20\x1F\0\x04\0\0\0\0\0\x20\0\x17\x08\0\x17\x7F\0\0\0"sv},
       {signed_integer, 8, "\x10\x08\0\0\x08\0\0\0\0\0\x40\0"sv},
       {signed_integer, 4, "\x10\x08\0\0\x04\0\0\0\0\0\x20\0"sv},
+      {unsigned_integer, 8, "\x10\0\0\0\x08\0\0\0\0\0\x40\0"sv},
+      {unsigned_integer, 4, "\x10\0\0\0\x04\0\0\0\0\0\x20\0"sv},
+      {unsigned_integer, 2, "\x10\0\0\0\x02\0\0\0\0\0\x10\0"sv},
+      {unsigned_integer, 1, "\x10\0\0\0\x01\0\0\0\0\0\x08\0"sv},
+      {signed_integer, 2, "\x10\x08\0\0\x02\0\0\0\0\0\x10\0"sv},
+      {signed_integer, 1, "\x10\x08\0\0\x01\0\0\0\0\0\x08\0"sv},
   }};
 }();
-inline constexpr bool kHasCommonNumbers = native_order == ByteOrder::little;
+inline constexpr bool kHasCommonNumbers = kFavoursSpeed && native_order == ByteOrder::little;
+
+/// The same for variable-length strings in a file with 8-byte addresses, by their character set.
+inline constexpr std::array<std::string_view, 2> kCommonStrings{{
+    {"\x19\x01\0\0\x10\0\0\0\x10\0\0\0\x01\0\0\0\0\0\x08\0", 20},
+    {"\x19\x01\x01\0\x10\0\0\0\x10\0\0\0\x01\0\0\0\0\0\x08\0", 20},
+}};
+inline constexpr bool kHasCommonStrings = kFavoursSpeed && kHas<Feature::variable_length>;
 
 /// Some neighbouring bits of the class bit field.
 struct BitField {

@@ -25,7 +25,8 @@ Result<void> release_attribute_shares(AddressSpace& space, Cursor message, bool 
     SLAB5_TRY_ASSIGN(const bool was_last, drop_shared_message_user(space, MessageType::attribute, message.all()));
     if (!was_last) return {};
   }
-  SLAB5_TRY_ASSIGN(const AttributePrefix prefix, decode_attribute_prefix(message));
+  const AttributePrefix prefix = decode_attribute_prefix(message);
+  SLAB5_TRY(message.status());
   const Cursor type = prefix.next_part(message, prefix.type_size);
   const Cursor dataspace = prefix.next_part(message, prefix.dataspace_size);
   if (prefix.shares_dataspace) SLAB5_TRY(release_pointer(space, MessageType::dataspace, dataspace, released));

@@ -8,17 +8,17 @@ constexpr std::uint8_t kStorageOrderIndexed = 0x02;
 
 }  // namespace
 
-Result<StorageInfo> decode_storage_info(Cursor& in, StorageKind kind) {
+Result<void> decode_storage_info(Cursor& in, StorageKind kind, StorageInfo& info) {
   in.version(0, 0);
   const std::uint8_t flags = in.u8("flags");
   in.require(flags <= (kStorageOrderTracked | kStorageOrderIndexed), "an info message has unknown flags");
-  StorageInfo info{(flags & kStorageOrderTracked) != 0, (flags & kStorageOrderIndexed) != 0};
+  info.track_order = (flags & kStorageOrderTracked) != 0;
+  info.index_order = (flags & kStorageOrderIndexed) != 0;
   if (info.track_order) info.next_order = in.uint(static_cast<std::size_t>(kind), "maximum creation index");
   info.heap = in.address("fractal heap address");
   info.name_index = in.address("address of B-tree for name index");
   if (info.index_order) info.order_index = in.address("address of B-tree for creation order index");
-  SLAB5_TRY(in.status());
-  return info;
+  return in.status();
 }
 
 #if SLAB5_WRITE

@@ -22,7 +22,8 @@ struct StorageInfo {
   bool operator==(const StorageInfo&) const = default;
 };
 
-Result<StorageInfo> decode_storage_info(Cursor& in, StorageKind kind);
+/// `info` must be new.
+Result<void> decode_storage_info(Cursor& in, StorageKind kind, StorageInfo& info);
 
 #if SLAB5_WRITE
 void encode_storage_info(Encoder& out, const StorageInfo& info, StorageKind kind);

@@ -9,8 +9,8 @@
 namespace slab5::internal {
 namespace {
 
-Result<Message> needed_message(const ObjectHeader& header, MessageType type) {
-  if (const std::optional<Message> message = header.find(type)) return *message;
+Result<const Message*> needed_message(const ObjectHeader& header, MessageType type) {
+  if (const Message* const message = header.first_of(type)) return message;
   const char* const name = type == MessageType::datatype    ? "datatype"
                            : type == MessageType::dataspace ? "dataspace"
                                                             : "layout";
@@ -19,8 +19,8 @@ Result<Message> needed_message(const ObjectHeader& header, MessageType type) {
 
 /// Runs `decode(cursor)` on a message, and returns the committed datatype that holds it, if one does.
 Result<Address> decode_needed(const ObjectHeader& header, MessageType type, FunctionRef<Result<void>(Cursor&)> decode) {
-  SLAB5_TRY_ASSIGN(const Message message, needed_message(header, type));
-  MessageCursor body(header, message);
+  SLAB5_TRY_ASSIGN(const Message* const message, needed_message(header, type));
+  MessageCursor body(header, *message);
   SLAB5_TRY_ASSIGN(Cursor* const in, body.get());
   SLAB5_TRY(decode(*in));
   return body.committed();
@@ -37,9 +37,9 @@ Result<Address> decode_into(T& target, const ObjectHeader& header, MessageType t
 Result<void> decode_fill_messages(const ObjectHeader& header, DatasetDescription& description) {
   description.allocation_time = default_allocation_time(description.layout.layout);
   description.undefined_fill = true;
-  std::optional<Message> message = header.find(MessageType::fill_value);
-  if (!message) message = header.find(MessageType::old_fill_value);
-  if (!message) return {};
+  const Message* message = header.first_of(MessageType::fill_value);
+  if (message == nullptr) message = header.first_of(MessageType::old_fill_value);
+  if (message == nullptr) return {};
 
   MessageCursor body(header, *message);
   SLAB5_TRY_ASSIGN(Cursor* const in, body.get());
@@ -93,7 +93,8 @@ namespace {
 Result<void> store_message(AddressSpace& space, Address address, MessageType type, const Encoder& encoded) {
   SLAB5_TRY_ASSIGN(const Bytes body, encoded.finish());
   SLAB5_TRY_ASSIGN(ObjectHeader header, ObjectHeader::open(space, address));
-  SLAB5_TRY_ASSIGN(const Message old, needed_message(header, type));
+  SLAB5_TRY_ASSIGN(const Message* const found, needed_message(header, type));
+  const Message old = *found;
   SLAB5_TRY(release_shares(header, old, [](Address) { return Result<void>(); }));
   return header.replace(old, {type, body});
 }

@@ -161,7 +161,7 @@ TEST(Datatype, BuildersRefuseWhatCannotBeStored) {
   EXPECT_ERROR(nested, ErrorCode::limit, "64");
 }
 
-TEST(DatatypeMessage, ACommonNumberIsWhatTheWholeDecoderFinds) {
+TEST(DatatypeMessage, ACommonTypeIsWhatTheWholeDecoderFinds) {
   // An observer turns the short cut off.
   struct Counter final : FieldObserver {
     void on_field(const char* /*name*/, Address /*address*/, Bytes /*bytes*/) override { ++fields; }
@@ -172,6 +172,15 @@ TEST(DatatypeMessage, ACommonNumberIsWhatTheWholeDecoderFinds) {
     EXPECT_EQ(type == number.type(), native_order == kLittle);
     EXPECT_EQ(*decoded_type(as_bytes(number.message)), type);
     EXPECT_GT(std::exchange(counter.fields, 0), 2);
+  }
+  for (const std::string_view message : datatype_message::kCommonStrings) {
+    const Datatype type = decoded_type(as_bytes(message), {.observer = &counter}).value();
+    EXPECT_GT(std::exchange(counter.fields, 0), 2);
+    EXPECT_EQ(*decoded_type(as_bytes(message)), type);
+    std::array<std::byte, 32> memory{};
+    Encoder out(memory, {});
+    encode_datatype(out, *stored_form(*memory_form(type), {}), Format::v18);
+    EXPECT_EQ(as_text(*out.finish()), message);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "format/index/group_links.hpp"
 #include "format/index/message_storage.hpp"
+#include "format/index/object_attributes.hpp"
 #include "lib/storage/editor.hpp"
 #include "lib/storage/storage.hpp"
 #include "tests/support/check_file.hpp"
@@ -61,6 +62,43 @@ void toggle_links_with_roll_backs(std::uint64_t memory, std::uint32_t names) {
 TEST(Memos, FollowRollBacksBetweenCompactAndDenseStorage) { toggle_links_with_roll_backs(64 * kMiB, 14); }
 
 TEST(Memos, FollowRollBacksInASmallBudget) { toggle_links_with_roll_backs(256 * kKiB, 600); }
+
+/// The header is the newest thing in the file, so it grows where it is.
+void grow_header_with_roll_backs(Format format) {
+  Budget budget(Limits().memory);
+  const FileOptions options{.format = format};
+  const auto driver = std::make_shared<MemoryDriver>();
+  const auto storage = Storage::create(driver, options, budget).value();
+  ASSERT_OK(storage->editor().begin());
+  ASSERT_OK(storage->set_root(
+      create_group(*storage, {}, {.phase_change = format == Format::earliest ? PhaseChange{} : PhaseChange{1000, 0}})
+          .value()
+          .address()));
+  storage->editor().finish();
+  std::uint64_t kept = 0;
+  for (int call = 0; call < 400; ++call) {
+    ASSERT_OK(storage->editor().begin());
+    for (int part = 0; part < 2; ++part) {
+      ObjectHeader header = ObjectHeader::open(*storage, storage->root()).value();
+      const std::string name = std::to_string(kept) + std::string(static_cast<std::size_t>(call % 5 * 2 + part), 'n');
+      ASSERT_OK(insert_attribute(header, {.name = name, .dataspace = {}, .data = as_bytes("v")}));
+    }
+    call % 3 == 1 ? storage->editor().roll_back() : storage->editor().finish();
+    kept += call % 3 == 1 ? 0 : 2;
+    if (call == 50) {
+      ASSERT_OK(storage->commit());
+    }
+    ASSERT_EQ(count_attributes(ObjectHeader::open(*storage, storage->root()).value()).value(), kept);
+  }
+  ASSERT_OK(storage->close());
+  EXPECT_SOUND(driver->view());
+  EXPECT_EQ(File::open(driver).value().attribute_names().value().size(), kept);
+}
+
+TEST(Memos, FollowRollBacksOfAHeaderThatGrowsInPlace) {
+  grow_header_with_roll_backs(Format::earliest);
+  grow_header_with_roll_backs(Format::v18);
+}
 
 /// The names in each group.
 using GroupsInTurn = std::vector<std::set<std::string>>;
