@@ -21,15 +21,30 @@ Result<void> ReadWindows::read(std::uint64_t address, MutableBytes target, Local
   const Range wanted{address, target.size()};
   // A thread that would have to wait is served sooner by a read of its own.
   if (!goes_through_window(wanted) || !file.contains(wanted) || !mutex_.try_lock()) return fetch(address, target);
+  const Bytes found = find(wanted, locality, file, fetch);
+  copy_bytes(found, target.data());
+  mutex_.unlock();
+  return found.size() == target.size() ? Result<void>() : fetch(address, target);
+}
+
+Bytes ReadWindows::find(Range wanted, Locality locality, Range file, Fetch fetch) {
   Window* window = windows_.data();
   while (window != windows_.data() + windows_.size() && !window->range().contains(wanted)) ++window;
-  if (window == windows_.data() + windows_.size()) window = fill(wanted, locality, file, fetch);
-  if (window != nullptr) {
-    window->last_use = ++clock_;
-    copy_bytes(part_of(window->bytes.span(), window->start, wanted), target.data());
+  if (window == windows_.data() + windows_.size()) {
+#if SLAB5_FAVOURS_SPEED
+    Bytes kept = revisited_.find(wanted);
+    // Elements alone do not start the table: a large array has better caches.
+    const auto is_continued = [&](const Window& each) { return continues(each, wanted); };
+    if (kept.empty() && (locality == Locality::clustered || revisited_.is_started()) &&
+        std::none_of(windows_.begin(), windows_.end(), is_continued))
+      kept = revisited_.miss(wanted, file, fetch);
+    if (!kept.empty()) return kept;
+#endif
+    window = fill(wanted, locality, file, fetch);
   }
-  mutex_.unlock();
-  return window != nullptr ? Result<void>() : fetch(address, target);
+  if (window == nullptr) return {};
+  window->last_use = ++clock_;
+  return part_of(window->bytes.span(), window->start, wanted);
 }
 
 ReadWindows::Window* ReadWindows::fill(Range wanted, Locality locality, Range file, Fetch fetch) {
@@ -47,10 +62,7 @@ std::pair<ReadWindows::Window*, Range> ReadWindows::plan(Range wanted, Locality 
   };
   Window* oldest = windows_.data();
   for (Window& window : windows_) {
-    const std::size_t size = window.bytes.size();
-    if (size > 0 && wanted.start >= window.start && wanted.start - window.start < size + page_) {
-      return {&window, reaching(wanted.start, std::max(page_, 2 * size))};
-    }
+    if (continues(window, wanted)) return {&window, reaching(wanted.start, std::max(page_, 2 * window.bytes.size()))};
     if (window.last_use < oldest->last_use) oldest = &window;
   }
   if (locality == Locality::scattered) return {oldest, wanted};
@@ -61,11 +73,17 @@ std::pair<ReadWindows::Window*, Range> ReadWindows::plan(Range wanted, Locality 
 void ReadWindows::update(std::uint64_t address, Bytes bytes) {
   if (!kFavoursSpeed) return;
   for (Window& window : windows_) copy_overlap(address, bytes, window.start, window.bytes.span());
+#if SLAB5_FAVOURS_SPEED
+  revisited_.update(address, bytes);
+#endif
 }
 
 void ReadWindows::clear() {
   if (!kFavoursSpeed) return;
   for (Window& window : windows_) window.bytes.clear();
+#if SLAB5_FAVOURS_SPEED
+  revisited_.clear();
+#endif
 }
 
 }  // namespace slab5::internal

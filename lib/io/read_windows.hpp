@@ -6,6 +6,7 @@
 #include <slab5/function_ref.hpp>
 
 #include "lib/io/range.hpp"
+#include "lib/io/revisited_pages.hpp"
 #include "lib/thread/mutex.hpp"
 
 namespace slab5::internal {
@@ -40,8 +41,14 @@ class ReadWindows {
 
   /// Copying a few pages once more costs less than a request, but pays only if the reads follow each other.
   bool goes_through_window(Range wanted);
+  /// From a window or a page, which it may fill. Empty if that fails.
+  Bytes find(Range wanted, Locality locality, Range file, Fetch fetch);
   /// Fills a window that has `wanted`. Null if that fails.
   Window* fill(Range wanted, Locality locality, Range file, Fetch fetch);
+  [[nodiscard]] bool continues(const Window& window, Range wanted) const {
+    return !window.bytes.empty() && wanted.start >= window.start &&
+           wanted.start - window.start < window.bytes.size() + page_;
+  }
   /// The window to fill, and what with.
   std::pair<Window*, Range> plan(Range wanted, Locality locality);
 
@@ -51,7 +58,10 @@ class ReadWindows {
   std::uint64_t clock_ = 0;
   /// The low bits of where the last read of more than a page has ended.
   std::atomic<std::size_t> last_long_end_ = 0;
-  Mutex mutex_;
+  BriefMutex mutex_;
+#if SLAB5_FAVOURS_SPEED
+  RevisitedPages revisited_{windows_[0].bytes.budget()};
+#endif
 };
 
 }  // namespace slab5::internal
