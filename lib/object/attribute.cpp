@@ -3,7 +3,9 @@
 
 #include "format/base/memory.hpp"
 #include "format/base/sort.hpp"
+#include "format/index/message_storage.hpp"
 #include "format/value/type_form.hpp"
+#include "lib/object/name_list.hpp"
 
 namespace slab5::internal {
 
@@ -19,6 +21,17 @@ Result<void> AttributeSnapshot::describe(const AttributeMessage& message) {
   SLAB5_TRY_ASSIGN(memory_type, memory_form(message.type));
   committed_type = message.committed_type;
   dataspace = message.dataspace;
+  return {};
+}
+
+Result<void> AttributeSnapshot::keep_data(Bytes elements) {
+  if (kFavoursSpeed && elements.size() <= small_data.size()) {
+    copy_bytes(elements, small_data.data());
+    data = {small_data.data(), elements.size()};
+    return {};
+  }
+  SLAB5_TRY(large_data.append(elements));
+  data = large_data.span();
   return {};
 }
 
@@ -51,6 +64,19 @@ Result<void> check_attribute_order(const ObjectHeader& header, Order order) {
   return fail(ErrorCode::unsupported, {"the object does not track the order in which its attributes were created"});
 }
 
+Result<std::vector<std::string>> attribute_names_in_order(const ObjectHeader& header) {
+  NameList list;
+  SLAB5_TRY_BIND(const MessageStorage& storage, MessageStorage::open(header, StorageKind::attributes));
+  SLAB5_TRY(storage.for_each(std::nullopt, [&](const PinnedMessage& message) -> Result<Step> {
+    list.add(message.name);
+    return Step::proceed;
+  }));
+  std::vector<std::string> names;
+  names.reserve(list.size());
+  for (const NameList::Key& key : list.sort()) names.emplace_back(list[key.index]);
+  return names;
+}
+
 Result<std::vector<AttributeInfo>> list_attributes(const ObjectHeader& header, Order order) {
   SLAB5_TRY(check_attribute_order(header, order));
   Buffer<AttributeInfo> list(header.space().budget());
@@ -80,7 +106,7 @@ Result<Attribute> Object::open_attribute(std::string_view name) const {
     SLAB5_TRY(with_attribute(header, name, [&](const AttributeMessage& message) -> Result<void> {
       SLAB5_TRY(snapshot->describe(message));
       snapshot->generation = handle_->file->generation();
-      return snapshot->data.append(message.data);
+      return snapshot->keep_data(message.data);
     }));
     return Handles::make_attribute(std::move(snapshot));
   });
@@ -97,6 +123,7 @@ Result<std::vector<std::string>> Object::attribute_names(Order order) const {
   return handle_->read([&]() -> Result<std::vector<std::string>> {
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, handle_->header());
     SLAB5_TRY(check_attribute_order(header, order));
+    if (NameList::is_available() && order == Order::name) return attribute_names_in_order(header);
     Buffer<std::pair<std::uint32_t, std::string>> ranked(header.space().budget());
     SLAB5_TRY(
         for_each_attribute_name(header, [&](std::string_view name, std::optional<std::uint32_t> rank) -> Result<void> {
@@ -140,7 +167,7 @@ Result<void> Attribute::read_elements(const Elements& target, Overflow overflow)
   const Handle& owner = Handles::of(snapshot.owner);
   return owner.read([&]() -> Result<void> {
     if (snapshot.generation == owner.file->generation()) {
-      const Result<void> converted = convert_attribute(snapshot, snapshot.data.span(), target, overflow);
+      const Result<void> converted = convert_attribute(snapshot, snapshot.data, target, overflow);
       return converted ? converted : about_attribute(converted.error(), snapshot.info.name);
     }
     SLAB5_TRY_ASSIGN(const ObjectHeader& header, owner.header());

@@ -8,13 +8,14 @@ namespace slab5::internal {
 
 /// What an Attribute holds.
 struct AttributeSnapshot {
-  explicit AttributeSnapshot(const Object& object) : owner(object), data(Handles::of(object).file->budget()) {}
+  explicit AttributeSnapshot(const Object& object) : owner(object), large_data(Handles::of(object).file->budget()) {}
 
   /// What an Attribute points to once it has been moved from.
   static const AttributeSnapshot& moved_from();
 
   /// Takes all but the data.
   Result<void> describe(const AttributeMessage& message);
+  Result<void> keep_data(Bytes elements);
   /// An error unless the message still has that type and shape.
   Result<void> check_same(const AttributeMessage& message) const;
 
@@ -25,8 +26,11 @@ struct AttributeSnapshot {
   Address committed_type;
   Dataspace dataspace;
   /// The stored elements, which are current while the file's generation equals `generation`.
-  Buffer<> data;
+  Bytes data;
   std::optional<std::uint64_t> generation;
+  /// One of these holds them. Most attributes are a single number or string.
+  std::array<std::byte, 4 * sizeof(std::uint64_t)> small_data;
+  Buffer<> large_data;
 };
 
 inline AttributeInfo attribute_info(const AttributeMessage& message) {

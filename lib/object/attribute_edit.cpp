@@ -184,7 +184,7 @@ Result<void> write_attribute(const AttributeSnapshot& attribute, const ConstElem
     return convert(old.data);
   };
   const bool is_current = attribute.generation == owner.file->generation();
-  SLAB5_TRY(is_current ? convert(attribute.data.span()) : with_attribute(header, name, convert_stored));
+  SLAB5_TRY(is_current ? convert(attribute.data) : with_attribute(header, name, convert_stored));
   SLAB5_TRY_ASSIGN(const bool is_done, data.empty() ? true : overwrite_attribute(header, name, data));
   if (is_done) return {};
   return reinsert_attribute(*owner.file, header, name, [&](AttributeMessage& message) { message.data = data; });
@@ -212,9 +212,9 @@ Result<Attribute> Object::create_attribute(std::string_view name, const Datatype
     SLAB5_TRY(describe_new_attribute(*handle_->file, name, type, dataspace, options, message));
     if (!message.charset) message.charset = charset_of(name);
     auto snapshot = std::make_shared<AttributeSnapshot>(*this);
-    Buffer<>& zeros = snapshot->data;
+    Buffer<>& zeros = snapshot->large_data;
     SLAB5_TRY(zeros.assign(checked_multiply(dataspace.element_count(), message.type.size()), std::byte{0}));
-    message.data = zeros.span();
+    message.data = snapshot->data = zeros.span();
     SLAB5_TRY_ASSIGN(ObjectHeader && header, handle_->header());
     SLAB5_TRY_ASSIGN(message.creation_order, next_attribute_order(header));
     SLAB5_TRY(insert_attribute(header, message));

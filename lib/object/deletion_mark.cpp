@@ -128,7 +128,8 @@ class WaitCheck {
     SLAB5_TRY(attributes.walk(check_extent));
     return attributes.for_each(std::nullopt, [](const PinnedMessage& message) -> Result<Step> {
       Cursor in = message.bytes.cursor();
-      SLAB5_TRY_BIND(const AttributePrefix& prefix, decode_attribute_prefix(in));
+      const AttributePrefix prefix = decode_attribute_prefix(in);
+      SLAB5_TRY(in.status());
       SLAB5_TRY(
           require(!prefix.shares_type && prefix.name != kScaleUsersAttribute && prefix.name != kAxisScalesAttribute));
       return Step::proceed;

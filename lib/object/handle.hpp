@@ -91,6 +91,7 @@ void extend_path(std::string& path, std::string_view below);
 /// Converts between the public classes and the state behind them.
 struct Handles {
   static const Handle& of(const Object& object) { return *object.handle_; }
+  static const AttributeSnapshot& of(const Attribute& attribute) { return *attribute.snapshot_; }
 
   /// `Public` is Object, or the class for the object's kind.
   template <class Public = Object>

@@ -4,6 +4,7 @@
 #include "format/index/group_links.hpp"
 #include "format/index/message_storage.hpp"
 #include "lib/object/handle.hpp"
+#include "lib/object/name_list.hpp"
 
 namespace slab5 {
 
@@ -24,6 +25,18 @@ Result<void> reserve_for_links(const ObjectHeader& group, std::vector<Link>& lin
   return {};
 }
 
+/// for_each_link(), within the limit on a result's size.
+template <class Add>
+Result<void> list_links(const ObjectHeader& group, std::optional<std::string_view> after, Add add) {
+  std::uint64_t bytes = 0;
+  const std::uint64_t limit = largest_result(group.space().limits());
+  return for_each_link(group, after, [&](const Link& link) -> Result<Step> {
+    bytes += link.memory_size();
+    if (bytes > limit) return result_too_large({"the list of links"}, bytes, limit);
+    return add(link);
+  });
+}
+
 /// Up to `most` links, in the index's order. `order` is only checked.
 Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::optional<std::string_view> after,
                                         std::size_t most) {
@@ -34,12 +47,8 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
       if (!policy.track_order) return fail(ErrorCode::unsupported, {"the group does not track the order of creation"});
     }
     std::vector<Link> links;
-    std::uint64_t bytes = 0;
-    const std::uint64_t limit = largest_result(header.space().limits());
     if (kFavoursSpeed && most == SIZE_MAX && !Memory::is_block()) SLAB5_TRY(reserve_for_links(header, links));
-    SLAB5_TRY(for_each_link(header, after, [&](const Link& link) -> Result<Step> {
-      bytes += link.memory_size();
-      if (bytes > limit) return result_too_large({"the list of links"}, bytes, limit);
+    SLAB5_TRY(list_links(header, after, [&](const Link& link) -> Result<Step> {
       SLAB5_TRY(require_item(links, static_cast<std::size_t>(link.memory_size())));
       links.push_back(link);
       return links.size() < most ? Step::proceed : Step::stop;
@@ -48,47 +57,55 @@ Result<std::vector<Link>> collect_links(const Handle& group, Order order, std::o
   });
 }
 
-/// Links are large and slow to compare, so this sorts short keys, and then moves each link once.
-void sort_by_name(std::vector<Link>& links) {
-  if (links.empty()) return;
-  std::string_view prefix = links[0].name;
-  for (const Link& link : links) {
-    prefix = {prefix.begin(), std::mismatch(prefix.begin(), prefix.end(), link.name.begin(), link.name.end()).first};
-  }
-  struct Key {
-    /// The first bytes after the prefix that all names share.
-    std::uint64_t start;
-    Link* link;
+/// Links are large and slow to move, so they are kept in a short form until their order is known.
+Result<std::vector<Link>> links_by_name(const ObjectHeader& group) {
+  struct Short {
+    /// A hard link's address, or else the index of the whole link among `others`.
+    std::uint64_t place = 0;
+    std::int64_t creation_order = 0;
+    bool is_hard = false;
+    bool has_creation_order = false;
+    std::optional<Charset> charset;
   };
-  std::vector<Key> keys;
-  keys.reserve(links.size());
-  for (Link& link : links) {
-    std::array<std::byte, sizeof(Key::start)> start{};
-    copy_bytes(as_bytes(std::string_view(link.name).substr(prefix.size(), start.size())), start.data());
-    keys.push_back({load<std::uint64_t, std::endian::big>(start.data()), &link});
-  }
-  sort_items(keys, [](const Key& left, const Key& right) {
-    return left.start != right.start ? left.start < right.start : left.link->name < right.link->name;
-  });
-  // It follows each cycle of the permutation.
-  for (std::size_t first = 0; first < keys.size(); ++first) {
-    if (keys[first].link == &links[first]) continue;
-    Link displaced = std::move(links[first]);
-    for (std::size_t to = first, from = keys.size(); from != first; to = from) {
-      from = static_cast<std::size_t>(std::exchange(keys[to].link, &links[to]) - links.data());
-      links[to] = std::move(from == first ? displaced : links[from]);
+  NameList names;
+  std::vector<Short> shorts;
+  std::vector<Link> others;
+  SLAB5_TRY(list_links(group, std::nullopt, [&](const Link& link) {
+    names.add(link.name);
+    Short& entry = shorts.emplace_back();
+    entry.is_hard = link.kind == LinkKind::hard;
+    entry.place = entry.is_hard ? link.address.value : others.size();
+    entry.creation_order = link.creation_order.value_or(0);
+    entry.has_creation_order = link.creation_order.has_value();
+    if (link.charset) entry.charset = *link.charset;
+    if (!entry.is_hard) others.push_back(link);
+    return Step::proceed;
+  }));
+  std::vector<Link> links;
+  links.reserve(names.size());
+  for (const NameList::Key& key : names.sort()) {
+    const Short& entry = shorts[key.index];
+    if (!entry.is_hard) {
+      links.push_back(std::move(others[static_cast<std::size_t>(entry.place)]));
+      continue;
     }
+    Link& link = links.emplace_back();
+    link.name.append(names[key.index]);
+    link.address = {entry.place};
+    if (entry.has_creation_order) link.creation_order = entry.creation_order;
+    link.charset = entry.charset;
   }
+  return links;
 }
 
 }  // namespace
 
 Result<std::vector<Link>> Group::links(Order order) const {
-  SLAB5_TRY_ASSIGN(std::vector<Link> links, collect_links(Handles::of(*this), order, std::nullopt, SIZE_MAX));
-  // A MemoryBlock may have no room for the keys.
-  const bool sorts_keys = kFavoursSpeed && order == Order::name && !Memory::is_block();
-  if (sorts_keys) sort_by_name(links);
-  if (order == Order::stored || sorts_keys) return links;
+  const Handle& handle = Handles::of(*this);
+  if (NameList::is_available() && order == Order::name)
+    return handle.read([&] { return handle.header().and_then(links_by_name); });
+  SLAB5_TRY_ASSIGN(std::vector<Link> links, collect_links(handle, order, std::nullopt, SIZE_MAX));
+  if (order == Order::stored) return links;
   const auto before = [order](const Link& left, const Link& right) {
     return order == Order::name ? left.name < right.name : left.creation_order < right.creation_order;
   };

@@ -3,6 +3,7 @@
 #include "format/base/memory.hpp"
 #include "format/index/group_links.hpp"
 #include "lib/object/other_file.hpp"
+#include "lib/object/recent_links.hpp"
 
 namespace slab5::internal {
 
@@ -59,10 +60,14 @@ Result<std::string_view> PathWalk::follow_existing(std::string_view path) {
     address_ = file_->root()->address;
     path_ = '/';
   }
+  // Single names mostly come from a pass over a group, which wants each once.
+  const bool is_long = kFavoursSpeed && path.find('/') != std::string_view::npos;
   for (std::string_view rest = path, name; !(name = take_name(rest)).empty();) {
+    if (is_long && follow_recent(name)) continue;
     const Result<std::optional<Link>> link = look_up(name);
     if (!link) return link.error();
     if (!*link) return std::string_view(name.data(), path.data() + path.size());
+    if (is_long && (*link)->kind == LinkKind::hard) RecentLinks::add(*file_, address_, name, (*link)->address);
     SLAB5_TRY(follow(**link));
     if (has_stopped()) {
       if (!rest.empty()) exit_->rest.append("/").append(rest);
@@ -70,6 +75,14 @@ Result<std::string_view> PathWalk::follow_existing(std::string_view path) {
     }
   }
   return std::string_view();
+}
+
+bool PathWalk::follow_recent(std::string_view name) {
+  const Address target = file_->mounted_on(address_) == nullptr ? RecentLinks::find(*file_, address_, name) : Address();
+  if (!target.defined()) return false;
+  address_ = target;
+  extend_path(path_, name);
+  return true;
 }
 
 Result<void> PathWalk::follow(std::string_view path) {

@@ -51,6 +51,8 @@ class PathWalk {
   };
 
   [[nodiscard]] bool has_stopped() const { return exit_ != nullptr && exit_->link; }
+  /// False unless the name is among the RecentLinks.
+  bool follow_recent(std::string_view name);
   Result<void> follow_symbolic(const Link& link);
   Result<void> enter_mount();
   Result<void> enter_root(std::shared_ptr<OpenFile> file);

@@ -228,51 +228,6 @@ Result<void> require_first_use(const Object& object, std::size_t size, bool& has
 
 Error repeated_key_error() { return fail(ErrorCode::invalid_argument, {"two rows have the same key"}); }
 
-bool read_one_number(const Object& object, std::string_view name, const Elements& target) {
-  const Handle& handle = Handles::of(object);
-  bool done = false;
-  const auto convert = [&](const AttributeMessage& message) -> Result<void> {
-    if (message.dataspace.element_count() != 1 || points_elsewhere(message.type)) return {};
-    if (message.type == target.type) {
-      copy_bytes(message.data, target.bytes.data());
-      done = true;
-    } else if (const Result<Converter> converter = Converter::for_reading(message.type, target.type, Overflow::error)) {
-      done = converter->convert(message.data.data(), target.bytes.data(), 1).has_value();
-    }
-    return {};
-  };
-  const Result<bool> found = handle.read([&]() -> Result<bool> {
-    SLAB5_TRY_ASSIGN(const ObjectHeader header, handle.header());
-    return find_attribute(header, name, convert);
-  });
-  return found && done;
-}
-
-bool read_one_string(const Dataset& dataset, const Selection& selection, std::string& target) {
-  constexpr std::size_t kLongest = 512;
-  const Handle& handle = Handles::of(dataset);
-  const FileLock lock(*handle.file, FileLock::Kind::shared);
-  if (!handle.check(lock.status()) || Memory::is_block()) return false;
-  const StoredDataset& stored = handle.dataset();
-  const Datatype& type = stored.description().type;
-  const TypeFacts& facts = facts_of(type);
-  // The heap ids of a virtual dataset are those of other files.
-  if (facts.type_class != TypeClass::string || facts.bits.size > kLongest || stored.virtual_store() != nullptr ||
-      largest_result(handle.file->options().limits) < kLongest)
-    return false;
-  std::array<std::byte, kLongest> bytes;
-  if (!stored.read({type, {bytes.data(), facts.bits.size}}, selection, {})) return false;
-  if (!kHas<Feature::variable_length> || !facts.is_variable)
-    return target.append(without_padding(facts, bytes.data())), true;
-  const auto [length, id] = load_variable(bytes.data(), facts.address_size);
-  if (id.is_null() || length == 0) return true;
-  if (length > kLongest) return false;
-  GlobalHeapReader reader(stored.context().storage());
-  const Result<GlobalHeapObject> object = reader.find(id);
-  if (!object || object->size < length || !reader.read(*object, {bytes.data(), length})) return false;
-  return target.append(before_nul(as_text({bytes.data(), length}))), true;
-}
-
 SharedFileLock::SharedFileLock(const Object& object) noexcept {
   static_assert(sizeof(FileLock) <= sizeof lock_);
   ::new (lock_.data()) FileLock(*Handles::of(object).file, FileLock::Kind::shared);

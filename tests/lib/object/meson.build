@@ -7,5 +7,5 @@ if can_write
   suites += {'removal': files('removal_test.cpp')}
   suites += {'resize': files('resize_test.cpp')}
   suites += {'object': files('unnamed_test.cpp', 'lists_test.cpp', 'attribute_test.cpp', 'object_options_test.cpp',
-    'file_options_test.cpp')}
+    'file_options_test.cpp', 'short_cuts_test.cpp')}
 endif

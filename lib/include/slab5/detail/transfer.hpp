@@ -54,8 +54,26 @@ Result<void> require_type([[maybe_unused]] const Object& object) {
   }
 }
 
-/// The commonest attribute, in one step. False if it is any other, or if anything fails.
+/// The commonest attributes, in one step. False if it is any other, or if anything fails.
 SLAB5_API bool read_one_number(const Object& object, std::string_view name, const Elements& target);
+SLAB5_API bool read_one_number(const Attribute& attribute, const Elements& target);
+SLAB5_API bool read_one_string(const Object& object, std::string_view name, std::string& target);
+SLAB5_API bool read_one_string(const Attribute& attribute, std::string& target);
+
+template <class T>
+inline constexpr bool is_read_in_one_step =
+    internal::kFavoursSpeed &&
+    (std::is_same_v<T, std::string> || (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && !std::is_const_v<T>));
+
+/// `source` is an attribute, or an object and a name.
+template <class T, class... Source>
+bool read_in_one_step(T& target, const Source&... source) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    return read_one_string(source..., target);
+  } else {
+    return read_one_number(source..., {Datatype::of<T>(), std::as_writable_bytes(std::span(&target, 1))});
+  }
+}
 
 /// The same for one short string of a dataset.
 SLAB5_API bool read_one_string(const Dataset& dataset, const Selection& selection, std::string& target);

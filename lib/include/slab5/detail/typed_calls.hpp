@@ -123,15 +123,16 @@ Result<T> Value::as() const {
 
 template <class T>
 Result<T> Attribute::read(Overflow overflow) const {
+  if constexpr (detail::is_read_in_one_step<T>) {
+    if (T value{}; detail::read_in_one_step(value, *this)) return value;
+  }
   return detail::read_new<T>({*this, overflow});
 }
 
 template <class T>
 Result<T> Object::attribute(std::string_view name) const {
-  if constexpr (internal::kFavoursSpeed && std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && !std::is_const_v<T>) {
-    if (T number{};
-        detail::read_one_number(*this, name, {Datatype::of<T>(), std::as_writable_bytes(std::span(&number, 1))}))
-      return number;
+  if constexpr (detail::is_read_in_one_step<T>) {
+    if (T value{}; detail::read_in_one_step(value, *this, name)) return value;
   }
   const detail::SharedFileLock lock(*this);
   if constexpr (detail::is_optional<T>) {
