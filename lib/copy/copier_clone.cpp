@@ -1,5 +1,6 @@
 // The short cut for a small, plain dataset: its copy gets the same messages, which are not decoded and encoded again.
 #include "format/header/message/attribute.hpp"
+#include "format/header/message/storage_info.hpp"
 #include "lib/convert/stored_parts.hpp"
 #include "lib/copy/copier.hpp"
 
@@ -31,8 +32,8 @@ bool is_self_contained(const ObjectHeader& header, const Message& message, std::
     case comment:
     case modification_time: return true;
     case attribute_info: {
-      const Result<StorageInfo> info = decode_storage_info(in, StorageKind::attributes);
-      return info && *info == StorageInfo{};
+      StorageInfo info;
+      return decode_storage_info(in, StorageKind::attributes, info) && info == StorageInfo{};
     }
     case attribute: {
       AttributeMessage decoded;

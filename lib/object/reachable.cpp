@@ -19,9 +19,9 @@ bool is_number_or_fixed_string(Bytes message) {
 /// Whether an attribute's datatype is of such a class, and not committed.
 bool has_plain_type(const PinnedMessage& attribute) {
   Cursor in = attribute.bytes.cursor();
-  const Result<AttributePrefix> prefix = decode_attribute_prefix(in);
-  if (!prefix || prefix->shares_type) return false;
-  const Cursor type = prefix->next_part(in, prefix->type_size);
+  const AttributePrefix prefix = decode_attribute_prefix(in);
+  if (!in.ok() || prefix.shares_type) return false;
+  const Cursor type = prefix.next_part(in, prefix.type_size);
   return type.ok() && is_number_or_fixed_string(type.all());
 }
 

@@ -93,7 +93,8 @@ bool read_one_string(const Dataset& dataset, const Selection& selection, std::st
   const Datatype& type = stored.description().type;
   const TypeFacts& facts = facts_of(type);
   // The heap ids of a virtual dataset are those of other files.
-  if (facts.type_class != TypeClass::string || facts.bits.size > kLongest || stored.virtual_store() != nullptr) return false;
+  if (facts.type_class != TypeClass::string || facts.bits.size > kLongest || stored.virtual_store() != nullptr)
+    return false;
   std::array<std::byte, kLongest> bytes;
   const MutableBytes element(bytes.data(), facts.bits.size);
   return stored.read({type, element}, selection, {}) && load_single(*handle.file, type, element, target);
