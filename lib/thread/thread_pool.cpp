@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <slab5/calling_thread.hpp>
+#include <slab5/config.hpp>
 #include <utility>
 
 #include "lib/thread/mutex.hpp"
@@ -155,10 +156,11 @@ class ThreadPool::Threads {
     std::unique_lock lock(mutex_);
     if (loop.wanted > 0) *link_to(&loop) = loop.next;
     demand_ -= std::exchange(loop.wanted, 0);
-    if (loop.running == 0) return;
-    lock.unlock();
-    watch_briefly([&] { return loop.running == 0; });
-    lock.lock();
+    if (kFavoursSpeed && loop.running != 0) {
+      lock.unlock();
+      watch_briefly([&] { return loop.running == 0; });
+      lock.lock();
+    }
     finished_.wait(lock, [&] { return loop.running == 0; });
   }
 
@@ -190,7 +192,7 @@ class ThreadPool::Threads {
     is_pool_thread = true;
     std::unique_lock lock(mutex_);
     while (true) {
-      if (queue_ == nullptr && !stopping_) {
+      if (kFavoursSpeed && queue_ == nullptr && !stopping_) {
         const unsigned seen = news_;
         lock.unlock();
         watch_briefly([&] { return news_ != seen; });
