@@ -61,6 +61,14 @@ void transpose_bit_squares(Bytes rows, std::byte* to) {
   });
 }
 
+/// A plane of zeros, as the high bytes of small counts make, is the same in both forms. Returns whether it was one.
+bool copy_if_zeros(Bytes plane, std::byte* to) {
+  if (!kFavoursSpeed || plane[0] != std::byte{} || std::memcmp(plane.data(), plane.data() + 1, plane.size() - 1) != 0)
+    return false;
+  std::memset(to, 0, plane.size());
+  return true;
+}
+
 /// How a chunk falls into blocks. The elements after the last whole group are stored as they are.
 struct BitshuffleBlocks {
   static Result<BitshuffleBlocks> of(CodecCall& call, std::size_t size, std::uint32_t element_size,
@@ -82,6 +90,7 @@ struct BitshuffleBlocks {
   void merge(Bytes bits, std::byte* elements) const {
     const std::size_t count = bits.size() / element_size;
     for (std::size_t at = 0; at < bits.size(); at += count) {
+      if (copy_if_zeros(bits.subspan(at, count), byte_planes + at)) continue;
       transpose_bit_squares(bits.subspan(at, count), bit_planes + at);
       merge_from_planes({bit_planes + at, count}, kBitshuffleGroup, byte_planes + at);
     }
@@ -93,6 +102,7 @@ struct BitshuffleBlocks {
     const std::size_t count = elements.size() / element_size;
     split_into_planes(elements, element_size, byte_planes);
     for (std::size_t at = 0; at < elements.size(); at += count) {
+      if (copy_if_zeros({byte_planes + at, count}, bits + at)) continue;
       split_into_planes({byte_planes + at, count}, kBitshuffleGroup, bits + at);
       transpose_bit_squares({bits + at, count}, bits + at);
     }

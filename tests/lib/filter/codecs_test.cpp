@@ -90,6 +90,20 @@ TEST_F(OneCodec, BitshuffleCompressesOnlyForACompressorThatItsWriterKnew) {
   }
 }
 
+TEST_F(OneCodec, BitshuffleTellsAPlaneOfZerosFromOneWithASingleBit) {
+  if (!has(bitshuffle())) GTEST_SKIP();
+  constexpr std::size_t kCount = 64;
+  ASSERT_OK(configure({bitshuffle(BitshuffleCompressor::none)}, stored_integer(2), 2 * kCount));
+  for (std::size_t element = 0; element < kCount; ++element) {
+    Stream plain(2 * kCount);
+    plain[2 * element + 1] = std::byte{1};
+    round_trip(plain);
+    Stream expected(plain.size());
+    expected[kCount + element / 8] = std::byte{1} << element % 8;
+    EXPECT_EQ(Stream(stored_.begin(), stored_.end()), expected) << element;
+  }
+}
+
 TEST_F(OneCodec, ABloscCompressorThatIsLackingIsUnsupported) {
   if (!has(blosc())) GTEST_SKIP();
   EXPECT_ERROR(configure({blosc(5, BloscCompressor{6})}, stored_integer(4), 4000), ErrorCode::unsupported, "lacks");
