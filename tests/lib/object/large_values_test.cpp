@@ -241,6 +241,22 @@ TEST_F(LargeValues, ABatchThatIsReadAheadReportsItsError) {
   EXPECT_EQ(narrow.error().code(), ErrorCode::out_of_range);
 }
 
+TEST_F(LargeValues, StringsAlternateBetweenCollections) {
+  for (const std::size_t period : {2U, 700U}) {
+    // The last string of each period is written afterwards, and so lies in another collection.
+    auto strings = large_list(21000, large_label);
+    const Dataset dataset = file_.write("d" + std::to_string(period), strings).value();
+    const auto later = large_list(strings.size() / period, [&](std::size_t at) {
+      return strings[at * period + period - 1] = "later " + std::to_string(at);
+    });
+    ASSERT_OK(dataset.write(later, Hyperslab{.start = {period - 1}, .count = {later.size()}, .stride = {period}}));
+    ASSERT_OK(file_.close());
+    EXPECT_TRUE(File::open(memory_).value().read<std::vector<std::string>>("d" + std::to_string(period)).value() ==
+                strings);
+    file_ = File::open(memory_, {.mode = Mode::read_write}).value();
+  }
+}
+
 TEST_F(LargeValues, AppendedStringsSurviveCallsThatFailBetweenThem) {
   const Dataset log =
       file_.create_dataset<std::string>("d", {.shape = {0}, .max_shape = {unlimited}, .chunks = {50}}).value();
