@@ -4,8 +4,8 @@
 usage: drop_in_speed.py BUILD [ARGUMENT]...
 
 BUILD is a build directory with tests/bench/slab5_bench, which gets the arguments: --runs=5, --set=core, names of
-workloads. Each library reads the files that it has written. libhdf5 does not sync, so slab5 does not either. The last
-column is the time of the same work through slab5's C++ API.
+workloads. Both libraries read the files that they have written. libhdf5 does not sync, so slab5 does not either. The
+last column is the time of the same work through slab5's C++ API, on the files that the benchmark gives it.
 """
 
 import os
@@ -32,7 +32,7 @@ def main() -> None:
     for needed in benchmark, library:
         if not needed.exists():
             sys.exit(f"{needed} has not been built")
-    command = [str(benchmark), "--files=own", *sys.argv[2:]]
+    command = [str(benchmark), *sys.argv[2:]]
     theirs = milliseconds([*command, "--profile=libhdf5"], {})
     ours = milliseconds([*command, "--profile=libhdf5"], {"LD_PRELOAD": str(library), "SLAB5_DURABILITY": "kill"})
     native = milliseconds([*command, "--profile=0"], {})
