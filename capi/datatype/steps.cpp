@@ -76,12 +76,15 @@ ElementStep reclaiming_sequences(const Type& type) {
 void copy_elements(const ElementRun& run, std::size_t size) {
   if (run.source_stride == size && run.target_stride == size) {
     std::copy_n(run.source, run.count * size, run.target);
-  } else if (size == sizeof(std::uint32_t)) {
-    copy_sized_elements<sizeof(std::uint32_t)>(run);
-  } else if (size == sizeof(std::uint64_t)) {
-    copy_sized_elements<sizeof(std::uint64_t)>(run);
-  } else {
-    for (std::size_t i = 0; i < run.count; ++i) std::memcpy(run.to(i), run.from(i), size);
+    return;
+  }
+  switch (size) {
+    case sizeof(std::uint8_t): return copy_sized_elements<sizeof(std::uint8_t)>(run);
+    case sizeof(std::uint16_t): return copy_sized_elements<sizeof(std::uint16_t)>(run);
+    case sizeof(std::uint32_t): return copy_sized_elements<sizeof(std::uint32_t)>(run);
+    case sizeof(std::uint64_t): return copy_sized_elements<sizeof(std::uint64_t)>(run);
+    default:
+      for (std::size_t i = 0; i < run.count; ++i) std::memcpy(run.to(i), run.from(i), size);
   }
 }
 
