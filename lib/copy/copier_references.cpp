@@ -39,8 +39,7 @@ Result<Address> Copier::new_target(Address object) {
   if (is_within_one_file() && !options_.follow_references) return object;
   SLAB5_TRY_ASSIGN(const std::optional<ObjectKind> kind, kind_at(from_->storage(), object));
   if (!kind) return kNeverAnObject;
-  SLAB5_TRY_ASSIGN(const bool dangles,
-                   from_->header(object).and_then([&](const ObjectHeader& at) { return is_deleted(*from_, at); }));
+  SLAB5_TRY_ASSIGN(const bool dangles, is_deleted(*from_, object));
   if (dangles) return kNeverAnObject;
   SLAB5_TRY_ASSIGN(const bool is_named, has_name(object));
   // A committed datatype is copied for a reference as it is for a user.

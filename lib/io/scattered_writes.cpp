@@ -25,7 +25,7 @@ bool ScatteredWrites::add(std::uint64_t address, Bytes bytes) {
   static_assert(sizeof(Write) == kOverhead);
   // A read goes through all the writes of its page, and so many have paid for writing it.
   constexpr std::uint32_t kMostWritesOfAPage = 512;
-  const std::size_t size = sizeof(Write) + divide_up(bytes.size(), alignof(Write)) * alignof(Write);
+  const std::size_t size = sizeof(Write) + static_cast<std::size_t>(round_up(bytes.size(), alignof(Write)));
   if (is_full() || !list_.make_room(size)) return false;
   const Address number{address / kPageSize};
   const auto place = static_cast<std::uint32_t>(list_.size());

@@ -39,8 +39,10 @@ class SurvivorFinder final : public PointerListener {
 
 }  // namespace
 
-Result<bool> is_deleted(OpenFile& file, const ObjectHeader& header) {
-  if (!has_deletion_mark(header) || file.find_open(header.address()) != nullptr) return false;
+Result<bool> is_deleted(OpenFile& file, Address object) {
+  if (file.find_open(object) != nullptr) return false;
+  SLAB5_TRY_ASSIGN(const bool is_marked, file.header(object).transform(has_deletion_mark));
+  if (!is_marked) return false;
 #if SLAB5_FAVOURS_SPEED
   MarkedSurvivors& survivors = file.marked_survivors();
 #else
@@ -55,13 +57,12 @@ Result<bool> is_deleted(OpenFile& file, const ObjectHeader& header) {
     survivors.generation = file.generation();
   }
   // A census that could not count the links would have left the object in place too.
-  return survivors.coverage != Coverage::partial && survivors.objects.find(header.address()) == nullptr;
+  return survivors.coverage != Coverage::partial && survivors.objects.find(object) == nullptr;
 }
 
-Result<void> check_not_deleted(OpenFile& file, const ObjectHeader& header) {
-  SLAB5_TRY_ASSIGN(const bool is_gone, is_deleted(file, header));
-  return is_gone ? damaged(Structure::object_header, header.address(), {"its object has been deleted"})
-                 : Result<void>();
+Result<void> check_not_deleted(OpenFile& file, Address object) {
+  SLAB5_TRY_ASSIGN(const bool is_gone, is_deleted(file, object));
+  return is_gone ? damaged(Structure::object_header, object, {"its object has been deleted"}) : Result<void>();
 }
 
 #if SLAB5_WRITE

@@ -14,9 +14,9 @@
 namespace slab5::internal {
 
 /// Whether the object is marked and no link reaches it. For a marked one that takes a walk. It needs the lock.
-Result<bool> is_deleted(OpenFile& file, const ObjectHeader& header);
+Result<bool> is_deleted(OpenFile& file, Address object);
 /// The same as the error that a wiped header gives.
-Result<void> check_not_deleted(OpenFile& file, const ObjectHeader& header);
+Result<void> check_not_deleted(OpenFile& file, Address object);
 
 #if SLAB5_WRITE
 // These need an edit.

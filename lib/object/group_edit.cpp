@@ -6,6 +6,7 @@
 #include "format/index/group_links.hpp"
 #include "lib/file/new_group.hpp"
 #include "lib/object/committed_type.hpp"
+#include "lib/object/deletion_mark.hpp"
 #include "lib/object/expected_growth.hpp"
 #include "lib/object/fit_value.hpp"
 #include "lib/object/link_count.hpp"
@@ -68,6 +69,7 @@ Result<void> insert_hard_link(const NewLink& place, const Handle& origin, Addres
   if (&place.file() != origin.file.get())
     return fail(ErrorCode::invalid_argument, {"a hard link cannot leave its file"});
   SLAB5_TRY(origin.check({}));
+  SLAB5_TRY(check_not_deleted(place.file(), address));
   SLAB5_TRY(raise_link_count(place.file(), address));
   return place.insert({.address = address, .charset = charset}, replaces);
 }

@@ -67,8 +67,7 @@ Result<Object> Handles::open_at(const std::shared_ptr<OpenFile>& file, Address a
   std::string path = join({"#", address});
   const FileLock lock(*file, FileLock::Kind::shared);
   Result<void> exists = lock.status();
-  if (exists && file->find_open(address) == nullptr)
-    exists = file->header(address).and_then([&](const ObjectHeader& at) { return check_not_deleted(*file, at); });
+  if (exists) exists = check_not_deleted(*file, address);
   if (!exists) return locate_error(exists.error(), *file, path);
   return open(file, address, std::move(path));
 }

@@ -92,7 +92,7 @@ class ContentDeleter {
   virtual Result<void> delete_content(OpenObject& object, const ObjectHeader& header, Buffer<Address>& unlinked) = 0;
   virtual Result<void> note_attribute(Address object, const AttributeMessage& attribute) = 0;
   /// For an object that has lost a link and stays.
-  virtual Result<void> note_survivor(Address object) = 0;
+  virtual Result<void> note_survivor(const ObjectHeader& header) = 0;
 
  protected:
   ~ContentDeleter() = default;
@@ -117,7 +117,9 @@ class GroupAndDatasetDeleter final : public ContentDeleter {
     return detaches_scales_ && is_scale_list(attribute) ? scales_.add(object, attribute) : Result<void>();
   }
 
-  Result<void> note_survivor(Address object) override { return unmark_tree(file_, object); }
+  Result<void> note_survivor(const ObjectHeader& header) override {
+    return has_deletion_mark(header) ? unmark_tree(file_, header.address()) : Result<void>();
+  }
 
   /// Once the headers are gone.
   Result<void> finish() { return scales_.finish(); }
@@ -147,12 +149,6 @@ class Unlinker {
 
  private:
   Result<void> unlink(Address object) {
-    SLAB5_TRY_ASSIGN(const bool is_destroyed, lower_or_destroy(object));
-    return is_destroyed || content_ == nullptr ? Result<void>() : content_->note_survivor(object);
-  }
-
-  /// False if the object stays.
-  Result<bool> lower_or_destroy(Address object) {
     SLAB5_TRY_ASSIGN(ObjectHeader header, file_.header(object));
     SLAB5_TRY_ASSIGN(const std::uint32_t stated, header.link_count());
     if (stated <= 1) SLAB5_TRY(take_census(file_, object));
@@ -160,12 +156,15 @@ class Unlinker {
     const std::uint64_t count = std::min<std::uint64_t>(std::uint64_t{stated} + uncounted, kMostLinks);
     if (count > 1) {
       SLAB5_TRY(header.set_link_count(static_cast<std::uint32_t>(count - 1)));
-      return false;
+      return keep(header);
     }
     SLAB5_TRY_ASSIGN(const bool stays, must_stay(header));
     SLAB5_TRY_ASSIGN(const bool is_kept, stays ? true : keep_if_held(file_, object, options_, retry_));
-    if (!is_kept) SLAB5_TRY(destroy(header));
-    return !is_kept;
+    return is_kept ? keep(header) : destroy(header);
+  }
+
+  Result<void> keep(const ObjectHeader& header) {
+    return content_ != nullptr ? content_->note_survivor(header) : Result<void>();
   }
 
   /// The links that the header does not count. The caller puts them in it.
@@ -275,7 +274,6 @@ Result<void> raise_link_count(OpenFile& file, Address object) {
   if (was_unnamed) return {};
   SLAB5_TRY_ASSIGN(ObjectHeader header, file.header(object));
   SLAB5_TRY(kind_of(header));
-  SLAB5_TRY(check_not_deleted(file, header));
   SLAB5_TRY_ASSIGN(const std::uint32_t count, header.link_count());
   if (count >= kMostLinks) return fail(ErrorCode::limit, {"the object has ", count, " links already"});
   return header.set_link_count(count + 1);
@@ -306,13 +304,17 @@ Result<void> lower_type_link_count(OpenFile& file, Address type, const RemoveOpt
 
 Result<void> take_census(OpenFile& file, Address unlinked) {
   if (file.census().coverage) return {};
-  Buffer<Address> starts(file.budget());
+  const std::array tops{unlinked, file.root()->address};
 #if SLAB5_FAVOURS_SPEED
-  SLAB5_TRY(starts.append(file.census().waiting.span()));
+  Buffer<Address> all(file.budget());
+  SLAB5_TRY(all.append(file.census().waiting.span()));
+  SLAB5_TRY(all.append(tops));
+  const std::span<const Address> starts = all.span();
+#else
+  const std::span<const Address> starts = tops;
 #endif
-  SLAB5_TRY(starts.append(std::array{unlinked, file.root()->address}));
   LinkCounter counter(file);
-  SLAB5_TRY_ASSIGN(const Coverage coverage, walk_pointers(file, starts.span(), counter));
+  SLAB5_TRY_ASSIGN(const Coverage coverage, walk_pointers(file, starts, counter));
   file.census().coverage = coverage != Coverage::partial && counter.store_results() ? coverage : Coverage::partial;
   file.note_walk(counter.object_count());
   return {};
