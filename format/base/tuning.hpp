@@ -96,6 +96,8 @@ inline constexpr BudgetShare kWriteWindow{16, kMiB};
 inline constexpr BudgetShare kStripedWindow{16, kMiB};
 /// The elements that are converted at a time on their way to or from the pieces of a caller's container.
 inline constexpr BudgetShare kPieceStage{32, 64 * kKiB};
+/// The same for a long read from the disk.
+inline constexpr BudgetShare kStreamWindow{16, kMiB};
 /// The buffers of all the threads of one transfer.
 inline constexpr BudgetShare kWorkerBuffers{4};
 /// The ranges that one read asks for at a time, if the driver can wait for many at once.

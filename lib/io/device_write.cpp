@@ -38,7 +38,7 @@ bool Device::append_to_buffer(std::uint64_t address, Bytes bytes) {
 
 bool Device::can_scatter(Range range) const {
   return kFavoursSpeed && fills_gaps_ && costs_.buffers_raw_data && !is_small() && member_count() == 1 &&
-         range.end() <= members_[0].stored && !buffered().contains(range) && driver_->view().empty();
+         !buffered().contains(range) && driver_->view().empty();
 }
 
 Result<void> Device::write_scattered(std::uint64_t address, Bytes bytes) {

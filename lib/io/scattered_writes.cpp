@@ -22,6 +22,12 @@ bool ScatteredWrites::has_writes_near(Range range) {
 }
 
 bool ScatteredWrites::add(std::uint64_t address, Bytes bytes) {
+  const auto room = static_cast<std::size_t>(kPageSize - address % kPageSize);
+  if (bytes.size() <= room) return add_within_page(address, bytes);
+  return add_within_page(address, bytes.first(room)) && add_within_page(address + room, bytes.subspan(room));
+}
+
+bool ScatteredWrites::add_within_page(std::uint64_t address, Bytes bytes) {
   static_assert(sizeof(Write) == kOverhead);
   // A read goes through all the writes of its page, and so many have paid for writing it.
   constexpr std::uint32_t kMostWritesOfAPage = 512;

@@ -8,11 +8,11 @@
 
 namespace slab5::internal {
 
-/// Keeps the writes to each page of the file in their order. Only covers may overlap each other.
+/// Keeps the writes to each page of the file in their order. Calls of cover() may overlap each other; all others run alone.
 class ScatteredWrites {
  public:
   static constexpr std::uint64_t kPageSize = 64 * kKiB;
-  static constexpr std::size_t kLongestWrite = kKiB;
+  static constexpr std::size_t kLongestWrite = 4 * kKiB;
   /// What a write takes besides its bytes.
   static constexpr std::size_t kOverhead = 8;
 
@@ -20,7 +20,6 @@ class ScatteredWrites {
   static Range pages_around(Range range) {
     return Range::between(range.start / kPageSize * kPageSize, divide_up(range.end(), kPageSize) * kPageSize);
   }
-  static bool suits(Range range) { return range.size <= kLongestWrite && pages_around(range).size == kPageSize; }
 
   /// The file, for write_out().
   struct Target {
@@ -37,7 +36,7 @@ class ScatteredWrites {
   /// Whether a page that the range touches has writes.
   [[nodiscard]] bool has_writes_near(Range range);
 
-  /// For a range that suits(). False if it is full, or the page is, or memory is short.
+  /// False if it is full, or a page is, or memory is short. It may then have taken the first of the bytes.
   bool add(std::uint64_t address, Bytes bytes);
   /// Lays the writes over bytes that were read from `address`.
   void cover(std::uint64_t address, MutableBytes target);
@@ -64,6 +63,7 @@ class ScatteredWrites {
   };
 
   [[nodiscard]] Write& write_at(std::uint32_t place) { return *reinterpret_cast<Write*>(list_.data() + place); }
+  bool add_within_page(std::uint64_t address, Bytes bytes);
   template <class Visitor>
   void for_each_write(const Page& page, Visitor visit);
   Result<void> write_out(std::uint64_t number, const Target& file, Buffer<>& window);

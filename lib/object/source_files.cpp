@@ -75,8 +75,8 @@ void SourceFiles::keep(const SourceName& name, const Handle& source) {
   if (!is_new) return;
   Ring& ring = is_own ? own_sources_ : other_sources_;
   if (ring.places.size() <= file_.budget().share(is_own ? share::kOwnVirtualSources : share::kVirtualSources))
-    return ring.places.push_back(place);
-  const auto dropped = std::exchange(ring.places[ring.oldest], place);
+    return ring.places.push_back(&place->first);
+  const auto dropped = kept_.find(*std::exchange(ring.places[ring.oldest], &place->first));
   ring.oldest = (ring.oldest + 1) % ring.places.size();
   std::swap(dropped->second, replaced);
   kept_.erase(dropped);

@@ -4,6 +4,7 @@
 #include <map>
 #include <slab5/dataset.hpp>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "lib/dataset/store/other_files.hpp"
@@ -33,10 +34,15 @@ class SourceFiles final : public OtherFiles {
     std::string path;
   };
 
-  using KeptSources = std::map<SourceName, Kept>;
+  struct NameHash {
+    std::size_t operator()(const SourceName& name) const {
+      return 3 * std::hash<std::string>()(name.file) + std::hash<std::string>()(name.dataset);
+    }
+  };
   /// Once it is full, a new source takes the place of the oldest.
   struct Ring {
-    std::vector<KeptSources::iterator> places;
+    /// The keys of `kept_`.
+    std::vector<const SourceName*> places;
     std::size_t oldest = 0;
   };
 
@@ -49,7 +55,7 @@ class SourceFiles final : public OtherFiles {
   OpenFile& file_;
   Mutex mutex_;
   /// The sources that were opened last, so that their cached chunks serve the next read.
-  KeptSources kept_;
+  std::unordered_map<SourceName, Kept, NameHash> kept_;
   /// Only those in other files hold descriptors, so far more of the file's own stay.
   Ring own_sources_;
   Ring other_sources_;

@@ -82,8 +82,9 @@ class Editor {
   Result<void> write(Structure kind, std::uint64_t address, Bytes bytes);
   Result<void> write_zeros(Structure kind, Range range);
   Result<void> write_deferred(Structure kind, std::uint64_t address, Bytes bytes);
-  /// Whether many small writes of values within this range would cost little more than a copy.
-  [[nodiscard]] bool gathers(Range range) { return !must_defer(range) && can_scatter(range); }
+  /// Before many small writes of values, from one end of this range to the other. False unless each will cost little
+  /// more than a copy.
+  [[nodiscard]] bool start_gathering(Range range);
   /// Between calls: writes values, if they can join others that wait in memory. Else false.
   bool write_in_memory(std::uint64_t address, Bytes bytes);
   /// Lays the patches of the savepoints and of the running call over bytes that were read from `address`.
@@ -183,7 +184,7 @@ class Editor {
   [[nodiscard]] bool continues_last_values(Range range) const { return last_values_.contains({range.start, 0}); }
   Result<void> reserve_values(Range range);
   /// Device::can_scatter(), if the disk has room for the pages around the range.
-  [[nodiscard]] bool can_scatter(Range range);
+  [[nodiscard]] bool can_scatter(Range range, std::uint64_t stored);
   /// Whether a write of values should wait for others near it, not for those that follow it.
   [[nodiscard]] bool is_scattered(Range range);
   Result<void> write_in_place(std::uint64_t address, Bytes bytes);
@@ -243,6 +244,8 @@ class Editor {
   Range last_values_;
   /// A range that has been found to have no holes.
   Range allocated_;
+  /// How many small writes of values have not followed the one before, up to the few that go out by themselves.
+  std::uint8_t writes_apart_ = 0;
   /// The raw data that has been allocated since a request last reserved room.
   std::uint64_t new_values_ = 0;
   /// As last given to reserve_room().

@@ -3,6 +3,12 @@
 #include "lib/storage/editor.hpp"
 
 namespace slab5::internal {
+namespace {
+
+/// So many writes cost less than asking the system for holes, and setting up their list.
+constexpr std::uint8_t kFewWritesApart = 6;
+
+}  // namespace
 
 Result<Address> Editor::allocate(Structure kind, std::uint64_t size) {
   call_changed_ = true;
@@ -105,9 +111,17 @@ Result<void> Editor::reserve_values(Range range) {
   return continues_last_values(range) && reserve(kAhead) ? Result<void>() : reserve(kDiskBlock);
 }
 
-bool Editor::can_scatter(Range range) {
-  if (!device_.can_scatter(range)) return false;
-  const Range pages = ScatteredWrites::pages_around(range).overlap({0, device_.members()[0].stored});
+bool Editor::start_gathering(Range range) {
+  std::uint64_t& stored = device_.members()[0].stored;
+  if (must_defer(range) || !can_scatter(range, std::max(stored, range.end()))) return false;
+  stored = std::max(stored, range.end());
+  writes_apart_ = kFewWritesApart;
+  return true;
+}
+
+bool Editor::can_scatter(Range range, std::uint64_t stored) {
+  if (range.end() > stored || !device_.can_scatter(range)) return false;
+  const Range pages = ScatteredWrites::pages_around(range).overlap({0, stored});
   if (has_room_for(pages) || allocated_.contains(pages)) return true;
   const Range found = device_.allocated_from(pages.start);
   if (!found.contains(pages)) return false;
@@ -116,8 +130,13 @@ bool Editor::can_scatter(Range range) {
 }
 
 bool Editor::is_scattered(Range range) {
-  if (!kFavoursSpeed || !ScatteredWrites::suits(range)) return false;
-  return (!continues_last_values(range) || device_.has_scattered_near(range)) && can_scatter(range);
+  if (!kFavoursSpeed || range.size > ScatteredWrites::kLongestWrite) return false;
+  if (continues_last_values(range) && !device_.has_scattered_near(range)) return false;
+  if (writes_apart_ < kFewWritesApart) {
+    ++writes_apart_;
+    return false;
+  }
+  return can_scatter(range, device_.members()[0].stored);
 }
 
 bool Editor::write_in_memory(std::uint64_t address, Bytes bytes) {

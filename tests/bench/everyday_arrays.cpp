@@ -123,6 +123,7 @@ void add_partial_reads(Everyday& list, const Values<float>& field) {
   list.add_read("read_virtual_columns", writing_virtual_rows(500, field), reading_parts<float>(across));
 
   const Calls stride{1, [](std::size_t) { return Hyperslab{{0, 0}, {kSide / 8, kSide / 2}, {8, 2}}; }};
+  list.add_cold_read("cold_read_contiguous", contiguous, reading<float>(kSide * kSide));
   list.add_cold_read("cold_read_chunks", chunked, reading<float>(kSide * kSide));
   list.add_cold_read("cold_read_strided", contiguous, reading_parts<float>(stride));
 }

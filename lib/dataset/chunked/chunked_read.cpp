@@ -35,9 +35,9 @@ class ChunkedStore::Reader {
 #if SLAB5_THREADS
     if (store_.is_filtered() && region.is_pattern()) read_ahead(first, position);
 #endif
-    if (kFavoursSpeed) start_disk_reads(context_.storage(), index_, partition_, first, store_.is_filtered());
+    streams_ = kFavoursSpeed && start_disk_reads(context_.storage(), index_, partition_, first, store_.is_filtered()) == DiskPace::stream && !store_.is_filtered() && transfer_.is_copy();
     const std::uint64_t count = partition_.size() - first;
-    const unsigned threads = workers(region, count);
+    const unsigned threads = kFavoursSpeed && streams_ ? 1 : workers(region, count);
     const std::uint64_t group = size_groups(count, threads);
     if (Prefetcher* const prefetcher = context_.storage().prefetcher(); prefetcher != nullptr && threads > 1) {
       // Otherwise one thread's requests for the index would queue behind another's for chunks.
@@ -131,6 +131,10 @@ class ChunkedStore::Reader {
       memory_ = context_.budget().share(share::kRangesInFlight) / threads;
       return std::clamp<std::uint64_t>(memory_ / checked_add(store_.chunk_size_, kPlanSize), 1,
                                        divide_up(count, threads));
+    }
+    if (kFavoursSpeed && streams_) {
+      memory_ = context_.budget().share(share::kStreamWindow);
+      return std::clamp<std::uint64_t>(memory_ / store_.chunk_size_, 1, kLargestLocalGroup);
     }
     // The bytes should still be in the processor's cache when they are decoded.
     memory_ = context_.window_size();
@@ -283,8 +287,9 @@ class ChunkedStore::Reader {
     if (!record.address.defined()) return transfer_.fill(store_.description_.fill(), partition_.part(part, position));
     Extent range{Structure::chunk, record.address, record.size};
     std::uint64_t origin = 0;
-    // An unfiltered chunk is read whole only if that costs no more than two requests.
-    if (bypasses_cache(record) && (record.size / 2 > context_.bytes_per_request() || record.size > memory_)) {
+    // An unfiltered chunk is read whole only if that costs no more than two requests, or the disk must read it.
+    const bool is_large = record.size / 2 > context_.bytes_per_request() && !(kFavoursSpeed && streams_);
+    if (bypasses_cache(record) && (is_large || record.size > memory_)) {
       const Region elements = partition_.part(part, position);
       const Hull hull = overlaps_requests_ ? elements.hull() : Hull{};
       const std::size_t size = transfer_.stored_size();
@@ -293,8 +298,7 @@ class ChunkedStore::Reader {
       origin = hull.offset;
       range = {Structure::chunk, record.address + hull.offset * size, hull.length * size};
     }
-    if (kFavoursSpeed && store_.is_plain(record) && !bypasses_cache(record) && !overlaps_requests_ &&
-        record.size / 2 > context_.bytes_per_request())
+    if (kFavoursSpeed && store_.is_plain(record) && !bypasses_cache(record) && !overlaps_requests_ && is_large)
       return read_through_cache(position, partition_.part(part, position), [&](MutableBytes plain) {
         return store_.load(position, record, plain, scratch.stored);
       });
@@ -353,6 +357,8 @@ class ChunkedStore::Reader {
   std::size_t memory_ = 0;
   /// Whether the driver can wait for many requests at once.
   bool overlaps_requests_ = false;
+  /// As DiskPace::stream.
+  bool streams_ = false;
   /// Whether unfiltered chunks go to the cache, and whether filtered ones do that the call takes whole.
   bool keeps_plain_ = false;
   bool keeps_all_ = false;

@@ -21,7 +21,8 @@ class ContiguousStore final : public ElementStore {
     SLAB5_TRY_ASSIGN(const bool is_done, strips_.read(bytes(), region, transfer));
     if (is_done) return {};
     note_read(region.size(), region.hull());
-    start_disk_reads(context_.storage(), extent().address, region, transfer.stored_size());
+    const DiskPace pace = start_disk_reads(context_.storage(), extent().address, region, transfer.stored_size());
+    if (pace == DiskPace::stream && transfer.is_copy()) return stream_array(context_, bytes(), region, transfer);
 #endif
     return read_array(context_, bytes(), region, transfer);
   }

@@ -17,9 +17,14 @@ class DiskReads {
   DiskReads& operator=(const DiskReads&) = delete;
   ~DiskReads() { ask(); }
 
-  /// Whether the byte is known not to be in the system's cache. Only then may add() be called.
-  [[nodiscard]] bool needs_disk(Address address) const {
-    return descriptor_ >= 0 && is_uncached(descriptor_, checked_add(base_, address.value));
+  /// Whether some of the range is known not to be in the system's cache. Only then may add() be called.
+  [[nodiscard]] bool needs_disk(Range range) const {
+    // Asking starts a read, and one far ahead of a stream slows that down by a quarter. But the first bytes may have
+    // come in with metadata.
+    constexpr std::uint64_t kPastMetadata = 64 * kKiB;
+    const auto is_missing = [&](std::uint64_t skipped) { return is_uncached(descriptor_, checked_add(base_, checked_add(range.start, skipped))); };
+    if (descriptor_ < 0 || range.empty()) return false;
+    return (range.size > kPastMetadata && (is_missing(0) || is_missing(kPastMetadata))) || is_missing(range.size - 1);
   }
 
   /// Says when to stop. After one long run the rest is likely to lie in order too.
@@ -35,6 +40,7 @@ class DiskReads {
     run_ = Range::between(run_.start, std::max(run_.end(), range.end()));
     return run_.size < kLongRun && total_ < kMostBytes ? Step::proceed : Step::stop;
   }
+  [[nodiscard]] bool is_long_run() const { return run_.size >= kLongRun; }
 
  private:
   static constexpr std::uint64_t kLongRun = 2 * kMiB;

@@ -128,38 +128,41 @@ Result<void> prefetch_index(Prefetcher& prefetcher, const ChunkIndex& index, con
   });
 }
 
-void start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition& partition, std::uint64_t first,
+DiskPace start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition& partition, std::uint64_t first,
                       bool is_filtered) {
   // Asking the system costs about as much as reading one small chunk.
   constexpr std::uint64_t kFewestChunks = 32;
   if (partition.size() - first < kFewestChunks || (!is_filtered && index.layout().chunk_size() > kLargestWholeChunk))
-    return;
+    return DiskPace::any;
   DiskReads reads(storage);
-  const std::uint64_t middle = first + (partition.size() - first) / 2;
   bool is_cold = false;
-  look_up_chunks(index, partition, middle, middle + kFewestChunks / 4,
-                 [&](std::uint64_t, ChunkPosition, const ChunkRecord& record) {
-                   // Its start may have come in with the index.
-                   is_cold = reads.needs_disk(record.address + (record.size - 1));
-                   return Step::stop;
-                 });
-  if (!is_cold) return;
+  for (const std::uint64_t probed : {first, first + (partition.size() - first) / 2}) {
+    if (is_cold) break;
+    look_up_chunks(index, partition, probed, probed + kFewestChunks / 4,
+                   [&](std::uint64_t, ChunkPosition, const ChunkRecord& record) {
+                     is_cold = reads.needs_disk({record.address.value, record.size});
+                     return Step::stop;
+                   });
+  }
+  if (!is_cold) return DiskPace::any;
   look_up_chunks(index, partition, first, partition.size(),
                  [&](std::uint64_t, ChunkPosition, const ChunkRecord& record) {
                    return reads.add({record.address.value, record.size});
                  });
+  return reads.is_long_run() ? DiskPace::stream : DiskPace::any;
 }
 
-void start_disk_reads(Storage& storage, Address array, const Region& region, std::size_t element_size) {
+DiskPace start_disk_reads(Storage& storage, Address array, const Region& region, std::size_t element_size) {
   const Hull hull = region.hull();
-  if (hull.length * element_size <= storage.budget().share(share::kTransferWindow)) return;
+  if (hull.length * element_size <= storage.budget().share(share::kTransferWindow)) return DiskPace::any;
   DiskReads reads(storage);
-  if (!reads.needs_disk(array + ((hull.offset + hull.length) * element_size - 1))) return;
+  if (!reads.needs_disk({array.value + hull.offset * element_size, hull.length * element_size})) return DiskPace::any;
   static_cast<void>(for_each_array_piece(
       region, element_size, storage.budget(), [&](const Runs& piece, std::uint64_t length) -> Result<void> {
         if (reads.add({array.value + piece.offset * element_size, length * element_size}) == Step::proceed) return {};
         return Error(ErrorCode::limit, "enough has been asked for");
       }));
+  return reads.is_long_run() ? DiskPace::stream : DiskPace::any;
 }
 
 std::uint64_t expect_elements(const ObjectHeader& header, const DatasetDescription& description, const Region& region,

@@ -12,11 +12,18 @@ namespace slab5::internal {
 Result<void> prefetch_index(Prefetcher& prefetcher, const ChunkIndex& index, const Partition& partition,
                             std::uint64_t first, std::uint64_t end);
 
+enum class DiskPace : std::uint8_t {
+  any,
+  /// A long run has to come from the disk. The system reads ahead of it best, and up to three times as fast, if one
+  /// thread takes it in order, a share::kStreamWindow at a time.
+  stream,
+};
+
 /// If a local file's chunks are not in the system's cache, has the disk start on those of the parts from `first` on.
-void start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition& partition, std::uint64_t first,
+DiskPace start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition& partition, std::uint64_t first,
                       bool is_filtered);
 /// The same for a region of contiguous data.
-void start_disk_reads(Storage& storage, Address array, const Region& region, std::size_t element_size);
+DiskPace start_disk_reads(Storage& storage, Address array, const Region& region, std::size_t element_size);
 
 /// For a task of Prefetcher::try_together(). Expects the stored bytes of a region, as far as they fit in `room`, and
 /// returns their size.

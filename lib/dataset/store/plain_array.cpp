@@ -143,6 +143,13 @@ Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const R
       });
 }
 
+Result<void> stream_array(DatasetContext& context, const ByteStore& bytes, const Region& region, const ReadTransfer& transfer) {
+  const Windows windows = plan_windows(context, region, region.hull(), transfer.stored_size(), context.budget().share(share::kStreamWindow));
+  return for_each_window(context, region, windows.shape, 1, [&](std::uint64_t base, const Region& part, Buffer<>& window) {
+    return read_window(context, bytes, base, part, part.hull(), transfer, window);
+  });
+}
+
 Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
                         ElementVisitor visit) {
   const std::size_t step = std::max<std::size_t>(1, context.window_size() / element_size) * element_size;
@@ -203,8 +210,8 @@ bool waits_for_neighbours(const DatasetContext& context, const ByteStore& bytes,
   const std::uint64_t run_size = region.size() * size / hull.runs;
   const std::uint64_t room = context.budget().share(share::kScatteredWrites) / kFewestCalls;
   return run_size <= ScatteredWrites::kLongestWrite && hull.runs <= room / (run_size + ScatteredWrites::kOverhead) &&
-         hull.length * size / hull.runs >= kCostOfARun + kFewestCalls * run_size &&
-         bytes.gathers(hull.offset * size, hull.length * size);
+         hull.length * size / hull.runs >= kCostOfARun + 2 * run_size &&
+         bytes.start_gathering(hull.offset * size, hull.length * size);
 }
 #endif
 
@@ -257,7 +264,7 @@ Result<void> write_in_parallel(DatasetContext& context, const FileBytes& bytes, 
 
 bool write_run_in_memory(DatasetContext& context, Address array, const Runs& run, const WriteTransfer& transfer) {
   if (run.count != 1) return false;
-  std::array<std::byte, ScatteredWrites::kLongestWrite> converted;
+  std::array<std::byte, kKiB> converted;
   Bytes stored = transfer.direct(run);
   if (stored.empty()) {
     const std::uint64_t size = run.length * transfer.stored_size();

@@ -16,8 +16,8 @@ class ByteStore {
   /// `deferred` is as for Storage::write_deferred().
   virtual Result<void> write(std::uint64_t offset, Bytes bytes, bool deferred) const = 0;
 #if SLAB5_FAVOURS_SPEED
-  /// As Editor::gathers().
-  [[nodiscard]] virtual bool gathers(std::uint64_t /*offset*/, std::uint64_t /*size*/) const { return false; }
+  /// As Editor::start_gathering().
+  [[nodiscard]] virtual bool start_gathering(std::uint64_t /*offset*/, std::uint64_t /*size*/) const { return false; }
 #endif
 #endif
 
@@ -38,8 +38,8 @@ class FileBytes final : public ByteStore {
 #if SLAB5_WRITE
   Result<void> write(std::uint64_t offset, Bytes bytes, bool deferred) const override;
 #if SLAB5_FAVOURS_SPEED
-  [[nodiscard]] bool gathers(std::uint64_t offset, std::uint64_t size) const override {
-    return storage_.editor().gathers({address_.value + offset, size});
+  [[nodiscard]] bool start_gathering(std::uint64_t offset, std::uint64_t size) const override {
+    return storage_.editor().start_gathering({address_.value + offset, size});
   }
 #endif
 #endif
@@ -69,6 +69,8 @@ inline Result<void> read_array(DatasetContext& context, const ByteStore& bytes, 
   Buffer<> window(context.budget());
   return read_array(context, bytes, region, transfer, window);
 }
+/// The same a window at a time, and on one thread; see DiskPace::stream.
+Result<void> stream_array(DatasetContext& context, const ByteStore& bytes, const Region& region, const ReadTransfer& transfer);
 /// `size` bytes, in pieces of whole elements.
 Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
                         ElementVisitor visit);

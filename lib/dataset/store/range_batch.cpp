@@ -51,6 +51,7 @@ RangeBatch::Merging RangeBatch::choose_merging(std::size_t memory) const {
   std::uint64_t gap = context_.bytes_per_request();
   // Past twice the cost of a request, merging saves little and keeps the driver from fetching the parts side by side.
   std::uint64_t request = std::max<std::uint64_t>(context_.window_size(), checked_multiply(gap, 2));
+  if (kFavoursSpeed && context_.storage().costs().requests_in_flight <= 1) request = memory;
   if (context_.storage().prefetcher() != nullptr) {
     // Bytes and requests both cost money here. The first requests should still arrive early enough to be decoded.
     constexpr std::uint64_t kLongestRequest = 4 * kMiB;

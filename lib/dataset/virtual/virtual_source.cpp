@@ -23,6 +23,7 @@ Result<bool> names_a_series(std::string_view name) {
 }
 
 std::string substitute_block(std::string_view name, std::uint64_t block) {
+  if (name.find('%') == std::string_view::npos) return std::string(name);
   std::string text;
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (name[at] == '%' && name[++at] == 'b') {

@@ -185,6 +185,7 @@ Result<void> VirtualStore::measure_extent() {
 }
 
 Result<void> VirtualStore::refresh() {
+  tiling_ = Tiling::unknown;
   status_ = measure_extent();
   return {};
 }

@@ -91,6 +91,9 @@ class VirtualStore final : public ElementStore {
   /// Visits the source datasets that may hold elements of a pattern. `scratch` saves an allocation for each call.
   Result<void> find_sources(const Region& pattern, Buffer<std::size_t>& scratch, SourceVisitor visit) const;
   Result<Coverage> coverage(const Region& region) const;
+  /// Whether the mappings are known to show each element once, as the modules of a detector or a series of files do.
+  [[nodiscard]] bool is_tiled() const;
+  Result<bool> find_if_tiled() const;
   /// Visits the portion's elements within its source. If some lie past the source's extent, `is_short` comes first.
   Result<void> locate(const Portion& portion, const SourceDataset& source, FunctionRef<Result<void>()> is_short,
                       RegionVisitor visit) const;
@@ -104,6 +107,8 @@ class VirtualStore final : public ElementStore {
   Buffer<VirtualSource> sources_;
   MappingIndex index_;
   Result<void> status_;
+  enum class Tiling : std::uint8_t { unknown, tiled, other };
+  mutable std::atomic<Tiling> tiling_ = Tiling::unknown;
 };
 
 }  // namespace slab5::internal

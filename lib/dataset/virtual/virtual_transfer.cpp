@@ -84,7 +84,27 @@ Result<void> VirtualStore::for_each_portion_in(const VirtualSource& source, std:
   return mapped.intersect(region, [&](const Region& piece) { return visit({source, block, mapped, piece}); });
 }
 
+bool VirtualStore::is_tiled() const {
+  if (tiling_ == Tiling::unknown) tiling_ = find_if_tiled().value_or(false) ? Tiling::tiled : Tiling::other;
+  return tiling_ == Tiling::tiled;
+}
+
+Result<bool> VirtualStore::find_if_tiled() const {
+  std::uint64_t count = 0;
+  Buffer<std::size_t> met(context_.budget());
+  for (const VirtualSource& source : sources_) {
+    if (source.kind() == VirtualSource::Kind::series) return false;
+    SLAB5_TRY_BIND(const Region& shown, source.virtual_region(description_.dataspace, 0));
+    if (!shown.is_pattern()) return false;
+    SLAB5_TRY(index_.find(shown, met));
+    if (met.size() != 1) return false;
+    count = checked_add(count, shown.size());
+  }
+  return count == description_.dataspace.element_count();
+}
+
 Result<VirtualStore::Coverage> VirtualStore::coverage(const Region& region) const {
+  if (kFavoursSpeed && is_tiled()) return Coverage{region.size(), true};
   Coverage coverage;
   std::uint64_t end = 0;
   SLAB5_TRY(for_each_portion(region, [&](const Portion& portion) {

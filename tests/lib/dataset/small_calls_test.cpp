@@ -130,7 +130,7 @@ TEST(SmallCalls, WriteToAHoleOfASparseFileAtOnce) {
   const std::string path = directory / "sparse.h5";
   File::create(path)->create_dataset<std::uint8_t>("d", {.shape = {kSize}})->write(1, Hyperslab{{kSize - 1}}).value();
   const Dataset dataset = File::open(path, {.mode = Mode::read_write})->dataset("d").value();
-  for (const std::uint64_t at : {kSize / 2, kSize / 4, kSize / 2 + 100}) {
+  for (std::uint64_t at = kSize / 32; at < kSize * 3 / 4; at += kSize / 32 + 1) {
     ASSERT_OK(dataset.write(7, Hyperslab{{at}}));
     std::ifstream bytes(path, std::ios::binary);
     EXPECT_EQ(bytes.seekg(static_cast<std::streamoff>(dataset.data_address()->value + at)).get(), 7) << at;
