@@ -6,6 +6,7 @@
 #include "format/base/arithmetic.hpp"
 #include "format/base/bytes.hpp"
 #include "format/base/failure.hpp"
+#include "lib/driver/huge_pages.hpp"
 
 namespace slab5 {
 
@@ -39,6 +40,7 @@ Result<void> MemoryDriver::load(Driver& source) {
   SLAB5_TRY_ASSIGN(const std::uint64_t size, source.size());
   note_other_file();
   SLAB5_TRY(resize(size));
+  internal::prefer_huge_pages(owned_, image_.size());
   Result<void> result = source.read(0, {owned_, image_.size()});
   if (!result) image_ = {};
   return result;

@@ -84,8 +84,8 @@ class Device {
   /// write() for bytes that follow the buffered ones, if that takes no call to the driver. Else false.
   bool append_to_buffer(std::uint64_t address, Bytes bytes);
 
-  /// Whether small writes within a range of stored bytes may wait among the ScatteredWrites. Those keep no order with writes to other
-  /// bytes, and write the bytes between them again.
+  /// Whether small writes within a range of stored bytes may wait among the ScatteredWrites. Those keep no order with
+  /// writes to other bytes, and write the bytes between them again.
   [[nodiscard]] bool can_scatter(Range range) const;
   [[nodiscard]] bool has_scattered_near(Range range) {
     return scattered() != nullptr && scattered()->has_writes_near(range);

@@ -8,7 +8,8 @@
 
 namespace slab5::internal {
 
-/// Keeps the writes to each page of the file in their order. Calls of cover() may overlap each other; all others run alone.
+/// Keeps the writes to each page of the file in their order. Calls of cover() may overlap each other; all others run
+/// alone.
 class ScatteredWrites {
  public:
   static constexpr std::uint64_t kPageSize = 64 * kKiB;

@@ -15,7 +15,10 @@ class Rectangle {
     if (selection.kind() != Selection::Kind::hyperslab || selection.rank() != extent.rank()) return std::nullopt;
     Rectangle rectangle(selection.coordinates().first(extent.rank()));
     for (std::size_t axis = 0; axis < extent.rank(); ++axis) {
-      const AxisPattern range = AxisPattern::of(selection, axis).joined();
+      const AxisPattern given = AxisPattern::of(selection, axis);
+      const AxisPattern range = given.stride == 1 && given.block == 1
+                                    ? AxisPattern{.start = given.start, .block = given.count}
+                                    : given.joined();
       if (range.count != 1 || range.block == 0 || !fits_within(range.start, range.block, extent[axis]))
         return std::nullopt;
       if (axis + 1 == extent.rank()) {

@@ -82,6 +82,9 @@ Result<void> Editor::merge_last_call() {
     });
   }
   SLAB5_TRY(erased);
+  const auto stays_deferred = [&](const Patch& patch) { return !allocator_.is_fresh(patch); };
+  // The first call's patches need no copy.
+  if (kFavoursSpeed && deferred().empty() && for_call_.all_of(stays_deferred)) std::swap(deferred(), for_call_);
   // Each patch is erased as soon as it is merged, since the budget may have no room for all of them twice.
   while (const Patch* const first = for_call_.first_in({0, kOverflow})) {
     const Patch patch = *first;

@@ -57,6 +57,12 @@ class Overlay {
   [[nodiscard]] Bytes bytes(const Patch& patch) const { return part_of(bytes_.span(), 0, {patch.source, patch.size}); }
   [[nodiscard]] std::size_t memory() const { return bytes_.size() + patches_.size() * sizeof(Patch); }
   Result<void> for_each(FunctionRef<Result<void>(const Patch&)> visit) const { return patches_.for_each(visit); }
+  template <class Test>
+  [[nodiscard]] bool all_of(Test test) const {
+    const Patch* patch = first_in({0, kOverflow});
+    while (patch != nullptr && test(*patch)) patch = first_in(Range::between(patch->end(), kOverflow));
+    return patch == nullptr;
+  }
 #endif
 
  private:

@@ -40,6 +40,14 @@ std::span<std::byte> room_for_file(const std::string& path) {
   return {room.data(), size};
 }
 
+void append_to(const std::string& path, std::span<const std::byte> bytes) {
+  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const off_t end = ::lseek(file, 0, SEEK_END);
+  ::fallocate(file, 0, end, static_cast<off_t>(bytes.size()));
+  if (::pwrite(file, bytes.data(), bytes.size(), end) < 0) std::abort();
+  ::close(file);
+}
+
 }  // namespace
 
 std::size_t all_cores() { return std::max(1U, std::thread::hardware_concurrency()); }
@@ -75,14 +83,21 @@ void read_whole_file(const std::string& path) {
 }
 
 void write_file_like(const std::string& path) {
-  const std::span<std::byte> bytes = room_for_file(path);
   const std::string copy = path + "-like";
   ::unlink(copy.c_str());
-  const int file = ::open(copy.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  ::fallocate(file, 0, 0, static_cast<off_t>(bytes.size()));
-  if (::pwrite(file, bytes.data(), bytes.size(), 0) < 0) std::abort();
-  ::close(file);
+  append_to(copy, room_for_file(path));
 }
+
+void stream_file(const std::string& path) {
+  // The system reads ahead best of reads that start small.
+  constexpr std::size_t kFirst = 4096;
+  const std::span<std::byte> room = room_for_file(path);
+  read_pieces(path, 2, 1, [&](std::size_t piece) {
+    return piece == 0 ? FilePiece{0, room.first(kFirst)} : FilePiece{kFirst / 2, room};
+  });
+}
+
+void double_file(const std::string& path) { append_to(path, room_for_file(path)); }
 
 std::vector<ByteString> shuffled_chunks(std::span<const std::byte> matrix, std::size_t side, std::size_t chunk_side) {
   constexpr std::size_t kElementSize = 4;

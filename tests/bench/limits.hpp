@@ -28,6 +28,10 @@ void read_pieces(const std::string& path, std::size_t count, std::size_t threads
 /// These two move as many bytes as the file has: by `pread` on all cores, and by one `pwrite` to a new file.
 void read_whole_file(const std::string& path);
 void write_file_like(const std::string& path);
+/// Reads it in order and on one thread, which suits a disk.
+void stream_file(const std::string& path);
+/// Writes as many bytes again behind its end.
+void double_file(const std::string& path);
 
 /// The square chunks of a square matrix of four-byte elements, each shuffled.
 std::vector<ByteString> shuffled_chunks(std::span<const std::byte> matrix, std::size_t side, std::size_t chunk_side);

@@ -268,23 +268,16 @@ class Catalogue {
 
 /// The workloads that are little more than a copy between memory and their whole file.
 void limit_by_file_size(std::vector<Workload>& workloads) {
-  constexpr std::array kNames{"write_contiguous",
-                              "write_chunked",
-                              "read_contiguous",
-                              "read_chunked",
-                              "write_doubles_as_floats",
-                              "read_integers_as_doubles",
-                              "read_doubles_as_floats",
-                              "write_booleans",
-                              "read_booleans",
-                              "write_padded_structs",
-                              "write_fletcher32",
-                              "read_fletcher32",
-                              "read_rows",
-                              "write_rows",
-                              "cold_read_chunks"};
+  const std::string names =
+      " write_contiguous write_chunked read_contiguous read_chunked write_doubles_as_floats read_integers_as_doubles"
+      " read_doubles_as_floats write_booleans read_booleans write_big_endian read_big_endian write_narrowed_integers"
+      " write_complex read_opaque_times read_bit_fields write_fixed_strings write_long_strings write_nested_vectors"
+      " read_nested_vectors write_column_major read_column_major write_padded_structs read_padded_structs"
+      " write_nested_structs write_fletcher32 read_fletcher32 read_rows write_rows read_into_box write_core_driver ";
   for (Workload& workload : workloads) {
-    if (std::count(kNames.begin(), kNames.end(), workload.name) == 0) continue;
+    if (workload.name == "cold_read_contiguous" || workload.name == "cold_read_chunks") workload.limit = stream_file;
+    if (workload.name == "replace_dataset") workload.limit = double_file;
+    if (names.find(" " + workload.name + " ") == std::string::npos) continue;
     workload.limit = workload.only_reads() ? read_whole_file : write_file_like;
   }
 }

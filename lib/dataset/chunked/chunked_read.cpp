@@ -35,7 +35,10 @@ class ChunkedStore::Reader {
 #if SLAB5_THREADS
     if (store_.is_filtered() && region.is_pattern()) read_ahead(first, position);
 #endif
-    streams_ = kFavoursSpeed && start_disk_reads(context_.storage(), index_, partition_, first, store_.is_filtered()) == DiskPace::stream && !store_.is_filtered() && transfer_.is_copy();
+    streams_ =
+        kFavoursSpeed &&
+        start_disk_reads(context_.storage(), index_, partition_, first, store_.is_filtered()) == DiskPace::stream &&
+        !store_.is_filtered() && transfer_.is_copy();
     const std::uint64_t count = partition_.size() - first;
     const unsigned threads = kFavoursSpeed && streams_ ? 1 : workers(region, count);
     const std::uint64_t group = size_groups(count, threads);

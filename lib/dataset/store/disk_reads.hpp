@@ -22,7 +22,9 @@ class DiskReads {
     // Asking starts a read, and one far ahead of a stream slows that down by a quarter. But the first bytes may have
     // come in with metadata.
     constexpr std::uint64_t kPastMetadata = 64 * kKiB;
-    const auto is_missing = [&](std::uint64_t skipped) { return is_uncached(descriptor_, checked_add(base_, checked_add(range.start, skipped))); };
+    const auto is_missing = [&](std::uint64_t skipped) {
+      return is_uncached(descriptor_, checked_add(base_, checked_add(range.start, skipped)));
+    };
     if (descriptor_ < 0 || range.empty()) return false;
     return (range.size > kPastMetadata && (is_missing(0) || is_missing(kPastMetadata))) || is_missing(range.size - 1);
   }

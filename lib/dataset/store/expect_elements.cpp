@@ -129,7 +129,7 @@ Result<void> prefetch_index(Prefetcher& prefetcher, const ChunkIndex& index, con
 }
 
 DiskPace start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition& partition, std::uint64_t first,
-                      bool is_filtered) {
+                          bool is_filtered) {
   // Asking the system costs about as much as reading one small chunk.
   constexpr std::uint64_t kFewestChunks = 32;
   if (partition.size() - first < kFewestChunks || (!is_filtered && index.layout().chunk_size() > kLargestWholeChunk))

@@ -21,7 +21,7 @@ enum class DiskPace : std::uint8_t {
 
 /// If a local file's chunks are not in the system's cache, has the disk start on those of the parts from `first` on.
 DiskPace start_disk_reads(Storage& storage, const ChunkIndex& index, const Partition& partition, std::uint64_t first,
-                      bool is_filtered);
+                          bool is_filtered);
 /// The same for a region of contiguous data.
 DiskPace start_disk_reads(Storage& storage, Address array, const Region& region, std::size_t element_size);
 

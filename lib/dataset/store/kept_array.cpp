@@ -16,11 +16,7 @@ Result<ChunkCache::Pin> CachedArrays::load(ChunkPosition key, const Region& regi
   return array;
 }
 
-bool KeptArray::is_due() const {
-  // Filling new memory and freeing it takes about as long as four copies of it.
-  constexpr std::uint64_t kHalfPriceOfAByte = 2;
-  const std::size_t avoidable = avoidable_.load(kOrder);
-  if (avoidable == 0 || avoidable / kHalfPriceOfAByte < description_.byte_size()) return false;
+bool KeptArray::can_keep() const {
   const Storage& storage = context_.storage();
   return description_.byte_size() <= context_.budget().share(share::kCleanChunks) && !storage.is_swmr() &&
          storage.costs().buffers_raw_data && storage.driver()->view().empty();

@@ -50,7 +50,12 @@ class KeptArray : private CachedArrays {
   }
   /// Null unless it is kept.
   [[nodiscard]] ChunkCache::Pin find() const { return CachedArrays::find({}); }
-  [[nodiscard]] bool is_due() const;
+  [[nodiscard]] bool is_due() const {
+    // Filling new memory and freeing it takes about as long as four copies of it.
+    constexpr std::uint64_t kHalfPriceOfAByte = 2;
+    const std::size_t avoidable = avoidable_.load(kOrder);
+    return avoidable != 0 && avoidable / kHalfPriceOfAByte >= description_.byte_size() && can_keep();
+  }
   /// Null after a failure, since the call may still get its own part.
   ChunkCache::Pin load(Read read);
   /// Before the elements change.
@@ -61,6 +66,8 @@ class KeptArray : private CachedArrays {
 
  private:
   static constexpr std::memory_order kOrder = std::memory_order_relaxed;
+
+  [[nodiscard]] bool can_keep() const;
 
   std::atomic<std::size_t> avoidable_ = 0;
 };

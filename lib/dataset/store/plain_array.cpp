@@ -143,11 +143,14 @@ Result<void> read_array(DatasetContext& context, const ByteStore& bytes, const R
       });
 }
 
-Result<void> stream_array(DatasetContext& context, const ByteStore& bytes, const Region& region, const ReadTransfer& transfer) {
-  const Windows windows = plan_windows(context, region, region.hull(), transfer.stored_size(), context.budget().share(share::kStreamWindow));
-  return for_each_window(context, region, windows.shape, 1, [&](std::uint64_t base, const Region& part, Buffer<>& window) {
-    return read_window(context, bytes, base, part, part.hull(), transfer, window);
-  });
+Result<void> stream_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                          const ReadTransfer& transfer) {
+  const Windows windows = plan_windows(context, region, region.hull(), transfer.stored_size(),
+                                       context.budget().share(share::kStreamWindow));
+  return for_each_window(context, region, windows.shape, 1,
+                         [&](std::uint64_t base, const Region& part, Buffer<>& window) {
+                           return read_window(context, bytes, base, part, part.hull(), transfer, window);
+                         });
 }
 
 Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,

@@ -70,7 +70,8 @@ inline Result<void> read_array(DatasetContext& context, const ByteStore& bytes, 
   return read_array(context, bytes, region, transfer, window);
 }
 /// The same a window at a time, and on one thread; see DiskPace::stream.
-Result<void> stream_array(DatasetContext& context, const ByteStore& bytes, const Region& region, const ReadTransfer& transfer);
+Result<void> stream_array(DatasetContext& context, const ByteStore& bytes, const Region& region,
+                          const ReadTransfer& transfer);
 /// `size` bytes, in pieces of whole elements.
 Result<void> scan_array(DatasetContext& context, const ByteStore& bytes, std::uint64_t size, std::size_t element_size,
                         ElementVisitor visit);
