@@ -343,6 +343,7 @@ Selection Selection::blocks(std::size_t rank, const std::vector<std::uint64_t>& 
                                                                  corners[at + rank], " along axis ", at - box}));
     }
   }
+  if (internal::kFavoursSpeed && corners.size() == 2 * rank) return SelectionAlgebra::from_blocks(corners, rank);
   // Boxes may come from a file, and n that overlap can cut each other into n^rank pieces.
   constexpr std::uint64_t kSpareNumbers = std::uint64_t{1} << 20U;
   constexpr std::uint64_t kPiecesPerBox = 16;

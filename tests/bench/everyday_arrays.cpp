@@ -142,6 +142,10 @@ void add_partial_writes(Everyday& list, const Values<float>& field) {
   list.add_edit("update_columns", contiguous, writing_parts(columns, field), all);
   list.add_edit("update_elements", contiguous, writing_parts(elements, field), all);
   list.add_edit("update_elements_chunked", chunked, writing_parts(elements, field), all);
+  const Calls whole{1, [](std::size_t) { return Hyperslab{{0, 0}, {kSide, kSide}}; }};
+  list.add_edit("update_whole_chunked", chunked, writing_parts(whole, field), all);
+  list.add_edit("update_whole_deflate", writing(field, square(128, {shuffle(), deflate(4)})),
+                writing_parts(whole, field), all);
   list.add_edit("update_strided", chunked, writing_parts(stride, field), all);
   list.add_edit("update_points", chunked, writing_points(list.scaled(100000), field), all);
 

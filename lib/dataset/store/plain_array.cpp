@@ -196,7 +196,9 @@ Result<void> write_window(const DatasetContext& context, const ByteStore& bytes,
                           const WriteTransfer& transfer, Buffer<>& window) {
   const Hull hull = part.hull();
   if (goes_by_runs(context, hull, transfer.stored_size())) return write_runs(bytes, base, part, transfer, window);
-  return rewrite_range(bytes, base + hull.offset, hull.length, true, transfer, window,
+  const bool replaces_all =
+      kFavoursSpeed && part.is_pattern() && part.size() == hull.length && !transfer.needs_old_elements();
+  return rewrite_range(bytes, base + hull.offset, hull.length, !replaces_all, transfer, window,
                        [&](std::byte* array) { return transfer.collect(array, hull.offset, part); });
 }
 
