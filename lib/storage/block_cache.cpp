@@ -28,16 +28,15 @@ BlockCache::BlockCache(Budget& budget, const DecodeContext& context)
 BlockCache::~BlockCache() { budget_.remove(*this); }
 
 Result<Block> BlockCache::make(const Extent& extent, std::size_t spare) {
-  const std::uint64_t room = kFavoursSpeed ? checked_add(extent.size, spare) : extent.size;
+  const bool can_grow = kFavoursSpeed && spare > 0 && checked_add(extent.size, spare) <= kMiB;
+  const std::uint64_t room = can_grow ? std::bit_ceil(extent.size + spare) : extent.size;
   SLAB5_TRY_ASSIGN(void* const memory, budget_.allocate(checked_add(sizeof(CachedBlock), room)));
   auto* const block = ::new (memory) CachedBlock;
   block->extent = extent;
   block->data = block->bytes().data();
   block->context = &context_;
   block->budget = &budget_;
-#if SLAB5_FAVOURS_SPEED
-  block->capacity = static_cast<std::size_t>(room);
-#endif
+  if (can_grow) block->room_bits = static_cast<std::uint8_t>(std::countr_zero(room));
   return Block(block);
 }
 
@@ -109,7 +108,8 @@ void BlockCache::shrink(const List& clean, std::size_t weight, std::size_t steps
   // The clock algorithm: a block that was used goes round once more.
   for (steps = std::min(steps, 2 * blocks_.size()); steps > 0 && clean.weight > weight; --steps) {
     CachedBlock& block = *clean.first();
-    if (std::exchange(block.recently_used, false) || block.is_pinned()) {
+    if (block.recently_used || block.is_pinned()) {
+      block.recently_used = false;
       unlink(block);
       if (kFavoursSpeed) block.is_transient = false;
       link(block, State::clean);

@@ -27,29 +27,23 @@ struct CachedBlock final : BlockState {
   }
   /// The bytes that have been allocated for it.
   [[nodiscard]] std::size_t room() const {
-#if SLAB5_FAVOURS_SPEED
-    return capacity;
-#else
-    return static_cast<std::size_t>(extent.size);
-#endif
+    return can_grow() ? std::size_t{1} << room_bits : static_cast<std::size_t>(extent.size);
   }
+  [[nodiscard]] bool can_grow() const { return kFavoursSpeed && room_bits > 0; }
   /// By anything but the cache.
   [[nodiscard]] bool is_pinned() const { return pins.load(std::memory_order_acquire) > 1; }
 
   State state = State::detached;
-  bool recently_used = false;
+  bool recently_used : 1 = false;
   /// It is not expected to be used again, and has not been so far.
-  bool is_transient = false;
+  bool is_transient : 1 = false;
+  /// The logarithm of room(), or 0 if it has none to spare. A budget of a few KiB notices each word of this structure.
+  std::uint8_t room_bits = 0;
   /// The call that last made it dirty did not find it there, so undoing that call only drops it.
   bool created = false;
   std::uint64_t changed_in_call = 0;
   /// The call that can be undone whatever more it does to the block.
   std::uint64_t undoable_in_call = 0;
-#if SLAB5_FAVOURS_SPEED
-  /// The last call that has saved a part of it.
-  std::uint64_t saved_in_call = 0;
-  std::size_t capacity = 0;
-#endif
   Budget* budget = nullptr;
   ListLinks<CachedBlock> links;
 };
@@ -65,7 +59,7 @@ class BlockCache final : private Reclaimer {
   BlockCache& operator=(const BlockCache&) = delete;
   ~BlockCache();
 
-  /// A detached block, with uninitialised bytes. In a build for speed it can grow by `spare` bytes.
+  /// A detached block, with uninitialised bytes. In a build for speed it can grow by at least `spare` bytes.
   Result<Block> make(const Extent& extent, std::size_t spare = 0);
   [[nodiscard]] Block find(Address address) {
     const Guard guard(mutex_);
@@ -101,8 +95,9 @@ class BlockCache final : private Reclaimer {
 
   List& list(State state) { return lists_[static_cast<std::size_t>(state)]; }
   List& list_of(const CachedBlock& block) {
-    const bool is_header = block.extent.kind == Structure::object_header || (kFavoursSpeed && block.is_transient);
-    return is_header && block.state == State::clean ? lists_[kCleanHeaders] : list(block.state);
+    const bool is_brief = block.state == State::clean &&
+                          (block.extent.kind == Structure::object_header || (kFavoursSpeed && block.is_transient));
+    return is_brief ? lists_[kCleanHeaders] : list(block.state);
   }
   void link(CachedBlock& block, State state);
   void unlink(CachedBlock& block);

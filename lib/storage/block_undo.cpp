@@ -10,11 +10,13 @@ Result<void> BlockUndo::save(const Block& block, std::size_t offset, std::size_t
     if (covers(recent_[index])) return {};
   }
   const MutableBytes bytes = CachedBlock::of(block).bytes().subspan(offset, size);
-  SLAB5_TRY(log_.save(bytes, [pin = block, checksum = block.extent().checksum, whole = block.extent().size]() mutable {
+  auto restore = [pin = block, checksum = block.extent().checksum]() mutable {
     ++pin.state()->revision;
     std::swap(checksum, pin.state()->extent.checksum);
-    if (kFavoursSpeed) std::swap(whole, pin.state()->extent.size);
-  }));
+  };
+  SLAB5_TRY(log_.save(bytes, std::move(restore)));
+  // The record above keeps the block alive for this one.
+  if (CachedBlock::of(block).can_grow()) SLAB5_TRY(log_.save_value(block.state()->extent.size));
   recent_[saves_++ % recent_.size()] = {block.state(), offset, offset + size};
   return {};
 }

@@ -26,7 +26,7 @@ Result<Block> Editor::place(const Extent& extent, std::size_t spare) {
   CachedBlock& cached = CachedBlock::of(block);
   std::memset(cached.bytes().data(), 0, block.size());
   cached.created = true;
-  if (kFavoursSpeed) cached.is_transient = is_part_of_new_symbol_table(extent);
+  if (kFavoursSpeed && !device_.is_small()) cached.is_transient = is_part_of_new_symbol_table(extent);
   cached.changed_in_call = cached.undoable_in_call = call_;
   const State state = dirty_state(extent);
   SLAB5_TRY_BIND(const Block& there, cache_.insert(block, state));
@@ -47,8 +47,7 @@ Result<Block> Editor::resize(const Block& old, const Extent& extent) {
   SLAB5_TRY(prepare_change(old, 0, 0));
   // What has grown once is likely to grow again, which extend() can then do.
   const bool gets_spare = kFavoursSpeed && !added.empty() && write_back_batch_ >= share::kWriteBackBatch.ceiling / 16;
-  SLAB5_TRY_BIND(Block && block,
-                 place(extent, gets_spare ? static_cast<std::size_t>(extent.size + extent.size / 2) : 0));
+  SLAB5_TRY_BIND(Block && block, place(extent, gets_spare ? static_cast<std::size_t>(extent.size) : 0));
   if (!is_created(CachedBlock::of(old)) && !spilling_) {
     // The undo record pins the new block, so that it is not written over the old one while a roll-back needs that.
     SLAB5_TRY(block_undo_.save(block, 0, 0));
@@ -64,7 +63,7 @@ Result<bool> Editor::extend(const Block& block, const Extent& extent) {
   CachedBlock& cached = CachedBlock::of(block);
   const std::size_t size = block.size();
   const Range added = Range::between(range_of(block.extent()).end(), range_of(extent).end());
-  if (extent.size > cached.capacity || cached.state != State::fresh || dirty_state(block.extent()) != State::fresh)
+  if (extent.size > cached.room() || cached.state != State::fresh || dirty_state(block.extent()) != State::fresh)
     return false;
   // The undo record has the old size.
   SLAB5_TRY(prepare_change(block, 0, 0));
@@ -121,11 +120,9 @@ Result<void> Editor::make_undoable(const Block& block, std::size_t offset, std::
   if (cached.state == State::clean) mark_dirty(cached);
   if (!is_created(cached) && !spilling_) {
     if (block.size() > kSavedWhole) return block_undo_.save(block, offset, size);
-#if SLAB5_FAVOURS_SPEED
-    // Most calls change one field of an index's inner nodes.
-    const bool is_first = std::exchange(cached.saved_in_call, call_) != call_;
-    if (is_first && block.extent().kind == Structure::btree_v2_internal) return block_undo_.save(block, offset, size);
-#endif
+    // A short call mostly changes one field of an index's inner nodes.
+    if (kFavoursSpeed && block.extent().kind == Structure::btree_v2_internal && block_undo_.memory() < 2 * kKiB)
+      return block_undo_.save(block, offset, size);
     SLAB5_TRY(block_undo_.save(block, 0, block.size()));
   }
   cached.undoable_in_call = call_;
