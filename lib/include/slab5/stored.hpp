@@ -54,6 +54,11 @@ struct StoredCount {
   }
 };
 
+template <class Clock>
+concept SystemClock = requires {
+  Clock::from_time_t(0);
+};
+
 }  // namespace detail
 
 template <detail::Duration T>
@@ -64,12 +69,9 @@ struct Stored<T> : detail::StoredCount<T, false> {
 
 /// Only the system clock counts from 1970. Another's time is stored as the duration since its own start.
 template <detail::TimePoint T>
-struct Stored<T> : detail::StoredCount<typename T::duration, (requires {
-  T::clock::from_time_t(0); })> {
-  static typename T::rep store(T time) { return Stored::reorder(time.time_since_epoch().count());
-}  // namespace slab5
-static T load(typename T::rep count) { return T(typename T::duration(Stored::reorder(count))); }
-}
-;
+struct Stored<T> : detail::StoredCount<typename T::duration, detail::SystemClock<typename T::clock>> {
+  static typename T::rep store(T time) { return Stored::reorder(time.time_since_epoch().count()); }
+  static T load(typename T::rep count) { return T(typename T::duration(Stored::reorder(count))); }
+};
 
 }  // namespace slab5
