@@ -244,6 +244,8 @@ class Editor {
   Range last_values_;
   /// A range that has been found to have no holes.
   Range allocated_;
+  /// How often that range has not been enough.
+  std::uint32_t misses_of_allocated_ = 0;
   /// How many small writes of values have not followed the one before, up to the few that go out by themselves.
   std::uint8_t writes_apart_ = 0;
   /// The raw data that has been allocated since a request last reserved room.

@@ -123,6 +123,10 @@ bool Editor::can_scatter(Range range, std::uint64_t stored) {
   if (range.end() > stored || !device_.can_scatter(range)) return false;
   const Range pages = ScatteredWrites::pages_around(range).overlap({0, stored});
   if (has_room_for(pages) || allocated_.contains(pages)) return true;
+  // Writes that go backwards, or to and fro among holes, would each ask the system, which costs more than they do.
+  constexpr std::uint32_t kFewMisses = 64;
+  constexpr std::uint32_t kMissesPerQuestion = 16;
+  if (++misses_of_allocated_ > kFewMisses && misses_of_allocated_ % kMissesPerQuestion != 0) return false;
   const Range found = device_.allocated_from(pages.start);
   if (!found.contains(pages)) return false;
   allocated_ = found.overlap({0, reserved_from_});

@@ -137,6 +137,22 @@ TEST(SmallCalls, WriteToAHoleOfASparseFileAtOnce) {
   }
 }
 
+// Each is before all that are known to have their room.
+TEST(SmallCalls, WriteBackwardsThroughAFile) {
+  constexpr std::size_t kStep = 70'000;
+  std::vector<std::uint8_t> values(200 * kStep, 1);
+  const ScratchDirectory directory;
+  const std::string path = directory / "backwards.h5";
+  ASSERT_OK(File::create(path)->write("d", values));
+  const File file = File::open(path, {.mode = Mode::read_write, .durability = Durability::kill}).value();
+  const Dataset dataset = file.dataset("d").value();
+  for (std::size_t at = values.size() - 1; at >= kStep; at -= kStep) {
+    ASSERT_OK(dataset.write(values[at] = 7, Hyperslab{{at}}));
+  }
+  ASSERT_OK(file.close());
+  EXPECT_TRUE(File::open(path)->read<std::vector<std::uint8_t>>("d").value() == values);
+}
+
 /// The file is new, and so has no holes that a full disk could refuse.
 class ColumnWrites : public testing::Test {
  protected:

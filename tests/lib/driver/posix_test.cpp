@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <sys/mman.h>
+#include <sys/uio.h>
 #include <sys/xattr.h>
 #endif
 
@@ -18,6 +20,7 @@
 #include <slab5/recover.hpp>
 #include <slab5/slab5.hpp>
 
+#include "lib/driver/disk_hints.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/in_child.hpp"
 #include "tests/support/scratch_directory.hpp"
@@ -351,6 +354,25 @@ TEST_F(Posix, RecoverLeavesAFileToAWriterWithoutALock) {
   ASSERT_OK(recover(path_));
   EXPECT_EQ(status_of(path_).st_size, size - 9);
 }
+
+#ifdef RWF_NOWAIT
+// The second file is in a tmpfs, which lists no extents.
+TEST_F(Posix, OnlyBytesThatHaveRoomCountAsBeforeAHole) {
+  constexpr off_t kPart = 1 << 20;
+  const std::string bytes(kPart, 'x');
+  for (const int file : {::open((directory_ / "holes").c_str(), O_RDWR | O_CREAT, 0600), ::memfd_create("holes", 0)}) {
+    const auto fill = [&](off_t part) { return ::pwrite(file, bytes.data(), kPart, part * kPart) == kPart; };
+    ASSERT_TRUE(fill(0) && fill(2));
+    EXPECT_LE(internal::bytes_before_hole(file, 100), kPart - 100U);
+    EXPECT_EQ(internal::bytes_before_hole(file, kPart + 100), 0U);
+    ASSERT_TRUE(fill(1));
+    ASSERT_EQ(::posix_fallocate(file, 3 * kPart, kPart), 0);
+    EXPECT_EQ(internal::bytes_before_hole(file, 100), 4 * kPart - 100U);
+    EXPECT_EQ(internal::bytes_before_hole(file, 5 * kPart), 0U);
+    ::close(file);
+  }
+}
+#endif
 
 TEST_F(Posix, ALeaseDelaysAnOpenAndDoesNotFailIt) {
   EXPECT_TRUE(in_child([&] {
