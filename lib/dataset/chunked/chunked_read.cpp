@@ -107,7 +107,10 @@ class ChunkedStore::Reader {
     keeps_plain_ = store_.is_scanned(partition_, region, history.repeats);
     if (!keeps_plain_) {
       const Region part = partition_.part(first, position);
-      if (!covers(part, position)) store_.note_scattered_read(part.size(), part.hull(), count);
+      // Loading smaller chunks costs far more than their bytes.
+      constexpr std::uint64_t kSmallestKept = 2 * kKiB;
+      if (store_.chunk_size_ >= kSmallestKept && !covers(part, position))
+        store_.note_scattered_read(part.size(), part.hull(), count);
     } else if (first == 0 && history.move_scan_to(static_cast<std::size_t>(ChunkGrid::number_of(position, grid())),
                                                   cacheable_chunks())) {
       context_.cache().drop_clean(store_.cached_);

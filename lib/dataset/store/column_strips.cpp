@@ -19,7 +19,9 @@ std::uint64_t ColumnStrips::width_for(const Region& region, std::size_t element_
 Result<bool> ColumnStrips::read(const ByteStore& bytes, const Region& region, const ReadTransfer& transfer) {
   const Storage& storage = context_.storage();
   const std::uint64_t width = width_for(region, transfer.stored_size());
-  if (width == 0 || storage.mode() != Mode::read_only || !storage.costs().buffers_raw_data) return false;
+  if (width == 0 || storage.mode() != Mode::read_only || !storage.costs().buffers_raw_data ||
+      !storage.driver()->view().empty())
+    return false;
   const std::size_t rank = region.rank();
   const Axis& along = region.axes().back();
   const std::uint64_t first = along.start / width * width;
