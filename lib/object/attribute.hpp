@@ -33,6 +33,8 @@ struct AttributeSnapshot {
   Buffer<> large_data;
 };
 
+inline const AttributeSnapshot& Handles::of(const Attribute& attribute) { return *attribute.snapshot_; }
+
 inline AttributeInfo attribute_info(const AttributeMessage& message) {
   return {std::string(message.name), message.charset.value_or(Charset::ascii), message.creation_order,
           message.data.size()};

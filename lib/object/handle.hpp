@@ -91,7 +91,8 @@ void extend_path(std::string& path, std::string_view below);
 /// Converts between the public classes and the state behind them.
 struct Handles {
   static const Handle& of(const Object& object) { return *object.handle_; }
-  static const AttributeSnapshot& of(const Attribute& attribute) { return *attribute.snapshot_; }
+  /// In attribute.hpp.
+  static const AttributeSnapshot& of(const Attribute& attribute);
 
   /// `Public` is Object, or the class for the object's kind.
   template <class Public = Object>
