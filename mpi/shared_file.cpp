@@ -120,6 +120,7 @@ Result<void> SharedFile::apply_update(Bytes update, const Publication& publicati
   SLAB5_TRY(lock.status());
   SLAB5_TRY_ASSIGN(const std::vector<Address> replaced, storage_->apply_update(update));
   ++file.generation_;
+  file.forget_marked_survivors();
   for (const Address address : replaced) {
     const std::shared_ptr<OpenObject> object = has_succeeded ? file.find_open(address) : nullptr;
     if (object != nullptr) object->deleted = true;

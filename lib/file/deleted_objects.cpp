@@ -2,7 +2,6 @@
 
 #include "format/base/sort.hpp"
 #include "lib/file/file_walk.hpp"
-#include "lib/file/open_object.hpp"
 #include "lib/io/range.hpp"
 
 namespace slab5::internal {
@@ -25,11 +24,9 @@ class DeletedObjectFinder final : public WalkListener {
     return is_past_links_ && problem.code() == ErrorCode::damaged ? mark(owner) : Result<void>();
   }
 
-  Result<Step> on_unlinked_object(Address object) override {
+  Result<Step> on_unlinked_object(Address /*object*/) override {
     if (!std::exchange(is_past_links_, true)) merge();
-    SLAB5_TRY_ASSIGN(const bool is_marked, ObjectHeader::open(storage_, object).transform(has_deletion_mark));
-    if (is_marked) SLAB5_TRY(mark(object));
-    return is_marked ? Step::stop : Step::proceed;
+    return Step::proceed;
   }
 
   AddressMap<bool> take_result() { return std::move(deleted_); }

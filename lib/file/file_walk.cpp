@@ -88,9 +88,14 @@ class FileWalk {
 
   /// A reference may dangle, so it is no problem that no object is there.
   Result<void> follow_reference() {
-    SLAB5_TRY_ASSIGN(const bool is_new, objects_.insert(owner_));
-    if (!is_new) return {};
+    if (objects_.contains(owner_)) return {};
     SLAB5_TRY_ASSIGN(const std::optional<ObjectKind> kind, kind_at(storage_, owner_));
+    if (kind) {
+      SLAB5_TRY_ASSIGN(const ObjectHeader& header, ObjectHeader::open(storage_, owner_));
+      // It does not count as visited, since a group that a later reference leads to may still have a link to it.
+      if (has_deletion_mark(header)) return listener_.on_marked_header(header);
+    }
+    SLAB5_TRY(objects_.insert(owner_));
     SLAB5_TRY_ASSIGN(const Step step, kind ? listener_.on_unlinked_object(owner_) : Step::stop);
     return step == Step::proceed ? waiting_.push_back(owner_) : Result<void>();
   }
@@ -270,6 +275,8 @@ Result<void> walk_used_space(Storage& storage, ExtentVisitor visit) {
       const bool is_reference = pointer.kind == ObjectPointer::Kind::reference;
       return is_reference ? used_({Structure::object_header, pointer.to, 1}) : Result<void>();
     }
+    /// The mark must stay readable, for the same reason.
+    Result<void> on_marked_header(const ObjectHeader& header) override { return header.walk(used_); }
     Result<void> on_header(const ObjectHeader& header) override {
       if (!header.has_unknown_messages()) return {};
       return fail(ErrorCode::unsupported, {"the header at address ", header.address(), " has an unknown message"});

@@ -50,6 +50,8 @@ class WalkListener {
   /// Comes for each header that only a reference leads to, after all that links lead to from the root. It may be the
   /// remains of a deleted object, and overlap others. Step::stop leaves that object out.
   virtual Result<Step> on_unlinked_object(Address /*object*/) { return Step::proceed; }
+  /// Comes in its place for a header with a deletion mark, whose object is left out.
+  virtual Result<void> on_marked_header(const ObjectHeader& /*header*/) { return {}; }
   /// If so, objects that are equally far from the root come in the file's order, which needs far fewer reads.
   [[nodiscard]] virtual bool takes_any_order() const { return false; }
 

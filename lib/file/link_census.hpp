@@ -16,13 +16,14 @@ enum class Coverage : std::uint8_t {
   everything,
 };
 
-/// The objects with a deletion mark that links still reach, as of one generation of the file.
+/// The objects with a deletion mark that links still reach. Only a new mark, a new hard link or a roll-back can add
+/// to them, so other edits need no new walk.
 struct MarkedSurvivors {
   explicit MarkedSurvivors(Budget& budget) : objects(budget) {}
 
   Mutex mutex;
-  std::optional<std::uint64_t> generation;
-  Coverage coverage = Coverage::partial;
+  /// Empty until a walk has found them.
+  std::optional<Coverage> coverage;
   AddressMap<bool> objects;
 };
 

@@ -70,6 +70,12 @@ class OpenFile : public std::enable_shared_from_this<OpenFile> {
 #if SLAB5_FAVOURS_SPEED
   [[nodiscard]] MarkedSurvivors& marked_survivors() { return marked_survivors_; }
 #endif
+  /// It needs the exclusive lock.
+  void forget_marked_survivors() {
+#if SLAB5_FAVOURS_SPEED
+    marked_survivors_.coverage.reset();
+#endif
+  }
   /// The file that is mounted on a group, or null.
   [[nodiscard]] std::shared_ptr<OpenFile> mounted_on(Address group) const;
 

@@ -104,6 +104,7 @@ void OpenFile::end_edit(bool finished) {
   } else {
     storage_->editor().roll_back();
     datasets_->heap().forget_room();
+    forget_marked_survivors();
   }
 }
 

@@ -69,6 +69,7 @@ void Transaction::roll_back() {
   ++file_.generation_;
   file_.write_back_retry_.reset();
   file_.datasets().heap().forget_room();
+  file_.forget_marked_survivors();
   // A census that was taken within it, or that it may have changed, does not describe the file any more.
   if (!had_census_ || file_.census().uncounted.size() > 0) file_.census().forget_counts();
   reload_datasets(objects);

@@ -21,9 +21,7 @@ class SurvivorFinder final : public PointerListener {
 
   Result<bool> on_pointer(Address target, PointerKind kind) override {
     if (kind == PointerKind::scale_list || entered_.find(target) != nullptr) return false;
-    if (kind == PointerKind::reference && file_.header(target).transform(has_deletion_mark).value_or(false))
-      return false;
-    return entered_.insert(target, true);
+    return refers_to_marked(file_, target, kind) ? false : entered_.insert(target, true);
   }
 
   Result<void> on_header(const ObjectHeader& header) override {
@@ -49,12 +47,10 @@ Result<bool> is_deleted(OpenFile& file, Address object) {
   MarkedSurvivors survivors(file.budget());
 #endif
   const Guard lock(survivors.mutex);
-  if (survivors.generation != file.generation()) {
-    survivors.generation.reset();
+  if (!survivors.coverage) {
     survivors.objects.clear();
     SurvivorFinder finder(file, survivors.objects);
     SLAB5_TRY_ASSIGN(survivors.coverage, walk_pointers(file, {&file.root()->address, 1}, finder));
-    survivors.generation = file.generation();
   }
   // A census that could not count the links would have left the object in place too.
   return survivors.coverage != Coverage::partial && survivors.objects.find(object) == nullptr;
@@ -165,6 +161,7 @@ bool suits_marks(OpenFile& file) {
 
 Result<bool> try_mark_tree(OpenFile& file, Address top) {
   if (!suits_marks(file)) return false;
+  file.forget_marked_survivors();
   const WaitCheck check(file);
   Result<void> marked;
   const Result<void> walked = descend(file, top, [&](ObjectHeader& header) -> Result<bool> {

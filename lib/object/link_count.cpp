@@ -26,7 +26,7 @@ class LinkCounter final : public PointerListener {
     if (kind == PointerKind::scale_list) return false;
     if (kind == PointerKind::reference) file_.census().note_reference(target);
     if (kind == PointerKind::counted && counts.met < kMostLinks) ++counts.met;
-    const bool is_new = counts.stated == kNotEntered;
+    const bool is_new = counts.stated == kNotEntered && !refers_to_marked(file_, target, kind);
     if (is_new) counts.stated = kMostLinks;
     return is_new;
   }
@@ -74,6 +74,7 @@ class LiveObjects final : public PointerListener {
     return coverage_ != Coverage::everything || reached_.find(object) != nullptr;
   }
 
+  /// It enters marked objects too, since one may have had a link until this very call.
   Result<bool> on_pointer(Address target, PointerKind kind) override {
     return kind != PointerKind::scale_list ? reached_.insert(target, true) : false;
   }
@@ -270,6 +271,7 @@ Result<bool> try_put_off(OpenFile& file, Address object, const RemoveOptions& op
 }  // namespace
 
 Result<void> raise_link_count(OpenFile& file, Address object) {
+  file.forget_marked_survivors();
   SLAB5_TRY_ASSIGN(const bool was_unnamed, claim_unnamed(file, object));
   if (was_unnamed) return {};
   SLAB5_TRY_ASSIGN(ObjectHeader header, file.header(object));

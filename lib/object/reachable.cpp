@@ -131,6 +131,10 @@ class PointerWalk {
 
 }  // namespace
 
+bool refers_to_marked(OpenFile& file, Address target, PointerKind kind) {
+  return kind == PointerKind::reference && file.header(target).transform(has_deletion_mark).value_or(false);
+}
+
 Result<Coverage> walk_pointers(OpenFile& file, std::span<const Address> starts, PointerListener& listener) {
   return PointerWalk(file, listener).run(starts);
 }

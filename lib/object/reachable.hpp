@@ -26,6 +26,10 @@ class PointerListener {
   ~PointerListener() = default;
 };
 
+/// Whether it is a reference to an object with a deletion mark. Unless a link reaches it too, it is deleted, and
+/// what its own pointers led to may have been reused.
+bool refers_to_marked(OpenFile& file, Address target, PointerKind kind);
+
 /// Follows the pointers of every kind from `starts`, each of which is reported as a counted pointer. Only an I/O error
 /// fails it; other problems lower the coverage. It needs the lock.
 Result<Coverage> walk_pointers(OpenFile& file, std::span<const Address> starts, PointerListener& listener);

@@ -258,6 +258,113 @@ TEST_F(Removal, AndCreationByTurnsDoNotGrowALargeFile) {
   expect_sound();
 }
 
+TEST_F(Removal, ThatWaitsFreesTheSpaceThoughAReferenceIsLeft) {
+  const KeptNumbers values(200000, 1);
+  ASSERT_OK(file_.write("holder", file_.write("old", values)->reference()));
+  add_many();
+  reopen();
+  ASSERT_OK(file_.remove("old"));
+  reopen();
+  const std::size_t size = memory_->view().size();
+  ASSERT_OK(file_.write("new", values));
+  reopen();
+  EXPECT_LT(memory_->view().size(), size + values.size());
+  EXPECT_ERROR(file_.follow(file_.read<Reference>("holder").value()), ErrorCode::not_found, "dangles");
+  expect_sound();
+}
+
+TEST_F(Removal, ThatWaitsLeavesNoLinksThatALaterCensusCounts) {
+  const Address data = file_.write("group/a", KeptNumbers{1, 2})->address();
+  ASSERT_OK(file_.create_link("b", {.address = data}));
+  ASSERT_OK(file_.write("holder", file_.group("group")->reference()));
+  add_many();
+  reopen({data});
+  ASSERT_OK(file_.remove("group"));
+  reopen();
+  const Dataset held = file_.dataset("b").value();
+  ASSERT_OK(file_.remove("b"));
+  EXPECT_ERROR(held.shape(), ErrorCode::not_found, "deleted");
+  expect_sound();
+}
+
+TEST_F(Removal, ThatWaitsSparesAMemberOfAGroupThatAReferenceKeeps) {
+  const Dataset data = file_.write("gone/a", KeptNumbers(20000, 7)).value();
+  ASSERT_OK(file_.create_hard_link("kept/a", data));
+  const Reference group = file_.group("kept")->reference();
+  ASSERT_OK(file_.write("holder", std::vector{data.reference(), group}));
+  ASSERT_OK(file_.write("reversed", std::vector{group, data.reference()}));
+  add_many();
+  reopen({data.address()});
+  ASSERT_OK(file_.remove("gone"));
+  reopen();
+  ASSERT_OK(file_.remove("kept", {.keep_referenced = true}));
+  for (const char* name : {"new", "newer"}) {
+    reopen();
+    ASSERT_OK(file_.write(name, KeptNumbers(200000)));
+    ASSERT_OK(file_.write(name + std::string("_small"), KeptNumbers(20000)));
+    const std::vector<Reference> targets = file_.read<std::vector<Reference>>("reversed").value();
+    EXPECT_EQ(file_.follow(targets[0])->as_group()->read<KeptNumbers>("a").value(), KeptNumbers(20000, 7));
+    EXPECT_OK(file_.follow(targets[1]));
+    if (file_.contains("holder").value()) ASSERT_OK(file_.remove("holder"));
+  }
+  expect_sound();
+}
+
+TEST_F(Removal, OfAMarkedObjectsLastNameCanKeepItForAReference) {
+  const Address data = file_.write("a", KeptNumbers{1, 2})->address();
+  ASSERT_OK(file_.create_link("b", {.address = data}));
+  ASSERT_OK(file_.write("holder", file_.object_at(data)->reference()));
+  add_many();
+  reopen({data});
+  ASSERT_OK(file_.remove("a"));
+  reopen();
+  ASSERT_OK(file_.remove("b", {.keep_referenced = true}));
+  reopen();
+  reuse_space();
+  EXPECT_EQ(file_.follow(file_.read<Reference>("holder").value())->as_dataset()->read<KeptNumbers>().value(),
+            KeptNumbers({1, 2}));
+  expect_sound();
+}
+
+TEST_F(Removal, ThatHasWaitedCostsOneWalkWhateverIsEditedMeanwhile) {
+  if (!internal::kFavoursSpeed) GTEST_SKIP();
+  const Address old = file_.write("old", 1)->address();
+  for (const char* group : {"many", "more", "most"}) add_many(group);
+  reopen();
+  ASSERT_OK(file_.remove("old"));
+  ASSERT_OK(file_.close());
+  const auto disk = std::make_shared<RecordingDisk>(Disk{{"f", {memory_->view().begin(), memory_->view().end()}}});
+  const File file = File::open("f", {.mode = Mode::read_write, .driver = disk, .limits = {.memory = 1 << 20}}).value();
+  EXPECT_ERROR(file.object_at(old), ErrorCode::damaged);
+  const std::size_t first = disk->reads();
+  for (int round = 0; round < 20; ++round) {
+    ASSERT_OK(file.set_attribute("round", round));
+    EXPECT_ERROR(file.object_at(old), ErrorCode::damaged);
+  }
+  EXPECT_LT(disk->reads(), 2 * first);
+}
+
+TEST_F(Removal, ThatIsRolledBackLeavesAMarkedObjectInReach) {
+  const Address data = file_.write("a", KeptNumbers{1, 2})->address();
+  ASSERT_OK(file_.create_link("b", {.address = data}));
+  const Address old = file_.write("old", 1)->address();
+  add_many();
+  reopen({data});
+  ASSERT_OK(file_.remove("old"));
+  EXPECT_ERROR(file_.object_at(old), ErrorCode::damaged);
+  ASSERT_OK(file_.remove("a"));
+  EXPECT_OK(file_.object_at(data));
+  reopen();
+  const auto give_up = [&]() -> Result<void> {
+    SLAB5_TRY(file_.remove("b"));
+    EXPECT_ERROR(file_.object_at(old), ErrorCode::damaged);
+    return Error(ErrorCode::cancelled, "no");
+  };
+  EXPECT_ERROR(file_.transaction(give_up), ErrorCode::cancelled);
+  EXPECT_OK(file_.object_at(data));
+  expect_sound();
+}
+
 TEST_F(Removal, DetachesScalesAndTheirUsersWithinAGroup) {
   const Dataset grid = file_.create_dataset<int>("grid", {.shape = {2, 2}}).value();
   const Dataset x = file_.write("x", KeptNumbers{0, 1}).value();
