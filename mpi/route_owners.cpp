@@ -233,7 +233,7 @@ class OwnerWrite {
 
   Result<void> encode() {
     while (encoded_.size() < new_chunks_.size()) encoded_.emplace_back(context_.budget());
-    const unsigned workers = chunks_->encodes_on_any_thread() ? context_.options().threads : 1;
+    const unsigned workers = chunks_->filters_on_any_thread() ? context_.options().threads : 1;
     return context_.run(new_chunks_.size(), workers, [&](std::uint64_t index, Scratch& /*scratch*/) -> Result<void> {
       NewChunk& chunk = new_chunks_[static_cast<std::size_t>(index)];
       Buffer<>& encoded = encoded_[static_cast<std::size_t>(index)];

@@ -184,7 +184,7 @@ bool can_read_ahead(const Handle& handle) {
   const StoredDataset& stored = handle.dataset();
   const ChunkedStore* const chunks = stored.chunked_store();
   return stored.virtual_store() == nullptr && !stored.store().is_external() &&
-         stored.context().storage().prefetcher() == nullptr && (chunks == nullptr || chunks->encodes_on_any_thread()) &&
+         stored.context().storage().prefetcher() == nullptr && (chunks == nullptr || chunks->filters_on_any_thread()) &&
          !Memory::is_block();
 }
 

@@ -37,6 +37,7 @@ class ChunkedStore final : public ElementStore {
   Result<void> load(ChunkPosition position, const ChunkRecord& record, MutableBytes plain, Buffer<>& spare) const {
     return load(position, shape(), record, plain, spare);
   }
+  [[nodiscard]] bool filters_on_any_thread() const { return pipeline_.runs_on_any_thread(); }
 
 #if SLAB5_WRITE
   Result<void> write(const Region& region, const WriteTransfer& transfer) override;
@@ -65,7 +66,6 @@ class ChunkedStore final : public ElementStore {
   Result<void> clear_past_extent();
   /// Without all its codecs nothing can be written to it.
   [[nodiscard]] bool has_codecs() const { return pipeline_.check_codecs().has_value(); }
-  [[nodiscard]] bool encodes_on_any_thread() const { return pipeline_.runs_on_any_thread(); }
 
   /// The first and the last step of storing a chunk; ChunkBatch describes them all. encode() is safe from many threads.
   /// It returns the filter mask, and takes `pool` as Pipeline::encode() does.
