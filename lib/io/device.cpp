@@ -79,7 +79,9 @@ Result<void> Device::read(std::uint64_t address, MutableBytes target, Locality l
 
 void Device::show_waiting(std::uint64_t address, MutableBytes target) const {
   copy_overlap(write_buffer_start_, write_buffer_.span(), address, target);
+#if SLAB5_WRITE
   if (ScatteredWrites* const writes = scattered()) writes->cover(address, target);
+#endif
 }
 
 Result<void> Device::read_batch(std::span<const ReadRequest> requests, Driver::Arrival arrived) {

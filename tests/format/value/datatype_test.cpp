@@ -177,10 +177,12 @@ TEST(DatatypeMessage, ACommonTypeIsWhatTheWholeDecoderFinds) {
     const Datatype type = decoded_type(as_bytes(message), {.observer = &counter}).value();
     EXPECT_GT(std::exchange(counter.fields, 0), 2);
     EXPECT_EQ(*decoded_type(as_bytes(message)), type);
+#if SLAB5_WRITE
     std::array<std::byte, 32> memory{};
     Encoder out(memory, {});
     encode_datatype(out, *stored_form(*memory_form(type), {}), Format::v18);
     EXPECT_EQ(as_text(*out.finish()), message);
+#endif
   }
 }
 

@@ -136,8 +136,12 @@ TEST(Selection, ALongLoopOfUnionsGivesTheSameWheneverItIsLookedAt) {
     corners.insert(corners.end(), {start, start + 2});
     united = united | Hyperslab{{start}, {3}};
     if (box % 200 == 0 && box <= 800) earlier.emplace_back(united, Selection::blocks(1, corners));
-    if (box == 500) EXPECT_EQ(earlier.front().first, earlier.front().second);
-    if (box == 700) EXPECT_EQ(united.kind(), Selection::Kind::blocks);
+    if (box == 500) {
+      EXPECT_EQ(earlier.front().first, earlier.front().second);
+    }
+    if (box == 700) {
+      EXPECT_EQ(united.kind(), Selection::Kind::blocks);
+    }
   }
   EXPECT_FALSE((united | Hyperslab{{0, 0}}).check());
   EXPECT_FALSE((united | Selection::points({{1}})).check());

@@ -305,7 +305,9 @@ TEST_F(Removal, ThatWaitsSparesAMemberOfAGroupThatAReferenceKeeps) {
     const std::vector<Reference> targets = file_.read<std::vector<Reference>>("reversed").value();
     EXPECT_EQ(file_.follow(targets[0])->as_group()->read<KeptNumbers>("a").value(), KeptNumbers(20000, 7));
     EXPECT_OK(file_.follow(targets[1]));
-    if (file_.contains("holder").value()) ASSERT_OK(file_.remove("holder"));
+    if (file_.contains("holder").value()) {
+      ASSERT_OK(file_.remove("holder"));
+    }
   }
   expect_sound();
 }
