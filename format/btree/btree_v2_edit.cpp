@@ -237,8 +237,7 @@ class BTreeV2::Editor {
   static std::optional<bool> prefers_left_sibling(const Content& parent, std::size_t index, std::size_t limit) {
     const std::size_t left = index > 0 ? parent.children[index - 1].count : limit;
     const std::size_t right = index + 1 < parent.children.size() ? parent.children[index + 1].count : limit;
-    // A sibling with less room would have the two share again after a few inserts.
-    return std::min(left, right) + limit / 8 < limit ? std::optional(left <= right) : std::nullopt;
+    return std::min(left, right) + limit / 32 < limit ? std::optional(left <= right) : std::nullopt;
   }
 
   /// Splits `node`, or shares records with a sibling, or merges the two. The path ends at their parent.
